@@ -1,1 +1,10 @@
-fn main() {}
+//! sprag holds coding agents to a work cycle. `docs/architecture.md` maps the code.
+
+mod app;
+mod cli;
+mod error;
+mod store;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,81 @@
+//! The command line. Each command is one file that parses, calls the app and renders.
+
+mod context;
+mod progress;
+mod ui;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use self::context::Context;
+use crate::error::{Error, Result};
+
+/// Make coding agents finish work properly: phases, gates on evidence, and a brain that remembers
+#[derive(Debug, Parser)]
+#[command(name = "sprag", version, max_term_width = 100)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Default, clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Answer yes to any confirmation
+    #[arg(long, global = true)]
+    yes: bool,
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// The name to record; it grants nothing [default: SPRAG_ACTOR, the agent, git's user]
+    #[arg(long, global = true, value_name = "NAME")]
+    actor: Option<String>,
+}
+
+/// Declares each command once: its variant, and the module with its `Args` and `run`.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Debug, Subcommand)]
+        enum Command {
+            $($variant($module::Args),)*
+        }
+
+        fn dispatch(context: &Context, command: Command) -> Result<()> {
+            match command {
+                $(Command::$variant(args) => $module::run(context, args),)*
+            }
+        }
+    };
+}
+
+commands! {}
+
+pub fn main() -> ExitCode {
+    let (global, command) = match Cli::try_parse() {
+        Ok(cli) => (cli.global, Ok(cli.command)),
+        Err(usage) => {
+            let json = std::env::args_os().any(|arg| arg == "--json");
+            if !json || matches!(usage.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+                usage.exit();
+            }
+            (Global { json, ..Global::default() }, Err(usage_error(&usage)))
+        }
+    };
+    let context = Context::new(global);
+    let outcome = command.and_then(|command| dispatch(&context, command));
+    context.finish(outcome)
+}
+
+fn usage_error(usage: &clap::Error) -> Error {
+    let text = usage.to_string();
+    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::input("usage", message).hint("run the command with `--help`")
+}

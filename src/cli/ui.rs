@@ -1,0 +1,56 @@
+//! The streams: results go to stdout and all else to stderr. No user's text can steer the terminal.
+
+use std::io::{self, BufWriter, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::store::text::printable;
+
+/// Prints a result and ends its last line.
+pub fn print(text: &str) -> Result<()> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    written(writeln!(io::stdout().lock(), "{}", printable(text).trim_end_matches('\n')))
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let sent = serde_json::to_writer(&mut out, value).map_err(io::Error::from);
+    written(sent.and_then(|()| out.write_all(b"\n")).and_then(|()| out.flush()))
+}
+
+/// A reader that has gone, as `head` does, is no error.
+fn written(outcome: io::Result<()>) -> Result<()> {
+    match outcome {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::environment("io", format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn warn(message: &str) {
+    labelled("warning", AnsiColor::Yellow, message);
+}
+
+pub fn fail(error: &Error) {
+    labelled("error", AnsiColor::Red, &error.message);
+    if let Some(hint) = &error.hint {
+        labelled("hint", AnsiColor::Cyan, hint);
+    }
+}
+
+fn labelled(label: &str, colour: AnsiColor, message: &str) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(message));
+}
+
+/// Asks a yes-or-no question on the terminal; anything but yes is no.
+pub fn ask(question: &str) -> bool {
+    let _ = write!(io::stderr(), "{} [y/N] ", printable(question));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim(), "y" | "Y" | "yes")
+}

@@ -1,0 +1,19 @@
+//! Everything that touches the machine: files, the index, git and processes. It knows no rule of work.
+
+pub mod config;
+pub mod document;
+pub mod files;
+pub mod git;
+pub mod globs;
+pub mod index;
+pub mod lock;
+pub mod markdown;
+pub mod process;
+pub mod progress;
+pub mod repo;
+pub mod scan;
+pub mod secrets;
+pub mod state;
+pub mod text;
+pub mod time;
+pub mod yaml;

@@ -1,0 +1,129 @@
+//! Finds the repository without starting git, and keeps every write inside it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::files;
+use crate::error::{Error, Problem, Result};
+
+pub const SPRAG_DIR: &str = ".sprag";
+pub const LOCAL_DIR: &str = ".sprag/local";
+
+/// One worktree of a git repository. Paths given as `&str` are relative to its root, with `/`.
+#[derive(Debug, Clone)]
+pub struct Repo {
+    pub root: PathBuf,
+    /// This worktree's own git folder.
+    pub git_dir: PathBuf,
+    /// The git folder that all worktrees share.
+    pub common_dir: PathBuf,
+}
+
+impl Repo {
+    /// The worktree that holds `start`.
+    pub fn discover(start: &Path) -> Result<Self> {
+        let start = fs::canonicalize(start).map_err(|cause| {
+            Error::input("no-such-folder", format!("cannot enter {}: {cause}", start.display()))
+                .hint("give `-C` a folder that exists")
+        })?;
+        start.ancestors().find_map(Self::at).ok_or_else(|| {
+            Error::input("no-repository", format!("{} is not in a git repository", start.display()))
+                .hint("change to your project, or run `git init` and then `sprag init`")
+        })
+    }
+
+    /// The worktree whose root is exactly `root`.
+    pub fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let git_dir = if fs::metadata(&dot_git).ok()?.is_dir() {
+            dot_git
+        } else {
+            let pointer = fs::read_to_string(&dot_git).ok()?;
+            fs::canonicalize(root.join(pointer.strip_prefix("gitdir:")?.trim())).ok()?
+        };
+        // A sandbox may mount an empty `.git` to keep a folder from becoming a repository.
+        git_dir.join("HEAD").symlink_metadata().ok()?;
+        let common_dir = fs::read_to_string(git_dir.join("commondir"))
+            .ok()
+            .and_then(|relative| fs::canonicalize(git_dir.join(relative.trim())).ok())
+            .unwrap_or_else(|| git_dir.clone());
+        Some(Self { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    pub fn exists(&self, relative: &str) -> bool {
+        self.path(relative).exists()
+    }
+
+    pub fn read(&self, relative: &str) -> Result<Option<String>, Problem> {
+        files::read_text(&self.path(relative), relative)
+    }
+
+    pub fn write(&self, relative: &str, text: &str) -> Result<()> {
+        files::write_atomic(&self.contained(relative)?, text.as_bytes())
+    }
+
+    /// Writes a file only where there is none, and says whether it did.
+    pub fn create(&self, relative: &str, text: &str) -> Result<bool> {
+        let absent = self.path(relative).symlink_metadata().is_err();
+        if absent {
+            self.write(relative, text)?;
+        }
+        Ok(absent)
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        files::rename(&self.contained(from)?, &self.contained(to)?)
+    }
+
+    /// The full path of `relative`, refused if it or a symbolic link on it leaves the worktree.
+    pub fn contained(&self, relative: &str) -> Result<PathBuf> {
+        let path = self.path(relative);
+        let real = path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());
+        let inside = real
+            .is_some_and(|real| real.starts_with(&self.root) && !real.starts_with(&self.git_dir));
+        if is_plain_relative(relative) && inside {
+            return Ok(path);
+        }
+        Err(Error::input("outside-repository", format!("{relative} is outside the repository"))
+            .hint("use a path inside the repository, with no `..` and no link that leaves it"))
+    }
+
+    /// This worktree's ignored state. It may not exist yet: see [`ensure_local`].
+    pub fn local_dir(&self) -> PathBuf {
+        self.path(LOCAL_DIR)
+    }
+
+    /// The state that all worktrees share: the main worktree's, or a folder in a bare repository.
+    pub fn shared_dir(&self) -> PathBuf {
+        if self.git_dir == self.common_dir {
+            return self.local_dir();
+        }
+        match self.main_root() {
+            Some(main) => main.join(LOCAL_DIR),
+            None => self.common_dir.join("sprag"),
+        }
+    }
+
+    fn main_root(&self) -> Option<&Path> {
+        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
+    }
+}
+
+/// Whether a path stays below the folder that it is joined to, and out of `.git`.
+pub fn is_plain_relative(path: &str) -> bool {
+    !path.is_empty()
+        && Path::new(path).components().all(|component| match component {
+            Component::Normal(name) => !name.eq_ignore_ascii_case(".git"),
+            other => other == Component::CurDir,
+        })
+}
+
+/// Makes a state folder that ignores itself, so that no branch or clone ever offers it to git.
+pub fn ensure_local(folder: &Path) -> Result<()> {
+    let marker = folder.join(".gitignore");
+    if marker.exists() { Ok(()) } else { files::write_disposable(&marker, b"*\n") }
+}

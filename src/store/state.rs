@@ -1,0 +1,37 @@
+//! Small JSON files in a state folder. They can be lost, so a damaged one reads as absent.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::files;
+use super::repo::ensure_local;
+use crate::error::{Error, Result};
+
+pub fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(folder.join(name)).ok()?).ok()
+}
+
+/// Every readable state file directly in `subfolder`, in the order of their names.
+pub fn read_all<T: DeserializeOwned>(folder: &Path, subfolder: &str) -> Vec<T> {
+    let folder = folder.join(subfolder);
+    let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| name.ends_with(".json"))
+        .collect();
+    names.sort();
+    names.iter().filter_map(|name| read(&folder, name)).collect()
+}
+
+pub fn write(folder: &Path, name: &str, value: &impl Serialize) -> Result<()> {
+    let bytes = serde_json::to_vec(value)
+        .map_err(|cause| Error::environment("io", format!("cannot write {name}: {cause}")))?;
+    ensure_local(folder)?;
+    files::write_disposable(&folder.join(name), &bytes)
+}
+
+pub fn remove(folder: &Path, name: &str) -> Result<()> {
+    files::remove(&folder.join(name))
+}

@@ -1,0 +1,4 @@
+//! End-to-end tests: the real binary in real temporary git repositories.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod env;
