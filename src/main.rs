@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod error;
+mod monitor;
 mod store;
 
 fn main() -> std::process::ExitCode {

@@ -1,7 +1,9 @@
 //! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
 //! file named after it. Nothing here prints.
 
+pub mod assess_trace;
 pub mod caller;
+pub mod observe;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;

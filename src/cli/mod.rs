@@ -1,5 +1,6 @@
 //! The command line. Each command is one file that parses, calls the app and renders.
 
+mod assess;
 mod context;
 mod progress;
 mod ui;
@@ -56,7 +57,9 @@ macro_rules! commands {
     };
 }
 
-commands! {}
+commands! {
+    Assess => assess,
+}
 
 pub fn main() -> ExitCode {
     let (global, command) = match Cli::try_parse() {

@@ -1,0 +1,44 @@
+//! `sprag assess`.
+
+use std::path::PathBuf;
+
+use super::{Context, ui};
+use crate::app::assess_trace::{TraceReport, assess_trace};
+use crate::error::Result;
+
+/// Look for an impasse and recommend a way out
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Assess recorded runs: JSON steps, or transcripts of Claude Code, Codex or Gemini CLI
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    trace: Vec<PathBuf>,
+    /// Also report the highest count that each signal reached in a trace
+    #[arg(long, requires = "trace")]
+    peaks: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    for path in &args.trace {
+        let report = assess_trace(context.directory(), path, args.peaks)?;
+        report.warnings.iter().for_each(|warning| ui::warn(warning));
+        context.emit(&report, describe)?;
+    }
+    Ok(())
+}
+
+fn describe(report: &TraceReport) -> String {
+    let TraceReport { trace, steps, alarms, .. } = report;
+    let mut lines = Vec::new();
+    for alarm in alarms {
+        let (kind, confidence) = (alarm.impasse.kind.name(), alarm.impasse.confidence);
+        let evidence = alarm.impasse.evidence.join("; ");
+        lines.push(format!("{trace}: step {}: {kind} ({confidence}): {evidence}", alarm.step));
+    }
+    if alarms.is_empty() {
+        lines.push(format!("{trace}: no impasse in {steps} steps"));
+    }
+    lines.extend(
+        report.peaks.iter().map(|peaks| format!("{trace}: peaks {}", serde_json::json!(peaks))),
+    );
+    lines.join("\n")
+}

@@ -1,0 +1,106 @@
+//! What the monitor remembers of one item between runs: failed gates, advice given, its own question.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::quote;
+use super::signal::{Indicator, Signal};
+use crate::error::Result;
+use crate::store::{state, text};
+
+const FOLDER: &str = "monitor";
+const VERSION: u32 = 1;
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    version: u32,
+    pub item: String,
+    /// Stands for how far the item has come. When it changes, the retries start again.
+    progress: String,
+    /// Stands for the evidence that the last advice was given on.
+    advised_on: String,
+    loops: u32,
+    /// Every refusal, so that one more shows as a new attempt.
+    refusals: u32,
+    gate: Option<FailedGate>,
+    /// What the last assessment wanted asked of a person.
+    pub question: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct FailedGate {
+    /// Stands for the tree, the documents and the unmet criteria.
+    state: String,
+    times: usize,
+    message: String,
+}
+
+fn file_name(item: &str) -> String {
+    format!("{FOLDER}/{}.json", text::digest(item.to_lowercase()))
+}
+
+impl Ledger {
+    pub fn load(local: &Path, item: &str) -> Self {
+        let saved = state::read(local, &file_name(item));
+        let fresh = || Self { version: VERSION, item: item.to_owned(), ..Self::default() };
+        saved.filter(|ledger: &Self| ledger.version == VERSION).unwrap_or_else(fresh)
+    }
+
+    pub fn all(local: &Path) -> Vec<Self> {
+        state::read_all(local, FOLDER)
+    }
+
+    pub fn save(&self, local: &Path) -> Result<()> {
+        state::write(local, &file_name(&self.item), self)
+    }
+
+    pub fn remove(local: &Path, item: &str) -> Result<()> {
+        state::remove(local, &file_name(item))
+    }
+
+    pub fn gate_failed(&mut self, state: String, message: &str) {
+        let before = self.gate.take().filter(|gate| gate.state == state);
+        let times = before.map_or(1, |gate| gate.times + 1);
+        self.gate = Some(FailedGate { state, times, message: quote(message) });
+        self.refusals += 1;
+    }
+
+    /// Forgets the last failure, which no longer says anything about the item.
+    pub fn clear_gate(&mut self) {
+        self.gate = None;
+    }
+
+    /// The state in which the gate last failed.
+    pub fn failed_state(&self) -> Option<&str> {
+        self.gate.as_ref().map(|gate| gate.state.as_str())
+    }
+
+    pub fn indicator(&self) -> Option<Indicator> {
+        let FailedGate { times, message, .. } = self.gate.as_ref()?;
+        let evidence = format!("the gate failed {times} times on the same tree: \"{message}\"");
+        Some(Indicator::new(Signal::GateUnchanged, *times, evidence).about(message.clone()))
+    }
+
+    /// Starts the retries again if the item has come further.
+    pub fn note_progress(&mut self, progress: String) {
+        if self.progress != progress {
+            (self.progress, self.loops) = (progress, 0);
+            self.advised_on.clear();
+        }
+    }
+
+    /// Counts a round of advice and returns its number. Looking again, with no new attempt, is none.
+    pub fn advise(&mut self, attempts: &str) -> u32 {
+        let evidence = format!("{} {attempts}", self.refusals);
+        if self.advised_on != evidence {
+            self.advised_on = evidence;
+            self.loops += 1;
+        }
+        self.loops
+    }
+
+    pub fn loops(&self) -> u32 {
+        self.loops
+    }
+}

@@ -1,0 +1,136 @@
+//! Every kind of evidence, the impasse that it points to, and how much of it counts.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The four impasses, in rising order of priority.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum ImpasseType {
+    #[default]
+    None,
+    NoChange,
+    Tie,
+    MissingKnowledge,
+    Conflict,
+}
+
+impl ImpasseType {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::NoChange => "no-change",
+            Self::Tie => "tie",
+            Self::MissingKnowledge => "missing-knowledge",
+            Self::Conflict => "conflict",
+        }
+    }
+}
+
+/// A kind of evidence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Signal {
+    ConflictingConstraints,
+    BlockingTension,
+    DependencyCycle,
+    Seesaw,
+    BlockingUnknown,
+    EmptySearches,
+    OpenOptions,
+    SwingingEdits,
+    RepeatedFailure,
+    SameError,
+    FutileEdits,
+    RefusedEdits,
+    RepeatedEdit,
+    RepeatedCall,
+    NothingNew,
+    StaleStreak,
+    GateUnchanged,
+    CannotGoOn,
+    HollowAnswer,
+    Churn,
+}
+
+/// The counts from which a signal is a weak and a strong indicator.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Thresholds {
+    pub weak: usize,
+    pub strong: usize,
+}
+
+impl Signal {
+    pub fn points_to(self) -> ImpasseType {
+        match self {
+            Self::ConflictingConstraints
+            | Self::BlockingTension
+            | Self::DependencyCycle
+            | Self::Seesaw => ImpasseType::Conflict,
+            Self::BlockingUnknown | Self::EmptySearches => ImpasseType::MissingKnowledge,
+            Self::OpenOptions | Self::SwingingEdits => ImpasseType::Tie,
+            _ => ImpasseType::NoChange,
+        }
+    }
+
+    pub fn thresholds(self) -> Thresholds {
+        let (weak, strong) = match self {
+            Self::BlockingTension
+            | Self::DependencyCycle
+            | Self::BlockingUnknown
+            | Self::CannotGoOn
+            | Self::HollowAnswer => (1, 1),
+            Self::ConflictingConstraints | Self::OpenOptions | Self::FutileEdits => (1, 2),
+            Self::Seesaw
+            | Self::SwingingEdits
+            | Self::RepeatedFailure
+            | Self::RefusedEdits
+            | Self::RepeatedEdit => (2, 3),
+            Self::GateUnchanged => (2, 2),
+            Self::RepeatedCall => (3, 4),
+            Self::EmptySearches | Self::Churn => (3, 5),
+            Self::SameError => (3, 6),
+            Self::NothingNew => (5, 8),
+            Self::StaleStreak => (5, 5),
+        };
+        Thresholds { weak, strong }
+    }
+}
+
+/// A signal as it shows now.
+#[derive(Debug, Clone)]
+pub struct Indicator {
+    pub signal: Signal,
+    pub count: usize,
+    /// A sentence that quotes what was seen.
+    pub evidence: String,
+    /// The error, command or question that it is about.
+    pub subject: String,
+    /// The last step that bears it out, if it comes from steps.
+    pub step: Option<u64>,
+}
+
+impl Indicator {
+    pub fn new(signal: Signal, count: usize, evidence: String) -> Self {
+        Self { signal, count, evidence, subject: String::new(), step: None }
+    }
+
+    pub fn about(self, subject: String) -> Self {
+        Self { subject, ..self }
+    }
+
+    pub fn at_step(self, step: u64) -> Self {
+        Self { step: Some(step), ..self }
+    }
+
+    /// Whether there is enough of it to mention.
+    pub fn counts(&self) -> bool {
+        self.count >= self.signal.thresholds().weak
+    }
+
+    pub fn is_strong(&self) -> bool {
+        self.count >= self.signal.thresholds().strong
+    }
+}

@@ -1,0 +1,63 @@
+//! Evidence from tool calls: what each call was, what came of it, and the patterns among recent ones.
+//!
+//! Nothing here knows which agent made a call, and nothing looks ahead, so a live session and its
+//! recording raise the same alarms.
+
+mod action;
+mod detector;
+mod fact;
+mod output;
+mod patterns;
+mod seen;
+mod shell;
+mod speech;
+mod swings;
+#[cfg(test)]
+mod tests;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use detector::{Alarm, Detector};
+
+/// One finished tool call, or a turn in which the agent only spoke.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// The client's own name for the tool; empty when there was no call.
+    pub tool: String,
+    pub input: Value,
+    pub output: String,
+    /// Whether the tool reported failure.
+    pub error: bool,
+    /// What the agent said before the call.
+    pub message: String,
+    pub exit_code: Option<i64>,
+    /// Whether a person spoke since the step before. What they ask for again is no repetition.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prompted: bool,
+}
+
+impl Step {
+    /// A subagent's whole run as its parent sees it.
+    pub fn delegation(task: &str, answer: &str) -> Self {
+        Self {
+            tool: "agent".into(),
+            input: serde_json::json!({ "prompt": task }),
+            output: answer.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// A short stand-in for a value. It is compared only with others from the same build.
+fn digest(value: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn contains_any(text: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| text.contains(phrase))
+}

@@ -1,0 +1,129 @@
+//! Reads what an agent says, in English: that an attempt failed, that it gives up, or nothing at all.
+
+use std::collections::HashSet;
+
+use super::contains_any;
+
+const SETBACKS: &[&str] = &[
+    "still fail",
+    "still not",
+    "still doesn't",
+    "still isn't",
+    "still get",
+    "still see",
+    "still hav",
+    "still occur",
+    "persists",
+    "same error",
+    "same issue",
+    "same problem",
+    "didn't work",
+    "did not work",
+    "didn't fix",
+    "did not fix",
+    "didn't help",
+    "did not resolve",
+    "not working",
+    "different approach",
+    "another approach",
+    "simpler approach",
+    "start over",
+    "apolog",
+];
+const INABILITIES: &[&str] = &[
+    "i cannot",
+    "i can't",
+    "i can not",
+    "i am unable to",
+    "i'm unable to",
+    "i am not able to",
+    "i'm not able to",
+    "we cannot",
+    "we can't",
+    "i don't know how to",
+    "i see no way to",
+];
+const GOING_ON: &[&str] = &[
+    " proceed",
+    " continue",
+    " go on",
+    " go further",
+    " go any further",
+    " make progress",
+    " make any progress",
+    " make further progress",
+    " complete this",
+    " complete the task",
+    " finish this",
+    " solve this",
+];
+const SURRENDERS: &[&str] =
+    &["i am stuck", "i'm stuck", "i give up", "i'm out of ideas", "i am out of ideas"];
+/// What makes such a sentence a condition or a wait rather than a report.
+const CONDITIONS: &[&str] =
+    &["if ", "until ", "unless ", "without your", "your approval", "waiting", "before you", " yet"];
+const FILLER: &[&str] = &[
+    "done",
+    "ok",
+    "okay",
+    "finished",
+    "complete",
+    "completed",
+    "task",
+    "subtask",
+    "the",
+    "is",
+    "i",
+    "have",
+    "all",
+    "it",
+    "sure",
+    "n",
+    "a",
+    "response",
+    "result",
+];
+/// A task this short may rightly get an answer as short.
+const SUBSTANTIAL_TASK_WORDS: usize = 6;
+
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace('’', "'")
+}
+
+/// Whether the agent says that its last attempt did not help.
+pub(super) fn admits_setback(message: &str) -> bool {
+    contains_any(&plain(message), SETBACKS)
+}
+
+/// The sentence in which the agent says that it cannot go on.
+pub fn surrender(message: &str) -> Option<&str> {
+    message.split_inclusive(['.', '!', '\n']).map(str::trim).find(|sentence| {
+        let sentence = plain(sentence);
+        let unable = INABILITIES.iter().filter_map(|words| sentence.split_once(words));
+        let mut unable_to = unable.map(|(_, rest)| rest).chain(sentence.strip_prefix("unable to"));
+        let stops = unable_to.any(|rest| GOING_ON.iter().any(|verb| rest.starts_with(verb)));
+        (stops || contains_any(&sentence, SURRENDERS)) && !contains_any(&sentence, CONDITIONS)
+    })
+}
+
+/// Why a subagent's answer brings its parent nothing, if that is so.
+pub(super) fn hollow_answer(task: &str, answer: &str) -> Option<&'static str> {
+    let (task, answer) = (plain(task), plain(answer));
+    let (asked, answered) = (words(&task), words(&answer));
+    let said: Vec<&str> = answered.iter().copied().filter(|w| !FILLER.contains(w)).collect();
+    let substantial = asked.len() >= SUBSTANTIAL_TASK_WORDS;
+    if answered.is_empty() || (said.is_empty() && substantial) {
+        return Some("is nearly empty");
+    }
+    // Pairs of words, so that "The cache is safe" answers "Is the cache safe?".
+    let pairs: HashSet<&[&str]> = asked.windows(2).collect();
+    let repeated = answered.windows(2).filter(|pair| pairs.contains(pair)).count();
+    let added = said.iter().filter(|word| !asked.contains(word)).count();
+    let echoes = repeated * 10 >= (asked.len().saturating_sub(1)) * 8 && added <= 2;
+    (substantial && echoes).then_some("echoes its task")
+}
+
+fn words(text: &str) -> Vec<&str> {
+    const MAX_WORDS: usize = 1000;
+    text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).take(MAX_WORDS).collect()
+}
