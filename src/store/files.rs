@@ -11,6 +11,11 @@ pub const MAX_DOCUMENT_BYTES: u64 = 8 << 20;
 
 /// Reads a user's text file; `None` if there is none. `shown` is its name in a problem.
 pub fn read_text(path: &Path, shown: &str) -> Result<Option<String>, Problem> {
+    read_text_within(path, shown, MAX_DOCUMENT_BYTES)
+}
+
+/// As [`read_text`], for a file that may hold up to `limit` bytes.
+pub fn read_text_within(path: &Path, shown: &str, limit: u64) -> Result<Option<String>, Problem> {
     let unreadable = |message: String| Problem::unreadable(shown, 1, message);
     let size = match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => metadata.len(),
@@ -18,11 +23,11 @@ pub fn read_text(path: &Path, shown: &str) -> Result<Option<String>, Problem> {
         Err(cause) if is_absent(&cause) => return Ok(None),
         Err(cause) => return Err(unreadable(cause.to_string())),
     };
-    if size > MAX_DOCUMENT_BYTES {
-        return Err(unreadable(format!("is over the limit of {} MiB", MAX_DOCUMENT_BYTES >> 20)));
+    if size > limit {
+        return Err(unreadable(format!("is over the limit of {} MiB", limit >> 20)));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    match File::open(path).and_then(|file| file.take(MAX_DOCUMENT_BYTES).read_to_end(&mut bytes)) {
+    match File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
         Ok(_) => decode(bytes, shown).map(Some),
         Err(cause) if is_absent(&cause) => Ok(None),
         Err(cause) => Err(unreadable(cause.to_string())),
