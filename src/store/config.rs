@@ -102,6 +102,9 @@ pub struct Paths {
     /// Patterns of source files that may hold their own tests.
     #[serde(deserialize_with = "one_or_many")]
     pub inline_tests: Vec<String>,
+    /// Patterns of manifests and test runners' settings.
+    #[serde(deserialize_with = "one_or_many")]
+    pub test_config: Vec<String>,
     /// A test file to create on entering implement, such as `tests/test_{id_snake}.py`.
     pub test_scaffold: Option<String>,
     /// Patterns of prose.
@@ -167,9 +170,13 @@ impl Default for Paths {
             memory: ".sprag/memory".into(),
             templates: ".sprag/templates".into(),
             tests: list(
-                "tests test __tests__ spec testdata test_* *_test.* *.test.* *.spec.* test.* tests.*",
+                "tests test __tests__ spec testdata test_*.* *_test.* *.test.* *.spec.* test.* tests.*",
             ),
             inline_tests: list("*.rs"),
+            test_config: list(
+                "Cargo.toml package.json pyproject.toml setup.cfg tox.ini pytest.ini requirements*.txt go.mod \
+                 jest.config.* vitest.config.* .mocharc* nextest.toml",
+            ),
             test_scaffold: None,
             docs: list("/docs /doc *.md *.mdx *.rst *.adoc README* CHANGELOG* LICENSE*"),
             free: list(

@@ -128,6 +128,29 @@ impl<I: Indexer> Index<I> {
         })
     }
 
+    /// Reads the files that this process has just written, moved or deleted.
+    pub fn reread(&self, paths: &[&str]) -> Result<()> {
+        let update = || {
+            let mut db = self.db.borrow_mut();
+            db.pragma_update(None, "synchronous", "OFF")?;
+            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let mut sum: i64 = db.query_row("SELECT value FROM digest", [], |row| row.get(0))?;
+            for path in paths {
+                let sql = "DELETE FROM files WHERE path = ? RETURNING id, stamp";
+                let known = db.query_row(sql, [path], |row| Ok((row.get(0)?, row.get(1)?)));
+                if let Some((file, stamp)) = rusqlite::OptionalExtension::optional(known)? {
+                    self.indexer.remove(&db, file)?;
+                    sum = sum.wrapping_sub(digest([stamp].into_iter()));
+                }
+            }
+            let present: Vec<Scanned> = paths.iter().filter_map(|path| scan::one(&self.repo.root, path)).collect();
+            let stamps = self.read_in(&db, &present, &super::progress::Silent)?;
+            db.execute("UPDATE digest SET value = ?", [sum.wrapping_add(digest(stamps.into_iter()))])?;
+            db.commit()
+        };
+        update().or_else(|cause| self.rebuild(&cause, &super::progress::Silent))
+    }
+
     fn rebuild(&self, cause: &rusqlite::Error, progress: &dyn Progress) -> Result<()> {
         self.db.replace(Self::recover(&Self::path(&self.repo), self.patience, cause)?);
         if self.sync(progress).is_err() {

@@ -46,6 +46,12 @@ pub fn scan(root: &Path, folder: &str, wanted: impl Fn(&str) -> bool) -> Vec<Sca
     found
 }
 
+/// One file, if it exists.
+pub fn one(root: &Path, path: &str) -> Option<Scanned> {
+    let metadata = fs::metadata(root.join(path)).ok()?;
+    Some(Scanned { path: path.to_owned(), stamp: stamp(path, &metadata), changed_at: changed_at(&metadata) })
+}
+
 /// Maps `inputs` in order, on all cores when there are many.
 pub fn in_parallel<T: Sync, U: Send>(inputs: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
     let run = |part: &[T]| part.iter().map(&map).collect::<Vec<U>>();

@@ -1,0 +1,46 @@
+//! An approval is bound to a hash of its document, less what changes as the work goes on.
+
+use std::collections::BTreeMap;
+
+use crate::store::document::Document;
+use crate::store::{text, yaml};
+use crate::work::item::Item;
+use crate::work::records::Approval;
+
+/// The `document` of an approval that lifts the limit on changed files.
+pub const CHANGES: &str = "changes";
+
+const UNBOUND_KEYS: [&str; 7] = ["status", "date", "created", "generated", "updated", "last_updated", "lifecycle_phase"];
+
+/// Ticks, status, timestamps, line ends and spacing do not count.
+pub fn hash(document: &Document) -> String {
+    let is_bound = |key: &str| !UNBOUND_KEYS.iter().any(|unbound| yaml::same_key(unbound, key));
+    let entries = document.fields().entries().iter().filter(|(key, _)| is_bound(key.key()));
+    let fields: BTreeMap<&str, serde_json::Value> = entries.map(|(key, value)| (key.key(), value.to_json())).collect();
+
+    let outline = document.outline();
+    let mut body = String::new();
+    let mut copied = outline.whole().start;
+    for found in outline.checkboxes(outline.whole()) {
+        body.push_str(&document.text()[copied..found.mark]);
+        copied = found.mark + document.text()[found.mark..].find(']').unwrap_or(0);
+    }
+    body.push_str(&document.text()[copied..]);
+    text::digest(format!("{} {}", serde_json::json!(fields), body.split_whitespace().collect::<Vec<_>>().join(" ")))
+}
+
+#[derive(Debug)]
+pub enum Standing {
+    Missing,
+    /// The document has changed since.
+    Outdated(Approval),
+    Holds(Approval),
+}
+
+pub fn standing(item: &Item, kind: &str, document: &Document) -> Standing {
+    match item.approval(kind) {
+        None => Standing::Missing,
+        Some(approval) if approval.hash.as_deref() == Some(&hash(document)) => Standing::Holds(approval),
+        Some(approval) => Standing::Outdated(approval),
+    }
+}

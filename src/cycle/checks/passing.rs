@@ -1,0 +1,105 @@
+//! The passing run. A failure is the item's unless a known runner names it and it is shown to have
+//! failed before the item, or to be flaky.
+
+use super::command::{self, Site};
+use crate::cycle::gate::{Commands, Excuse, Inspection, Verdict};
+use crate::cycle::runs::Record;
+use crate::cycle::testing::suites::Selected;
+use crate::error::Result;
+use crate::store::text;
+
+/// The front matter key of an item that was filed for a test. That test is never excused for it.
+pub const FILED_FOR: &str = "filed_for";
+
+pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
+    let site = Site::of_tests(look);
+    let Some(suites) = command::select(look, &*look.changes()?, full)? else { return Ok(site.no_command()) };
+    if suites.is_empty() {
+        return Ok(Verdict::met("the changes touch no suite"));
+    }
+    command::with_evidence(look, |commands| {
+        let mut refusals = Vec::new();
+        for selected in &suites {
+            refusals.extend(refusal(look, &site, selected, commands)?);
+        }
+        let shown: Vec<String> = suites.iter().map(|selected| format!("`{}`", selected.shown)).collect();
+        let together = refusals.into_iter().reduce(|first, next| {
+            let output = [first.output.clone(), next.output].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}"));
+            Verdict { message: format!("{}; {}", first.message, next.message), output, ..first }
+        });
+        Ok(together.unwrap_or_else(|| Verdict::met(format!("{} passes", shown.join(" and ")))))
+    })
+}
+
+fn refusal(look: &Inspection<'_>, site: &Site, selected: &Selected, commands: Commands<'_>) -> Result<Option<Verdict>> {
+    let Some(mut record) = command::current(look, &selected.invocation, commands)? else {
+        return Ok(Some(site.refusal(&selected.shown, None, |_| String::new())));
+    };
+    let mut yours = own_failures(look, selected, &record, commands)?;
+    if let Some(names) = &yours
+        && may_be_flaky(look, selected, &record, names)?
+    {
+        record = command::confirmed(look, selected, record, commands)?;
+        yours = own_failures(look, selected, &record, commands)?;
+    }
+    command::remark_on(look, selected, &record);
+    Ok(match yours {
+        Some(names) => Some(site.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
+            true => format!("fails with exit status {code}"),
+            false => format!("fails: {}", text::some_of(&names, 3)),
+        })),
+        None => not_run(look, selected, &record).map(|test| site.unmet(format!("{test} was skipped or did not run, and must pass"))),
+    })
+}
+
+/// `None` if the run holds nothing against the item; else the failures, where they have names.
+fn own_failures(look: &Inspection<'_>, selected: &Selected, record: &Record, commands: Commands<'_>) -> Result<Option<Vec<String>>> {
+    let failed = &record.results.failed;
+    if record.passed() {
+        return Ok(None);
+    }
+    let mut must_pass = Vec::new();
+    for name in failed {
+        must_pass.extend(is_its_task(look, name)?.then(|| name.clone()));
+    }
+    if record.exit.is_none() || failed.is_empty() || !record.results.is_whole || !must_pass.is_empty() {
+        return Ok(Some(if must_pass.is_empty() { failed.clone() } else { must_pass }));
+    }
+    let mut yours: Vec<String> = failed.iter().filter(|name| !record.flaky.contains(name)).cloned().collect();
+    if !yours.is_empty()
+        && let Some(before) = command::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
+    {
+        for name in yours.extract_if(.., |name| before.results.failed.contains(name)) {
+            // With no changes the two runs are one, which cannot tell broken from flaky until repeated.
+            if before.tree == record.tree && !record.repeated {
+                return Ok(Some(failed.clone()));
+            }
+            command::excuse(look, selected, &name, Excuse::AlreadyBroken);
+        }
+    }
+    Ok(Some(yours).filter(|yours| !yours.is_empty()))
+}
+
+/// Whether the item wrote this test, or was filed to mend it.
+fn is_its_task(look: &Inspection<'_>, name: &str) -> Result<bool> {
+    Ok(look.test_delta()?.is_own(name) || look.item.doc.field(FILED_FOR) == Some(name))
+}
+
+/// A second run is worth its time unless the tests are the item's own, or failed on its last tree too.
+fn may_be_flaky(look: &Inspection<'_>, selected: &Selected, record: &Record, names: &[String]) -> Result<bool> {
+    let Some(first) = names.first().filter(|_| record.results.is_whole && record.exit.is_some()) else { return Ok(false) };
+    let records = look.workspace.records(&selected.invocation.command);
+    let failed_elsewhere = |other: &Record| other.tree != record.tree && other.repeated && other.results.failed.contains(first);
+    Ok(!is_its_task(look, first)? && !records.iter().any(failed_elsewhere))
+}
+
+/// A test that failed for this item and that the run did not pass.
+fn not_run(look: &Inspection<'_>, selected: &Selected, record: &Record) -> Option<String> {
+    let frozen = look.item.evidence().tests?;
+    let results = &record.results;
+    let lists_all = frozen.command.as_ref() == Some(&selected.shown) && results.is_trusted && !results.passed.is_empty();
+    // A file that failed to load is named as a whole, and its tests by their own names once it loads.
+    let is_file = |name: &str| frozen.files.keys().any(|file| name.ends_with(file.as_str())) || (results.from_report && !name.contains("::"));
+    let passed = |name: &str| results.passed.iter().any(|passed| passed == name.split(" #").next().unwrap_or(name));
+    frozen.failed.iter().find(|name| results.skipped.contains(name) || (lists_all && !is_file(name) && !passed(name))).cloned()
+}

@@ -1,0 +1,18 @@
+//! Routes, nodes and phases, the documents that they scaffold, and the gates that end them.
+
+pub mod approval;
+pub mod changes;
+pub mod checks;
+pub mod criterion;
+pub mod documents;
+pub mod gate;
+pub mod plan;
+pub mod position;
+pub mod runs;
+pub mod scaffold;
+pub mod scope;
+pub mod sections;
+pub mod template;
+pub mod testing;
+pub mod workflow;
+pub mod workspace;

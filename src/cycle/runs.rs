@@ -1,0 +1,171 @@
+//! Command evidence. A run is bound to its command and to a hash of the tree, and is void if the
+//! tree changed under it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::scope::FileKind;
+use super::testing::report::{self, Results};
+use super::testing::{source, tail};
+use super::workspace::Workspace;
+use crate::error::{Error, Result};
+use crate::store::process::{self, Ending, Job};
+use crate::store::progress::Progress;
+use crate::store::scratch::Scratch;
+use crate::store::tree::{ABSENT, Changes, Tree};
+use crate::store::{files, state, text};
+
+/// The trees remembered for each command.
+const REMEMBERED: usize = 8;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Invocation {
+    pub command: String,
+    pub env: Vec<(String, String)>,
+    pub timeout: Duration,
+    /// Where the command leaves a JUnit report.
+    pub junit: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub tree: String,
+    /// `None` if the command did not run to its end, which is neither a pass nor a failure.
+    pub exit: Option<i32>,
+    /// Why it did not, as in "timed out after 5s".
+    pub fault: Option<String>,
+    pub results: Results,
+    /// The useful part of a failure's output, with secrets masked.
+    pub tail: String,
+    pub duration: Duration,
+    /// Whether the same tree failed before this run.
+    pub repeated: bool,
+    /// The tests that both failed and passed on this tree.
+    pub flaky: Vec<String>,
+}
+
+impl Record {
+    pub fn passed(&self) -> bool {
+        self.exit == Some(0) && !(self.results.from_report && !self.results.failed.is_empty())
+    }
+
+    /// Adds what an earlier run on the same tree showed.
+    fn follow(&mut self, earlier: &Self) {
+        self.flaky.clone_from(&earlier.flaky);
+        self.repeated = !earlier.passed();
+        let (now, then) = (&self.results, &earlier.results);
+        let recovered = then.failed.iter().filter(|name| (self.passed() || now.is_whole) && !now.failed.contains(name));
+        let relapsed = now.failed.iter().filter(|name| then.is_whole && !then.failed.contains(name));
+        let flaky: Vec<String> = recovered.chain(relapsed).filter(|name| !self.flaky.contains(name)).cloned().collect();
+        if then.is_trusted {
+            self.flaky.extend(flaky);
+        }
+    }
+}
+
+impl Workspace {
+    /// The runs of a command that are remembered, the latest first.
+    pub fn records(&self, command: &str) -> Vec<Record> {
+        state::read(&self.repo.local_dir(), &record_file(command)).unwrap_or_default()
+    }
+
+    /// The latest run of a command on a tree.
+    pub fn record(&self, command: &str, tree: &str) -> Option<Record> {
+        self.fresh_record(command, tree).or_else(|| self.records(command).into_iter().find(|record| record.tree == tree))
+    }
+
+    /// The run that this request has made already.
+    pub fn fresh_record(&self, command: &str, tree: &str) -> Option<Record> {
+        self.fresh.borrow().get(&(command.to_owned(), tree.to_owned())).cloned()
+    }
+
+    /// Runs a command in the worktree.
+    pub fn run(&self, invocation: &Invocation, progress: &dyn Progress) -> Result<Record> {
+        let before = self.tree()?;
+        let mut record = execute(invocation, &self.repo.root, progress);
+        self.forget_tree();
+        let edited = self.edited_since(&before)?;
+        if !edited.is_empty() && record.exit.is_some() {
+            let fault = format!("is void: {} changed while it ran (if it writes them, add them to `paths.free`)", text::some_of(&edited, 3));
+            record = Record { fault: Some(fault), ..Record::default() };
+        }
+        record.tree = self.tree()?.hash();
+        Ok(self.remember(&invocation.command, record))
+    }
+
+    /// Runs a command in a scratch copy of the worktree in which `changes` are undone.
+    pub fn run_without(&self, invocation: &Invocation, changes: &Changes, progress: &dyn Progress) -> Result<Record> {
+        let tree = self.tree()?;
+        let scratch = Scratch::at(&self.repo, tree.head.as_deref())?;
+        for (path, change) in &tree.dirty {
+            scratch.put(path, std::fs::read(self.repo.path(path)).ok().as_deref(), change.after.ends_with('x'))?;
+        }
+        for (path, change) in changes {
+            let bytes = self.blob_bytes(&change.before);
+            if bytes.is_none() && change.before != ABSENT {
+                return Err(Error::environment("unknown-base", format!("{path} as it was at the start is lost")));
+            }
+            scratch.put(path, bytes.as_deref(), change.before.ends_with('x'))?;
+        }
+        let record = Record { tree: tree.hash_without(changes), ..execute_in(&scratch, invocation, progress) };
+        Ok(self.remember(&invocation.command, record))
+    }
+
+    /// The files that changed during a run, other than free ones and the run's own litter.
+    fn edited_since(&self, before: &Tree) -> Result<Vec<String>> {
+        let after = self.tree()?;
+        let changed = after.since(before).into_keys().filter(|path| FileKind::of(&self.config.paths, path) != FileKind::Free);
+        let is_litter = |path: &String| (after.untracked.contains(path) || before.untracked.contains(path)) && !source::is_program(path);
+        let (litter, edited): (Vec<String>, Vec<String>) = changed.partition(is_litter);
+        if !litter.is_empty() {
+            self.add_litter(litter)?;
+        }
+        Ok(edited)
+    }
+
+    fn remember(&self, command: &str, mut record: Record) -> Record {
+        if record.exit.is_some() {
+            let mut records = self.records(command);
+            if let Some(index) = records.iter().position(|known| known.tree == record.tree) {
+                record.follow(&records.remove(index));
+            }
+            records.insert(0, record.clone());
+            records.truncate(REMEMBERED);
+            // Evidence that cannot be stored only has to be made again.
+            let _ = state::write(&self.repo.local_dir(), &record_file(command), &records);
+        }
+        self.fresh.borrow_mut().insert((command.to_owned(), record.tree.clone()), record.clone());
+        record
+    }
+}
+
+fn record_file(command: &str) -> String {
+    format!("runs/{}.json", text::digest(command))
+}
+
+/// Runs a command in a scratch checkout. The record is bound to no tree.
+pub fn execute_in(scratch: &Scratch, invocation: &Invocation, progress: &dyn Progress) -> Record {
+    let env = [invocation.env.clone(), scratch.environment()].concat();
+    execute(&Invocation { command: scratch.localise(&invocation.command), env, ..invocation.clone() }, &scratch.root, progress)
+}
+
+fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> Record {
+    let Invocation { command, env, timeout, junit } = invocation;
+    let report_path = junit.as_ref().filter(|path| crate::store::repo::is_plain_relative(path)).map(|path| folder.join(path));
+    // An earlier run's report must not speak for this one.
+    report_path.iter().for_each(|path| drop(files::remove(path)));
+    let started = Instant::now();
+    let run = process::run(&Job { command, folder, env, timeout: *timeout, input: None }, progress);
+    let mut record = Record { duration: started.elapsed(), ..Record::default() };
+    match run.ending {
+        Ending::Exited(code) => record.exit = Some(code),
+        Ending::DidNotRun(fault) => record.fault = Some(fault),
+    }
+    record.results = report::read(command, &run.output, junit.as_deref().zip(report_path.as_deref()));
+    if !record.passed() {
+        record.tail = tail::useful(&run.output);
+    }
+    record
+}

@@ -1,0 +1,168 @@
+//! Creates a node's documents on entry, and never over an existing one.
+
+use jiff::Timestamp;
+
+use super::criterion::Check;
+use super::documents::Documents;
+use super::position::Position;
+use super::template::{Holes, Template};
+use super::workflow::{Node, Scaffold};
+use super::workspace::Workspace;
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::markdown::Outline;
+use crate::store::process::{self, Ending, Job};
+use crate::store::progress::Progress;
+use crate::store::{globs, text, time};
+use crate::work::item::Item;
+
+pub struct Scaffolder<'a> {
+    pub workspace: &'a Workspace,
+    pub position: Position<'a>,
+    pub now: Timestamp,
+}
+
+impl Scaffolder<'_> {
+    /// Makes what comes from templates and returns the new files. The files are written before the
+    /// caller saves the item, so a command that is cut short finds and links them when run again.
+    pub fn apply_templates(&self, item: &mut Item) -> Result<Vec<String>> {
+        let mut created = Vec::new();
+        for scaffold in &self.position.node().scaffolds {
+            let Some(pattern) = scaffold.pattern(&self.workspace.config) else {
+                self.add_section(item, scaffold)?;
+                continue;
+            };
+            if self.documents(item).find(scaffold.key()).is_none()
+                && let Some((path, text)) = self.draft(item, scaffold, &pattern)?
+                && self.workspace.repo.create(&path, &text)?
+            {
+                link(item, scaffold.key(), &path)?;
+                created.push(path);
+            }
+        }
+        self.link_documents(item)?;
+        Ok(created)
+    }
+
+    /// Runs the scaffold commands whose file is missing, and returns the files that they made.
+    pub fn run_commands(&self, item: &Item, progress: &dyn Progress) -> Result<Vec<String>> {
+        let mut created = Vec::new();
+        let holes = Holes::of(item);
+        for scaffold in &self.position.node().scaffolds {
+            let Some(command) = scaffold.command.as_ref().filter(|_| scaffold.template().is_none()) else { continue };
+            if self.documents(item).find(scaffold.key()).is_some() {
+                continue;
+            }
+            let (command, timeout) = (holes.fill_command(command), self.workspace.config.timeout.0);
+            let job = Job { command: &command, folder: &self.workspace.repo.root, env: &holes.environment(), timeout, input: None };
+            let run = process::run(&job, progress);
+            self.workspace.forget_tree();
+            if run.ending != Ending::Exited(0) {
+                return Err(Error::environment("scaffold", format!("`{command}` failed: {}", text::clip(&run.output, 300))));
+            }
+            created.extend(self.documents(item).find(scaffold.key()));
+        }
+        Ok(created)
+    }
+
+    /// Records in `cycle_docs` each of the node's documents that exists.
+    pub fn link_documents(&self, item: &mut Item) -> Result<()> {
+        for kind in self.position.node().scaffolds.iter().map(Scaffold::key) {
+            let documents = self.documents(item);
+            if let (None, Some(path)) = (documents.linked(kind), documents.find(kind)) {
+                link(item, kind, &path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends a scaffold that has no file of its own to the work file, unless it is there.
+    pub fn add_section(&self, item: &mut Item, scaffold: &Scaffold) -> Result<()> {
+        let Some(template) = self.template(scaffold)?.filter(|_| !scaffold.is_tests()) else { return Ok(()) };
+        let section = template.render(&Holes { date: &time::date(self.now), ..Holes::of(item) })?;
+        let outline = Outline::new(&section, 0);
+        let has = |title: &str| item.doc.outline().section(title).is_some();
+        if !outline.headings.first().is_some_and(|heading| has(&heading.title)) {
+            item.doc.append(&section);
+            return Ok(());
+        }
+        // The item has the heading already; only the parts that it lacks are added under it.
+        let missing: Vec<&str> = (1..outline.headings.len())
+            .filter(|&index| !has(&outline.headings[index].title))
+            .map(|index| section[outline.headings[index].span.start..outline.section_at(index).body.end].trim_end())
+            .collect();
+        missing.iter().for_each(|part| item.doc.append_to_section(&outline.headings[0].title, part));
+        Ok(())
+    }
+
+    fn documents<'a>(&'a self, item: &'a Item) -> Documents<'a> {
+        self.workspace.documents(self.position.route, item)
+    }
+
+    fn template(&self, scaffold: &Scaffold) -> Result<Option<Template>> {
+        scaffold.template().map_or(Ok(None), |name| Template::load(&self.workspace.repo, &self.workspace.config, name))
+    }
+
+    /// The path and text of a new document; `None` if a shell command has to make it.
+    fn draft(&self, item: &Item, scaffold: &Scaffold, pattern: &str) -> Result<Option<(String, String)>> {
+        let (date, number) = (time::date(self.now), self.next_number(item, pattern));
+        let holes = Holes { date: &date, number: &number, ..Holes::of(item) };
+        let path = holes.fill_path(pattern);
+        // `touch FILE` needs no shell, so it works from a hook and makes the file's folder too.
+        let touched = scaffold.command.as_ref().and_then(|command| command.strip_prefix("touch "));
+        if let Some(file) = touched.filter(|file| !file.contains([' ', '"', '\'', '$', ';', '*', '&'])) {
+            return Ok(Some((holes.fill_pattern(file), String::new())));
+        }
+        let text = match (self.template(scaffold)?, scaffold.template()) {
+            (Some(template), _) => template.render(&holes)?,
+            (None, Some(_)) if scaffold.is_tests() => String::new(),
+            (None, Some(_)) => skeleton(self.position.node(), item)?,
+            (None, None) => return Ok(None),
+        };
+        if path.ends_with(".md") {
+            Document::parse(&path, text.clone()).map_err(|problem| {
+                Error::input("bad-template", format!("the template `{}` makes an unreadable file: {problem}", scaffold.kind))
+                    .hint("mend the template; in front matter write `{{ title | yaml }}`")
+            })?;
+        }
+        Ok(Some((path, text)))
+    }
+
+    /// One more than the highest number in the names of the pattern's files.
+    fn next_number(&self, item: &Item, pattern: &str) -> String {
+        let Some((before, _)) = pattern.split_once("{number}").or_else(|| pattern.split_once("{nnn}")) else {
+            return String::new();
+        };
+        let before = Holes::of(item).fill_pattern(before);
+        let number = |path: &String| path.get(before.len()..)?.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
+        let highest = globs::expand(&self.workspace.repo.root, &format!("{before}*")).iter().filter_map(number).max();
+        format!("{:03}", u64::from(highest.unwrap_or(0)) + 1)
+    }
+}
+
+/// Writes `cycle_docs`, and the list under `documents` where the file keeps one.
+fn link(item: &mut Item, kind: &str, path: &str) -> Result<()> {
+    item.doc.set_at(&["cycle_docs", kind], Some(path.into()))?;
+    let list = format!("{kind}s");
+    let Some(listed) = item.doc.fields().get("documents").and_then(|lists| lists.get(&list)) else { return Ok(()) };
+    let mut paths: Vec<serde_json::Value> = listed.items().iter().map(|node| node.to_json()).collect();
+    if !paths.contains(&path.into()) {
+        paths.push(path.into());
+    }
+    item.doc.set_at(&["documents", &list], Some(paths.into()))
+}
+
+/// A document for a type that has no template: the headings that the node's gate asks for.
+fn skeleton(node: &Node, item: &Item) -> Result<String> {
+    let mut body = format!("# {}\n", item.title());
+    for criterion in node.criteria() {
+        if let Check::Section(rule) = &criterion.check {
+            let heading = format!("\n## {}\n", rule.title());
+            if !body.contains(&heading) {
+                body += &heading;
+            }
+        }
+    }
+    let fields = serde_json::json!({"backlog_id": item.id, "title": item.title(), "status": "draft"});
+    Ok(Document::compose(item.path(), &fields, &body)?.text().to_owned())
+}

@@ -1,0 +1,86 @@
+//! One request's view of the worktree: its tree, read once, and the old contents of its files.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::documents::Documents;
+use super::runs::Record;
+use super::workflow::Route;
+use crate::error::Result;
+use crate::store::config::Config;
+use crate::store::repo::Repo;
+use crate::store::tree::{ABSENT, Tree};
+use crate::store::{files, git, state};
+use crate::work::item::Item;
+
+const LITTER: &str = "litter.json";
+/// Uncommitted files up to this size are copied when an item starts, since git has no copy.
+const MAX_KEPT_BYTES: u64 = 1 << 20;
+
+pub struct Workspace {
+    pub repo: Repo,
+    pub config: Config,
+    tree: RefCell<Option<Rc<Tree>>>,
+    /// The runs that this request made, by command and tree. They are not repeated, even if failed.
+    pub(super) fresh: RefCell<HashMap<(String, String), Record>>,
+}
+
+impl Workspace {
+    pub fn new(repo: &Repo, config: &Config) -> Self {
+        Self { repo: repo.clone(), config: config.clone(), tree: RefCell::default(), fresh: RefCell::default() }
+    }
+
+    pub fn documents<'a>(&'a self, route: &'a Route, item: &'a Item) -> Documents<'a> {
+        Documents { repo: &self.repo, config: &self.config, route, item }
+    }
+
+    pub fn tree(&self) -> Result<Rc<Tree>> {
+        if let Some(tree) = self.tree.borrow().clone() {
+            return Ok(tree);
+        }
+        let mut litter = self.litter();
+        litter.extend(self.config.suites().into_iter().filter_map(|suite| suite.junit));
+        let tree = Rc::new(Tree::read(&self.repo.root, &self.config.paths, &|path| litter.contains(path))?);
+        self.tree.replace(Some(tree.clone()));
+        Ok(tree)
+    }
+
+    /// Makes the next [`Self::tree`] look again.
+    pub fn forget_tree(&self) {
+        self.tree.take();
+    }
+
+    /// The untracked files that gate commands write, such as coverage data. They are nobody's change.
+    fn litter(&self) -> BTreeSet<String> {
+        state::read(&self.repo.local_dir(), LITTER).unwrap_or_default()
+    }
+
+    pub(super) fn add_litter(&self, paths: Vec<String>) -> Result<()> {
+        let mut litter = self.litter();
+        litter.retain(|path| self.repo.exists(path));
+        litter.extend(paths);
+        self.forget_tree();
+        state::write(&self.repo.local_dir(), LITTER, &litter)
+    }
+
+    /// Keeps a copy of a file as it is now, to be read later by its blob.
+    pub(super) fn keep(&self, path: &str, blob: &str) {
+        let source = self.repo.path(path);
+        if source.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_KEPT_BYTES)
+            && let Ok(bytes) = std::fs::read(source)
+        {
+            let _ = files::write_disposable(&self.kept_path(blob), &bytes);
+        }
+    }
+
+    fn kept_path(&self, blob: &str) -> std::path::PathBuf {
+        self.repo.local_dir().join("blobs").join(crate::store::text::slug(blob))
+    }
+
+    /// A blob's bytes, from a kept copy or from git; `None` if neither has them.
+    pub fn blob_bytes(&self, blob: &str) -> Option<Vec<u8>> {
+        let id = Some(blob.trim_end_matches('x')).filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
+        std::fs::read(self.kept_path(blob)).ok().or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
+    }
+}

@@ -1,0 +1,82 @@
+//! Who holds which item. Claims are shared by all worktrees of a repository, and are written under
+//! the lock.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::fields;
+use crate::error::Result;
+use crate::store::repo::Repo;
+use crate::store::state;
+
+const FOLDER: &str = "claims";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub id: String,
+    /// The item's file, so that a hook finds it without the index.
+    pub path: String,
+    pub holder: String,
+    /// The agent's session, where its client tells it.
+    pub session: Option<String>,
+    /// The holder has no name or session of its own, so anyone in its worktree may work on the item.
+    pub anonymous: bool,
+    pub worktree: PathBuf,
+    pub since: Timestamp,
+    pub renewed: Timestamp,
+}
+
+impl Claim {
+    /// A claim ends with its lease, or with its worktree.
+    pub fn is_live(&self, now: Timestamp, lease: Duration) -> bool {
+        let idle = Duration::try_from(now.duration_since(self.renewed)).unwrap_or_default();
+        idle <= lease && self.worktree.exists()
+    }
+}
+
+pub struct Claims {
+    /// The shared folder, then this worktree's own, which serves where a sandbox guards the first.
+    folders: Vec<PathBuf>,
+}
+
+impl Claims {
+    pub fn of(repo: &Repo) -> Self {
+        let mut folders = vec![repo.shared_dir(), repo.local_dir()];
+        folders.dedup();
+        Self { folders }
+    }
+
+    fn name(id: &str) -> String {
+        format!("{FOLDER}/{}.json", fields::key(id))
+    }
+
+    pub fn get(&self, id: &str) -> Option<Claim> {
+        let found = self.folders.iter().filter_map(|folder| state::read::<Claim>(folder, &Self::name(id)));
+        found.max_by_key(|claim| claim.renewed)
+    }
+
+    /// Every claim, live or not, the latest renewed first.
+    pub fn all(&self) -> Vec<Claim> {
+        let mut claims: Vec<Claim> = self.folders.iter().flat_map(|folder| state::read_all(folder, FOLDER)).collect();
+        claims.sort_by_key(|claim| std::cmp::Reverse(claim.renewed));
+        let mut seen = std::collections::HashSet::new();
+        claims.retain(|claim| seen.insert(fields::key(&claim.id)));
+        claims
+    }
+
+    /// Stores a claim, and says whether other worktrees can see it.
+    pub fn put(&self, claim: &Claim) -> Result<bool> {
+        let write = |folder: &PathBuf| state::write(folder, &Self::name(&claim.id), claim);
+        match (write(&self.folders[0]), self.folders.get(1)) {
+            (Err(_), Some(own)) => write(own).map(|()| false),
+            (shared, _) => shared.map(|()| true),
+        }
+    }
+
+    pub fn remove(&self, id: &str) -> Result<()> {
+        self.folders.iter().rev().try_for_each(|folder| state::remove(folder, &Self::name(id)))
+    }
+}

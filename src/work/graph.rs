@@ -1,0 +1,193 @@
+//! What blocks what. Blocked is computed here and never stored. No walk recurses, so a chain of any
+//! length needs no deep stack.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use serde::Serialize;
+
+use super::fields::{self, Status};
+use super::summary::Links;
+
+/// Counting what an item unblocks stops here, which keeps `ready` linear on a dense graph.
+const MAX_UNBLOCKED: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    vertices: Vec<Vertex>,
+    by_key: HashMap<String, usize>,
+}
+
+#[derive(Debug)]
+struct Vertex {
+    id: String,
+    /// `None` for a ghost: an ID that an edge names and no file has.
+    status: Option<Status>,
+    parent: Option<usize>,
+    blocked_by: Vec<usize>,
+    blocks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Blocker {
+    pub id: String,
+    /// The ancestor whose blocker this is, if it is not the item's own.
+    pub through: Option<String>,
+    /// No item has this ID. It blocks all the same, or deleting a file would free its dependents.
+    pub missing: bool,
+}
+
+impl Graph {
+    pub fn new(items: Vec<Links>) -> Self {
+        let mut graph = Self { vertices: Vec::with_capacity(items.len()), by_key: HashMap::with_capacity(items.len()) };
+        let places: Vec<usize> = items.iter().map(|links| graph.vertex(&links.id)).collect();
+        for (links, place) in items.into_iter().zip(places) {
+            // Of two files with one ID, the open one decides.
+            let status = &mut graph.vertices[place].status;
+            *status = status.filter(|known| known.is_open()).or(Some(links.status));
+            graph.vertices[place].parent = links.parent.map(|parent| graph.vertex(&parent));
+            links.blocked_by.iter().for_each(|blocker| graph.add_blocker(&links.id, blocker));
+            links.blocks.iter().for_each(|waiter| graph.add_blocker(waiter, &links.id));
+        }
+        graph
+    }
+
+    fn vertex(&mut self, id: &str) -> usize {
+        *self.by_key.entry(fields::key(id)).or_insert_with(|| {
+            let (blocked_by, blocks) = Default::default();
+            self.vertices.push(Vertex { id: id.to_owned(), status: None, parent: None, blocked_by, blocks });
+            self.vertices.len() - 1
+        })
+    }
+
+    fn place(&self, id: &str) -> Option<usize> {
+        self.by_key.get(&fields::key(id)).copied()
+    }
+
+    pub fn add_blocker(&mut self, waiter: &str, blocker: &str) {
+        let (waiter, blocker) = (self.vertex(waiter), self.vertex(blocker));
+        if !self.vertices[waiter].blocked_by.contains(&blocker) {
+            self.vertices[waiter].blocked_by.push(blocker);
+            self.vertices[blocker].blocks.push(waiter);
+        }
+    }
+
+    pub fn set_parent(&mut self, child: &str, parent: &str) {
+        let (child, parent) = (self.vertex(child), self.vertex(parent));
+        self.vertices[child].parent = Some(parent);
+    }
+
+    /// The status as written; `None` if no item has this ID.
+    pub fn status(&self, id: &str) -> Option<Status> {
+        self.vertices[self.place(id)?].status
+    }
+
+    pub fn parent(&self, id: &str) -> Option<&str> {
+        Some(&self.vertices[self.vertices[self.place(id)?].parent?].id)
+    }
+
+    /// The item's own blockers, open or not, whichever end wrote the edge.
+    pub fn blocked_by(&self, id: &str) -> Vec<&str> {
+        self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocked_by))
+    }
+
+    pub fn blocks(&self, id: &str) -> Vec<&str> {
+        let mut waiters = self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocks));
+        waiters.sort_unstable();
+        waiters
+    }
+
+    fn names(&self, places: &[usize]) -> Vec<&str> {
+        places.iter().map(|&place| self.vertices[place].id.as_str()).collect()
+    }
+
+    fn is_open(&self, place: usize) -> bool {
+        self.vertices[place].status.is_none_or(Status::is_open)
+    }
+
+    /// The ancestors of a vertex, nearest first. Hand-written parents may run in a circle.
+    fn ancestors(&self, place: usize) -> impl Iterator<Item = usize> {
+        let mut seen = HashSet::new();
+        std::iter::successors(self.vertices[place].parent, |&at| self.vertices[at].parent)
+            .take_while(move |&at| at != place && seen.insert(at))
+    }
+
+    /// All that a vertex waits for, each with the ancestor that it comes through. A parent that
+    /// waits for its own children does not make them wait for each other.
+    fn waits_for(&self, place: usize) -> Vec<(usize, Option<usize>)> {
+        let mut waits: Vec<_> = self.vertices[place].blocked_by.iter().map(|&blocker| (blocker, None)).collect();
+        for ancestor in self.ancestors(place).filter(|&ancestor| self.is_open(ancestor)) {
+            let outside = |blocker: &&usize| !self.ancestors(**blocker).any(|above| above == ancestor);
+            waits.extend(self.vertices[ancestor].blocked_by.iter().filter(outside).map(|&b| (b, Some(ancestor))));
+        }
+        waits
+    }
+
+    /// What keeps an open item from moving: its own open blockers and those of its ancestors.
+    pub fn open_blockers(&self, id: &str) -> Vec<Blocker> {
+        let Some(place) = self.place(id).filter(|&place| self.is_open(place)) else { return Vec::new() };
+        let mut seen = HashSet::new();
+        let open = self.waits_for(place).into_iter().filter(|(blocker, _)| self.is_open(*blocker) && seen.insert(*blocker));
+        open.map(|(blocker, through)| Blocker {
+            id: self.vertices[blocker].id.clone(),
+            through: through.map(|ancestor| self.vertices[ancestor].id.clone()),
+            missing: self.vertices[blocker].status.is_none(),
+        })
+        .collect()
+    }
+
+    /// The open items that wait for `id`, or would if it were open, themselves or through a parent.
+    pub fn waiters(&self, id: &str) -> Vec<&str> {
+        let Some(target) = self.place(id).filter(|&place| !self.vertices[place].blocks.is_empty()) else {
+            return Vec::new();
+        };
+        let exists = |place: &usize| self.vertices[*place].status.is_some_and(Status::is_open);
+        let waits = |place: &usize| self.waits_for(*place).iter().any(|(blocker, _)| *blocker == target);
+        let mut waiters = self.names(&(0..self.vertices.len()).filter(exists).filter(waits).collect::<Vec<_>>());
+        waiters.sort_unstable();
+        waiters
+    }
+
+    /// How many open items wait for this one, directly or down a chain.
+    pub fn unblocks(&self, id: &str) -> usize {
+        let mut seen = HashSet::new();
+        let mut pending: Vec<usize> = self.place(id).into_iter().collect();
+        while let Some(place) = pending.pop().filter(|_| seen.len() < MAX_UNBLOCKED) {
+            let is_waiting = |waiter: &&usize| self.vertices[**waiter].status.is_some_and(Status::is_open);
+            pending.extend(self.vertices[place].blocks.iter().filter(is_waiting).filter(|&&w| seen.insert(w)));
+        }
+        seen.len()
+    }
+
+    /// The shortest circle of waiting or of parents through `id`, from it and back to it.
+    pub fn cycle_through(&self, id: &str) -> Option<Vec<&str>> {
+        let start = self.place(id)?;
+        let lineage: Vec<usize> = [start].into_iter().chain(self.ancestors(start)).collect();
+        if lineage.last().is_some_and(|&top| self.vertices[top].parent == Some(start)) {
+            return Some(self.names(&[&lineage[..], &[start]].concat()));
+        }
+        let mut reached_from = HashMap::new();
+        let mut pending = VecDeque::from([start]);
+        while let Some(place) = pending.pop_front() {
+            for (next, _) in self.waits_for(place) {
+                if next == start {
+                    let mut circle: Vec<usize> = std::iter::successors(Some(place), |at| reached_from.get(at).copied()).collect();
+                    circle.reverse();
+                    circle.push(start);
+                    return Some(self.names(&circle));
+                }
+                reached_from.entry(next).or_insert_with(|| {
+                    pending.push_back(next);
+                    place
+                });
+            }
+        }
+        None
+    }
+
+    /// A circle that a new edge on `id` would be part of. Its descendants inherit the edge.
+    pub fn cycle_from(&self, id: &str) -> Option<Vec<&str>> {
+        let top = self.place(id)?;
+        let below = (0..self.vertices.len()).filter(|&place| self.ancestors(place).any(|above| above == top));
+        [top].into_iter().chain(below).find_map(|place| self.cycle_through(&self.vertices[place].id))
+    }
+}

@@ -1,0 +1,230 @@
+//! One work file, read leniently and written surgically.
+
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+use super::fields::{self, LIST_KEYS, Priority, Status};
+use crate::error::{Problem, Result};
+use crate::store::document::Document;
+use crate::store::repo::Repo;
+use crate::store::time;
+use crate::store::yaml::{self, Node};
+
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub id: String,
+    pub doc: Document,
+    /// The text on disk when it was read, so that a save never overwrites someone else's edit.
+    saved: String,
+}
+
+impl Item {
+    pub fn load(repo: &Repo, path: &str) -> Result<Option<Self>, Problem> {
+        repo.read(path)?.map(|text| Self::parse(path, text)).transpose()
+    }
+
+    pub fn parse(path: &str, text: String) -> Result<Self, Problem> {
+        Self::from_document(Document::parse(path, text)?)
+    }
+
+    pub fn from_document(doc: Document) -> Result<Self, Problem> {
+        let fault = |key: &str, message: &str| Problem::unreadable(&doc.path, doc.line_of_key(key), message);
+        let id = match doc.field("id") {
+            Some(id) if fields::is_valid_id(id) => id.to_owned(),
+            Some(_) => return Err(fault("id", "an `id` has at most 64 letters, digits, `-`, `_` and `.`")),
+            None if doc.has_front_matter() => return Err(fault("id", "the front matter has no `id`")),
+            None => return Err(fault("id", "a work file must open with `---` and front matter")),
+        };
+        let item = Self { id, saved: doc.text().to_owned(), doc };
+        item.check_shape()?;
+        Ok(item)
+    }
+
+    /// What gates and blocking rest on must be readable, or the item is not.
+    fn check_shape(&self) -> Result<(), Problem> {
+        let fault = |node: &Node, message: String| Problem::unreadable(self.path(), self.doc.line_of(node), message);
+        for key in ["blocked_by", "blocks"] {
+            if let Some(odd) = self.nodes(key).iter().find(|node| node.text().is_none() && !node.is_null()) {
+                return Err(fault(odd, format!("`{key}` must be a list of IDs")));
+            }
+        }
+        let nameless = |entry: &&Node| entry.get("node").and_then(Node::text).is_none();
+        if let Some(odd) = self.nodes("node_history").iter().find(nameless) {
+            return Err(fault(odd, "each entry of `node_history` needs a `node`".into()));
+        }
+        self.check_records()
+    }
+
+    pub fn path(&self) -> &str {
+        &self.doc.path
+    }
+
+    pub fn key(&self) -> String {
+        fields::key(&self.id)
+    }
+
+    pub fn title(&self) -> &str {
+        self.doc.field("title").unwrap_or(&self.id)
+    }
+
+    /// The status as written. A word that sprag does not know reads as active.
+    pub fn status(&self) -> Status {
+        let written = self.doc.field("status").and_then(Status::parse);
+        written.filter(|status| *status != Status::Blocked).unwrap_or(Status::Active)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status().is_open()
+    }
+
+    pub fn priority(&self) -> Priority {
+        self.doc.field("priority").and_then(Priority::parse).unwrap_or_default()
+    }
+
+    /// In lower case; later files of the schema call it `type`.
+    pub fn category(&self) -> Option<String> {
+        self.doc.field("category").or_else(|| self.doc.field("type")).map(str::to_lowercase)
+    }
+
+    pub fn parent(&self) -> Option<&str> {
+        self.nodes("parent").first()?.text().map(str::trim).filter(|id| !id.is_empty())
+    }
+
+    pub(super) fn nodes(&self, key: &str) -> &[Node] {
+        self.doc.fields().get(key).map_or(&[], Node::items)
+    }
+
+    /// The texts of a list field. One scalar is a list too, and may part its values with commas.
+    pub fn list(&self, key: &str) -> Vec<String> {
+        let values: Vec<&str> = match self.doc.field(key) {
+            Some(scalar) => scalar.split(',').collect(),
+            None => self.nodes(key).iter().filter_map(Node::text).collect(),
+        };
+        values.into_iter().map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned).collect()
+    }
+
+    fn list_json(&self, key: &str) -> Vec<Value> {
+        match self.doc.field(key) {
+            Some(_) => self.list(key).iter().map(|value| yaml::typed(value)).collect(),
+            None => self.nodes(key).iter().map(Node::to_json).collect(),
+        }
+    }
+
+    /// Adds a value to a list field unless it is there in any letter case; says whether it did.
+    pub fn add_to(&mut self, key: &str, value: &str) -> Result<bool> {
+        if self.list(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
+            return Ok(false);
+        }
+        let number = value.parse::<u64>().ok().filter(|n| key == "memory_refs" && n.to_string() == value);
+        self.push(key, number.map_or_else(|| value.into(), Value::from)).map(|()| true)
+    }
+
+    pub(super) fn push(&mut self, key: &str, value: Value) -> Result<()> {
+        let mut values = self.list_json(key);
+        values.push(value);
+        self.doc.set(key, values)
+    }
+
+    /// Takes a value out of a list field; says whether it was there.
+    pub fn remove_from(&mut self, key: &str, value: &str) -> Result<bool> {
+        let mut values = self.list_json(key);
+        let before = values.len();
+        let is_it = |known: &Value| {
+            known.as_str().map_or_else(|| known.to_string(), |text| text.trim().to_owned()).eq_ignore_ascii_case(value)
+        };
+        values.retain(|known| !is_it(known));
+        if values.len() == before {
+            return Ok(false);
+        }
+        self.doc.set(key, values).map(|()| true)
+    }
+
+    /// When the item was made. The first visit is more exact than the date, if the two agree.
+    pub fn created_at(&self) -> Option<Timestamp> {
+        let day = self.doc.field("created").and_then(time::parse);
+        let first = self.history().first().and_then(|visit| visit.entered);
+        match (day, first) {
+            (Some(day), Some(first)) if time::date(day) != time::date(first) => Some(day),
+            _ => first.or(day),
+        }
+    }
+
+    pub fn finished_at(&self) -> Option<Timestamp> {
+        let exited = || self.history().last()?.exited;
+        (!self.is_open()).then(|| exited().or_else(|| time::parse(self.doc.field("closed")?)))?
+    }
+
+    /// Faults that leave the item usable.
+    pub fn problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        let mut check = |key: &str, is_good: &dyn Fn(&str) -> bool, complaint: &str| {
+            if let Some(value) = self.doc.field(key).filter(|value| !is_good(value)) {
+                let message = format!("`{key}: {}` {complaint}", crate::store::text::clip(value, 60));
+                problems.push(Problem::new("bad-value", self.path(), self.doc.line_of_key(key), message));
+            }
+        };
+        check("status", &|v| Status::parse(v).is_some(), "is no status and reads as active; write active, complete or archived");
+        check("priority", &|v| Priority::parse(v).is_some(), "is no priority and reads as medium; write high, medium or low");
+        for key in ["created", "closed"] {
+            check(key, &|v| time::parse(v).is_some(), "is not one clear date; write it as YYYY-MM-DD");
+        }
+        problems
+    }
+
+    /// The front matter with its known fields in one spelling, less what depends on other items.
+    pub fn front_json(&self) -> Map<String, Value> {
+        let mut known = Map::new();
+        let text = |key: &str| Value::from(self.doc.field(key));
+        let day = |key: &str| self.doc.field(key).and_then(time::parse).map_or_else(|| text(key), |t| time::date(t).into());
+        let or = |key: &str, empty: Value| self.doc.fields().get(key).filter(|n| !n.is_null()).map_or(empty, Node::to_json);
+        let history: Vec<Value> = self.nodes("node_history").iter().map(Node::to_json).collect();
+        for (key, value) in [
+            ("id", self.id.as_str().into()),
+            ("title", self.title().into()),
+            ("category", self.category().into()),
+            ("priority", self.priority().name().into()),
+            ("effort", self.doc.field("effort").map(str::to_lowercase).into()),
+            ("owner", text("owner")),
+            ("milestone", text("milestone")),
+            ("created", day("created")),
+            ("closed", day("closed")),
+            ("parent", self.parent().into()),
+            ("spawned_by", text("spawned_by")),
+            ("current_node", self.node().into()),
+            ("current_phase", self.phase().into()),
+            ("node_history", history.into()),
+            ("cycle_docs", or("cycle_docs", Map::new().into())),
+        ] {
+            known.insert(key.to_owned(), value);
+        }
+        for key in LIST_KEYS.into_iter().filter(|key| !COMPUTED_KEYS.contains(key)) {
+            known.insert(key.to_owned(), self.list_json(key).into());
+        }
+        for (key, value) in self.doc.fields().entries() {
+            let mut taken = known.keys().map(String::as_str).chain(COMPUTED_KEYS).chain(["evidence"]);
+            if !taken.any(|name| yaml::same_key(name, key.key())) {
+                known.insert(key.key().to_owned(), value.to_json());
+            }
+        }
+        known
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.doc.text() != self.saved
+    }
+
+    /// Writes the item if it changed, renewing `last_updated` where the file has one.
+    pub fn save(&mut self, repo: &Repo, now: Timestamp) -> Result<()> {
+        if self.is_modified() {
+            if self.doc.fields().get("last_updated").is_some() {
+                self.doc.set("last_updated", time::stamp(now))?;
+            }
+            self.doc.save(repo, &self.saved)?;
+            self.saved = self.doc.text().to_owned();
+        }
+        Ok(())
+    }
+}
+
+/// The keys of an item's JSON that are worked out when it is shown.
+pub const COMPUTED_KEYS: [&str; 6] = ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by"];

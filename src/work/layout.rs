@@ -1,0 +1,50 @@
+//! Where a work file lives: in one place for good, or in a folder named after its status.
+
+use super::fields::Status;
+use crate::store::config::{Config, Layout};
+use crate::store::text;
+
+pub const STATUS_FOLDERS: [&str; 3] = ["active", "blocked", "archive"];
+
+fn folder_for(status: Status) -> &'static str {
+    match status {
+        Status::Active | Status::Deferred => "active",
+        Status::Blocked => "blocked",
+        Status::Complete | Status::Archived => "archive",
+    }
+}
+
+pub fn new_path(config: &Config, id: &str, title: &str, status: Status) -> String {
+    let name = match text::slug(title).as_str() {
+        "" => format!("WORK-{id}.md"),
+        slug => format!("WORK-{id}-{slug}.md"),
+    };
+    match config.layout {
+        Layout::Stable => format!("{}/{name}", config.paths.work),
+        Layout::ByStatus => format!("{}/{}/{name}", config.paths.work, folder_for(status)),
+    }
+}
+
+/// A file or an item's own folder that has to move.
+#[derive(Debug, PartialEq)]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+    /// The work file's path afterwards.
+    pub path: String,
+}
+
+/// The move that puts the file at `path` where its status belongs, if it is elsewhere.
+pub fn refile(config: &Config, path: &str, id: &str, status: Status) -> Option<Move> {
+    if config.layout == Layout::Stable {
+        return None;
+    }
+    let work = &config.paths.work;
+    let inside = path.strip_prefix(work.as_str())?.strip_prefix('/')?;
+    let below = STATUS_FOLDERS.iter().find_map(|f| inside.strip_prefix(f)?.strip_prefix('/')).unwrap_or(inside);
+    let target = format!("{work}/{}/{below}", folder_for(status));
+    // `{id}/WORK.md` takes its plans and notes along.
+    let has_own_folder = below.rsplit('/').nth(1).is_some_and(|folder| folder.eq_ignore_ascii_case(id));
+    let unit = |path: &str| path.rsplit_once('/').filter(|_| has_own_folder).map_or(path, |(folder, _)| folder).to_owned();
+    (target != path).then(|| Move { from: unit(path), to: unit(&target), path: target.clone() })
+}

@@ -1,0 +1,12 @@
+//! Work items: their files, the catalogue of them, what blocks what, and who holds which.
+
+pub mod catalog;
+pub mod claims;
+pub mod fields;
+pub mod graph;
+pub mod history;
+pub mod item;
+pub mod journal;
+pub mod layout;
+pub mod records;
+pub mod summary;

@@ -1,0 +1,183 @@
+//! What an item's file holds for its gates: approvals, waivers and evidence. It is in the file so
+//! that it travels with the branch and a reviewer sees it.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::item::Item;
+use crate::error::{Problem, Result};
+use crate::store::tree::{Blob, Change, Changes};
+use crate::store::yaml::{Kind, Node};
+
+/// The version of the `evidence` map.
+const EVIDENCE_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    /// A `cycle_docs` key, or `changes` where a limit on changed files was lifted.
+    pub document: String,
+    /// The document's hash when it was approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+    pub by: String,
+    pub at: String,
+    /// Given by an agent, as `approval: agent` or a grant allows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub agent: bool,
+    /// Given under a grant; a person has yet to ratify it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub provisional: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub criterion: String,
+    pub reason: String,
+    pub by: String,
+    pub at: String,
+    /// The number of history entries when it was given. Going back after that ends the waiver.
+    pub visit: usize,
+    /// The files that a waiver of `paths` covers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<Base>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<FrozenTests>,
+    /// What the item changed, as `before..after` by path; recorded when it ends.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub changes: BTreeMap<String, String>,
+}
+
+/// The tree from which an item's changes are measured.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Base {
+    pub commit: Option<String>,
+    pub at: String,
+    /// The files that differed from `commit` already.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub dirty: BTreeMap<String, Blob>,
+    /// The name in local state of a `dirty` list that is too long for the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dirty_list: Option<String>,
+}
+
+/// The item's tests as they stood when they were seen to fail.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FrozenTests {
+    /// The command that failed; none if the plan dropped the failing run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// The item's tests that failed, as the runner named them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<String>,
+    /// A fingerprint by test file, or by `file#test` for a test that lives beside code.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    /// Older tests that the item had removed or skipped by then.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub retired: Vec<String>,
+    /// Whether the tests changed again after the failing run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub revised: bool,
+}
+
+impl Evidence {
+    pub fn recorded_changes(&self) -> Changes {
+        let read = |(path, blobs): (&String, &String)| {
+            let (before, after) = blobs.split_once("..")?;
+            Some((path.clone(), Change { before: before.into(), after: after.into() }))
+        };
+        self.changes.iter().filter_map(read).collect()
+    }
+
+    pub fn record_changes(&mut self, changes: &Changes) {
+        let write = |(path, change): (&String, &Change)| (path.clone(), format!("{}..{}", change.before, change.after));
+        self.changes = changes.iter().map(write).collect();
+    }
+}
+
+impl Item {
+    pub fn approvals(&self) -> Vec<Approval> {
+        self.records("approvals")
+    }
+
+    /// The latest approval of a document, whether or not it still holds.
+    pub fn approval(&self, document: &str) -> Option<Approval> {
+        self.approvals().into_iter().rfind(|approval| approval.document == document)
+    }
+
+    pub fn add_approval(&mut self, approval: &Approval) -> Result<()> {
+        self.push("approvals", json!(approval))
+    }
+
+    pub fn waivers(&self) -> Vec<Waiver> {
+        self.records("waivers")
+    }
+
+    /// The waivers given since the item last went back.
+    pub fn waivers_in_force(&self) -> Vec<Waiver> {
+        let went_back = self.history().iter().rposition(|visit| visit.reason.is_some());
+        self.waivers().into_iter().filter(|waiver| went_back.is_none_or(|index| waiver.visit > index)).collect()
+    }
+
+    pub fn add_waiver(&mut self, waiver: &Waiver) -> Result<()> {
+        self.push("waivers", json!(waiver))
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        self.doc.fields().get("evidence").and_then(read).unwrap_or_default()
+    }
+
+    pub fn update_evidence(&mut self, update: impl FnOnce(&mut Evidence)) -> Result<()> {
+        let mut evidence = self.evidence();
+        let before = json!(evidence);
+        update(&mut evidence);
+        let after = json!(evidence);
+        if before != after {
+            self.doc.set_at(&["evidence", "version"], Some(EVIDENCE_VERSION.into()))?;
+        }
+        for key in ["base", "tests", "changes"].into_iter().filter(|key| before.get(key) != after.get(key)) {
+            self.doc.set_at(&["evidence", key], after.get(key).cloned())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn records<T: DeserializeOwned>(&self, key: &str) -> Vec<T> {
+        self.nodes(key).iter().filter_map(read).collect()
+    }
+
+    /// Evidence that sprag wrote and can no longer read must not pass for no evidence.
+    pub(super) fn check_records(&self) -> Result<(), Problem> {
+        let Some(evidence) = self.doc.fields().get("evidence") else { return Ok(()) };
+        let fault = |message: &str| Problem::unreadable(self.path(), self.doc.line_of_key("evidence"), message);
+        match evidence.get("version").and_then(Node::text).and_then(|version| version.parse::<u32>().ok()) {
+            Some(version) if version > EVIDENCE_VERSION => Err(fault("a newer sprag wrote this `evidence`; upgrade sprag")),
+            Some(_) if read::<Evidence>(evidence).is_none() => Err(fault("`evidence` is damaged; restore it from git")),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn read<T: DeserializeOwned>(node: &Node) -> Option<T> {
+    serde_json::from_value(node.to_json()).or_else(|_| serde_json::from_value(with_digits_as_text(node))).ok()
+}
+
+/// A YAML formatter may take the quotes off a hash that happens to be all digits.
+fn with_digits_as_text(node: &Node) -> Value {
+    match &node.kind {
+        Kind::Scalar { text, .. } if text.len() >= 8 => text.as_str().into(),
+        Kind::Map { entries, .. } => entries.iter().map(|(key, value)| (key.key(), with_digits_as_text(value))).collect(),
+        _ => node.to_json(),
+    }
+}

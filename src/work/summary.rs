@@ -1,0 +1,143 @@
+//! What the catalogue keeps of one work file, readable or not.
+
+use super::fields::{self, Priority, Status};
+use super::item::Item;
+use crate::error::Problem;
+
+/// An item's place in the graph.
+#[derive(Debug, Clone)]
+pub struct Links {
+    pub id: String,
+    pub status: Status,
+    pub parent: Option<String>,
+    pub blocked_by: Vec<String>,
+    pub blocks: Vec<String>,
+}
+
+/// What lists filter, sort and show.
+#[derive(Debug, Clone)]
+pub struct Summary {
+    pub id: String,
+    pub path: String,
+    pub title: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub category: Option<String>,
+    pub node: Option<String>,
+    pub phase: Option<String>,
+    pub owner: Option<String>,
+    pub milestone: Option<String>,
+    pub labels: Vec<String>,
+    /// Milliseconds since the epoch.
+    pub created_at: Option<i64>,
+    pub finished_at: Option<i64>,
+    /// [`Item::front_json`] as text, so that a long list is written without parsing anything.
+    pub json: String,
+}
+
+impl Links {
+    pub fn of(item: &Item) -> Self {
+        Self {
+            id: item.id.clone(),
+            status: item.status(),
+            parent: item.parent().map(str::to_owned),
+            blocked_by: item.list("blocked_by"),
+            blocks: item.list("blocks"),
+        }
+    }
+
+    /// What can still be told of a file that cannot be parsed, line by line or from its name, so
+    /// that it keeps its ID and goes on blocking.
+    pub fn salvage(path: &str, text: &str) -> Option<Self> {
+        let id = salvage_values(text, "id").into_iter().next().or_else(|| id_in_path(path))?;
+        let statuses = salvage_values(text, "status");
+        let finished = |word: &String| Status::parse(word).is_some_and(|status| !status.is_open());
+        let is_finished = !statuses.is_empty() && statuses.iter().all(finished);
+        Some(Self {
+            id,
+            status: if is_finished { Status::Complete } else { Status::Active },
+            parent: salvage_values(text, "parent").into_iter().next(),
+            blocked_by: salvage_values(text, "blocked_by"),
+            blocks: salvage_values(text, "blocks"),
+        })
+    }
+}
+
+/// The ID-like words after each `key:` at the start of a line, and in the list lines below it.
+fn salvage_values(text: &str, key: &str) -> Vec<String> {
+    let mut values = Vec::new();
+    let mut inside = false;
+    for line in text.lines().take(2000) {
+        let value = match line.split_once(':') {
+            Some((name, value)) if name.eq_ignore_ascii_case(key) => Some(value),
+            _ => line.trim_start().strip_prefix("- ").filter(|_| inside),
+        };
+        inside = value.is_some();
+        let words = value.into_iter().flat_map(|v| v.split('#').next()).flat_map(|v| v.split(','));
+        let words = words.map(|word| word.trim().trim_matches(['[', ']', '"', '\'', ' ']));
+        values.extend(words.filter(|word| fields::is_valid_id(word) && *word != "null").map(str::to_owned));
+    }
+    values
+}
+
+fn id_in_path(path: &str) -> Option<String> {
+    let mut names = path.rsplit('/');
+    let stem = names.next()?.rsplit_once('.')?.0;
+    let id = match stem.get("WORK-".len()..) {
+        Some(rest) => rest.splitn(3, '-').take(2).collect::<Vec<_>>().join("-"),
+        None => names.next()?.to_owned(),
+    };
+    (id.contains('-') && fields::is_valid_id(&id)).then_some(id)
+}
+
+impl Summary {
+    pub fn of(item: &Item) -> Self {
+        let text = |key: &str| item.doc.field(key).map(str::to_owned);
+        Self {
+            id: item.id.clone(),
+            path: item.path().to_owned(),
+            title: item.title().to_owned(),
+            status: item.status(),
+            priority: item.priority(),
+            category: item.category(),
+            node: item.node(),
+            phase: item.phase(),
+            owner: text("owner"),
+            milestone: text("milestone"),
+            labels: item.list("labels"),
+            created_at: item.created_at().map(|at| at.as_millisecond()),
+            finished_at: item.finished_at().map(|at| at.as_millisecond()),
+            json: serde_json::Value::Object(item.front_json()).to_string(),
+        }
+    }
+}
+
+/// The outcome of reading one file.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub links: Option<Links>,
+    /// `None` if the file is unreadable.
+    pub summary: Option<Summary>,
+    pub problems: Vec<Problem>,
+}
+
+impl Reading {
+    pub fn of(repo: &crate::store::repo::Repo, path: &str) -> Self {
+        match Item::load(repo, path) {
+            Ok(Some(item)) => {
+                Self { links: Some(Links::of(&item)), summary: Some(Summary::of(&item)), problems: item.problems() }
+            }
+            Ok(None) => Self::default(),
+            Err(problem) => {
+                let text = repo.read(path).ok().flatten().unwrap_or_default();
+                // `work-log.md` with no front matter is somebody's notes, not a broken item.
+                let is_notes = path.rsplit('/').next().is_some_and(|name| name.starts_with("work-"))
+                    && !text.trim_start_matches('\u{feff}').starts_with("---");
+                if is_notes {
+                    return Self::default();
+                }
+                Self { links: Links::salvage(path, &text), summary: None, problems: vec![problem] }
+            }
+        }
+    }
+}
