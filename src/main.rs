@@ -2,9 +2,12 @@
 
 mod app;
 mod cli;
+mod cycle;
 mod error;
 mod monitor;
 mod store;
+mod view;
+mod work;
 
 fn main() -> std::process::ExitCode {
     cli::main()

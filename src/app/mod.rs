@@ -1,9 +1,24 @@
 //! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
 //! file named after it. Nothing here prints.
 
+mod advance;
+pub mod approve;
+mod arrive;
 pub mod assess_trace;
 pub mod caller;
+pub mod create;
+pub mod edit;
+mod finish;
+pub mod gating;
+mod holding;
+pub mod init;
+pub mod item_view;
+pub mod items;
+pub mod link;
+pub mod listing;
 pub mod observe;
+pub mod settings;
+pub mod transition;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
@@ -12,12 +27,15 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use self::caller::{Caller, Channel};
-use crate::error::{Error, Result};
+use crate::cycle::workflow::Workflow;
+use crate::cycle::workspace::Workspace;
+use crate::error::{Error, Problem, Result};
 use crate::store::config::Config;
 use crate::store::git;
 use crate::store::lock::Lock;
 use crate::store::progress::Progress;
 use crate::store::repo::Repo;
+use crate::work::catalog::Catalog;
 
 /// One request against one worktree. A server makes a new one for each request.
 pub struct App {
@@ -25,6 +43,9 @@ pub struct App {
     pub config: Config,
     pub caller: Caller,
     pub progress: Box<dyn Progress>,
+    pub workspace: Workspace,
+    workflow: OnceCell<Result<Workflow>>,
+    catalog: OnceCell<Result<Catalog>>,
     actor: OnceCell<String>,
     warnings: RefCell<Vec<String>>,
 }
@@ -39,6 +60,9 @@ impl App {
 
     pub fn new(repo: Repo, config: Config, caller: Caller, progress: Box<dyn Progress>) -> Self {
         Self {
+            workspace: Workspace::new(&repo, &config),
+            workflow: OnceCell::new(),
+            catalog: OnceCell::new(),
             repo,
             config,
             caller,
@@ -46,6 +70,22 @@ impl App {
             actor: OnceCell::new(),
             warnings: RefCell::default(),
         }
+    }
+
+    pub fn workflow(&self) -> Result<&Workflow> {
+        self.workflow.get_or_init(|| Workflow::load(&self.repo)).as_ref().map_err(Error::clone)
+    }
+
+    /// The index of items as it stands, which is enough to find one by its ID.
+    pub fn catalog(&self) -> Result<&Catalog> {
+        let open = || Catalog::open(&self.repo, &self.config.paths.work, self.patience());
+        self.catalog.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// The index of items, after every work file has been compared with it.
+    pub fn checked_catalog(&self) -> Result<&Catalog> {
+        let catalog = self.catalog()?;
+        catalog.check(&*self.progress).map(|()| catalog)
     }
 
     pub fn now(&self) -> Timestamp {
@@ -87,6 +127,25 @@ impl App {
         let mut warnings = self.warnings.borrow_mut();
         if !warnings.contains(&warning) {
             warnings.push(warning);
+        }
+    }
+
+    /// Warns of the first few problems in files; `are_listed` if the answer itself holds them.
+    pub fn warn_of(&self, problems: &[Problem], are_listed: bool) {
+        const SHOWN: usize = 5;
+        if are_listed || problems.is_empty() {
+            return;
+        }
+        for problem in problems.iter().take(SHOWN) {
+            let step =
+                if problem.kind == "unreadable" { "; mend that line to use the file" } else { "" };
+            self.warn(format!("{problem}{step}"));
+        }
+        if problems.len() > SHOWN {
+            self.warn(format!(
+                "and {} more problems; `sprag audit` lists them",
+                problems.len() - SHOWN
+            ));
         }
     }
 

@@ -52,8 +52,12 @@ impl Context {
         if let Some(app) = self.app.get() {
             return Ok(app);
         }
-        let app = App::open(self.directory(), self.caller(), self.progress())?;
-        Ok(self.app.get_or_init(|| app))
+        Ok(self.adopt(App::open(self.directory(), self.caller(), self.progress())?))
+    }
+
+    /// Takes a project that the command opened itself, so that its warnings are shown.
+    pub fn adopt(&self, app: App) -> &App {
+        self.app.get_or_init(|| app)
     }
 
     /// Answers with `value`, which serialises to an object, or with its `text`.

@@ -1,9 +1,29 @@
 //! The command line. Each command is one file that parses, calls the app and renders.
 
+mod approve;
 mod assess;
+mod check;
+mod close;
+mod config;
 mod context;
+mod demo;
+mod drop;
+mod enter;
+mod init;
+mod link;
+mod list;
+mod new;
+mod next;
+mod note;
 mod progress;
+mod ready;
+mod release;
+mod set;
+mod show;
+mod spawn;
+mod start;
 mod ui;
+mod waive;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -58,6 +78,26 @@ macro_rules! commands {
 }
 
 commands! {
+    Init => init,
+    New => new,
+    Spawn => spawn,
+    Show => show,
+    List => list,
+    Ready => ready,
+    Start => start,
+    Check => check,
+    Next => next,
+    Enter => enter,
+    Approve => approve,
+    Waive => waive,
+    Close => close,
+    Drop => drop,
+    Release => release,
+    Set => set,
+    Link => link,
+    Note => note,
+    Config => config,
+    Demo => demo,
     Assess => assess,
 }
 

@@ -10,13 +10,15 @@ use crate::work::records::Approval;
 /// The `document` of an approval that lifts the limit on changed files.
 pub const CHANGES: &str = "changes";
 
-const UNBOUND_KEYS: [&str; 7] = ["status", "date", "created", "generated", "updated", "last_updated", "lifecycle_phase"];
+const UNBOUND_KEYS: [&str; 7] =
+    ["status", "date", "created", "generated", "updated", "last_updated", "lifecycle_phase"];
 
 /// Ticks, status, timestamps, line ends and spacing do not count.
 pub fn hash(document: &Document) -> String {
     let is_bound = |key: &str| !UNBOUND_KEYS.iter().any(|unbound| yaml::same_key(unbound, key));
     let entries = document.fields().entries().iter().filter(|(key, _)| is_bound(key.key()));
-    let fields: BTreeMap<&str, serde_json::Value> = entries.map(|(key, value)| (key.key(), value.to_json())).collect();
+    let fields: BTreeMap<&str, serde_json::Value> =
+        entries.map(|(key, value)| (key.key(), value.to_json())).collect();
 
     let outline = document.outline();
     let mut body = String::new();
@@ -26,7 +28,11 @@ pub fn hash(document: &Document) -> String {
         copied = found.mark + document.text()[found.mark..].find(']').unwrap_or(0);
     }
     body.push_str(&document.text()[copied..]);
-    text::digest(format!("{} {}", serde_json::json!(fields), body.split_whitespace().collect::<Vec<_>>().join(" ")))
+    text::digest(format!(
+        "{} {}",
+        serde_json::json!(fields),
+        body.split_whitespace().collect::<Vec<_>>().join(" ")
+    ))
 }
 
 #[derive(Debug)]
@@ -40,7 +46,9 @@ pub enum Standing {
 pub fn standing(item: &Item, kind: &str, document: &Document) -> Standing {
     match item.approval(kind) {
         None => Standing::Missing,
-        Some(approval) if approval.hash.as_deref() == Some(&hash(document)) => Standing::Holds(approval),
+        Some(approval) if approval.hash.as_deref() == Some(&hash(document)) => {
+            Standing::Holds(approval)
+        }
         Some(approval) => Standing::Outdated(approval),
     }
 }

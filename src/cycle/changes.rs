@@ -20,7 +20,8 @@ impl Workspace {
     /// The tree as it is now, as the base of an item's changes.
     pub fn record_base(&self, now: Timestamp) -> Result<Base> {
         let tree = self.tree()?;
-        let dirty: BTreeMap<String, Blob> = tree.dirty.iter().map(|(path, change)| (path.clone(), change.after.clone())).collect();
+        let dirty: BTreeMap<String, Blob> =
+            tree.dirty.iter().map(|(path, change)| (path.clone(), change.after.clone())).collect();
         crate::store::repo::ensure_local(&self.repo.local_dir())?;
         dirty.iter().take(MAX_KEPT).for_each(|(path, blob)| self.keep(path, blob));
         let base = Base { commit: tree.head.clone(), at: time::stamp(now), ..Base::default() };
@@ -34,11 +35,16 @@ impl Workspace {
 
     /// `finished` gives what the items that ended since an instant recorded, oldest first. An item
     /// with no base is measured from `HEAD`.
-    pub fn changes_of(&self, item: &Item, finished: &dyn Fn(Timestamp) -> Result<Vec<Changes>>) -> Result<Changes> {
+    pub fn changes_of(
+        &self,
+        item: &Item,
+        finished: &dyn Fn(Timestamp) -> Result<Vec<Changes>>,
+    ) -> Result<Changes> {
         let tree = self.tree()?;
         let Some(base) = item.evidence().base else { return Ok(tree.dirty.clone()) };
         let since = time::parse(&base.at).unwrap_or(Timestamp::MIN);
-        let blobs_before = |changes: Changes| changes.into_iter().map(|(path, change)| (path, change.before));
+        let blobs_before =
+            |changes: Changes| changes.into_iter().map(|(path, change)| (path, change.before));
 
         let mut before: BTreeMap<String, Blob> = blobs_before(tree.dirty.clone()).collect();
         let moved = tree.head.as_ref().filter(|_| tree.head != base.commit);
@@ -46,17 +52,24 @@ impl Workspace {
         if let Some(head) = moved {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
         }
-        let listed = base.dirty_list.as_ref().and_then(|name| state::read(&self.repo.local_dir(), &list_path(name)));
+        let listed = base
+            .dirty_list
+            .as_ref()
+            .and_then(|name| state::read(&self.repo.local_dir(), &list_path(name)));
         for (path, blob) in listed.unwrap_or(base.dirty) {
             // A file that was dirty at the start and is now as committed was stashed or left behind.
             if before.contains_key(&path) {
                 before.insert(path, blob);
             }
         }
-        let is_merging = ["MERGE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|name| self.repo.git_dir.join(name).exists());
+        let is_merging = ["MERGE_HEAD", "CHERRY_PICK_HEAD"]
+            .iter()
+            .any(|name| self.repo.git_dir.join(name).exists());
         if let Some(commit) = commit.filter(|_| moved.is_some() || is_merging) {
             let mut arrived = upstream::arrived(&self.repo, &commit, since, item.path())?;
-            before.iter_mut().for_each(|(path, blob)| *blob = arrived.remove(path).unwrap_or_else(|| blob.clone()));
+            before.iter_mut().for_each(|(path, blob)| {
+                *blob = arrived.remove(path).unwrap_or_else(|| blob.clone())
+            });
         }
         if !before.is_empty() {
             for (path, theirs) in finished(since)?.into_iter().flatten() {
@@ -69,17 +82,27 @@ impl Workspace {
             let after = tree.blob(&path).to_owned();
             (path, Change { before, after })
         });
-        Ok(changes.filter(|(path, change)| change.before != change.after && !self.config.paths.is_own(path)).collect())
+        Ok(changes
+            .filter(|(path, change)| {
+                change.before != change.after && !self.config.paths.is_own(path)
+            })
+            .collect())
     }
 
     /// The base commit, or after a rewrite of history the last commit from before the item started.
     fn known_commit(&self, item: &Item, base: &Base, has_moved: bool) -> Result<Option<String>> {
-        let Some(commit) = base.commit.as_ref().filter(|_| has_moved) else { return Ok(base.commit.clone()) };
+        let Some(commit) = base.commit.as_ref().filter(|_| has_moved) else {
+            return Ok(base.commit.clone());
+        };
         let before = format!("--before={}", base.at);
-        let found = git::commit(&self.repo.root, commit).or_else(|| git::text(&self.repo.root, &["rev-list", "-1", &before, "HEAD", "--"]));
+        let found = git::commit(&self.repo.root, commit)
+            .or_else(|| git::text(&self.repo.root, &["rev-list", "-1", &before, "HEAD", "--"]));
         found.map(Some).ok_or_else(|| {
-            Error::environment("unknown-base", format!("{} started at the commit {commit}, which this clone lacks", item.id))
-                .hint("run `git fetch --unshallow`")
+            Error::environment(
+                "unknown-base",
+                format!("{} started at the commit {commit}, which this clone lacks", item.id),
+            )
+            .hint("run `git fetch --unshallow`")
         })
     }
 }

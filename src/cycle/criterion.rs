@@ -154,12 +154,28 @@ impl CriterionFile {
                     .into());
             }
         };
-        let refines_section = self.not_contains.is_some() || self.min_length.is_some() || self.all_checked;
+        let refines_section =
+            self.not_contains.is_some() || self.min_length.is_some() || self.all_checked;
         for (is_set, key, needs, has) in [
-            (refines_section || self.has_boxes || self.names_items, "this rule", "section", self.section.is_some()),
-            (self.kind == Some(BindingKind::SectionContent), "this type", "section", self.section.is_some()),
+            (
+                refines_section || self.has_boxes || self.names_items,
+                "this rule",
+                "section",
+                self.section.is_some(),
+            ),
+            (
+                self.kind == Some(BindingKind::SectionContent),
+                "this type",
+                "section",
+                self.section.is_some(),
+            ),
             (self.value.is_some(), "`value`", "field", self.field.is_some()),
-            (self.exit_code.is_some() || self.timeout.is_some(), "this key", "command", self.command.is_some()),
+            (
+                self.exit_code.is_some() || self.timeout.is_some(),
+                "this key",
+                "command",
+                self.command.is_some(),
+            ),
             (self.sets.is_some(), "`sets`", "approval", self.approval.is_some()),
             (self.full, "`full`", "tests", self.tests.is_some()),
         ] {
@@ -168,20 +184,35 @@ impl CriterionFile {
             }
         }
         let name = self.name.clone().unwrap_or_else(|| text::slug(&name));
-        Ok(Criterion { name, check, message: self.message.clone(), after: self.after.clone(), line })
+        Ok(Criterion {
+            name,
+            check,
+            message: self.message.clone(),
+            after: self.after.clone(),
+            line,
+        })
     }
 
     /// Each check that the keys ask for, with the words of its default name.
     fn checks(&self) -> Vec<(String, Check)> {
         let closure = |heading: &str, all_checked| {
-            Check::Section(SectionRule { source: Source::WorkFile, heading: heading.into(), all_checked, ..SectionRule::default() })
+            Check::Section(SectionRule {
+                source: Source::WorkFile,
+                heading: heading.into(),
+                all_checked,
+                ..SectionRule::default()
+            })
         };
         let field = self.field.as_ref().map(|key| {
             let name = format!("{key} {}", self.value.as_deref().unwrap_or(""));
-            (name, Check::Field { source: self.source(), key: key.clone(), value: self.value.clone() })
+            (
+                name,
+                Check::Field { source: self.source(), key: key.clone(), value: self.value.clone() },
+            )
         });
         let command = self.command.as_ref().map(|command| {
-            let (exit_code, timeout) = (self.exit_code.unwrap_or(0), self.timeout.map(|length| length.0));
+            let (exit_code, timeout) =
+                (self.exit_code.unwrap_or(0), self.timeout.map(|length| length.0));
             let name = format!("command {}", text::prefix(command, 30));
             (name, Check::Command { command: command.clone(), exit_code, timeout })
         });
@@ -194,7 +225,8 @@ impl CriterionFile {
             self.section.as_ref().map(|heading| self.section_check(heading)),
             command,
             approval,
-            self.tests.map(|want| (format!("tests {want:?}"), Check::Tests { want, full: self.full })),
+            self.tests
+                .map(|want| (format!("tests {want:?}"), Check::Tests { want, full: self.full })),
             self.max_files.map(|limit| ("max files".into(), Check::MaxFiles(limit))),
             self.memory_refs.map(|Resolve::Resolve| ("memory refs".into(), Check::MemoryRefs)),
             self.dod_verified.then(|| ("dod verified".into(), closure(DONE_HEADING, true))),
@@ -215,11 +247,15 @@ impl CriterionFile {
             has_boxes: self.has_boxes,
             names_items: self.names_items,
         };
-        (format!("{} {}", rule.title(), if self.all_checked { "ticked" } else { "" }), Check::Section(rule))
+        (
+            format!("{} {}", rule.title(), if self.all_checked { "ticked" } else { "" }),
+            Check::Section(rule),
+        )
     }
 
     fn source(&self) -> Source {
-        match (&self.pattern, self.source.as_deref().map(|source| source.trim_end_matches("_file"))) {
+        match (&self.pattern, self.source.as_deref().map(|source| source.trim_end_matches("_file")))
+        {
             (Some(pattern), _) => Source::Pattern(pattern.clone()),
             (None, Some("work" | "work_item" | "item")) => Source::WorkFile,
             (None, Some(kind)) => Source::Kind(kind.to_owned()),
@@ -230,7 +266,13 @@ impl CriterionFile {
 
 impl Criterion {
     pub(super) fn subagent(name: &str) -> Self {
-        Self { name: "subagent".into(), check: Check::Subagent(name.to_owned()), message: None, after: None, line: 1 }
+        Self {
+            name: "subagent".into(),
+            check: Check::Subagent(name.to_owned()),
+            message: None,
+            after: None,
+            line: 1,
+        }
     }
 
     pub(super) fn reads_closure(&self) -> bool {
@@ -241,7 +283,10 @@ impl Criterion {
     /// Whether it must go on holding after its phase: a plan cannot be emptied once it has passed.
     pub fn stands(&self) -> bool {
         match &self.check {
-            Check::Field { .. } | Check::Section(_) | Check::Approval { .. } | Check::MaxFiles(_) => true,
+            Check::Field { .. }
+            | Check::Section(_)
+            | Check::Approval { .. }
+            | Check::MaxFiles(_) => true,
             Check::Tests { want, .. } => matches!(want, TestsCheck::Unchanged | TestsCheck::Kept),
             Check::Command { .. } | Check::MemoryRefs | Check::Subagent(_) => false,
         }

@@ -31,7 +31,11 @@ impl Scaffold {
     /// The template that it is made from, unless a shell command makes it.
     pub fn template(&self) -> Option<&str> {
         let Some(command) = &self.command else { return Some(self.key()) };
-        let name = command.split_whitespace().next()?.strip_prefix('/').filter(|name| !name.contains('/'))?;
+        let name = command
+            .split_whitespace()
+            .next()?
+            .strip_prefix('/')
+            .filter(|name| !name.contains('/'))?;
         Some(name.strip_prefix("new-").unwrap_or(&self.kind))
     }
 
@@ -53,19 +57,25 @@ impl Scaffold {
 impl Documents<'_> {
     /// The path of the item's document of this kind, if it has one.
     pub fn find(&self, kind: &str) -> Option<String> {
-        self.linked(kind).or_else(|| self.by_pattern(&self.scaffold(kind).pattern(self.config)?)).or_else(|| self.beside(kind))
+        self.linked(kind)
+            .or_else(|| self.by_pattern(&self.scaffold(kind).pattern(self.config)?))
+            .or_else(|| self.beside(kind))
     }
 
     /// The route's scaffold of this kind, or the default one.
     pub fn scaffold(&self, kind: &str) -> Scaffold {
-        let own = self.route.scaffolds().find(|scaffold| scaffold.key() == kind || scaffold.kind == kind);
+        let own =
+            self.route.scaffolds().find(|scaffold| scaffold.key() == kind || scaffold.kind == kind);
         own.cloned().unwrap_or_else(|| Scaffold { kind: kind.to_owned(), ..Scaffold::default() })
     }
 
     /// The kind and path of each document that the item has, the latest node's first.
     pub fn all(&self) -> Vec<(String, String)> {
-        let visited = |node: &&super::workflow::Node| !node.optional || self.item.history().iter().any(|v| v.node == node.name);
-        let scaffolds = self.route.nodes.iter().rev().filter(visited).flat_map(|node| &node.scaffolds);
+        let visited = |node: &&super::workflow::Node| {
+            !node.optional || self.item.history().iter().any(|v| v.node == node.name)
+        };
+        let scaffolds =
+            self.route.nodes.iter().rev().filter(visited).flat_map(|node| &node.scaffolds);
         let kinds = scaffolds.filter(|scaffold| !scaffold.is_tests()).map(Scaffold::key);
         kinds.filter_map(|kind| Some((kind.to_owned(), self.find(kind)?))).collect()
     }
@@ -74,7 +84,8 @@ impl Documents<'_> {
     pub fn linked(&self, kind: &str) -> Option<String> {
         let links = self.item.doc.fields().get("cycle_docs")?.get(kind)?.items();
         let links = links.iter().filter_map(Node::text).map(|link| link.replace('\\', "/"));
-        let places = links.flat_map(|link| [format!("{}/{link}", self.folder()), link].into_iter().rev());
+        let places =
+            links.flat_map(|link| [format!("{}/{link}", self.folder()), link].into_iter().rev());
         places.filter(|place| is_plain_relative(place)).find_map(|place| self.first(&place))
     }
 
@@ -82,18 +93,24 @@ impl Documents<'_> {
     pub fn by_pattern(&self, pattern: &str) -> Option<String> {
         let names_item = pattern.contains("{id");
         let is_numbered = pattern.contains("{number}") || pattern.contains("{nnn}");
-        globs::expand(&self.repo.root, &Holes::of(self.item).fill_pattern(pattern)).into_iter().find(|path| {
-            let document = Document::load(self.repo, path).ok().flatten();
-            match document.as_ref().and_then(|document| document.field("backlog_id")) {
-                Some(owner) if names_item || is_numbered => owner.eq_ignore_ascii_case(&self.item.id),
-                _ => names_item || !is_numbered,
-            }
-        })
+        globs::expand(&self.repo.root, &Holes::of(self.item).fill_pattern(pattern))
+            .into_iter()
+            .find(|path| {
+                let document = Document::load(self.repo, path).ok().flatten();
+                match document.as_ref().and_then(|document| document.field("backlog_id")) {
+                    Some(owner) if names_item || is_numbered => {
+                        owner.eq_ignore_ascii_case(&self.item.id)
+                    }
+                    _ => names_item || !is_numbered,
+                }
+            })
     }
 
     /// `plans/PLAN.md` and the like, in a folder that is the item's own.
     fn beside(&self, kind: &str) -> Option<String> {
-        let folder = Some(self.folder()).filter(|folder| folder.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(&self.item.id)))?;
+        let folder = Some(self.folder()).filter(|folder| {
+            folder.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(&self.item.id))
+        })?;
         self.first(&format!("{folder}/{kind}s/*.md"))
     }
 

@@ -143,14 +143,17 @@ impl Gate {
     }
 
     pub fn pass(&self) -> Option<Pass> {
-        let names = |waived: bool| self.criteria.iter().filter(|v| v.waived == waived).map(|v| v.name.clone()).collect();
+        let names = |waived: bool| {
+            self.criteria.iter().filter(|v| v.waived == waived).map(|v| v.name.clone()).collect()
+        };
         let record = GateRecord { passed: false, met: names(false), waived: names(true) };
         self.passed.then(|| Pass { record, frozen: self.frozen.clone() })
     }
 
     /// Adds a later phase's verdicts, which replace those of the same name.
     pub fn extend(&mut self, later: Self) {
-        self.criteria.retain(|known| !later.criteria.iter().any(|verdict| verdict.name == known.name));
+        self.criteria
+            .retain(|known| !later.criteria.iter().any(|verdict| verdict.name == known.name));
         self.criteria.extend(later.criteria);
         self.excused.retain(|known| !later.excused.contains(known));
         self.excused.extend(later.excused);
@@ -162,7 +165,8 @@ impl Pass {
     /// Writes the gate's record into the visit in force; `ends_node` if it was the node's last phase.
     pub fn record(self, item: &mut Item, ends_node: bool) -> Result<()> {
         item.record_gate(GateRecord { passed: ends_node, ..self.record })?;
-        self.frozen.map_or(Ok(()), |frozen| item.update_evidence(|evidence| evidence.tests = Some(frozen)))
+        self.frozen
+            .map_or(Ok(()), |frozen| item.update_evidence(|evidence| evidence.tests = Some(frozen)))
     }
 }
 
@@ -199,25 +203,52 @@ impl<'a> Inspection<'a> {
     ) -> Self {
         let (changes, delta, plan) = Default::default();
         let findings = RefCell::new(Gate::of(Vec::new()));
-        Self { workspace, workflow, facts, item, position, commands, findings, changes, delta, plan }
+        Self {
+            workspace,
+            workflow,
+            facts,
+            item,
+            position,
+            commands,
+            findings,
+            changes,
+            delta,
+            plan,
+        }
     }
 
     /// The phase's criteria, and whatever passed earlier and no longer holds.
     pub fn gate(&self) -> Gate {
         let history = self.item.history();
         let applies = |criterion: &&Criterion| {
-            let visited = |node: &String| history.iter().any(|v| v.node.eq_ignore_ascii_case(node) && v.route.is_none());
-            criterion.after.as_ref().is_none_or(|node| position::has_passed(&history, node) || visited(node))
+            let visited = |node: &String| {
+                history.iter().any(|v| v.node.eq_ignore_ascii_case(node) && v.route.is_none())
+            };
+            criterion
+                .after
+                .as_ref()
+                .is_none_or(|node| position::has_passed(&history, node) || visited(node))
         };
         let own = self.position.phase().criteria.iter().filter(applies);
-        let mut criteria: Vec<Verdict> = own.map(|criterion| self.judge(self.position.node(), criterion)).collect();
+        let mut criteria: Vec<Verdict> =
+            own.map(|criterion| self.judge(self.position.node(), criterion)).collect();
 
-        let standing = self.position.standing(&history).into_iter().filter(|(_, criterion)| applies(criterion));
-        let mut lapsed: Vec<Verdict> = standing.map(|(node, criterion)| self.judge(node, criterion)).collect();
+        let standing = self
+            .position
+            .standing(&history)
+            .into_iter()
+            .filter(|(_, criterion)| applies(criterion));
+        let mut lapsed: Vec<Verdict> =
+            standing.map(|(node, criterion)| self.judge(node, criterion)).collect();
         lapsed.push(self.settle(BLOCKERS, checks::graph::blockers(self)));
         lapsed.push(self.settle(ROUTE, Ok(checks::graph::route(self))));
         lapsed.push(self.settle(PATHS, checks::files::paths(self)));
-        lapsed.extend(self.facts.objections(self.item).into_iter().map(|verdict| self.settle(&verdict.name.clone(), Ok(verdict))));
+        lapsed.extend(
+            self.facts
+                .objections(self.item)
+                .into_iter()
+                .map(|verdict| self.settle(&verdict.name.clone(), Ok(verdict))),
+        );
         for verdict in lapsed.into_iter().filter(|verdict| !verdict.passed || verdict.waived) {
             if !criteria.contains(&verdict) {
                 criteria.push(verdict);
@@ -242,15 +273,26 @@ impl<'a> Inspection<'a> {
     }
 
     fn settle(&self, name: &str, outcome: Result<Verdict>) -> Verdict {
-        let verdict = outcome.unwrap_or_else(|error| Verdict { message: error.message, fix: error.hint, ..Verdict::default() });
+        let verdict = outcome.unwrap_or_else(|error| Verdict {
+            message: error.message,
+            fix: error.hint,
+            ..Verdict::default()
+        });
         // Blockers cannot be waived, and a waiver of paths covers only the files that it lists.
         let can_be_waived = !verdict.passed && name != BLOCKERS && name != PATHS;
         self.waiver(name).filter(|_| can_be_waived).unwrap_or_else(|| verdict.named(name))
     }
 
     fn waiver(&self, name: &str) -> Option<Verdict> {
-        let waiver = self.item.waivers_in_force().into_iter().rfind(|waiver| waiver.criterion == name)?;
-        Some(Verdict { waived: true, ..Verdict::met(format!("waived by {}: {}", waiver.by, waiver.reason)) }.named(name))
+        let waiver =
+            self.item.waivers_in_force().into_iter().rfind(|waiver| waiver.criterion == name)?;
+        Some(
+            Verdict {
+                waived: true,
+                ..Verdict::met(format!("waived by {}: {}", waiver.by, waiver.reason))
+            }
+            .named(name),
+        )
     }
 
     pub fn documents(&self) -> Documents<'a> {
@@ -262,7 +304,11 @@ impl<'a> Inspection<'a> {
     }
 
     pub fn changes(&self) -> Result<Rc<Changes>> {
-        let read = || self.workspace.changes_of(self.item, &|since| self.facts.finished_changes(since)).map(Rc::new);
+        let read = || {
+            self.workspace
+                .changes_of(self.item, &|since| self.facts.finished_changes(since))
+                .map(Rc::new)
+        };
         self.changes.get_or_init(read).clone()
     }
 
@@ -270,8 +316,13 @@ impl<'a> Inspection<'a> {
         let changes = self.changes()?;
         Ok(self.delta.get_or_init(|| {
             TestDelta::of(&self.workspace.config.paths, &changes, |path, change| {
-                let text = |bytes: Option<Vec<u8>>| String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
-                (text(self.workspace.blob_bytes(&change.before)), text(std::fs::read(self.workspace.repo.path(path)).ok()))
+                let text = |bytes: Option<Vec<u8>>| {
+                    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+                };
+                (
+                    text(self.workspace.blob_bytes(&change.before)),
+                    text(std::fs::read(self.workspace.repo.path(path)).ok()),
+                )
             })
         }))
     }

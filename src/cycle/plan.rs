@@ -21,7 +21,8 @@ impl PlanTerms {
         let approved = || {
             documents.item.approval("plan")?;
             let plan = Document::load(documents.repo, &documents.find("plan")?).ok()??;
-            matches!(approval::standing(documents.item, "plan", &plan), Standing::Holds(_)).then_some(plan)
+            matches!(approval::standing(documents.item, "plan", &plan), Standing::Holds(_))
+                .then_some(plan)
         };
         approved().map(|plan| Self::read(&plan)).unwrap_or_default()
     }
@@ -39,8 +40,12 @@ impl PlanTerms {
 
     /// The terms in words, for the person who approves them.
     pub fn describe(&self) -> Vec<String> {
-        let files = (!self.files.is_empty()).then(|| format!("only {} may change", self.files.join(", ")));
+        let files =
+            (!self.files.is_empty()).then(|| format!("only {} may change", self.files.join(", ")));
         let test = self.test.as_ref().map(|command| format!("phases run `{command}`"));
-        [files, test, self.skips_failing_run.then(|| "no failing run".to_owned())].into_iter().flatten().collect()
+        [files, test, self.skips_failing_run.then(|| "no failing run".to_owned())]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }

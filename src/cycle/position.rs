@@ -17,7 +17,10 @@ pub struct Position<'w> {
 /// The route in force. Once an item has left its first node, editing `category` does not change it.
 pub fn route_of<'w>(workflow: &'w Workflow, item: &Item) -> &'w Route {
     let history = item.history();
-    let recorded = history.last().filter(|_| history.len() > 1).and_then(|visit| workflow.named(visit.route.as_ref()?));
+    let recorded = history
+        .last()
+        .filter(|_| history.len() > 1)
+        .and_then(|visit| workflow.named(visit.route.as_ref()?));
     recorded.unwrap_or_else(|| workflow.route(item.category().as_deref()))
 }
 
@@ -26,10 +29,19 @@ impl<'w> Position<'w> {
         let route = route_of(workflow, item);
         let Some(node) = item.node() else { return Ok(Self::at(route, 0)) };
         let node_index = route.index_of(&node).ok_or_else(|| {
-            Error::input("unknown-node", off_route(route, item, &node, item.node_line()).to_string())
-                .hint(format!("run `sprag enter {} {}` to put it back on its route", item.id, route.nodes[0].name))
+            Error::input(
+                "unknown-node",
+                off_route(route, item, &node, item.node_line()).to_string(),
+            )
+            .hint(format!(
+                "run `sprag enter {} {}` to put it back on its route",
+                item.id, route.nodes[0].name
+            ))
         })?;
-        let phase = item.history().pop().and_then(|visit| route.nodes[node_index].phase_index(&visit.phase?));
+        let phase = item
+            .history()
+            .pop()
+            .and_then(|visit| route.nodes[node_index].phase_index(&visit.phase?));
         Ok(Self { route, node_index, phase_index: phase.unwrap_or(0) })
     }
 
@@ -39,15 +51,39 @@ impl<'w> Position<'w> {
 
     /// The node, or else the phase, that `name` means; also `node:phase`.
     pub fn named(route: &'w Route, name: &str) -> Result<Self> {
-        let mut all = (0..route.nodes.len())
-            .flat_map(|node_index| (0..route.nodes[node_index].phases.len()).map(move |phase_index| Self { route, node_index, phase_index }));
-        let is_meant = |at: &Self| at.label().eq_ignore_ascii_case(name) || at.node().phase_index(name) == Some(at.phase_index);
-        route.index_of(name).map(|index| Self::at(route, index)).or_else(|| all.find(is_meant)).ok_or_else(|| {
-            let phases = route.nodes.iter().flat_map(|node| &node.phases).filter_map(|phase| phase.name.as_deref());
-            let names: Vec<&str> = route.nodes.iter().map(|node| node.name.as_str()).chain(phases).collect();
-            Error::input("unknown-node", format!("the {} route has no node or phase `{}`", route.name, text::clip(name, 60)))
+        let mut all = (0..route.nodes.len()).flat_map(|node_index| {
+            (0..route.nodes[node_index].phases.len()).map(move |phase_index| Self {
+                route,
+                node_index,
+                phase_index,
+            })
+        });
+        let is_meant = |at: &Self| {
+            at.label().eq_ignore_ascii_case(name)
+                || at.node().phase_index(name) == Some(at.phase_index)
+        };
+        route
+            .index_of(name)
+            .map(|index| Self::at(route, index))
+            .or_else(|| all.find(is_meant))
+            .ok_or_else(|| {
+                let phases = route
+                    .nodes
+                    .iter()
+                    .flat_map(|node| &node.phases)
+                    .filter_map(|phase| phase.name.as_deref());
+                let names: Vec<&str> =
+                    route.nodes.iter().map(|node| node.name.as_str()).chain(phases).collect();
+                Error::input(
+                    "unknown-node",
+                    format!(
+                        "the {} route has no node or phase `{}`",
+                        route.name,
+                        text::clip(name, 60)
+                    ),
+                )
                 .hint(text::choices_hint(name, &names))
-        })
+            })
     }
 
     pub fn node(&self) -> &'w Node {
@@ -77,21 +113,33 @@ impl<'w> Position<'w> {
             return Some(Self { phase_index: self.phase_index + 1, ..*self });
         }
         let later = self.node_index + 1..self.route.nodes.len();
-        later.into_iter().find(|&index| !self.route.nodes[index].optional).map(|index| Self::at(self.route, index))
+        later
+            .into_iter()
+            .find(|&index| !self.route.nodes[index].optional)
+            .map(|index| Self::at(self.route, index))
     }
 
     /// The criteria of passed phases that must still hold, each with its node.
     pub fn standing(&self, history: &[Visit]) -> Vec<(&'w Node, &'w Criterion)> {
-        let passed = self.route.nodes[..self.node_index].iter().filter(|node| has_passed(history, &node.name));
-        let mut phases: Vec<(&Node, &Phase)> = passed.flat_map(|node| node.phases.iter().map(move |p| (node, p))).collect();
+        let passed = self.route.nodes[..self.node_index]
+            .iter()
+            .filter(|node| has_passed(history, &node.name));
+        let mut phases: Vec<(&Node, &Phase)> =
+            passed.flat_map(|node| node.phases.iter().map(move |p| (node, p))).collect();
         // The last gate before the end vouched for a tree, and the tree may have changed since.
-        let vouching = phases.last().filter(|_| self.following().is_none()).map(|(_, phase)| *phase);
-        phases.extend(self.node().phases[..self.phase_index].iter().map(|phase| (self.node(), phase)));
+        let vouching =
+            phases.last().filter(|_| self.following().is_none()).map(|(_, phase)| *phase);
+        phases.extend(
+            self.node().phases[..self.phase_index].iter().map(|phase| (self.node(), phase)),
+        );
         let mut standing = Vec::new();
         for (node, phase) in phases {
             let vouches = vouching.is_some_and(|last| std::ptr::eq(last, phase));
-            let stands = |c: &&Criterion| c.stands() || (vouches && matches!(c.check, Check::Command { exit_code: 0, .. }));
-            standing.extend(phase.criteria.iter().filter(stands).map(|criterion| (node, criterion)));
+            let stands = |c: &&Criterion| {
+                c.stands() || (vouches && matches!(c.check, Check::Command { exit_code: 0, .. }))
+            };
+            standing
+                .extend(phase.criteria.iter().filter(stands).map(|criterion| (node, criterion)));
         }
         standing
     }
@@ -100,7 +148,10 @@ impl<'w> Position<'w> {
     /// first moved it is taken as it is.
     pub fn skipped(&self, history: &[Visit]) -> Vec<&'w Node> {
         let gated = history.iter().filter(|visit| visit.route.is_some());
-        let first = gated.filter_map(|visit| self.route.index_of(&visit.node)).min().unwrap_or(self.node_index);
+        let first = gated
+            .filter_map(|visit| self.route.index_of(&visit.node))
+            .min()
+            .unwrap_or(self.node_index);
         let behind = self.route.nodes.get(first..self.node_index).unwrap_or_default();
         behind.iter().filter(|node| !node.optional && !has_passed(history, &node.name)).collect()
     }
@@ -109,10 +160,15 @@ impl<'w> Position<'w> {
     pub fn reached(&self, history: &[Visit]) -> Vec<&'w Phase> {
         let mut phases: Vec<&Phase> = self.node().phases[..=self.phase_index].iter().collect();
         for visit in history {
-            let Some(node) = self.route.index_of(&visit.node).map(|index| &self.route.nodes[index]) else { continue };
+            let Some(node) = self.route.index_of(&visit.node).map(|index| &self.route.nodes[index])
+            else {
+                continue;
+            };
             let last = visit.phase.as_ref().and_then(|phase| node.phase_index(phase));
             let is_over = visit.exited.is_some() && visit.route.is_none();
-            phases.extend(&node.phases[..=last.unwrap_or(if is_over { node.phases.len() - 1 } else { 0 })]);
+            phases.extend(
+                &node.phases[..=last.unwrap_or(if is_over { node.phases.len() - 1 } else { 0 })],
+            );
         }
         phases
     }
@@ -126,7 +182,10 @@ impl<'w> Position<'w> {
 
 /// Whether the item's latest visit to `node` passed its gate.
 pub fn has_passed(history: &[Visit], node: &str) -> bool {
-    history.iter().rfind(|visit| visit.node.eq_ignore_ascii_case(node)).is_some_and(|visit| visit.gate.passed)
+    history
+        .iter()
+        .rfind(|visit| visit.node.eq_ignore_ascii_case(node))
+        .is_some_and(|visit| visit.gate.passed)
 }
 
 /// What is wrong with an open item's node, if anything: an unknown one, or a hand edit.
@@ -140,7 +199,10 @@ pub fn node_problem(workflow: &Workflow, item: &Item) -> Option<Problem> {
     Some(match route.index_of(&written) {
         None => off_route(route, item, &written, line),
         Some(_) => {
-            let message = format!("`current_node: {written}` passed no gate; {} is still in {in_force}", item.id);
+            let message = format!(
+                "`current_node: {written}` passed no gate; {} is still in {in_force}",
+                item.id
+            );
             Problem::new("ungated", item.path(), line, message)
         }
     })
@@ -148,6 +210,11 @@ pub fn node_problem(workflow: &Workflow, item: &Item) -> Option<Problem> {
 
 fn off_route(route: &Route, item: &Item, node: &str, line: usize) -> Problem {
     let names: Vec<&str> = route.nodes.iter().map(|node| node.name.as_str()).collect();
-    let message = format!("unknown node `{}`; the {} route has {}", text::clip(node, 60), route.name, names.join(", "));
+    let message = format!(
+        "unknown node `{}`; the {} route has {}",
+        text::clip(node, 60),
+        route.name,
+        names.join(", ")
+    );
     Problem::new("unknown-node", item.path(), line, message)
 }

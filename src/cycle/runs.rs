@@ -56,9 +56,14 @@ impl Record {
         self.flaky.clone_from(&earlier.flaky);
         self.repeated = !earlier.passed();
         let (now, then) = (&self.results, &earlier.results);
-        let recovered = then.failed.iter().filter(|name| (self.passed() || now.is_whole) && !now.failed.contains(name));
-        let relapsed = now.failed.iter().filter(|name| then.is_whole && !then.failed.contains(name));
-        let flaky: Vec<String> = recovered.chain(relapsed).filter(|name| !self.flaky.contains(name)).cloned().collect();
+        let recovered = then
+            .failed
+            .iter()
+            .filter(|name| (self.passed() || now.is_whole) && !now.failed.contains(name));
+        let relapsed =
+            now.failed.iter().filter(|name| then.is_whole && !then.failed.contains(name));
+        let flaky: Vec<String> =
+            recovered.chain(relapsed).filter(|name| !self.flaky.contains(name)).cloned().collect();
         if then.is_trusted {
             self.flaky.extend(flaky);
         }
@@ -73,12 +78,18 @@ impl Workspace {
 
     /// The latest run of a command on a tree.
     pub fn record(&self, command: &str, tree: &str) -> Option<Record> {
-        self.fresh_record(command, tree).or_else(|| self.records(command).into_iter().find(|record| record.tree == tree))
+        self.fresh_record(command, tree)
+            .or_else(|| self.records(command).into_iter().find(|record| record.tree == tree))
     }
 
     /// The run that this request has made already.
     pub fn fresh_record(&self, command: &str, tree: &str) -> Option<Record> {
         self.fresh.borrow().get(&(command.to_owned(), tree.to_owned())).cloned()
+    }
+
+    /// Lets this request run a command again on the same tree.
+    pub fn forget_run(&self, command: &str, tree: &str) {
+        self.fresh.borrow_mut().remove(&(command.to_owned(), tree.to_owned()));
     }
 
     /// Runs a command in the worktree.
@@ -88,7 +99,10 @@ impl Workspace {
         self.forget_tree();
         let edited = self.edited_since(&before)?;
         if !edited.is_empty() && record.exit.is_some() {
-            let fault = format!("is void: {} changed while it ran (if it writes them, add them to `paths.free`)", text::some_of(&edited, 3));
+            let fault = format!(
+                "is void: {} changed while it ran (if it writes them, add them to `paths.free`)",
+                text::some_of(&edited, 3)
+            );
             record = Record { fault: Some(fault), ..Record::default() };
         }
         record.tree = self.tree()?.hash();
@@ -96,28 +110,49 @@ impl Workspace {
     }
 
     /// Runs a command in a scratch copy of the worktree in which `changes` are undone.
-    pub fn run_without(&self, invocation: &Invocation, changes: &Changes, progress: &dyn Progress) -> Result<Record> {
+    pub fn run_without(
+        &self,
+        invocation: &Invocation,
+        changes: &Changes,
+        progress: &dyn Progress,
+    ) -> Result<Record> {
         let tree = self.tree()?;
         let scratch = Scratch::at(&self.repo, tree.head.as_deref())?;
         for (path, change) in &tree.dirty {
-            scratch.put(path, std::fs::read(self.repo.path(path)).ok().as_deref(), change.after.ends_with('x'))?;
+            scratch.put(
+                path,
+                std::fs::read(self.repo.path(path)).ok().as_deref(),
+                change.after.ends_with('x'),
+            )?;
         }
         for (path, change) in changes {
             let bytes = self.blob_bytes(&change.before);
             if bytes.is_none() && change.before != ABSENT {
-                return Err(Error::environment("unknown-base", format!("{path} as it was at the start is lost")));
+                return Err(Error::environment(
+                    "unknown-base",
+                    format!("{path} as it was at the start is lost"),
+                ));
             }
             scratch.put(path, bytes.as_deref(), change.before.ends_with('x'))?;
         }
-        let record = Record { tree: tree.hash_without(changes), ..execute_in(&scratch, invocation, progress) };
+        let record = Record {
+            tree: tree.hash_without(changes),
+            ..execute_in(&scratch, invocation, progress)
+        };
         Ok(self.remember(&invocation.command, record))
     }
 
     /// The files that changed during a run, other than free ones and the run's own litter.
     fn edited_since(&self, before: &Tree) -> Result<Vec<String>> {
         let after = self.tree()?;
-        let changed = after.since(before).into_keys().filter(|path| FileKind::of(&self.config.paths, path) != FileKind::Free);
-        let is_litter = |path: &String| (after.untracked.contains(path) || before.untracked.contains(path)) && !source::is_program(path);
+        let changed = after
+            .since(before)
+            .into_keys()
+            .filter(|path| FileKind::of(&self.config.paths, path) != FileKind::Free);
+        let is_litter = |path: &String| {
+            (after.untracked.contains(path) || before.untracked.contains(path))
+                && !source::is_program(path)
+        };
         let (litter, edited): (Vec<String>, Vec<String>) = changed.partition(is_litter);
         if !litter.is_empty() {
             self.add_litter(litter)?;
@@ -148,12 +183,19 @@ fn record_file(command: &str) -> String {
 /// Runs a command in a scratch checkout. The record is bound to no tree.
 pub fn execute_in(scratch: &Scratch, invocation: &Invocation, progress: &dyn Progress) -> Record {
     let env = [invocation.env.clone(), scratch.environment()].concat();
-    execute(&Invocation { command: scratch.localise(&invocation.command), env, ..invocation.clone() }, &scratch.root, progress)
+    execute(
+        &Invocation { command: scratch.localise(&invocation.command), env, ..invocation.clone() },
+        &scratch.root,
+        progress,
+    )
 }
 
 fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> Record {
     let Invocation { command, env, timeout, junit } = invocation;
-    let report_path = junit.as_ref().filter(|path| crate::store::repo::is_plain_relative(path)).map(|path| folder.join(path));
+    let report_path = junit
+        .as_ref()
+        .filter(|path| crate::store::repo::is_plain_relative(path))
+        .map(|path| folder.join(path));
     // An earlier run's report must not speak for this one.
     report_path.iter().for_each(|path| drop(files::remove(path)));
     let started = Instant::now();
@@ -163,7 +205,8 @@ fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> R
         Ending::Exited(code) => record.exit = Some(code),
         Ending::DidNotRun(fault) => record.fault = Some(fault),
     }
-    record.results = report::read(command, &run.output, junit.as_deref().zip(report_path.as_deref()));
+    record.results =
+        report::read(command, &run.output, junit.as_deref().zip(report_path.as_deref()));
     if !record.passed() {
         record.tail = tail::useful(&run.output);
     }

@@ -49,16 +49,28 @@ impl Scaffolder<'_> {
         let mut created = Vec::new();
         let holes = Holes::of(item);
         for scaffold in &self.position.node().scaffolds {
-            let Some(command) = scaffold.command.as_ref().filter(|_| scaffold.template().is_none()) else { continue };
+            let Some(command) = scaffold.command.as_ref().filter(|_| scaffold.template().is_none())
+            else {
+                continue;
+            };
             if self.documents(item).find(scaffold.key()).is_some() {
                 continue;
             }
             let (command, timeout) = (holes.fill_command(command), self.workspace.config.timeout.0);
-            let job = Job { command: &command, folder: &self.workspace.repo.root, env: &holes.environment(), timeout, input: None };
+            let job = Job {
+                command: &command,
+                folder: &self.workspace.repo.root,
+                env: &holes.environment(),
+                timeout,
+                input: None,
+            };
             let run = process::run(&job, progress);
             self.workspace.forget_tree();
             if run.ending != Ending::Exited(0) {
-                return Err(Error::environment("scaffold", format!("`{command}` failed: {}", text::clip(&run.output, 300))));
+                return Err(Error::environment(
+                    "scaffold",
+                    format!("`{command}` failed: {}", text::clip(&run.output, 300)),
+                ));
             }
             created.extend(self.documents(item).find(scaffold.key()));
         }
@@ -78,7 +90,9 @@ impl Scaffolder<'_> {
 
     /// Appends a scaffold that has no file of its own to the work file, unless it is there.
     pub fn add_section(&self, item: &mut Item, scaffold: &Scaffold) -> Result<()> {
-        let Some(template) = self.template(scaffold)?.filter(|_| !scaffold.is_tests()) else { return Ok(()) };
+        let Some(template) = self.template(scaffold)?.filter(|_| !scaffold.is_tests()) else {
+            return Ok(());
+        };
         let section = template.render(&Holes { date: &time::date(self.now), ..Holes::of(item) })?;
         let outline = Outline::new(&section, 0);
         let has = |title: &str| item.doc.outline().section(title).is_some();
@@ -89,9 +103,14 @@ impl Scaffolder<'_> {
         // The item has the heading already; only the parts that it lacks are added under it.
         let missing: Vec<&str> = (1..outline.headings.len())
             .filter(|&index| !has(&outline.headings[index].title))
-            .map(|index| section[outline.headings[index].span.start..outline.section_at(index).body.end].trim_end())
+            .map(|index| {
+                section[outline.headings[index].span.start..outline.section_at(index).body.end]
+                    .trim_end()
+            })
             .collect();
-        missing.iter().for_each(|part| item.doc.append_to_section(&outline.headings[0].title, part));
+        missing
+            .iter()
+            .for_each(|part| item.doc.append_to_section(&outline.headings[0].title, part));
         Ok(())
     }
 
@@ -100,17 +119,26 @@ impl Scaffolder<'_> {
     }
 
     fn template(&self, scaffold: &Scaffold) -> Result<Option<Template>> {
-        scaffold.template().map_or(Ok(None), |name| Template::load(&self.workspace.repo, &self.workspace.config, name))
+        scaffold.template().map_or(Ok(None), |name| {
+            Template::load(&self.workspace.repo, &self.workspace.config, name)
+        })
     }
 
     /// The path and text of a new document; `None` if a shell command has to make it.
-    fn draft(&self, item: &Item, scaffold: &Scaffold, pattern: &str) -> Result<Option<(String, String)>> {
+    fn draft(
+        &self,
+        item: &Item,
+        scaffold: &Scaffold,
+        pattern: &str,
+    ) -> Result<Option<(String, String)>> {
         let (date, number) = (time::date(self.now), self.next_number(item, pattern));
         let holes = Holes { date: &date, number: &number, ..Holes::of(item) };
         let path = holes.fill_path(pattern);
         // `touch FILE` needs no shell, so it works from a hook and makes the file's folder too.
         let touched = scaffold.command.as_ref().and_then(|command| command.strip_prefix("touch "));
-        if let Some(file) = touched.filter(|file| !file.contains([' ', '"', '\'', '$', ';', '*', '&'])) {
+        if let Some(file) =
+            touched.filter(|file| !file.contains([' ', '"', '\'', '$', ';', '*', '&']))
+        {
             return Ok(Some((holes.fill_pattern(file), String::new())));
         }
         let text = match (self.template(scaffold)?, scaffold.template()) {
@@ -121,8 +149,11 @@ impl Scaffolder<'_> {
         };
         if path.ends_with(".md") {
             Document::parse(&path, text.clone()).map_err(|problem| {
-                Error::input("bad-template", format!("the template `{}` makes an unreadable file: {problem}", scaffold.kind))
-                    .hint("mend the template; in front matter write `{{ title | yaml }}`")
+                Error::input(
+                    "bad-template",
+                    format!("the template `{}` makes an unreadable file: {problem}", scaffold.kind),
+                )
+                .hint("mend the template; in front matter write `{{ title | yaml }}`")
             })?;
         }
         Ok(Some((path, text)))
@@ -130,12 +161,23 @@ impl Scaffolder<'_> {
 
     /// One more than the highest number in the names of the pattern's files.
     fn next_number(&self, item: &Item, pattern: &str) -> String {
-        let Some((before, _)) = pattern.split_once("{number}").or_else(|| pattern.split_once("{nnn}")) else {
+        let Some((before, _)) =
+            pattern.split_once("{number}").or_else(|| pattern.split_once("{nnn}"))
+        else {
             return String::new();
         };
         let before = Holes::of(item).fill_pattern(before);
-        let number = |path: &String| path.get(before.len()..)?.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
-        let highest = globs::expand(&self.workspace.repo.root, &format!("{before}*")).iter().filter_map(number).max();
+        let number = |path: &String| {
+            path.get(before.len()..)?
+                .split(|c: char| !c.is_ascii_digit())
+                .next()?
+                .parse::<u32>()
+                .ok()
+        };
+        let highest = globs::expand(&self.workspace.repo.root, &format!("{before}*"))
+            .iter()
+            .filter_map(number)
+            .max();
         format!("{:03}", u64::from(highest.unwrap_or(0)) + 1)
     }
 }
@@ -144,8 +186,11 @@ impl Scaffolder<'_> {
 fn link(item: &mut Item, kind: &str, path: &str) -> Result<()> {
     item.doc.set_at(&["cycle_docs", kind], Some(path.into()))?;
     let list = format!("{kind}s");
-    let Some(listed) = item.doc.fields().get("documents").and_then(|lists| lists.get(&list)) else { return Ok(()) };
-    let mut paths: Vec<serde_json::Value> = listed.items().iter().map(|node| node.to_json()).collect();
+    let Some(listed) = item.doc.fields().get("documents").and_then(|lists| lists.get(&list)) else {
+        return Ok(());
+    };
+    let mut paths: Vec<serde_json::Value> =
+        listed.items().iter().map(|node| node.to_json()).collect();
     if !paths.contains(&path.into()) {
         paths.push(path.into());
     }
@@ -163,6 +208,7 @@ fn skeleton(node: &Node, item: &Item) -> Result<String> {
             }
         }
     }
-    let fields = serde_json::json!({"backlog_id": item.id, "title": item.title(), "status": "draft"});
+    let fields =
+        serde_json::json!({"backlog_id": item.id, "title": item.title(), "status": "draft"});
     Ok(Document::compose(item.path(), &fields, &body)?.text().to_owned())
 }

@@ -20,11 +20,19 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(paths: &Paths, path: &str) -> Self {
-        let kinds = [(&paths.free, Self::Free), (&paths.tests, Self::Test), (&paths.test_config, Self::TestConfig), (&paths.docs, Self::Docs)];
+        let kinds = [
+            (&paths.free, Self::Free),
+            (&paths.tests, Self::Test),
+            (&paths.test_config, Self::TestConfig),
+            (&paths.docs, Self::Docs),
+        ];
         if paths.is_own(path) {
             return Self::Own;
         }
-        kinds.into_iter().find(|(patterns, _)| globs::any(patterns, path)).map_or(Self::Code, |(_, kind)| kind)
+        kinds
+            .into_iter()
+            .find(|(patterns, _)| globs::any(patterns, path))
+            .map_or(Self::Code, |(_, kind)| kind)
     }
 }
 
@@ -40,10 +48,15 @@ impl Phase {
             "documents" => false,
             "docs" => kind == FileKind::Docs,
             "code" => matches!(kind, FileKind::Code | FileKind::TestConfig),
-            "tests" => matches!(kind, FileKind::Test | FileKind::TestConfig) || globs::any(&paths.inline_tests, path),
+            "tests" => {
+                matches!(kind, FileKind::Test | FileKind::TestConfig)
+                    || globs::any(&paths.inline_tests, path)
+            }
             pattern => globs::matches(pattern, path),
         };
-        matches!(kind, FileKind::Own | FileKind::Free) || self.edit.is_empty() || self.edit.iter().any(covers)
+        matches!(kind, FileKind::Own | FileKind::Free)
+            || self.edit.is_empty()
+            || self.edit.iter().any(covers)
     }
 
     /// The `edit` list in words.
@@ -53,6 +66,10 @@ impl Phase {
             "code" if !plan.files.is_empty() => plan.files.join(", "),
             other => other.to_owned(),
         };
-        if self.edit.is_empty() { "anything".into() } else { self.edit.iter().map(name).collect::<Vec<_>>().join(", ") }
+        if self.edit.is_empty() {
+            "anything".into()
+        } else {
+            self.edit.iter().map(name).collect::<Vec<_>>().join(", ")
+        }
     }
 }

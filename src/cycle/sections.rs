@@ -4,19 +4,24 @@ use crate::store::markdown::{Outline, Section};
 
 /// The lines that the writer added to `section`, which was scaffolded from `template`.
 pub fn own_text(outline: &Outline<'_>, section: &Section, template: &str) -> String {
-    let template_lines: Vec<String> = template.lines().map(words).filter(|line| !line.is_empty()).collect();
+    let template_lines: Vec<String> =
+        template.lines().map(words).filter(|line| !line.is_empty()).collect();
     let template_words = template_lines.join(" ");
     let is_templates = |line: &str| {
-        template_lines.iter().any(|known| known == line) || (line.split(' ').count() >= 6 && template_words.contains(line))
+        template_lines.iter().any(|known| known == line)
+            || (line.split(' ').count() >= 6 && template_words.contains(line))
     };
     let visible = outline.visible(section.body.clone());
     let inner = Outline::new(&visible, 0);
     let lines: Vec<&str> = visible.lines().map(str::trim).collect();
-    let is_heading = |index: usize| inner.headings.iter().any(|heading| inner.line_at(heading.span.start) == index + 1);
+    let is_heading = |index: usize| {
+        inner.headings.iter().any(|heading| inner.line_at(heading.span.start) == index + 1)
+    };
     let heads_table = |index: usize| lines.get(index + 1).is_some_and(|next| is_table_rule(next));
     let own = lines.iter().enumerate().filter(|&(index, line)| {
         let is_fence = line.starts_with("```") || line.starts_with("~~~");
-        let is_frame = is_fence || (line.starts_with('#') && is_heading(index)) || heads_table(index);
+        let is_frame =
+            is_fence || (line.starts_with('#') && is_heading(index)) || heads_table(index);
         !is_frame && !is_placeholder(line) && !is_templates(&words(line))
     });
     own.map(|(_, line)| *line).collect::<Vec<_>>().join("\n")
@@ -33,7 +38,10 @@ fn words(line: &str) -> String {
     let lower = line.to_lowercase().replace("[x]", "");
     let text = lower.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     let text = if text.starts_with(['.', ')']) { text } else { &lower };
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn is_table_rule(line: &str) -> bool {
@@ -44,7 +52,10 @@ fn is_table_rule(line: &str) -> bool {
 pub(super) fn is_placeholder(line: &str) -> bool {
     const EMPTY_WORDS: [&str; 7] = ["todo", "tbd", "tba", "tbc", "fixme", "wip", "xxx"];
     let bare = line.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    if EMPTY_WORDS.iter().any(|word| bare.strip_prefix(word).is_some_and(|rest| rest.starts_with(':'))) {
+    if EMPTY_WORDS
+        .iter()
+        .any(|word| bare.strip_prefix(word).is_some_and(|rest| rest.starts_with(':')))
+    {
         return true;
     }
     let mut outside = String::new();
@@ -59,7 +70,8 @@ pub(super) fn is_placeholder(line: &str) -> bool {
     }
     // `**Goal:** [One sentence]` is a label with its prompt still in place.
     let is_labelled_prompt = line.ends_with(']') && outside.trim_end().ends_with(":**");
-    is_labelled_prompt || words(&outside).split(' ').all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
+    is_labelled_prompt
+        || words(&outside).split(' ').all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
 }
 
 #[cfg(test)]
@@ -89,13 +101,17 @@ mod tests {
 
     #[test]
     fn the_templates_words_are_not_text_even_out_of_their_comment() {
-        let template = "## S\nList the tests.\n<!-- What changes, in which files, and why this way. -->";
+        let template =
+            "## S\nList the tests.\n<!-- What changes, in which files, and why this way. -->";
         assert_eq!(own("list the tests\nWhat changes, in which files, and why", template), "");
         assert_eq!(own("List the tests.\nslug() drops dashes", template), "slug() drops dashes");
     }
 
     #[test]
     fn real_text_counts_in_any_script() {
-        assert_eq!(own("修复登录\n```sh\n# install\n```\n[a link](to.md)", ""), "修复登录\n# install\n[a link](to.md)");
+        assert_eq!(
+            own("修复登录\n```sh\n# install\n```\n[a link](to.md)", ""),
+            "修复登录\n# install\n[a link](to.md)"
+        );
     }
 }

@@ -40,8 +40,14 @@ impl Template {
     /// The project's template of this name, or else the built-in one.
     pub fn load(repo: &Repo, config: &Config, name: &str) -> Result<Option<Self>> {
         let path = format!("{}/{}.md", config.paths.templates, name.replace(['/', '\\'], "-"));
-        let built_in = || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, source)| (*source).to_owned());
-        let source = repo.read(&path)?.map(|source| source.trim_start_matches('\u{feff}').to_owned());
+        let built_in = || {
+            BUILT_IN
+                .iter()
+                .find(|(known, _)| *known == name)
+                .map(|(_, source)| (*source).to_owned())
+        };
+        let source =
+            repo.read(&path)?.map(|source| source.trim_start_matches('\u{feff}').to_owned());
         Ok(source.or_else(built_in).map(|source| Self { path, source }))
     }
 
@@ -51,14 +57,25 @@ impl Template {
         engine.add_filter("yaml", |value: &str| yaml::render::string(value, false));
         let Holes { id, title, date, number, body } = *holes;
         let values = BTreeMap::from(
-            [("id", id), ("title", title), ("date", date), ("number", number), ("body", body), ("slug", &holes.slug())]
-                .map(|(name, value)| (name, value.to_owned())),
+            [
+                ("id", id),
+                ("title", title),
+                ("date", date),
+                ("number", number),
+                ("body", body),
+                ("slug", &holes.slug()),
+            ]
+            .map(|(name, value)| (name, value.to_owned())),
         );
         // The engine drops one final line end.
-        let rendered = engine.render_str(&format!("{}\n", self.source), values).map_err(|fault| {
-            let message = format!("{}; a template has id, title, slug, date, number and body", fault.kind());
-            Problem::unreadable(&self.path, fault.line().unwrap_or(1), message)
-        })?;
+        let rendered =
+            engine.render_str(&format!("{}\n", self.source), values).map_err(|fault| {
+                let message = format!(
+                    "{}; a template has id, title, slug, date, number and body",
+                    fault.kind()
+                );
+                Problem::unreadable(&self.path, fault.line().unwrap_or(1), message)
+            })?;
         Ok(rendered)
     }
 }
@@ -69,7 +86,9 @@ impl<'a> Holes<'a> {
     }
 
     pub fn slug(&self) -> String {
-        Some(text::slug(self.title)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| "untitled".into())
+        Some(text::slug(self.title))
+            .filter(|slug| !slug.is_empty())
+            .unwrap_or_else(|| "untitled".into())
     }
 
     /// Fills the holes whose values are safe anywhere.
@@ -81,13 +100,18 @@ impl<'a> Holes<'a> {
     /// A pattern that finds the item's file. The title reaches a path only as its slug.
     pub fn fill_pattern(&self, pattern: &str) -> String {
         let number = if self.number.is_empty() { "*" } else { self.number };
-        self.fill_plain(&pattern.replace("{title}", "{slug}")).replace("{number}", number).replace("{nnn}", number)
+        self.fill_plain(&pattern.replace("{title}", "{slug}"))
+            .replace("{number}", number)
+            .replace("{nnn}", number)
     }
 
     /// The path of a new file that matches `pattern`.
     pub fn fill_path(&self, pattern: &str) -> String {
         let filled = self.fill_pattern(pattern).replace("**/", "");
-        filled.replace("-*", &format!("-{}", self.slug())).replace("/*.", &format!("/{}.", self.slug())).replace('*', "")
+        filled
+            .replace("-*", &format!("-{}", self.slug()))
+            .replace("/*.", &format!("/{}.", self.slug()))
+            .replace('*', "")
     }
 
     /// A shell command, in which the title is a reference to the environment and never code.
@@ -103,7 +127,9 @@ impl<'a> Holes<'a> {
             };
             for c in part.chars() {
                 match c {
-                    '"' | '\'' if !escaped && quote.is_none_or(|open| open == c) => quote = quote.xor(Some(c)),
+                    '"' | '\'' if !escaped && quote.is_none_or(|open| open == c) => {
+                        quote = quote.xor(Some(c))
+                    }
                     _ => {}
                 }
                 escaped = c == '\\' && !escaped && quote != Some('\'');
@@ -114,7 +140,10 @@ impl<'a> Holes<'a> {
     }
 
     pub fn environment(&self) -> Vec<(String, String)> {
-        vec![("SPRAG_ID".into(), self.id.into()), ("SPRAG_TITLE".into(), self.title.replace('\0', ""))]
+        vec![
+            ("SPRAG_ID".into(), self.id.into()),
+            ("SPRAG_TITLE".into(), self.title.replace('\0', "")),
+        ]
     }
 }
 
@@ -122,7 +151,8 @@ impl<'a> Holes<'a> {
 mod tests {
     use super::*;
 
-    const HOLES: Holes<'_> = Holes { id: "E2-7", title: "Fix $(it)", date: "", number: "", body: "" };
+    const HOLES: Holes<'_> =
+        Holes { id: "E2-7", title: "Fix $(it)", date: "", number: "", body: "" };
 
     #[test]
     fn a_title_reaches_a_command_only_through_the_environment() {

@@ -12,7 +12,8 @@ use crate::store::repo::Repo;
 use crate::store::{text, yaml};
 
 pub const WORKFLOW_PATH: &str = ".sprag/workflow.yaml";
-pub const BINDINGS_PATHS: [&str; 2] = [".claude/config/node-cycle-bindings.yaml", ".claude/haios/config/cycles.yaml"];
+pub const BINDINGS_PATHS: [&str; 2] =
+    [".claude/config/node-cycle-bindings.yaml", ".claude/haios/config/cycles.yaml"];
 pub const DEFAULT_WORKFLOW: &str = include_str!("../../assets/workflow.yaml");
 const WORKFLOW_VERSION: u32 = 1;
 
@@ -140,11 +141,15 @@ impl Workflow {
 
     pub fn parse(path: &str, source: &str) -> Result<Self> {
         let file = yaml::from_text::<WorkflowFile>(path, source);
-        if !file.as_ref().is_ok_and(|file| file.version.as_ref().is_none_or(|version| version == "1")) {
+        if !file
+            .as_ref()
+            .is_ok_and(|file| file.version.as_ref().is_none_or(|version| version == "1"))
+        {
             refuse_newer(path, source, WORKFLOW_VERSION)?;
         }
         let file = file?;
-        let routes = file.resolve().map_err(|(line, message)| Problem::unreadable(path, line, message))?;
+        let routes =
+            file.resolve().map_err(|(line, message)| Problem::unreadable(path, line, message))?;
         Ok(Self { path: path.to_owned(), routes, has_named_routes: !file.routes.is_empty() })
     }
 
@@ -183,7 +188,10 @@ impl WorkflowFile {
             let names: Vec<String> = self.nodes.keys().cloned().collect();
             return Ok(vec![self.route("implementation", &names, 1)?]);
         }
-        self.routes.iter().map(|(name, stops)| self.route(name, &stops.value, line(stops))).collect()
+        self.routes
+            .iter()
+            .map(|(name, stops)| self.route(name, &stops.value, line(stops)))
+            .collect()
     }
 
     fn route(&self, name: &str, stops: &[String], line: usize) -> Result<Route, Fault> {
@@ -191,7 +199,8 @@ impl WorkflowFile {
         for stop in stops {
             let node_name = stop.trim_end_matches('?').trim();
             let found = self.nodes.iter().find(|(known, _)| known.eq_ignore_ascii_case(node_name));
-            let (_, file) = found.ok_or_else(|| (line, unknown("node", node_name, self.nodes.keys())))?;
+            let (_, file) =
+                found.ok_or_else(|| (line, unknown("node", node_name, self.nodes.keys())))?;
             if nodes.iter().any(|node| node.name.eq_ignore_ascii_case(node_name)) {
                 return Err((line, format!("the route `{name}` has `{node_name}` twice")));
             }
@@ -201,7 +210,10 @@ impl WorkflowFile {
             nodes.push(file.resolve(node_name, stop.ends_with('?'))?);
         }
         if nodes.first().is_none_or(|node| node.optional) {
-            return Err((line, format!("the route `{name}` must start with a node that is not optional")));
+            return Err((
+                line,
+                format!("the route `{name}` must start with a node that is not optional"),
+            ));
         }
         Ok(Route { name: name.to_lowercase(), nodes })
     }
@@ -231,7 +243,12 @@ impl NodeFile {
         let own = criteria(self.subagent.as_deref(), self.exit_criteria.as_deref())?;
         match phases.last_mut() {
             Some(last) => last.criteria.extend(own),
-            None => phases.push(Phase { name: None, guide: self.guide.clone(), edit: self.edit.clone(), criteria: own }),
+            None => phases.push(Phase {
+                name: None,
+                guide: self.guide.clone(),
+                edit: self.edit.clone(),
+                criteria: own,
+            }),
         }
         let mut node = Node {
             name: name.to_lowercase(),
@@ -241,17 +258,23 @@ impl NodeFile {
             phases,
         };
         // The bindings file leaves the Closure section implied by the criteria that read it.
-        if node.criteria().any(Criterion::reads_closure) && !node.scaffolds.iter().any(|s| s.kind == "closure") {
+        if node.criteria().any(Criterion::reads_closure)
+            && !node.scaffolds.iter().any(|s| s.kind == "closure")
+        {
             node.scaffolds.push(Scaffold { kind: "closure".into(), ..Scaffold::default() });
         }
         Ok(node)
     }
 }
 
-fn criteria(subagent: Option<&str>, files: Option<&[Spanned<CriterionFile>]>) -> Result<Vec<Criterion>, Fault> {
+fn criteria(
+    subagent: Option<&str>,
+    files: Option<&[Spanned<CriterionFile>]>,
+) -> Result<Vec<Criterion>, Fault> {
     let mut criteria: Vec<Criterion> = subagent.map(Criterion::subagent).into_iter().collect();
     for file in files.unwrap_or_default() {
-        let mut criterion = file.value.resolve(line(file)).map_err(|message| (line(file), message))?;
+        let mut criterion =
+            file.value.resolve(line(file)).map_err(|message| (line(file), message))?;
         // A waiver names one criterion, so two in one gate must differ.
         if criteria.iter().any(|known| known.name == criterion.name) {
             criterion.name = format!("{}-{}", criterion.name, criteria.len() + 1);
@@ -275,7 +298,10 @@ impl Route {
         let required = |route: &Self| route.nodes.iter().filter(|node| !node.optional).count();
         self.name == other.name
             || (required(self) > required(other)
-                && other.nodes.iter().all(|node| node.optional || self.index_of(&node.name).is_some()))
+                && other
+                    .nodes
+                    .iter()
+                    .all(|node| node.optional || self.index_of(&node.name).is_some()))
     }
 }
 
@@ -285,11 +311,16 @@ impl Node {
     }
 
     pub fn phase_index(&self, name: &str) -> Option<usize> {
-        self.phases.iter().position(|phase| phase.name.as_deref().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+        self.phases.iter().position(|phase| {
+            phase.name.as_deref().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        })
     }
 
     /// Whether code is written here, which one worktree can judge for only one item at a time.
     pub fn edits_code(&self) -> bool {
-        self.phases.iter().flat_map(|phase| &phase.edit).any(|word| word == "code" || word == "tests")
+        self.phases
+            .iter()
+            .flat_map(|phase| &phase.edit)
+            .any(|word| word == "code" || word == "tests")
     }
 }

@@ -28,7 +28,12 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(repo: &Repo, config: &Config) -> Self {
-        Self { repo: repo.clone(), config: config.clone(), tree: RefCell::default(), fresh: RefCell::default() }
+        Self {
+            repo: repo.clone(),
+            config: config.clone(),
+            tree: RefCell::default(),
+            fresh: RefCell::default(),
+        }
     }
 
     pub fn documents<'a>(&'a self, route: &'a Route, item: &'a Item) -> Documents<'a> {
@@ -41,7 +46,9 @@ impl Workspace {
         }
         let mut litter = self.litter();
         litter.extend(self.config.suites().into_iter().filter_map(|suite| suite.junit));
-        let tree = Rc::new(Tree::read(&self.repo.root, &self.config.paths, &|path| litter.contains(path))?);
+        let tree = Rc::new(Tree::read(&self.repo.root, &self.config.paths, &|path| {
+            litter.contains(path)
+        })?);
         self.tree.replace(Some(tree.clone()));
         Ok(tree)
     }
@@ -67,7 +74,9 @@ impl Workspace {
     /// Keeps a copy of a file as it is now, to be read later by its blob.
     pub(super) fn keep(&self, path: &str, blob: &str) {
         let source = self.repo.path(path);
-        if source.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_KEPT_BYTES)
+        if source
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_KEPT_BYTES)
             && let Ok(bytes) = std::fs::read(source)
         {
             let _ = files::write_disposable(&self.kept_path(blob), &bytes);
@@ -80,7 +89,10 @@ impl Workspace {
 
     /// A blob's bytes, from a kept copy or from git; `None` if neither has them.
     pub fn blob_bytes(&self, blob: &str) -> Option<Vec<u8>> {
-        let id = Some(blob.trim_end_matches('x')).filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
-        std::fs::read(self.kept_path(blob)).ok().or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
+        let id = Some(blob.trim_end_matches('x'))
+            .filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
+        std::fs::read(self.kept_path(blob))
+            .ok()
+            .or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
     }
 }

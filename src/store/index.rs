@@ -143,9 +143,13 @@ impl<I: Indexer> Index<I> {
                     sum = sum.wrapping_sub(digest([stamp].into_iter()));
                 }
             }
-            let present: Vec<Scanned> = paths.iter().filter_map(|path| scan::one(&self.repo.root, path)).collect();
+            let present: Vec<Scanned> =
+                paths.iter().filter_map(|path| scan::one(&self.repo.root, path)).collect();
             let stamps = self.read_in(&db, &present, &super::progress::Silent)?;
-            db.execute("UPDATE digest SET value = ?", [sum.wrapping_add(digest(stamps.into_iter()))])?;
+            db.execute(
+                "UPDATE digest SET value = ?",
+                [sum.wrapping_add(digest(stamps.into_iter()))],
+            )?;
             db.commit()
         };
         update().or_else(|cause| self.rebuild(&cause, &super::progress::Silent))
@@ -161,12 +165,20 @@ impl<I: Indexer> Index<I> {
     }
 
     fn sync(&self, progress: &dyn Progress) -> rusqlite::Result<()> {
-        let files = self.indexer.scan(&self.repo);
         let mut db = self.db.borrow_mut();
+        let writes = |db: &Connection| {
+            db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0))
+        };
+        let writes_before = writes(&db)?;
+        let mut files = self.indexer.scan(&self.repo);
         let stored: i64 = db.query_row("SELECT value FROM digest", [], |row| row.get(0))?;
         if stored != digest(files.iter().map(|file| file.stamp)) {
             db.pragma_update(None, "synchronous", "OFF")?;
             let update = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // Another process has stored a later view, which an older scan must not undo.
+            if writes(&update)? != writes_before {
+                files = self.indexer.scan(&self.repo);
+            }
             self.update(&update, &files, progress)?;
             update.commit()?;
         }

@@ -49,7 +49,11 @@ pub fn scan(root: &Path, folder: &str, wanted: impl Fn(&str) -> bool) -> Vec<Sca
 /// One file, if it exists.
 pub fn one(root: &Path, path: &str) -> Option<Scanned> {
     let metadata = fs::metadata(root.join(path)).ok()?;
-    Some(Scanned { path: path.to_owned(), stamp: stamp(path, &metadata), changed_at: changed_at(&metadata) })
+    Some(Scanned {
+        path: path.to_owned(),
+        stamp: stamp(path, &metadata),
+        changed_at: changed_at(&metadata),
+    })
 }
 
 /// Maps `inputs` in order, on all cores when there are many.

@@ -24,13 +24,20 @@ impl Scratch {
     /// A checkout of `commit`, with the dependencies and small ignored files of the user's.
     pub fn at(origin: &Repo, commit: Option<&str>) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("sprag-").tempdir();
-        let folder = folder.map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+        let folder = folder
+            .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
         let root = folder.path().join(origin.root.file_name().unwrap_or("checkout".as_ref()));
-        let mut clone = git::command(folder.path(), &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"]);
+        let mut clone = git::command(
+            folder.path(),
+            &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"],
+        );
         clone.arg(&origin.common_dir).arg(&root);
         git::output(clone, &[])?;
         if let Some(commit) = commit {
-            git::run(&root, &["-c", "core.hooksPath=/dev/null", "checkout", "-q", "--detach", commit, "--"])?;
+            git::run(
+                &root,
+                &["-c", "core.hooksPath=/dev/null", "checkout", "-q", "--detach", commit, "--"],
+            )?;
         }
         let scratch = Self { _folder: folder, root, origin: origin.clone() };
         scratch.borrow_ignored()?;
@@ -40,8 +47,11 @@ impl Scratch {
     /// Makes `path` hold `bytes`, or removes it.
     pub fn put(&self, path: &str, bytes: Option<&[u8]>, executable: bool) -> Result<()> {
         let target = self.root.join(path);
-        let real_folder = target.ancestors().skip(1).find_map(|folder| fs::canonicalize(folder).ok());
-        let is_inside = real_folder.zip(fs::canonicalize(&self.root).ok()).is_some_and(|(real, root)| real.starts_with(root));
+        let real_folder =
+            target.ancestors().skip(1).find_map(|folder| fs::canonicalize(folder).ok());
+        let is_inside = real_folder
+            .zip(fs::canonicalize(&self.root).ok())
+            .is_some_and(|(real, root)| real.starts_with(root));
         if !is_plain_relative(path) || !is_inside || target.is_dir() {
             return Ok(());
         }
@@ -49,7 +59,8 @@ impl Scratch {
         bytes.map_or(Ok(()), |bytes| files::write_disposable(&target, bytes))?;
         #[cfg(unix)]
         if executable {
-            let _ = fs::set_permissions(&target, std::os::unix::fs::PermissionsExt::from_mode(0o755));
+            let _ =
+                fs::set_permissions(&target, std::os::unix::fs::PermissionsExt::from_mode(0o755));
         }
         #[cfg(not(unix))]
         let _ = executable;
@@ -64,14 +75,32 @@ impl Scratch {
     /// Points tools at this checkout: an editable Python install would import the user's code, and
     /// a shared cargo target folder would leave the user with builds of the wrong code.
     pub fn environment(&self) -> Vec<(String, String)> {
-        let manifests = ["--no-literal-pathspecs", "ls-files", "-z", "--", "*pyproject.toml", "*setup.py", "*setup.cfg"];
+        let manifests = [
+            "--no-literal-pathspecs",
+            "ls-files",
+            "-z",
+            "--",
+            "*pyproject.toml",
+            "*setup.py",
+            "*setup.cfg",
+        ];
         let manifests = git::run(&self.root, &manifests).unwrap_or_default();
-        let packages = git::fields(&manifests).filter_map(|path| Some(self.root.join(&*path).parent()?.to_owned()));
-        let mut folders: Vec<PathBuf> = packages.flat_map(|package| [package.join("src"), package]).filter(|p| p.is_dir()).collect();
+        let packages = git::fields(&manifests)
+            .filter_map(|path| Some(self.root.join(&*path).parent()?.to_owned()));
+        let mut folders: Vec<PathBuf> = packages
+            .flat_map(|package| [package.join("src"), package])
+            .filter(|p| p.is_dir())
+            .collect();
         let inherited = std::env::var_os("PYTHONPATH").unwrap_or_default();
-        folders.extend(std::env::split_paths(&inherited).filter(|folder| !folder.as_os_str().is_empty()).map(|folder| {
-            folder.strip_prefix(&self.origin.root).map_or(folder.clone(), |inside| self.root.join(inside))
-        }));
+        folders.extend(
+            std::env::split_paths(&inherited).filter(|folder| !folder.as_os_str().is_empty()).map(
+                |folder| {
+                    folder
+                        .strip_prefix(&self.origin.root)
+                        .map_or(folder.clone(), |inside| self.root.join(inside))
+                },
+            ),
+        );
         let python = std::env::join_paths(folders).unwrap_or_default();
         let target = self.origin.local_dir().join("cargo-target");
         [("PYTHONPATH", python.as_os_str()), ("CARGO_TARGET_DIR", target.as_os_str())]
@@ -80,12 +109,17 @@ impl Scratch {
     }
 
     fn borrow_ignored(&self) -> Result<()> {
-        let ignored = git::run(&self.origin.root, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+        let ignored = git::run(
+            &self.origin.root,
+            &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
+        )?;
         for path in git::fields(&ignored) {
             let path = path.trim_end_matches('/');
             let (source, target) = (self.origin.path(path), self.root.join(path));
             let name = path.rsplit('/').next().unwrap_or(path);
-            let is_small = source.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_COPIED_BYTES);
+            let is_small = source
+                .metadata()
+                .is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_COPIED_BYTES);
             // Each is only an aid: if the tests need what is missing, they will say so.
             let _ = match name {
                 _ if target.exists() || !target.parent().is_some_and(Path::exists) => Ok(()),
@@ -106,7 +140,9 @@ fn mirror_packages(source: &Path, target: &Path) -> std::io::Result<()> {
         let inner = target.join(entry.file_name());
         match fs::read_link(entry.path()) {
             Ok(relative) => link(&relative, &inner)?,
-            Err(_) if entry.file_name().to_string_lossy().starts_with('@') => mirror_packages(&entry.path(), &inner)?,
+            Err(_) if entry.file_name().to_string_lossy().starts_with('@') => {
+                mirror_packages(&entry.path(), &inner)?
+            }
             Err(_) if entry.file_name() == ".cache" || entry.file_name() == ".vite" => {}
             Err(_) => link(&entry.path(), &inner)?,
         }

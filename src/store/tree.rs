@@ -46,19 +46,31 @@ impl Tree {
             git::run(root, &args.chain(["--", "."]).chain(skipped).collect::<Vec<_>>())
         };
         let (status, listing) = std::thread::scope(|scope| {
-            let listing = scope.spawn(|| ask(&["ls-files", "-z", "--stage", "-v"]).map(|l| Listing::parse(&l, paths)));
-            let status = ask(&["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]);
+            let listing = scope.spawn(|| {
+                ask(&["ls-files", "-z", "--stage", "-v"]).map(|l| Listing::parse(&l, paths))
+            });
+            let status = ask(&[
+                "status",
+                "--porcelain=v2",
+                "-z",
+                "--branch",
+                "--no-ahead-behind",
+                "--no-renames",
+                "-uall",
+            ]);
             (status, listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let Listing { files, unwatched } = listing?;
         let mut tree = Self { files, ..Self::default() };
-        let mut suspects: Vec<(String, Blob)> = unwatched.into_iter().filter(|(p, _)| root.join(p).exists()).collect();
+        let mut suspects: Vec<(String, Blob)> =
+            unwatched.into_iter().filter(|(p, _)| root.join(p).exists()).collect();
         for entry in git::fields(&status?) {
             if let Some(head) = entry.strip_prefix("# branch.oid ") {
                 tree.head = Some(head.to_owned()).filter(|head| head != "(initial)");
             } else if let Some(path) = entry.strip_prefix("? ") {
                 // A path that ends in `/` is another repository or worktree inside this one.
-                let is_ignored = path.ends_with('/') || globs::any(&paths.free, path) || is_litter(path);
+                let is_ignored =
+                    path.ends_with('/') || globs::any(&paths.free, path) || is_litter(path);
                 if !is_ignored && !paths.is_own(path) {
                     tree.untracked.push(path.to_owned());
                     suspects.push((path.to_owned(), ABSENT.to_owned()));
@@ -71,8 +83,11 @@ impl Tree {
         suspects.sort_by(|a, b| a.0.cmp(&b.0));
         suspects.dedup_by(|a, b| a.0 == b.0);
         let blobs = blobs_on_disk(root, paths, suspects.iter().map(|(path, _)| path.as_str()))?;
-        let current: BTreeMap<&str, &str> =
-            suspects.iter().zip(&blobs).map(|((path, _), blob)| (path.as_str(), blob.as_str())).collect();
+        let current: BTreeMap<&str, &str> = suspects
+            .iter()
+            .zip(&blobs)
+            .map(|((path, _), blob)| (path.as_str(), blob.as_str()))
+            .collect();
         tree.files.retain(|(path, _)| !current.contains_key(path.as_str()));
         for ((path, before), after) in suspects.iter().cloned().zip(blobs.iter().cloned()) {
             if after != ABSENT {
@@ -103,7 +118,8 @@ impl Tree {
     pub fn hash_without(&self, changes: &Changes) -> String {
         let kept = self.files.iter().filter(|(path, _)| !changes.contains_key(path));
         let restored = changes.iter().map(|(path, change)| (path, &change.before));
-        let mut files: Vec<(&String, &Blob)> = kept.map(|(path, blob)| (path, blob)).chain(restored).collect();
+        let mut files: Vec<(&String, &Blob)> =
+            kept.map(|(path, blob)| (path, blob)).chain(restored).collect();
         files.sort();
         let mut listing = Vec::with_capacity(files.len() * 64);
         for (path, blob) in files.into_iter().filter(|(_, blob)| *blob != ABSENT) {
@@ -114,9 +130,15 @@ impl Tree {
 
     /// How this tree differs from an `earlier` reading of the same worktree.
     pub fn since(&self, earlier: &Self) -> Changes {
-        let differing = self.paths().chain(earlier.paths()).filter(|p| self.blob(p) != earlier.blob(p));
+        let differing =
+            self.paths().chain(earlier.paths()).filter(|p| self.blob(p) != earlier.blob(p));
         differing
-            .map(|path| (path.into(), Change { before: earlier.blob(path).into(), after: self.blob(path).into() }))
+            .map(|path| {
+                (
+                    path.into(),
+                    Change { before: earlier.blob(path).into(), after: self.blob(path).into() },
+                )
+            })
             .collect()
     }
 }
@@ -134,7 +156,10 @@ impl Listing {
         for entry in git::fields(output) {
             let Some((header, path)) = entry.split_once('\t') else { continue };
             let mut words = header.split(' ');
-            let (Some(tag), Some(mode), Some(id)) = (words.next(), words.next(), words.next()) else { continue };
+            let (Some(tag), Some(mode), Some(id)) = (words.next(), words.next(), words.next())
+            else {
+                continue;
+            };
             if !paths.is_own(path) {
                 listing.files.push((path.to_owned(), blob(mode, id)));
                 if !matches!(tag, "H" | "M") {
@@ -171,19 +196,29 @@ pub fn blob(mode: &str, id: &str) -> Blob {
 pub fn between(root: &Path, from: Option<&str>, to: &str) -> Result<Changes> {
     let empty = || git::text(root, &["hash-object", "-t", "tree", "--stdin"]).unwrap_or_default();
     let from = from.map_or_else(empty, str::to_owned);
-    let output = git::run(root, &["diff-tree", "-r", "-z", "--no-renames", "--end-of-options", &from, to])?;
+    let output =
+        git::run(root, &["diff-tree", "-r", "-z", "--no-renames", "--end-of-options", &from, to])?;
     let mut fields = git::fields(&output);
     let mut changes = Changes::new();
     while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
-        if let [old_mode, mode, old_id, id, _] = header.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..] {
-            changes.insert(path.into_owned(), Change { before: blob(old_mode, old_id), after: blob(mode, id) });
+        if let [old_mode, mode, old_id, id, _] =
+            header.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
+        {
+            changes.insert(
+                path.into_owned(),
+                Change { before: blob(old_mode, old_id), after: blob(mode, id) },
+            );
         }
     }
     Ok(changes)
 }
 
 /// The blob that each path would have if it were committed now.
-fn blobs_on_disk<'a>(root: &Path, config: &Paths, paths: impl Iterator<Item = &'a str>) -> Result<Vec<Blob>> {
+fn blobs_on_disk<'a>(
+    root: &Path,
+    config: &Paths,
+    paths: impl Iterator<Item = &'a str>,
+) -> Result<Vec<Blob>> {
     let mut blobs = Vec::new();
     let (mut regular, mut names) = (Vec::new(), String::new());
     for path in paths {
@@ -198,14 +233,21 @@ fn blobs_on_disk<'a>(root: &Path, config: &Paths, paths: impl Iterator<Item = &'
             Ok(metadata) if metadata.is_symlink() => {
                 let target = std::fs::read_link(&full).unwrap_or_default();
                 let hash = git::command(root, &["hash-object", "--stdin"]);
-                blob("", &String::from_utf8_lossy(&git::output(hash, target.as_os_str().as_encoded_bytes())?))
+                blob(
+                    "",
+                    &String::from_utf8_lossy(&git::output(
+                        hash,
+                        target.as_os_str().as_encoded_bytes(),
+                    )?),
+                )
             }
             Ok(_) if full.join(".git").exists() => submodule_blob(&full, config)?,
             _ => ABSENT.to_owned(),
         });
     }
     if !regular.is_empty() {
-        let ids = git::output(git::command(root, &["hash-object", "--stdin-paths"]), names.as_bytes())?;
+        let ids =
+            git::output(git::command(root, &["hash-object", "--stdin-paths"]), names.as_bytes())?;
         for ((index, mode), id) in regular.into_iter().zip(String::from_utf8_lossy(&ids).lines()) {
             blobs[index] = blob(mode, id);
         }

@@ -17,15 +17,25 @@ struct Arrival {
 
 /// The files that arrived since the commit `base` was checked out at `since`, as they arrived.
 /// A commit that was made here, or that touches `own_file`, has not arrived even if it was pulled.
-pub fn arrived(repo: &Repo, base: &str, since: Timestamp, own_file: &str) -> Result<BTreeMap<String, Blob>> {
+pub fn arrived(
+    repo: &Repo,
+    base: &str,
+    since: Timestamp,
+    own_file: &str,
+) -> Result<BTreeMap<String, Blob>> {
     let (mut arrivals, made_here) = read_reflog(repo, since);
     let range = format!("{base}..HEAD");
-    let merges = git::text(&repo.root, &["rev-list", "--merges", "--first-parent", "--parents", "--reverse", &range]);
-    let merged = merges.iter().flat_map(|list| list.lines()).flat_map(|line| line.split(' ').skip(2));
+    let merges = git::text(
+        &repo.root,
+        &["rev-list", "--merges", "--first-parent", "--parents", "--reverse", &range],
+    );
+    let merged =
+        merges.iter().flat_map(|list| list.lines()).flat_map(|line| line.split(' ').skip(2));
     arrivals.extend(merged.map(|commit| Arrival { commit: commit.to_owned(), picked: false }));
     for (name, picked) in [("MERGE_HEAD", false), ("CHERRY_PICK_HEAD", true)] {
         let pending = std::fs::read_to_string(repo.git_dir.join(name)).unwrap_or_default();
-        arrivals.extend(pending.lines().map(|commit| Arrival { commit: commit.to_owned(), picked }));
+        arrivals
+            .extend(pending.lines().map(|commit| Arrival { commit: commit.to_owned(), picked }));
     }
 
     let mut files = BTreeMap::new();
@@ -39,8 +49,10 @@ pub fn arrived(repo: &Repo, base: &str, since: Timestamp, own_file: &str) -> Res
         let log = String::from_utf8_lossy(&log);
         for entry in log.split('\u{1}') {
             let mut fields = entry.split('\0').map(|field| field.trim_start_matches('\n'));
-            let is_own = made_here.contains(fields.next().unwrap_or("")) || fields.clone().any(|p| p == own_file);
-            if is_own { &mut ours } else { &mut theirs }.extend(fields.filter(|path| !path.is_empty()));
+            let is_own = made_here.contains(fields.next().unwrap_or(""))
+                || fields.clone().any(|p| p == own_file);
+            if is_own { &mut ours } else { &mut theirs }
+                .extend(fields.filter(|path| !path.is_empty()));
         }
         if theirs.is_empty() {
             continue;
@@ -59,18 +71,24 @@ pub fn arrived(repo: &Repo, base: &str, since: Timestamp, own_file: &str) -> Res
 
 /// The moves of `HEAD` since an instant, oldest first: what arrived, and the commits made here.
 fn read_reflog(repo: &Repo, since: Timestamp) -> (Vec<Arrival>, HashSet<String>) {
-    let log = git::text(&repo.root, &["log", "-g", "-2000", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"]);
+    let log = git::text(
+        &repo.root,
+        &["log", "-g", "-2000", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"],
+    );
     let (mut arrivals, mut made_here) = (Vec::new(), HashSet::new());
     for line in log.iter().flat_map(|log| log.lines()).rev() {
-        let [commit, selector, subject] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
+        let [commit, selector, subject] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         let second = selector.trim_start_matches("HEAD@{").trim_end_matches('}').parse::<i64>();
         if second.is_ok_and(|second| second < since.as_second()) {
             continue;
         }
         let (action, detail) = subject.split_once(": ").unwrap_or((subject, ""));
         let picked = action.contains("cherry-pick");
-        let brings_history = ["merge", "pull", "rebase"].iter().any(|verb| action.starts_with(verb))
-            && (action.ends_with("(start)") || detail.eq_ignore_ascii_case("fast-forward"));
+        let brings_history =
+            ["merge", "pull", "rebase"].iter().any(|verb| action.starts_with(verb))
+                && (action.ends_with("(start)") || detail.eq_ignore_ascii_case("fast-forward"));
         if picked || brings_history {
             arrivals.push(Arrival { commit: commit.to_owned(), picked });
         } else if action.starts_with("commit") || action.ends_with("(pick)") || action == "revert" {

@@ -43,7 +43,7 @@ impl Indexer for WorkFiles {
         CREATE TABLE mentions(target TEXT COLLATE NOCASE, file INTEGER, PRIMARY KEY(target, file)) WITHOUT ROWID;
         CREATE TABLE items(file INTEGER PRIMARY KEY, id TEXT, path TEXT, title TEXT, status INTEGER,
             priority INTEGER, category TEXT, node TEXT, phase TEXT, owner TEXT, milestone TEXT,
-            labels TEXT, created_at INTEGER, finished_at INTEGER, json TEXT);
+            labels TEXT, created_at INTEGER, finished_at INTEGER, is_hand_moved INTEGER, json TEXT);
         CREATE INDEX items_by_status ON items(status, finished_at);
         CREATE TABLE problems(file INTEGER, kind TEXT, line INTEGER, message TEXT);
         CREATE INDEX problems_by_file ON problems(file);";
@@ -60,21 +60,49 @@ impl Indexer for WorkFiles {
     fn insert(&self, db: &Connection, file: i64, reading: Reading) -> rusqlite::Result<()> {
         if let Some(l) = reading.links {
             let (blocked_by, blocks) = (l.blocked_by.join(SEPARATOR), l.blocks.join(SEPARATOR));
-            db.prepare_cached("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)")?
-                .execute(params![file, l.id, l.status as u8, l.parent, blocked_by, blocks])?;
+            db.prepare_cached("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)")?.execute(params![
+                file,
+                l.id,
+                l.status as u8,
+                l.parent,
+                blocked_by,
+                blocks
+            ])?;
             for target in l.blocked_by.iter().chain(&l.blocks) {
-                db.prepare_cached("INSERT OR IGNORE INTO mentions VALUES (?, ?)")?.execute(params![target, file])?;
+                db.prepare_cached("INSERT OR IGNORE INTO mentions VALUES (?, ?)")?
+                    .execute(params![target, file])?;
             }
         }
         if let Some(s) = reading.summary {
-            db.prepare_cached("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-                file, s.id, s.path, s.title, s.status as u8, s.priority as u8, s.category, s.node, s.phase,
-                s.owner, s.milestone, s.labels.join(SEPARATOR), s.created_at, s.finished_at, s.json
+            db.prepare_cached(
+                "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?
+            .execute(params![
+                file,
+                s.id,
+                s.path,
+                s.title,
+                s.status as u8,
+                s.priority as u8,
+                s.category,
+                s.node,
+                s.phase,
+                s.owner,
+                s.milestone,
+                s.labels.join(SEPARATOR),
+                s.created_at,
+                s.finished_at,
+                s.is_hand_moved,
+                s.json
             ])?;
         }
         for problem in reading.problems {
-            db.prepare_cached("INSERT INTO problems VALUES (?, ?, ?, ?)")?
-                .execute(params![file, problem.kind, problem.line as i64, problem.message])?;
+            db.prepare_cached("INSERT INTO problems VALUES (?, ?, ?, ?)")?.execute(params![
+                file,
+                problem.kind,
+                problem.line as i64,
+                problem.message
+            ])?;
         }
         Ok(())
     }
@@ -82,7 +110,8 @@ impl Indexer for WorkFiles {
     fn remove(&self, db: &Connection, file: i64) -> rusqlite::Result<()> {
         for links in rows(db, &format!("{LINKS} WHERE file = ?"), [file], read_links)? {
             for target in links.blocked_by.iter().chain(&links.blocks) {
-                db.prepare_cached("DELETE FROM mentions WHERE target = ? AND file = ?")?.execute(params![target, file])?;
+                db.prepare_cached("DELETE FROM mentions WHERE target = ? AND file = ?")?
+                    .execute(params![target, file])?;
             }
         }
         for table in ["links", "items", "problems"] {
@@ -142,15 +171,27 @@ impl Catalog {
         match &places[..] {
             [] => Err(self.not_found(name)),
             [(_, path)] => Item::load(&self.repo, path)?.ok_or_else(|| self.not_found(name)),
-            [(id, _), rest @ ..] if rest.iter().all(|(other, _)| other.eq_ignore_ascii_case(id)) => {
-                let paths: Vec<String> = places.iter().map(|(_, path)| format!("{path}:{}", self.id_line(path))).collect();
-                Err(Error::input("duplicate-id", format!("{id} is the ID of {}", paths.join(" and ")))
-                    .hint("give one of the files another `id`, or run `sprag audit --fix`"))
+            [(id, _), rest @ ..]
+                if rest.iter().all(|(other, _)| other.eq_ignore_ascii_case(id)) =>
+            {
+                let paths: Vec<String> = places
+                    .iter()
+                    .map(|(_, path)| format!("{path}:{}", self.id_line(path)))
+                    .collect();
+                Err(Error::input(
+                    "duplicate-id",
+                    format!("{id} is the ID of {}", paths.join(" and ")),
+                )
+                .hint("give one of the files another `id`, or run `sprag audit --fix`"))
             }
             _ => {
-                let ids: Vec<String> = places.iter().map(|(id, path)| format!("{id} ({path})")).collect();
-                Err(Error::input("ambiguous-id", format!("`{name}` could be {}", text::some_of(&ids, 6)))
-                    .hint("give more of the ID"))
+                let ids: Vec<String> =
+                    places.iter().map(|(id, path)| format!("{id} ({path})")).collect();
+                Err(Error::input(
+                    "ambiguous-id",
+                    format!("`{name}` could be {}", text::some_of(&ids, 6)),
+                )
+                .hint("give more of the ID"))
             }
         }
     }
@@ -171,7 +212,9 @@ impl Catalog {
     }
 
     fn places(&self, condition: &str, name: &str) -> Result<Vec<(String, String)>> {
-        let sql = format!("SELECT links.id, path FROM links JOIN files ON files.id = file WHERE {condition} ORDER BY path");
+        let sql = format!(
+            "SELECT links.id, path FROM links JOIN files ON files.id = file WHERE {condition} ORDER BY path"
+        );
         self.index.query(|db| rows(db, &sql, [name], |row| Ok((row.get(0)?, row.get(1)?))))
     }
 
@@ -199,13 +242,18 @@ impl Catalog {
     }
 
     pub fn summaries(&self, selection: Selection) -> Result<Vec<Summary>> {
-        let (open, finished) = (Status::Deferred as u8, [Status::Complete as u8, Status::Archived as u8]);
+        let (open, finished) =
+            (Status::Deferred as u8, [Status::Complete as u8, Status::Archived as u8]);
         let condition = match selection {
             Selection::Open => format!("status <= {open}"),
             Selection::All => "true".to_owned(),
-            Selection::FinishedSince(at) => format!("status IN ({}, {}) AND finished_at >= {at}", finished[0], finished[1]),
+            Selection::FinishedSince(at) => {
+                format!("status IN ({}, {}) AND finished_at >= {at}", finished[0], finished[1])
+            }
         };
-        self.index.query(|db| rows(db, &format!("SELECT * FROM items WHERE {condition}"), [], read_summary))
+        self.index.query(|db| {
+            rows(db, &format!("SELECT * FROM items WHERE {condition}"), [], read_summary)
+        })
     }
 
     /// The graph of every item, as of the last check.
@@ -221,7 +269,8 @@ impl Catalog {
         // The flag marks the item and its ancestors, whose blockers count.
         let mut pending = vec![(Links::of(item), true)];
         while let Some((links, counts)) = pending.pop() {
-            let mut wanted: Vec<(String, bool)> = links.parent.iter().map(|parent| (parent.clone(), counts)).collect();
+            let mut wanted: Vec<(String, bool)> =
+                links.parent.iter().map(|parent| (parent.clone(), counts)).collect();
             if counts {
                 let sql = format!("{LINKS} JOIN mentions USING (file) WHERE target = ?");
                 for other in self.index.query(|db| rows(db, &sql, [&links.id], read_links))? {
@@ -242,7 +291,9 @@ impl Catalog {
     }
 
     fn fresh_links(&self, id: &str) -> Result<Vec<Links>> {
-        let read = |path: String| Reading::of(&self.repo, &path).links.filter(|l| l.id.eq_ignore_ascii_case(id));
+        let read = |path: String| {
+            Reading::of(&self.repo, &path).links.filter(|l| l.id.eq_ignore_ascii_case(id))
+        };
         let links: Vec<Links> = self.paths_of(id)?.into_iter().filter_map(read).collect();
         if links.is_empty() && !self.index.is_checked() {
             self.check(&crate::store::progress::Silent)?;
@@ -264,8 +315,12 @@ impl Catalog {
         for id in self.index.query(|db| rows(db, sql, [], |row| row.get::<_, String>(0)))? {
             let paths = self.paths_of(&id)?;
             for path in &paths {
-                let others: Vec<&String> = paths.iter().filter(|other| *other != path).take(4).collect();
-                let message = format!("{id} is also the ID of {}; give one of them another `id`", text::some_of(&others, 3));
+                let others: Vec<&String> =
+                    paths.iter().filter(|other| *other != path).take(4).collect();
+                let message = format!(
+                    "{id} is also the ID of {}; give one of them another `id`",
+                    text::some_of(&others, 3)
+                );
                 problems.push(Problem::new("duplicate-id", path, self.id_line(path), message));
             }
         }
@@ -291,7 +346,10 @@ fn list(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
 
 fn one_of<T: Copy>(row: &Row<'_>, column: usize, values: &[T]) -> rusqlite::Result<T> {
     let index: u8 = row.get(column)?;
-    values.get(usize::from(index)).copied().ok_or(rusqlite::Error::IntegralValueOutOfRange(column, index.into()))
+    values
+        .get(usize::from(index))
+        .copied()
+        .ok_or(rusqlite::Error::IntegralValueOutOfRange(column, index.into()))
 }
 
 fn read_links(row: &Row<'_>) -> rusqlite::Result<Links> {
@@ -319,6 +377,7 @@ fn read_summary(row: &Row<'_>) -> rusqlite::Result<Summary> {
         labels: list(row, 11)?,
         created_at: row.get(12)?,
         finished_at: row.get(13)?,
-        json: row.get(14)?,
+        is_hand_moved: row.get(14)?,
+        json: row.get(15)?,
     })
 }

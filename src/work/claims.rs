@@ -54,13 +54,15 @@ impl Claims {
     }
 
     pub fn get(&self, id: &str) -> Option<Claim> {
-        let found = self.folders.iter().filter_map(|folder| state::read::<Claim>(folder, &Self::name(id)));
+        let found =
+            self.folders.iter().filter_map(|folder| state::read::<Claim>(folder, &Self::name(id)));
         found.max_by_key(|claim| claim.renewed)
     }
 
     /// Every claim, live or not, the latest renewed first.
     pub fn all(&self) -> Vec<Claim> {
-        let mut claims: Vec<Claim> = self.folders.iter().flat_map(|folder| state::read_all(folder, FOLDER)).collect();
+        let mut claims: Vec<Claim> =
+            self.folders.iter().flat_map(|folder| state::read_all(folder, FOLDER)).collect();
         claims.sort_by_key(|claim| std::cmp::Reverse(claim.renewed));
         let mut seen = std::collections::HashSet::new();
         claims.retain(|claim| seen.insert(fields::key(&claim.id)));

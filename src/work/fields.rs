@@ -9,11 +9,20 @@ const MAX_ID_BYTES: usize = 64;
 
 /// The keys that only a transition, an approval or a waiver writes.
 pub const GUARDED_KEYS: [&str; 9] = [
-    "id", "status", "closed", "current_node", "current_phase", "node_history", "approvals", "waivers", "evidence",
+    "id",
+    "status",
+    "closed",
+    "current_node",
+    "current_phase",
+    "node_history",
+    "approvals",
+    "waivers",
+    "evidence",
 ];
 
 /// The keys that hold lists, though people also write one value.
-pub const LIST_KEYS: [&str; 6] = ["blocked_by", "blocks", "enables", "related", "memory_refs", "labels"];
+pub const LIST_KEYS: [&str; 6] =
+    ["blocked_by", "blocks", "enables", "related", "memory_refs", "labels"];
 
 /// An ID goes into file names, patterns and commands as it is, so it has only harmless characters.
 pub fn is_valid_id(id: &str) -> bool {
@@ -31,7 +40,8 @@ pub fn looks_like_id(text: &str) -> bool {
         && !prefix.eq_ignore_ascii_case("session")
         && !text.ends_with(".md")
         && prefix.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (suffix.contains(|c: char| c.is_ascii_digit()) || (suffix.len() == 6 && prefix == prefix.to_uppercase()))
+        && (suffix.contains(|c: char| c.is_ascii_digit())
+            || (suffix.len() == 6 && prefix == prefix.to_uppercase()))
 }
 
 /// The form in which IDs are compared.
@@ -52,15 +62,19 @@ pub enum Status {
 }
 
 impl Status {
-    pub const ALL: [Self; 5] = [Self::Active, Self::Blocked, Self::Deferred, Self::Complete, Self::Archived];
+    pub const ALL: [Self; 5] =
+        [Self::Active, Self::Blocked, Self::Deferred, Self::Complete, Self::Archived];
 
     pub fn parse(text: &str) -> Option<Self> {
         Some(match text.to_lowercase().replace([' ', '-', '_', '\''], "").as_str() {
-            "active" | "open" | "todo" | "inprogress" | "pending" | "new" | "backlog" => Self::Active,
+            "active" | "open" | "todo" | "inprogress" | "pending" | "new" | "backlog" => {
+                Self::Active
+            }
             "blocked" => Self::Blocked,
             "deferred" => Self::Deferred,
             "complete" | "completed" | "closed" | "done" | "resolved" => Self::Complete,
-            "archived" | "wontfix" | "wontdo" | "duplicate" | "dropped" | "cancelled" | "canceled" => Self::Archived,
+            "archived" | "wontfix" | "wontdo" | "duplicate" | "dropped" | "cancelled"
+            | "canceled" => Self::Archived,
             _ => return None,
         })
     }
@@ -125,7 +139,9 @@ impl Priority {
 /// An effort in lower case, if it is one.
 pub fn effort_from_argument(text: &str) -> Result<String> {
     const EFFORTS: [&str; 6] = ["low", "medium", "high", "trivial", "small", "large"];
-    Some(text.to_lowercase()).filter(|effort| EFFORTS.contains(&effort.as_str())).ok_or_else(|| unknown("effort", text, &EFFORTS))
+    Some(text.to_lowercase())
+        .filter(|effort| EFFORTS.contains(&effort.as_str()))
+        .ok_or_else(|| unknown("effort", text, &EFFORTS))
 }
 
 /// A title is one line of text.
@@ -137,9 +153,11 @@ pub fn title_from_argument(title: &str) -> Result<&str> {
         _ if title.len() > 1000 => "is over 1,000 bytes",
         _ => return Ok(title),
     };
-    Err(Error::input("bad-value", format!("the title {fault}")).hint("give a one-line title, and the rest with `--body`"))
+    Err(Error::input("bad-value", format!("the title {fault}"))
+        .hint("give a one-line title, and the rest with `--body`"))
 }
 
 pub fn unknown(what: &str, text: &str, choices: &[&str]) -> Error {
-    Error::input("bad-value", format!("there is no {what} `{}`", text::clip(text, 80))).hint(text::choices_hint(text, choices))
+    Error::input("bad-value", format!("there is no {what} `{}`", text::clip(text, 80)))
+        .hint(text::choices_hint(text, choices))
 }

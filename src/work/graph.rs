@@ -38,7 +38,10 @@ pub struct Blocker {
 
 impl Graph {
     pub fn new(items: Vec<Links>) -> Self {
-        let mut graph = Self { vertices: Vec::with_capacity(items.len()), by_key: HashMap::with_capacity(items.len()) };
+        let mut graph = Self {
+            vertices: Vec::with_capacity(items.len()),
+            by_key: HashMap::with_capacity(items.len()),
+        };
         let places: Vec<usize> = items.iter().map(|links| graph.vertex(&links.id)).collect();
         for (links, place) in items.into_iter().zip(places) {
             // Of two files with one ID, the open one decides.
@@ -54,7 +57,13 @@ impl Graph {
     fn vertex(&mut self, id: &str) -> usize {
         *self.by_key.entry(fields::key(id)).or_insert_with(|| {
             let (blocked_by, blocks) = Default::default();
-            self.vertices.push(Vertex { id: id.to_owned(), status: None, parent: None, blocked_by, blocks });
+            self.vertices.push(Vertex {
+                id: id.to_owned(),
+                status: None,
+                parent: None,
+                blocked_by,
+                blocks,
+            });
             self.vertices.len() - 1
         })
     }
@@ -91,7 +100,8 @@ impl Graph {
     }
 
     pub fn blocks(&self, id: &str) -> Vec<&str> {
-        let mut waiters = self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocks));
+        let mut waiters =
+            self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocks));
         waiters.sort_unstable();
         waiters
     }
@@ -114,19 +124,32 @@ impl Graph {
     /// All that a vertex waits for, each with the ancestor that it comes through. A parent that
     /// waits for its own children does not make them wait for each other.
     fn waits_for(&self, place: usize) -> Vec<(usize, Option<usize>)> {
-        let mut waits: Vec<_> = self.vertices[place].blocked_by.iter().map(|&blocker| (blocker, None)).collect();
+        let mut waits: Vec<_> =
+            self.vertices[place].blocked_by.iter().map(|&blocker| (blocker, None)).collect();
         for ancestor in self.ancestors(place).filter(|&ancestor| self.is_open(ancestor)) {
-            let outside = |blocker: &&usize| !self.ancestors(**blocker).any(|above| above == ancestor);
-            waits.extend(self.vertices[ancestor].blocked_by.iter().filter(outside).map(|&b| (b, Some(ancestor))));
+            let outside =
+                |blocker: &&usize| !self.ancestors(**blocker).any(|above| above == ancestor);
+            waits.extend(
+                self.vertices[ancestor]
+                    .blocked_by
+                    .iter()
+                    .filter(outside)
+                    .map(|&b| (b, Some(ancestor))),
+            );
         }
         waits
     }
 
     /// What keeps an open item from moving: its own open blockers and those of its ancestors.
     pub fn open_blockers(&self, id: &str) -> Vec<Blocker> {
-        let Some(place) = self.place(id).filter(|&place| self.is_open(place)) else { return Vec::new() };
+        let Some(place) = self.place(id).filter(|&place| self.is_open(place)) else {
+            return Vec::new();
+        };
         let mut seen = HashSet::new();
-        let open = self.waits_for(place).into_iter().filter(|(blocker, _)| self.is_open(*blocker) && seen.insert(*blocker));
+        let open = self
+            .waits_for(place)
+            .into_iter()
+            .filter(|(blocker, _)| self.is_open(*blocker) && seen.insert(*blocker));
         open.map(|(blocker, through)| Blocker {
             id: self.vertices[blocker].id.clone(),
             through: through.map(|ancestor| self.vertices[ancestor].id.clone()),
@@ -137,12 +160,15 @@ impl Graph {
 
     /// The open items that wait for `id`, or would if it were open, themselves or through a parent.
     pub fn waiters(&self, id: &str) -> Vec<&str> {
-        let Some(target) = self.place(id).filter(|&place| !self.vertices[place].blocks.is_empty()) else {
+        let Some(target) = self.place(id).filter(|&place| !self.vertices[place].blocks.is_empty())
+        else {
             return Vec::new();
         };
         let exists = |place: &usize| self.vertices[*place].status.is_some_and(Status::is_open);
-        let waits = |place: &usize| self.waits_for(*place).iter().any(|(blocker, _)| *blocker == target);
-        let mut waiters = self.names(&(0..self.vertices.len()).filter(exists).filter(waits).collect::<Vec<_>>());
+        let waits =
+            |place: &usize| self.waits_for(*place).iter().any(|(blocker, _)| *blocker == target);
+        let mut waiters =
+            self.names(&(0..self.vertices.len()).filter(exists).filter(waits).collect::<Vec<_>>());
         waiters.sort_unstable();
         waiters
     }
@@ -152,8 +178,11 @@ impl Graph {
         let mut seen = HashSet::new();
         let mut pending: Vec<usize> = self.place(id).into_iter().collect();
         while let Some(place) = pending.pop().filter(|_| seen.len() < MAX_UNBLOCKED) {
-            let is_waiting = |waiter: &&usize| self.vertices[**waiter].status.is_some_and(Status::is_open);
-            pending.extend(self.vertices[place].blocks.iter().filter(is_waiting).filter(|&&w| seen.insert(w)));
+            let is_waiting =
+                |waiter: &&usize| self.vertices[**waiter].status.is_some_and(Status::is_open);
+            pending.extend(
+                self.vertices[place].blocks.iter().filter(is_waiting).filter(|&&w| seen.insert(w)),
+            );
         }
         seen.len()
     }
@@ -170,7 +199,9 @@ impl Graph {
         while let Some(place) = pending.pop_front() {
             for (next, _) in self.waits_for(place) {
                 if next == start {
-                    let mut circle: Vec<usize> = std::iter::successors(Some(place), |at| reached_from.get(at).copied()).collect();
+                    let mut circle: Vec<usize> =
+                        std::iter::successors(Some(place), |at| reached_from.get(at).copied())
+                            .collect();
                     circle.reverse();
                     circle.push(start);
                     return Some(self.names(&circle));
@@ -186,8 +217,26 @@ impl Graph {
 
     /// A circle that a new edge on `id` would be part of. Its descendants inherit the edge.
     pub fn cycle_from(&self, id: &str) -> Option<Vec<&str>> {
-        let top = self.place(id)?;
-        let below = (0..self.vertices.len()).filter(|&place| self.ancestors(place).any(|above| above == top));
-        [top].into_iter().chain(below).find_map(|place| self.cycle_through(&self.vertices[place].id))
+        self.cycle_through(id).or_else(|| {
+            self.descendants(id).into_iter().find_map(|below| self.cycle_through(below))
+        })
+    }
+
+    /// The item's children, their children, and so on.
+    pub fn descendants(&self, id: &str) -> Vec<&str> {
+        let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (place, vertex) in self.vertices.iter().enumerate() {
+            vertex
+                .parent
+                .iter()
+                .for_each(|&parent| children.entry(parent).or_default().push(place));
+        }
+        let mut found = self.place(id).and_then(|top| children.remove(&top)).unwrap_or_default();
+        let mut next = 0;
+        while let Some(place) = found.get(next) {
+            found.extend(children.remove(place).unwrap_or_default());
+            next += 1;
+        }
+        self.names(&found)
     }
 }

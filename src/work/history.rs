@@ -42,7 +42,8 @@ pub struct GateRecord {
 
 impl Visit {
     fn read(entry: &Node) -> Self {
-        let text = |key: &str| entry.get(key).and_then(Node::text).map(|text| text.trim().to_owned());
+        let text =
+            |key: &str| entry.get(key).and_then(Node::text).map(|text| text.trim().to_owned());
         let name = |key: &str| text(key).map(|name| name.to_lowercase());
         let instant = |key: &str| text(key).and_then(|text| time::parse(&text));
         let gate = entry.get("gate").and_then(|gate| serde_json::from_value(gate.to_json()).ok());
@@ -59,8 +60,14 @@ impl Visit {
     }
 
     pub fn to_json(&self) -> Value {
-        let mut entry = json!({"node": self.node, "entered": self.entered.map(time::stamp), "exited": null});
-        for (key, value) in [("route", &self.route), ("by", &self.by), ("reason", &self.reason), ("phase", &self.phase)] {
+        let mut entry =
+            json!({"node": self.node, "entered": self.entered.map(time::stamp), "exited": null});
+        for (key, value) in [
+            ("route", &self.route),
+            ("by", &self.by),
+            ("reason", &self.reason),
+            ("phase", &self.phase),
+        ] {
             if let Some(value) = value {
                 entry[key] = value.as_str().into();
             }
@@ -105,7 +112,10 @@ impl Item {
     }
 
     pub fn end_visit(&mut self, now: Timestamp) -> Result<()> {
-        let is_open = self.nodes(KEY).last().is_some_and(|entry| entry.get("exited").is_none_or(Node::is_null));
+        let is_open = self
+            .nodes(KEY)
+            .last()
+            .is_some_and(|entry| entry.get("exited").is_none_or(Node::is_null));
         if is_open { self.set_in_visit("exited", time::stamp(now).into()) } else { Ok(()) }
     }
 

@@ -28,11 +28,20 @@ impl Item {
     }
 
     pub fn from_document(doc: Document) -> Result<Self, Problem> {
-        let fault = |key: &str, message: &str| Problem::unreadable(&doc.path, doc.line_of_key(key), message);
+        let fault = |key: &str, message: &str| {
+            Problem::unreadable(&doc.path, doc.line_of_key(key), message)
+        };
         let id = match doc.field("id") {
             Some(id) if fields::is_valid_id(id) => id.to_owned(),
-            Some(_) => return Err(fault("id", "an `id` has at most 64 letters, digits, `-`, `_` and `.`")),
-            None if doc.has_front_matter() => return Err(fault("id", "the front matter has no `id`")),
+            Some(_) => {
+                return Err(fault(
+                    "id",
+                    "an `id` has at most 64 letters, digits, `-`, `_` and `.`",
+                ));
+            }
+            None if doc.has_front_matter() => {
+                return Err(fault("id", "the front matter has no `id`"));
+            }
             None => return Err(fault("id", "a work file must open with `---` and front matter")),
         };
         let item = Self { id, saved: doc.text().to_owned(), doc };
@@ -42,9 +51,13 @@ impl Item {
 
     /// What gates and blocking rest on must be readable, or the item is not.
     fn check_shape(&self) -> Result<(), Problem> {
-        let fault = |node: &Node, message: String| Problem::unreadable(self.path(), self.doc.line_of(node), message);
+        let fault = |node: &Node, message: String| {
+            Problem::unreadable(self.path(), self.doc.line_of(node), message)
+        };
         for key in ["blocked_by", "blocks"] {
-            if let Some(odd) = self.nodes(key).iter().find(|node| node.text().is_none() && !node.is_null()) {
+            if let Some(odd) =
+                self.nodes(key).iter().find(|node| node.text().is_none() && !node.is_null())
+            {
                 return Err(fault(odd, format!("`{key}` must be a list of IDs")));
             }
         }
@@ -100,7 +113,12 @@ impl Item {
             Some(scalar) => scalar.split(',').collect(),
             None => self.nodes(key).iter().filter_map(Node::text).collect(),
         };
-        values.into_iter().map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned).collect()
+        values
+            .into_iter()
+            .map(str::trim)
+            .filter(|value| !value.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     fn list_json(&self, key: &str) -> Vec<Value> {
@@ -115,7 +133,8 @@ impl Item {
         if self.list(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
             return Ok(false);
         }
-        let number = value.parse::<u64>().ok().filter(|n| key == "memory_refs" && n.to_string() == value);
+        let number =
+            value.parse::<u64>().ok().filter(|n| key == "memory_refs" && n.to_string() == value);
         self.push(key, number.map_or_else(|| value.into(), Value::from)).map(|()| true)
     }
 
@@ -130,7 +149,10 @@ impl Item {
         let mut values = self.list_json(key);
         let before = values.len();
         let is_it = |known: &Value| {
-            known.as_str().map_or_else(|| known.to_string(), |text| text.trim().to_owned()).eq_ignore_ascii_case(value)
+            known
+                .as_str()
+                .map_or_else(|| known.to_string(), |text| text.trim().to_owned())
+                .eq_ignore_ascii_case(value)
         };
         values.retain(|known| !is_it(known));
         if values.len() == before {
@@ -159,14 +181,32 @@ impl Item {
         let mut problems = Vec::new();
         let mut check = |key: &str, is_good: &dyn Fn(&str) -> bool, complaint: &str| {
             if let Some(value) = self.doc.field(key).filter(|value| !is_good(value)) {
-                let message = format!("`{key}: {}` {complaint}", crate::store::text::clip(value, 60));
-                problems.push(Problem::new("bad-value", self.path(), self.doc.line_of_key(key), message));
+                let message =
+                    format!("`{key}: {}` {complaint}", crate::store::text::clip(value, 60));
+                problems.push(Problem::new(
+                    "bad-value",
+                    self.path(),
+                    self.doc.line_of_key(key),
+                    message,
+                ));
             }
         };
-        check("status", &|v| Status::parse(v).is_some(), "is no status and reads as active; write active, complete or archived");
-        check("priority", &|v| Priority::parse(v).is_some(), "is no priority and reads as medium; write high, medium or low");
+        check(
+            "status",
+            &|v| Status::parse(v).is_some(),
+            "is no status and reads as active; write active, complete or archived",
+        );
+        check(
+            "priority",
+            &|v| Priority::parse(v).is_some(),
+            "is no priority and reads as medium; write high, medium or low",
+        );
         for key in ["created", "closed"] {
-            check(key, &|v| time::parse(v).is_some(), "is not one clear date; write it as YYYY-MM-DD");
+            check(
+                key,
+                &|v| time::parse(v).is_some(),
+                "is not one clear date; write it as YYYY-MM-DD",
+            );
         }
         problems
     }
@@ -175,8 +215,15 @@ impl Item {
     pub fn front_json(&self) -> Map<String, Value> {
         let mut known = Map::new();
         let text = |key: &str| Value::from(self.doc.field(key));
-        let day = |key: &str| self.doc.field(key).and_then(time::parse).map_or_else(|| text(key), |t| time::date(t).into());
-        let or = |key: &str, empty: Value| self.doc.fields().get(key).filter(|n| !n.is_null()).map_or(empty, Node::to_json);
+        let day = |key: &str| {
+            self.doc
+                .field(key)
+                .and_then(time::parse)
+                .map_or_else(|| text(key), |t| time::date(t).into())
+        };
+        let or = |key: &str, empty: Value| {
+            self.doc.fields().get(key).filter(|n| !n.is_null()).map_or(empty, Node::to_json)
+        };
         let history: Vec<Value> = self.nodes("node_history").iter().map(Node::to_json).collect();
         for (key, value) in [
             ("id", self.id.as_str().into()),
@@ -201,8 +248,14 @@ impl Item {
             known.insert(key.to_owned(), self.list_json(key).into());
         }
         for (key, value) in self.doc.fields().entries() {
-            let mut taken = known.keys().map(String::as_str).chain(COMPUTED_KEYS).chain(["evidence"]);
-            if !taken.any(|name| yaml::same_key(name, key.key())) {
+            let is_key = |name: &str| yaml::same_key(name, key.key());
+            if !known
+                .keys()
+                .map(String::as_str)
+                .chain(COMPUTED_KEYS)
+                .chain(["evidence"])
+                .any(is_key)
+            {
                 known.insert(key.key().to_owned(), value.to_json());
             }
         }
@@ -227,4 +280,5 @@ impl Item {
 }
 
 /// The keys of an item's JSON that are worked out when it is shown.
-pub const COMPUTED_KEYS: [&str; 6] = ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by"];
+pub const COMPUTED_KEYS: [&str; 6] =
+    ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by"];

@@ -23,7 +23,14 @@ pub enum EntryKind {
 }
 
 impl EntryKind {
-    const ALL: [Self; 6] = [Self::Progress, Self::Unknown, Self::Assumption, Self::Constraint, Self::Option, Self::Decision];
+    const ALL: [Self; 6] = [
+        Self::Progress,
+        Self::Unknown,
+        Self::Assumption,
+        Self::Constraint,
+        Self::Option,
+        Self::Decision,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -77,15 +84,24 @@ impl Item {
         }
         let journal = self.journal();
         let fold = |id: &str| id.replace('-', "").to_lowercase();
-        for reference in [&mut entry.resolves, &mut entry.invalidates, &mut entry.conflicts].into_iter().flatten() {
-            let known = journal.iter().find(|known| fold(&known.id) == fold(reference)).ok_or_else(|| {
-                Error::input("not-found", format!("{} has no note {reference}", self.id))
-                    .hint(format!("run `sprag show {}` to see its notes", self.id))
-            })?;
+        for reference in [&mut entry.resolves, &mut entry.invalidates, &mut entry.conflicts]
+            .into_iter()
+            .flatten()
+        {
+            let known = journal
+                .iter()
+                .find(|known| fold(&known.id) == fold(reference))
+                .ok_or_else(|| {
+                    Error::input("not-found", format!("{} has no note {reference}", self.id))
+                        .hint(format!("run `sprag show {}` to see its notes", self.id))
+                })?;
             reference.clone_from(&known.id);
         }
         let prefix = format!("{}-", entry.kind.name()[..1].to_uppercase());
-        let last = journal.iter().filter_map(|known| known.id.strip_prefix(&prefix)?.parse::<u32>().ok()).max();
+        let last = journal
+            .iter()
+            .filter_map(|known| known.id.strip_prefix(&prefix)?.parse::<u32>().ok())
+            .max();
         entry.id = format!("{prefix}{}", u64::from(last.unwrap_or(0)) + 1);
         self.push(KEY, json!(entry))?;
         Ok(entry)

@@ -41,10 +41,19 @@ pub fn refile(config: &Config, path: &str, id: &str, status: Status) -> Option<M
     }
     let work = &config.paths.work;
     let inside = path.strip_prefix(work.as_str())?.strip_prefix('/')?;
-    let below = STATUS_FOLDERS.iter().find_map(|f| inside.strip_prefix(f)?.strip_prefix('/')).unwrap_or(inside);
+    let below = STATUS_FOLDERS
+        .iter()
+        .find_map(|f| inside.strip_prefix(f)?.strip_prefix('/'))
+        .unwrap_or(inside);
     let target = format!("{work}/{}/{below}", folder_for(status));
     // `{id}/WORK.md` takes its plans and notes along.
-    let has_own_folder = below.rsplit('/').nth(1).is_some_and(|folder| folder.eq_ignore_ascii_case(id));
-    let unit = |path: &str| path.rsplit_once('/').filter(|_| has_own_folder).map_or(path, |(folder, _)| folder).to_owned();
+    let has_own_folder =
+        below.rsplit('/').nth(1).is_some_and(|folder| folder.eq_ignore_ascii_case(id));
+    let unit = |path: &str| {
+        path.rsplit_once('/')
+            .filter(|_| has_own_folder)
+            .map_or(path, |(folder, _)| folder)
+            .to_owned()
+    };
     (target != path).then(|| Move { from: unit(path), to: unit(&target), path: target.clone() })
 }

@@ -102,7 +102,9 @@ impl Evidence {
     }
 
     pub fn record_changes(&mut self, changes: &Changes) {
-        let write = |(path, change): (&String, &Change)| (path.clone(), format!("{}..{}", change.before, change.after));
+        let write = |(path, change): (&String, &Change)| {
+            (path.clone(), format!("{}..{}", change.before, change.after))
+        };
         self.changes = changes.iter().map(write).collect();
     }
 }
@@ -128,7 +130,10 @@ impl Item {
     /// The waivers given since the item last went back.
     pub fn waivers_in_force(&self) -> Vec<Waiver> {
         let went_back = self.history().iter().rposition(|visit| visit.reason.is_some());
-        self.waivers().into_iter().filter(|waiver| went_back.is_none_or(|index| waiver.visit > index)).collect()
+        self.waivers()
+            .into_iter()
+            .filter(|waiver| went_back.is_none_or(|index| waiver.visit > index))
+            .collect()
     }
 
     pub fn add_waiver(&mut self, waiver: &Waiver) -> Result<()> {
@@ -147,7 +152,9 @@ impl Item {
         if before != after {
             self.doc.set_at(&["evidence", "version"], Some(EVIDENCE_VERSION.into()))?;
         }
-        for key in ["base", "tests", "changes"].into_iter().filter(|key| before.get(key) != after.get(key)) {
+        for key in
+            ["base", "tests", "changes"].into_iter().filter(|key| before.get(key) != after.get(key))
+        {
             self.doc.set_at(&["evidence", key], after.get(key).cloned())?;
         }
         Ok(())
@@ -160,24 +167,38 @@ impl Item {
     /// Evidence that sprag wrote and can no longer read must not pass for no evidence.
     pub(super) fn check_records(&self) -> Result<(), Problem> {
         let Some(evidence) = self.doc.fields().get("evidence") else { return Ok(()) };
-        let fault = |message: &str| Problem::unreadable(self.path(), self.doc.line_of_key("evidence"), message);
-        match evidence.get("version").and_then(Node::text).and_then(|version| version.parse::<u32>().ok()) {
-            Some(version) if version > EVIDENCE_VERSION => Err(fault("a newer sprag wrote this `evidence`; upgrade sprag")),
-            Some(_) if read::<Evidence>(evidence).is_none() => Err(fault("`evidence` is damaged; restore it from git")),
+        let fault = |message: &str| {
+            Problem::unreadable(self.path(), self.doc.line_of_key("evidence"), message)
+        };
+        match evidence
+            .get("version")
+            .and_then(Node::text)
+            .and_then(|version| version.parse::<u32>().ok())
+        {
+            Some(version) if version > EVIDENCE_VERSION => {
+                Err(fault("a newer sprag wrote this `evidence`; upgrade sprag"))
+            }
+            Some(_) if read::<Evidence>(evidence).is_none() => {
+                Err(fault("`evidence` is damaged; restore it from git"))
+            }
             _ => Ok(()),
         }
     }
 }
 
 fn read<T: DeserializeOwned>(node: &Node) -> Option<T> {
-    serde_json::from_value(node.to_json()).or_else(|_| serde_json::from_value(with_digits_as_text(node))).ok()
+    serde_json::from_value(node.to_json())
+        .or_else(|_| serde_json::from_value(with_digits_as_text(node)))
+        .ok()
 }
 
 /// A YAML formatter may take the quotes off a hash that happens to be all digits.
 fn with_digits_as_text(node: &Node) -> Value {
     match &node.kind {
         Kind::Scalar { text, .. } if text.len() >= 8 => text.as_str().into(),
-        Kind::Map { entries, .. } => entries.iter().map(|(key, value)| (key.key(), with_digits_as_text(value))).collect(),
+        Kind::Map { entries, .. } => {
+            entries.iter().map(|(key, value)| (key.key(), with_digits_as_text(value))).collect()
+        }
         _ => node.to_json(),
     }
 }

@@ -25,6 +25,8 @@ pub struct Summary {
     pub category: Option<String>,
     pub node: Option<String>,
     pub phase: Option<String>,
+    /// Whether `current_node` says something other than the node in force.
+    pub is_hand_moved: bool,
     pub owner: Option<String>,
     pub milestone: Option<String>,
     pub labels: Vec<String>,
@@ -75,7 +77,9 @@ fn salvage_values(text: &str, key: &str) -> Vec<String> {
         inside = value.is_some();
         let words = value.into_iter().flat_map(|v| v.split('#').next()).flat_map(|v| v.split(','));
         let words = words.map(|word| word.trim().trim_matches(['[', ']', '"', '\'', ' ']));
-        values.extend(words.filter(|word| fields::is_valid_id(word) && *word != "null").map(str::to_owned));
+        values.extend(
+            words.filter(|word| fields::is_valid_id(word) && *word != "null").map(str::to_owned),
+        );
     }
     values
 }
@@ -102,6 +106,7 @@ impl Summary {
             category: item.category(),
             node: item.node(),
             phase: item.phase(),
+            is_hand_moved: item.hand_edited_node().is_some(),
             owner: text("owner"),
             milestone: text("milestone"),
             labels: item.list("labels"),
@@ -124,15 +129,18 @@ pub struct Reading {
 impl Reading {
     pub fn of(repo: &crate::store::repo::Repo, path: &str) -> Self {
         match Item::load(repo, path) {
-            Ok(Some(item)) => {
-                Self { links: Some(Links::of(&item)), summary: Some(Summary::of(&item)), problems: item.problems() }
-            }
+            Ok(Some(item)) => Self {
+                links: Some(Links::of(&item)),
+                summary: Some(Summary::of(&item)),
+                problems: item.problems(),
+            },
             Ok(None) => Self::default(),
             Err(problem) => {
                 let text = repo.read(path).ok().flatten().unwrap_or_default();
                 // `work-log.md` with no front matter is somebody's notes, not a broken item.
-                let is_notes = path.rsplit('/').next().is_some_and(|name| name.starts_with("work-"))
-                    && !text.trim_start_matches('\u{feff}').starts_with("---");
+                let is_notes =
+                    path.rsplit('/').next().is_some_and(|name| name.starts_with("work-"))
+                        && !text.trim_start_matches('\u{feff}').starts_with("---");
                 if is_notes {
                     return Self::default();
                 }

@@ -2,4 +2,6 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod env;
+mod gates;
 mod monitor_trace;
+mod project;

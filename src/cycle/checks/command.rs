@@ -10,21 +10,39 @@ use crate::error::Result;
 use crate::store::config::CONFIG_PATH;
 use crate::store::tree::Changes;
 
-pub fn custom(look: &Inspection<'_>, line: usize, command: &str, exit_code: i32, timeout: Option<Duration>) -> Result<Verdict> {
+pub fn custom(
+    look: &Inspection<'_>,
+    line: usize,
+    command: &str,
+    exit_code: i32,
+    timeout: Option<Duration>,
+) -> Result<Verdict> {
     let holes = Holes::of(look.item);
     let timeout = timeout.unwrap_or(look.workspace.config.timeout.0);
-    let invocation = Invocation { command: holes.fill_command(command), env: holes.environment(), timeout, junit: None };
+    let invocation = Invocation {
+        command: holes.fill_command(command),
+        env: holes.environment(),
+        timeout,
+        junit: None,
+    };
     let site = Site { path: look.workflow.path.clone(), line };
     with_evidence(look, |commands| {
         Ok(match current(look, &invocation, commands)? {
-            Some(record) if record.exit == Some(exit_code) => Verdict::met(format!("`{}` exits {exit_code}", invocation.command)),
-            record => site.refusal(&invocation.command, record.as_ref(), |code| format!("exits {code}, and must exit {exit_code}")),
+            Some(record) if record.exit == Some(exit_code) => {
+                Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
+            }
+            record => site.refusal(&invocation.command, record.as_ref(), |code| {
+                format!("exits {code}, and must exit {exit_code}")
+            }),
         })
     })
 }
 
 /// Judges on the evidence at hand, and only if that does not do, and it may, by running commands.
-pub fn with_evidence(look: &Inspection<'_>, judge: impl Fn(Commands<'_>) -> Result<Verdict>) -> Result<Verdict> {
+pub fn with_evidence(
+    look: &Inspection<'_>,
+    judge: impl Fn(Commands<'_>) -> Result<Verdict>,
+) -> Result<Verdict> {
     let at_hand = judge(Commands::AtHand)?;
     let verdict = match look.commands {
         Commands::Run(_) if !at_hand.passed => judge(look.commands)?,
@@ -35,10 +53,15 @@ pub fn with_evidence(look: &Inspection<'_>, judge: impl Fn(Commands<'_>) -> Resu
 
 /// The command's run on the present tree. A stored failure is run again, since its cause may have
 /// been outside the tree.
-pub fn current(look: &Inspection<'_>, invocation: &Invocation, commands: Commands<'_>) -> Result<Option<Record>> {
+pub fn current(
+    look: &Inspection<'_>,
+    invocation: &Invocation,
+    commands: Commands<'_>,
+) -> Result<Option<Record>> {
     let (workspace, tree) = (look.workspace, look.workspace.tree()?.hash());
     let stored = workspace.record(&invocation.command, &tree);
-    let is_settled = stored.as_ref().is_some_and(Record::passed) || workspace.fresh_record(&invocation.command, &tree).is_some();
+    let is_settled = stored.as_ref().is_some_and(Record::passed)
+        || workspace.fresh_record(&invocation.command, &tree).is_some();
     match commands {
         Commands::Run(progress) if !is_settled => workspace.run(invocation, progress).map(Some),
         _ => Ok(stored),
@@ -46,26 +69,49 @@ pub fn current(look: &Inspection<'_>, invocation: &Invocation, commands: Command
 }
 
 /// The run on the tree without the item's changes: the one made on entry, or one in a scratch copy.
-pub fn baseline(look: &Inspection<'_>, selected: &Selected, commands: Commands<'_>) -> Result<Option<Record>> {
-    let Some(invocation) = &selected.baseline else { return Ok(Some(Record { exit: Some(0), ..Record::default() })) };
+pub fn baseline(
+    look: &Inspection<'_>,
+    selected: &Selected,
+    commands: Commands<'_>,
+) -> Result<Option<Record>> {
+    let Some(invocation) = &selected.baseline else {
+        return Ok(Some(Record { exit: Some(0), ..Record::default() }));
+    };
     let changes = look.changes()?;
-    match (look.workspace.record(&invocation.command, &look.workspace.tree()?.hash_without(&changes)), commands) {
-        (None, Commands::Run(progress)) => look.workspace.run_without(invocation, &changes, progress).map(Some),
+    match (
+        look.workspace.record(&invocation.command, &look.workspace.tree()?.hash_without(&changes)),
+        commands,
+    ) {
+        (None, Commands::Run(progress)) => {
+            look.workspace.run_without(invocation, &changes, progress).map(Some)
+        }
         (stored, _) => Ok(stored),
     }
 }
 
 /// Runs a failed command once more on the same tree, which shows the flaky tests.
-pub fn confirmed(look: &Inspection<'_>, selected: &Selected, record: Record, commands: Commands<'_>) -> Result<Record> {
+pub fn confirmed(
+    look: &Inspection<'_>,
+    selected: &Selected,
+    record: Record,
+    commands: Commands<'_>,
+) -> Result<Record> {
     match commands {
-        Commands::Run(progress) if !record.repeated => look.workspace.run(&selected.invocation, progress),
+        Commands::Run(progress) if !record.repeated => {
+            look.workspace.run(&selected.invocation, progress)
+        }
         _ => Ok(record),
     }
 }
 
 /// The test commands of this gate; `None` if the project has none.
-pub fn select(look: &Inspection<'_>, changes: &Changes, full: bool) -> Result<Option<Vec<Selected>>> {
-    let selector = Selector { config: &look.workspace.config, holes: Holes::of(look.item), changes };
+pub fn select(
+    look: &Inspection<'_>,
+    changes: &Changes,
+    full: bool,
+) -> Result<Option<Vec<Selected>>> {
+    let selector =
+        Selector { config: &look.workspace.config, holes: Holes::of(look.item), changes };
     let has_suites = !look.workspace.config.suites().is_empty();
     Ok(match &look.plan().test {
         Some(narrower) if !full || !has_suites => Some(vec![selector.command(narrower, None)]),
@@ -86,7 +132,10 @@ pub fn excuse(look: &Inspection<'_>, selected: &Selected, test: &str, reason: Ex
 
 pub fn remark_on(look: &Inspection<'_>, selected: &Selected, record: &Record) {
     if let Some(fault) = &record.results.report_fault {
-        look.findings.borrow_mut().remarks.push(format!("the report {fault}, so the exit code of `{}` decides", selected.shown));
+        look.findings
+            .borrow_mut()
+            .remarks
+            .push(format!("the report {fault}, so the exit code of `{}` decides", selected.shown));
     }
     record.flaky.iter().for_each(|test| excuse(look, selected, test, Excuse::Flaky));
 }
@@ -100,7 +149,13 @@ pub struct Site {
 impl Site {
     pub fn of_tests(look: &Inspection<'_>) -> Self {
         let config = look.workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
-        Self { path: CONFIG_PATH.into(), line: config.lines().position(|line| line.starts_with("test:")).map_or(1, |index| index + 1) }
+        Self {
+            path: CONFIG_PATH.into(),
+            line: config
+                .lines()
+                .position(|line| line.starts_with("test:"))
+                .map_or(1, |index| index + 1),
+        }
     }
 
     pub fn unmet(&self, message: impl std::fmt::Display) -> Verdict {
@@ -108,14 +163,26 @@ impl Site {
     }
 
     pub fn no_command(&self) -> Verdict {
-        let verdict = self.unmet("no test command is configured").fix("have a person run `sprag config test 'COMMAND'`");
+        let verdict = self
+            .unmet("no test command is configured")
+            .fix("have a person run `sprag config test 'COMMAND'`");
         Verdict { waits_for_person: true, ..verdict }
     }
 
     /// The verdict on a run that does not do; `ended` words its exit status.
-    pub fn refusal(&self, shown: &str, record: Option<&Record>, ended: impl Fn(i32) -> String) -> Verdict {
-        let Some(record) = record else { return self.unmet(format!("`{shown}` has not run on this tree")) };
+    pub fn refusal(
+        &self,
+        shown: &str,
+        record: Option<&Record>,
+        ended: impl Fn(i32) -> String,
+    ) -> Verdict {
+        let Some(record) = record else {
+            return self.unmet(format!("`{shown}` has not run on this tree"));
+        };
         let how = record.exit.map_or_else(|| record.fault.clone().unwrap_or_default(), ended);
-        Verdict { output: Some(record.tail.clone()).filter(|tail| !tail.is_empty()), ..self.unmet(format!("`{shown}` {how}")) }
+        Verdict {
+            output: Some(record.tail.clone()).filter(|tail| !tail.is_empty()),
+            ..self.unmet(format!("`{shown}` {how}"))
+        }
     }
 }

@@ -14,18 +14,28 @@ use crate::work::records::FrozenTests;
 
 pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
     let (delta, site) = (look.test_delta()?, Site::of_tests(look));
-    let frozen = FrozenTests { files: delta.written.clone(), retired: delta.retired.clone(), ..FrozenTests::default() };
-    let Some(suites) = command::select(look, &*look.changes()?, false)? else { return Ok(site.no_command()) };
+    let frozen = FrozenTests {
+        files: delta.written.clone(),
+        retired: delta.retired.clone(),
+        ..FrozenTests::default()
+    };
+    let Some(suites) = command::select(look, &*look.changes()?, false)? else {
+        return Ok(site.no_command());
+    };
     if look.plan().skips_failing_run {
         look.freeze(frozen);
         return Ok(Verdict::met("the approved plan drops the failing run"));
     }
     if delta.written.is_empty() {
         let patterns = text::some_of(&look.workspace.config.paths.tests, 4);
-        return Ok(about_item(look, format!("no test was added or changed (tests are in {patterns})")));
+        return Ok(about_item(
+            look,
+            format!("no test was added or changed (tests are in {patterns})"),
+        ));
     }
     if let Some(earlier) = look.item.evidence().tests.filter(|earlier| earlier.command.is_some()) {
-        let revised = earlier.revised || earlier.files != frozen.files || earlier.retired != frozen.retired;
+        let revised =
+            earlier.revised || earlier.files != frozen.files || earlier.retired != frozen.retired;
         let failed = earlier.failed.into_iter().filter(|name| delta.is_own(name)).collect();
         look.freeze(FrozenTests { command: earlier.command, failed, revised, ..frozen });
         return Ok(Verdict::met("the earlier failing run stands"));
@@ -35,8 +45,13 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
         for (index, selected) in suites.iter().enumerate() {
             match own_failures(look, &site, selected, commands)? {
                 Ok(failed) => {
-                    let met = Verdict::met(format!("`{}` fails on this item's tests", selected.shown));
-                    look.freeze(FrozenTests { command: Some(selected.shown.clone()), failed, ..frozen.clone() });
+                    let met =
+                        Verdict::met(format!("`{}` fails on this item's tests", selected.shown));
+                    look.freeze(FrozenTests {
+                        command: Some(selected.shown.clone()),
+                        failed,
+                        ..frozen.clone()
+                    });
                     return Ok(met);
                 }
                 Err(verdict) if index == 0 || verdict.output.is_some() => refusal = verdict,
@@ -48,18 +63,28 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
 }
 
 /// The item's own tests that fail, which may be none by name; or why this run is no failing run.
-fn own_failures(look: &Inspection<'_>, site: &Site, selected: &Selected, commands: Commands<'_>) -> Result<Result<Vec<String>, Verdict>> {
+fn own_failures(
+    look: &Inspection<'_>,
+    site: &Site,
+    selected: &Selected,
+    commands: Commands<'_>,
+) -> Result<Result<Vec<String>, Verdict>> {
     let delta = look.test_delta()?;
     let mut record = command::current(look, &selected.invocation, commands)?;
     if let Some(first) = record.take_if(|record| names_failures(record)) {
-        record = Some(command::confirmed(look, selected, first, commands)?).filter(|r| r.repeated || !names_failures(r));
+        record = Some(command::confirmed(look, selected, first, commands)?)
+            .filter(|r| r.repeated || !names_failures(r));
     }
     record.iter().for_each(|record| command::remark_on(look, selected, record));
-    let refuse = |why: &str| Ok(Err(site.refusal(&selected.shown, record.as_ref(), |_| why.to_owned())));
+    let refuse =
+        |why: &str| Ok(Err(site.refusal(&selected.shown, record.as_ref(), |_| why.to_owned())));
     let Some(run) = record.as_ref().filter(|run| run.exit.is_some() && !run.passed()) else {
-        return refuse("passes, so the new tests show nothing yet; they must fail before the code is written");
+        return refuse(
+            "passes, so the new tests show nothing yet; they must fail before the code is written",
+        );
     };
-    let failed: Vec<&String> = run.results.failed.iter().filter(|name| !run.flaky.contains(name)).collect();
+    let failed: Vec<&String> =
+        run.results.failed.iter().filter(|name| !run.flaky.contains(name)).collect();
     if failed.is_empty() && !run.flaky.is_empty() {
         return refuse("fails only in flaky tests");
     }
@@ -67,22 +92,39 @@ fn own_failures(look: &Inspection<'_>, site: &Site, selected: &Selected, command
         return Ok(Ok(own(delta, &failed)));
     }
 
-    let Some(before) = command::baseline(look, selected, commands)? else { return refuse("has not run without this item's changes") };
-    let had_no_tests = found_no_tests(&before) && (look.plan().test.is_some() || !has_older_tests(look)?);
-    if !before.passed() && !had_no_tests && (before.results.failed.is_empty() || failed.is_empty()) {
+    let Some(before) = command::baseline(look, selected, commands)? else {
+        return refuse("has not run without this item's changes");
+    };
+    let had_no_tests =
+        found_no_tests(&before) && (look.plan().test.is_some() || !has_older_tests(look)?);
+    if !before.passed() && !had_no_tests && (before.results.failed.is_empty() || failed.is_empty())
+    {
         let before = before.fault.as_deref().unwrap_or("failed");
-        let verdict = site.refusal(&selected.shown, Some(run), |_| format!("{before} before this item too, and names no test that is new in failing"));
+        let verdict = site.refusal(&selected.shown, Some(run), |_| {
+            format!("{before} before this item too, and names no test that is new in failing")
+        });
         return Ok(Err(verdict.fix("mend the suite first, or give the plan a narrower `test:`")));
     }
-    let (old, new): (Vec<&String>, Vec<&String>) = failed.iter().partition(|name| before.results.failed.contains(name));
+    let (old, new): (Vec<&String>, Vec<&String>) =
+        failed.iter().partition(|name| before.results.failed.contains(name));
     if run.results.is_trusted {
         old.iter().for_each(|name| command::excuse(look, selected, name, Excuse::AlreadyBroken));
     }
     if new.is_empty() && !old.is_empty() {
-        return refuse(&format!("fails only in {}, which failed before this item", text::some_of(&old, 3)));
+        return refuse(&format!(
+            "fails only in {}, which failed before this item",
+            text::some_of(&old, 3)
+        ));
     }
-    if run.results.is_trusted && delta.changes_code && !new.is_empty() && own(delta, &new).is_empty() {
-        return refuse(&format!("fails only in {}, which this item did not write", text::some_of(&new, 3)));
+    if run.results.is_trusted
+        && delta.changes_code
+        && !new.is_empty()
+        && own(delta, &new).is_empty()
+    {
+        return refuse(&format!(
+            "fails only in {}, which this item did not write",
+            text::some_of(&new, 3)
+        ));
     }
     Ok(Ok(own(delta, &new)))
 }
@@ -98,15 +140,25 @@ fn own(delta: &TestDelta, failed: &[&String]) -> Vec<String> {
 
 /// Many runners fail when they find no test, which is no failure that came before the item's.
 fn found_no_tests(record: &Record) -> bool {
-    const SIGNS: [&str; 6] =
-        ["no tests ran", "NO TESTS RAN", "No tests found", "No test files found", "Could not find", "No such file"];
+    const SIGNS: [&str; 6] = [
+        "no tests ran",
+        "NO TESTS RAN",
+        "No tests found",
+        "No test files found",
+        "Could not find",
+        "No such file",
+    ];
     record.results.failed.is_empty()
-        && (record.fault.as_deref() == Some("was not found") || SIGNS.iter().any(|sign| record.tail.contains(sign)))
+        && (record.fault.as_deref() == Some("was not found")
+            || SIGNS.iter().any(|sign| record.tail.contains(sign)))
 }
 
 /// Whether the project had a test file before the item.
 fn has_older_tests(look: &Inspection<'_>) -> Result<bool> {
     let (changes, tree) = (look.changes()?, look.workspace.tree()?);
     let is_older = |path: &&str| changes.get(*path).is_none_or(|change| change.before != ABSENT);
-    Ok(tree.paths().filter(is_older).any(|path| FileKind::of(&look.workspace.config.paths, path) == FileKind::Test))
+    Ok(tree
+        .paths()
+        .filter(is_older)
+        .any(|path| FileKind::of(&look.workspace.config.paths, path) == FileKind::Test))
 }

@@ -18,22 +18,35 @@ pub fn strays(look: &Inspection<'_>) -> Result<Vec<String>> {
     }
     // A first node with no `edit` list says nothing about the nodes after it.
     let first = &look.position.route.nodes[0].phases[0];
-    let policing = || reached.iter().filter(|phase| !(std::ptr::eq(**phase, first) && phase.edit.is_empty()));
-    let is_allowed = |path: &str| FileKind::of(paths, path) == FileKind::Docs || policing().any(|phase| phase.allows(paths, look.plan(), path));
-    let strays: Vec<String> = look.changes()?.keys().filter(|path| !is_allowed(path)).cloned().collect();
-    let are_a_siblings = !strays.is_empty() && !look.position.has_reached_code(&history) && look.facts.has_coding_sibling(look.item)?;
+    let policing =
+        || reached.iter().filter(|phase| !(std::ptr::eq(**phase, first) && phase.edit.is_empty()));
+    let is_allowed = |path: &str| {
+        FileKind::of(paths, path) == FileKind::Docs
+            || policing().any(|phase| phase.allows(paths, look.plan(), path))
+    };
+    let strays: Vec<String> =
+        look.changes()?.keys().filter(|path| !is_allowed(path)).cloned().collect();
+    let are_a_siblings = !strays.is_empty()
+        && !look.position.has_reached_code(&history)
+        && look.facts.has_coding_sibling(look.item)?;
     Ok(if are_a_siblings { Vec::new() } else { strays })
 }
 
 pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
-    let waivers: Vec<_> = look.item.waivers().into_iter().filter(|waiver| waiver.criterion == PATHS).collect();
-    let (waived, strays): (Vec<String>, Vec<String>) =
-        strays(look)?.into_iter().partition(|path| waivers.iter().any(|waiver| waiver.paths.contains(path)));
+    let waivers: Vec<_> =
+        look.item.waivers().into_iter().filter(|waiver| waiver.criterion == PATHS).collect();
+    let (waived, strays): (Vec<String>, Vec<String>) = strays(look)?
+        .into_iter()
+        .partition(|path| waivers.iter().any(|waiver| waiver.paths.contains(path)));
     let Some(first) = strays.first() else {
-        return Ok(Verdict { waived: !waived.is_empty(), ..Verdict::met("every change is within its phase, or waived") });
+        return Ok(Verdict {
+            waived: !waived.is_empty(),
+            ..Verdict::met("every change is within its phase, or waived")
+        });
     };
     let (label, editable) = (look.position.label(), look.position.phase().editable(look.plan()));
-    let message = format!("{} changed, but {label} may edit only {editable}", text::some_of(&strays, 5));
+    let message =
+        format!("{} changed, but {label} may edit only {editable}", text::some_of(&strays, 5));
     Ok(Verdict::unmet(first, 1, message).fix(format!(
         "undo or stash that until its phase, or have a person run `sprag waive {} {PATHS} --reason R`",
         look.item.id
@@ -41,24 +54,44 @@ pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
 }
 
 pub fn max_files(look: &Inspection<'_>, limit: usize) -> Result<Verdict> {
-    let counts = |path: &&String| matches!(FileKind::of(&look.workspace.config.paths, path), FileKind::Code | FileKind::TestConfig);
+    let counts = |path: &&String| {
+        matches!(
+            FileKind::of(&look.workspace.config.paths, path),
+            FileKind::Code | FileKind::TestConfig
+        )
+    };
     let changes = look.changes()?;
     let counted: Vec<&String> = changes.keys().filter(counts).collect();
     if counted.len() <= limit {
         return Ok(Verdict::met(format!("{} of at most {limit} files changed", counted.len())));
     }
     if let Some(approval) = look.item.approval(CHANGES) {
-        return Ok(Verdict::met(format!("{} files changed, as {} approved", counted.len(), approval.by)));
+        return Ok(Verdict::met(format!(
+            "{} files changed, as {} approved",
+            counted.len(),
+            approval.by
+        )));
     }
-    let message = format!("{} files changed, and {limit} may without approval: {}", counted.len(), text::some_of(&counted, 5));
+    let message = format!(
+        "{} files changed, and {limit} may without approval: {}",
+        counted.len(),
+        text::some_of(&counted, 5)
+    );
     Ok(needs_approval(look, about_item(look, message)))
 }
 
 pub fn tests_unchanged(look: &Inspection<'_>) -> Result<Verdict> {
     let frozen = look.item.evidence().tests.unwrap_or_default();
     let delta = look.test_delta()?;
-    let altered: Vec<&String> = frozen.files.iter().filter(|(key, was)| delta.written.get(*key) != Some(was)).map(|(key, _)| key).collect();
-    let Some(first) = altered.first() else { return Ok(Verdict::met("the tests that failed are unchanged")) };
+    let altered: Vec<&String> = frozen
+        .files
+        .iter()
+        .filter(|(key, was)| delta.written.get(*key) != Some(was))
+        .map(|(key, _)| key)
+        .collect();
+    let Some(first) = altered.first() else {
+        return Ok(Verdict::met("the tests that failed are unchanged"));
+    };
     let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
     let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
     Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
@@ -66,8 +99,11 @@ pub fn tests_unchanged(look: &Inspection<'_>) -> Result<Verdict> {
 
 pub fn tests_kept(look: &Inspection<'_>) -> Result<Verdict> {
     let declared = look.item.evidence().tests.unwrap_or_default().retired;
-    let lost: Vec<&String> = look.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
-    let Some(first) = lost.first() else { return Ok(Verdict::met("no test was removed or skipped")) };
+    let lost: Vec<&String> =
+        look.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
+    let Some(first) = lost.first() else {
+        return Ok(Verdict::met("no test was removed or skipped"));
+    };
     let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
     Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
 }
@@ -76,11 +112,18 @@ fn restore_or_reopen(look: &Inspection<'_>) -> String {
     let id = &look.item.id;
     let writes_tests = |check: &Check| matches!(check, Check::Tests { want: TestsCheck::Fail, .. });
     let reopen = look.position.route.nodes.iter().find_map(|node| {
-        let phase = node.phases.iter().find(|phase| phase.criteria.iter().any(|criterion| writes_tests(&criterion.check)))?;
+        let phase = node
+            .phases
+            .iter()
+            .find(|phase| phase.criteria.iter().any(|criterion| writes_tests(&criterion.check)))?;
         Some(phase.name.as_ref().unwrap_or(&node.name))
     });
     match reopen {
-        Some(phase) => format!("restore it, or if the test is wrong run `sprag enter {id} {phase} --reason R`"),
-        None => format!("restore it, or have a person run `sprag waive {id} tests-kept --reason R`"),
+        Some(phase) => {
+            format!("restore it, or if the test is wrong run `sprag enter {id} {phase} --reason R`")
+        }
+        None => {
+            format!("restore it, or have a person run `sprag waive {id} tests-kept --reason R`")
+        }
     }
 }

@@ -17,7 +17,11 @@ pub fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
         (None, _) => blocker.id.clone(),
     };
     let fix = if first.missing {
-        format!("restore {0}, or run `sprag link {1} --blocked-by {0} --remove`", first.id, first.through.as_ref().unwrap_or(&item.id))
+        format!(
+            "restore {0}, or run `sprag link {1} --blocked-by {0} --remove`",
+            first.id,
+            first.through.as_ref().unwrap_or(&item.id)
+        )
     } else {
         format!("finish {0} first: `sprag start {0}`", first.id)
     };
@@ -28,17 +32,28 @@ pub fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
 
 pub fn route(look: &Inspection<'_>) -> Verdict {
     match look.position.skipped(&look.item.history()).first() {
-        Some(node) => about_item(look, format!("the history shows no passed gate for {}", node.name))
-            .fix(format!("run `sprag enter {} {} --reason skipped`", look.item.id, node.name)),
+        Some(node) => {
+            about_item(look, format!("the history shows no passed gate for {}", node.name))
+                .fix(format!("run `sprag enter {} {} --reason skipped`", look.item.id, node.name))
+        }
         None => Verdict::met("no node was skipped"),
     }
 }
 
 /// A number points outside the project, and is taken as it is.
 pub fn memory_refs(look: &Inspection<'_>) -> Result<Verdict> {
-    let linked = look.documents().all().into_iter().filter_map(|(_, path)| Document::load(&look.workspace.repo, &path).ok()?);
+    let linked = look
+        .documents()
+        .all()
+        .into_iter()
+        .filter_map(|(_, path)| Document::load(&look.workspace.repo, &path).ok()?);
     for document in [look.item.doc.clone()].into_iter().chain(linked) {
-        let refs = document.fields().get("memory_refs").map_or(&[][..], Node::items).iter().filter_map(Node::text);
+        let refs = document
+            .fields()
+            .get("memory_refs")
+            .map_or(&[][..], Node::items)
+            .iter()
+            .filter_map(Node::text);
         let mut ghosts = Vec::new();
         for id in refs.flat_map(|refs| refs.split(',')).map(str::trim) {
             if !id.bytes().all(|byte| byte.is_ascii_digit()) && !look.facts.has_note(id)? {
@@ -46,9 +61,18 @@ pub fn memory_refs(look: &Inspection<'_>) -> Result<Verdict> {
             }
         }
         if !ghosts.is_empty() {
-            let message = format!("`memory_refs` names {}, which is no note", text::some_of(&ghosts, 5));
-            let fix = format!("remove it, or write the note with `sprag brain deposit --for {}`", look.item.id);
-            return Ok(Verdict::unmet(&document.path, document.line_of_key("memory_refs"), message).fix(fix));
+            let message =
+                format!("`memory_refs` names {}, which is no note", text::some_of(&ghosts, 5));
+            let fix = format!(
+                "remove it, or write the note with `sprag brain deposit --for {}`",
+                look.item.id
+            );
+            return Ok(Verdict::unmet(
+                &document.path,
+                document.line_of_key("memory_refs"),
+                message,
+            )
+            .fix(fix));
         }
     }
     Ok(Verdict::met("`memory_refs` resolve"))
@@ -57,7 +81,8 @@ pub fn memory_refs(look: &Inspection<'_>) -> Result<Verdict> {
 pub fn subagent(look: &Inspection<'_>, name: &str) -> Verdict {
     match look.facts.subagent_ran(look.item, name) {
         Some(true) => Verdict::met(format!("the subagent {name} ran")),
-        Some(false) => about_item(look, format!("the subagent {name} has not run in this phase")).fix(format!("hand this phase to the subagent `{name}`")),
+        Some(false) => about_item(look, format!("the subagent {name} has not run in this phase"))
+            .fix(format!("hand this phase to the subagent `{name}`")),
         None => Verdict::met("no client with subagents is at work"),
     }
 }

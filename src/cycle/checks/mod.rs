@@ -14,10 +14,14 @@ use crate::error::Result;
 
 pub fn run(look: &Inspection<'_>, node: &Node, criterion: &Criterion) -> Result<Verdict> {
     match &criterion.check {
-        Check::Field { source, key, value } => document::field(look, node, source, key, value.as_deref()),
+        Check::Field { source, key, value } => {
+            document::field(look, node, source, key, value.as_deref())
+        }
         Check::Section(rule) => document::section(look, node, rule),
         Check::Approval { document, .. } => document::approval(look, node, document),
-        Check::Command { command, exit_code, timeout } => command::custom(look, criterion.line, command, *exit_code, *timeout),
+        Check::Command { command, exit_code, timeout } => {
+            command::custom(look, criterion.line, command, *exit_code, *timeout)
+        }
         Check::Tests { want: TestsCheck::Fail, .. } => failing::check(look),
         Check::Tests { want: TestsCheck::Pass, full } => passing::check(look, *full),
         Check::Tests { want: TestsCheck::Unchanged, .. } => files::tests_unchanged(look),
@@ -36,6 +40,10 @@ fn about_item(look: &Inspection<'_>, message: impl std::fmt::Display) -> Verdict
 /// A verdict that an approval would mend.
 fn needs_approval(look: &Inspection<'_>, verdict: Verdict) -> Verdict {
     let (id, may) = (&look.item.id, look.facts.caller_may_approve());
-    let fix = if may { format!("run `sprag approve {id}`") } else { format!("ask the user to review it and run `sprag approve {id}`") };
+    let fix = if may {
+        format!("run `sprag approve {id}`")
+    } else {
+        format!("ask the user to review it and run `sprag approve {id}`")
+    };
     Verdict { waits_for_person: !may, ..verdict.fix(fix) }
 }

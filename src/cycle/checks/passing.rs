@@ -13,7 +13,9 @@ pub const FILED_FOR: &str = "filed_for";
 
 pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let site = Site::of_tests(look);
-    let Some(suites) = command::select(look, &*look.changes()?, full)? else { return Ok(site.no_command()) };
+    let Some(suites) = command::select(look, &*look.changes()?, full)? else {
+        return Ok(site.no_command());
+    };
     if suites.is_empty() {
         return Ok(Verdict::met("the changes touch no suite"));
     }
@@ -22,16 +24,25 @@ pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
         for selected in &suites {
             refusals.extend(refusal(look, &site, selected, commands)?);
         }
-        let shown: Vec<String> = suites.iter().map(|selected| format!("`{}`", selected.shown)).collect();
+        let shown: Vec<String> =
+            suites.iter().map(|selected| format!("`{}`", selected.shown)).collect();
         let together = refusals.into_iter().reduce(|first, next| {
-            let output = [first.output.clone(), next.output].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}"));
+            let output = [first.output.clone(), next.output]
+                .into_iter()
+                .flatten()
+                .reduce(|a, b| format!("{a}\n{b}"));
             Verdict { message: format!("{}; {}", first.message, next.message), output, ..first }
         });
         Ok(together.unwrap_or_else(|| Verdict::met(format!("{} passes", shown.join(" and ")))))
     })
 }
 
-fn refusal(look: &Inspection<'_>, site: &Site, selected: &Selected, commands: Commands<'_>) -> Result<Option<Verdict>> {
+fn refusal(
+    look: &Inspection<'_>,
+    site: &Site,
+    selected: &Selected,
+    commands: Commands<'_>,
+) -> Result<Option<Verdict>> {
     let Some(mut record) = command::current(look, &selected.invocation, commands)? else {
         return Ok(Some(site.refusal(&selected.shown, None, |_| String::new())));
     };
@@ -44,16 +55,24 @@ fn refusal(look: &Inspection<'_>, site: &Site, selected: &Selected, commands: Co
     }
     command::remark_on(look, selected, &record);
     Ok(match yours {
-        Some(names) => Some(site.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
-            true => format!("fails with exit status {code}"),
-            false => format!("fails: {}", text::some_of(&names, 3)),
-        })),
-        None => not_run(look, selected, &record).map(|test| site.unmet(format!("{test} was skipped or did not run, and must pass"))),
+        Some(names) => {
+            Some(site.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
+                true => format!("fails with exit status {code}"),
+                false => format!("fails: {}", text::some_of(&names, 3)),
+            }))
+        }
+        None => not_run(look, selected, &record)
+            .map(|test| site.unmet(format!("{test} was skipped or did not run, and must pass"))),
     })
 }
 
 /// `None` if the run holds nothing against the item; else the failures, where they have names.
-fn own_failures(look: &Inspection<'_>, selected: &Selected, record: &Record, commands: Commands<'_>) -> Result<Option<Vec<String>>> {
+fn own_failures(
+    look: &Inspection<'_>,
+    selected: &Selected,
+    record: &Record,
+    commands: Commands<'_>,
+) -> Result<Option<Vec<String>>> {
     let failed = &record.results.failed;
     if record.passed() {
         return Ok(None);
@@ -62,12 +81,18 @@ fn own_failures(look: &Inspection<'_>, selected: &Selected, record: &Record, com
     for name in failed {
         must_pass.extend(is_its_task(look, name)?.then(|| name.clone()));
     }
-    if record.exit.is_none() || failed.is_empty() || !record.results.is_whole || !must_pass.is_empty() {
+    if record.exit.is_none()
+        || failed.is_empty()
+        || !record.results.is_whole
+        || !must_pass.is_empty()
+    {
         return Ok(Some(if must_pass.is_empty() { failed.clone() } else { must_pass }));
     }
-    let mut yours: Vec<String> = failed.iter().filter(|name| !record.flaky.contains(name)).cloned().collect();
+    let mut yours: Vec<String> =
+        failed.iter().filter(|name| !record.flaky.contains(name)).cloned().collect();
     if !yours.is_empty()
-        && let Some(before) = command::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
+        && let Some(before) =
+            command::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
     {
         for name in yours.extract_if(.., |name| before.results.failed.contains(name)) {
             // With no changes the two runs are one, which cannot tell broken from flaky until repeated.
@@ -86,10 +111,20 @@ fn is_its_task(look: &Inspection<'_>, name: &str) -> Result<bool> {
 }
 
 /// A second run is worth its time unless the tests are the item's own, or failed on its last tree too.
-fn may_be_flaky(look: &Inspection<'_>, selected: &Selected, record: &Record, names: &[String]) -> Result<bool> {
-    let Some(first) = names.first().filter(|_| record.results.is_whole && record.exit.is_some()) else { return Ok(false) };
+fn may_be_flaky(
+    look: &Inspection<'_>,
+    selected: &Selected,
+    record: &Record,
+    names: &[String],
+) -> Result<bool> {
+    let Some(first) = names.first().filter(|_| record.results.is_whole && record.exit.is_some())
+    else {
+        return Ok(false);
+    };
     let records = look.workspace.records(&selected.invocation.command);
-    let failed_elsewhere = |other: &Record| other.tree != record.tree && other.repeated && other.results.failed.contains(first);
+    let failed_elsewhere = |other: &Record| {
+        other.tree != record.tree && other.repeated && other.results.failed.contains(first)
+    };
     Ok(!is_its_task(look, first)? && !records.iter().any(failed_elsewhere))
 }
 
@@ -97,9 +132,22 @@ fn may_be_flaky(look: &Inspection<'_>, selected: &Selected, record: &Record, nam
 fn not_run(look: &Inspection<'_>, selected: &Selected, record: &Record) -> Option<String> {
     let frozen = look.item.evidence().tests?;
     let results = &record.results;
-    let lists_all = frozen.command.as_ref() == Some(&selected.shown) && results.is_trusted && !results.passed.is_empty();
+    let lists_all = frozen.command.as_ref() == Some(&selected.shown)
+        && results.is_trusted
+        && !results.passed.is_empty();
     // A file that failed to load is named as a whole, and its tests by their own names once it loads.
-    let is_file = |name: &str| frozen.files.keys().any(|file| name.ends_with(file.as_str())) || (results.from_report && !name.contains("::"));
-    let passed = |name: &str| results.passed.iter().any(|passed| passed == name.split(" #").next().unwrap_or(name));
-    frozen.failed.iter().find(|name| results.skipped.contains(name) || (lists_all && !is_file(name) && !passed(name))).cloned()
+    let is_file = |name: &str| {
+        frozen.files.keys().any(|file| name.ends_with(file.as_str()))
+            || (results.from_report && !name.contains("::"))
+    };
+    let passed = |name: &str| {
+        results.passed.iter().any(|passed| passed == name.split(" #").next().unwrap_or(name))
+    };
+    frozen
+        .failed
+        .iter()
+        .find(|name| {
+            results.skipped.contains(name) || (lists_all && !is_file(name) && !passed(name))
+        })
+        .cloned()
 }

@@ -29,7 +29,8 @@ pub type Texts = (String, String);
 impl TestDelta {
     pub fn of(paths: &Paths, changes: &Changes, read: impl Fn(&str, &Change) -> Texts) -> Self {
         let mut delta = Self::default();
-        let (mut old, mut new): (Vec<(&str, Definition)>, Vec<(&str, Definition)>) = Default::default();
+        let (mut old, mut new): (Vec<(&str, Definition)>, Vec<(&str, Definition)>) =
+            Default::default();
         for (path, change) in changes {
             let kind = FileKind::of(paths, path);
             let is_inline = kind == FileKind::Code && globs::any(&paths.inline_tests, path);
@@ -42,7 +43,9 @@ impl TestDelta {
             if is_inline {
                 delta.note_inline(path, &texts, &before, &after);
             } else {
-                let has_moved = changes.values().any(|other| other.before == ABSENT && other.after == change.before);
+                let has_moved = changes
+                    .values()
+                    .any(|other| other.before == ABSENT && other.after == change.before);
                 delta.note_file(path, &texts, change, before.is_empty() && !has_moved);
             }
             old.extend(before.into_iter().map(|test| (path.as_str(), test)));
@@ -52,7 +55,13 @@ impl TestDelta {
         delta
     }
 
-    fn note_file(&mut self, path: &str, (before, after): &Texts, change: &Change, is_one_test: bool) {
+    fn note_file(
+        &mut self,
+        path: &str,
+        (before, after): &Texts,
+        change: &Change,
+        is_one_test: bool,
+    ) {
         let fingerprint = source::fingerprint(after);
         let is_blank = after.trim().is_empty();
         if !is_blank && (change.before == ABSENT || fingerprint != source::fingerprint(before)) {
@@ -65,11 +74,21 @@ impl TestDelta {
         }
     }
 
-    fn note_inline(&mut self, path: &str, texts: &Texts, before: &[Definition], after: &[Definition]) {
-        for test in after.iter().filter(|test| !before.iter().any(|old| old.fingerprint == test.fingerprint)) {
+    fn note_inline(
+        &mut self,
+        path: &str,
+        texts: &Texts,
+        before: &[Definition],
+        after: &[Definition],
+    ) {
+        for test in after
+            .iter()
+            .filter(|test| !before.iter().any(|old| old.fingerprint == test.fingerprint))
+        {
             self.written.insert(format!("{path}#{}", test.name), test.fingerprint.clone());
         }
-        let code = |text: &str| source::fingerprint(text.split("#[cfg(test)]").next().unwrap_or(text));
+        let code =
+            |text: &str| source::fingerprint(text.split("#[cfg(test)]").next().unwrap_or(text));
         self.changes_code |= code(&texts.0) != code(&texts.1);
     }
 
@@ -77,7 +96,9 @@ impl TestDelta {
     fn pair(&mut self, old: Vec<(&str, Definition)>, mut new: Vec<(&str, Definition)>) {
         for (path, was) in old {
             let same_name = new.iter().enumerate().filter(|(_, (_, test))| test.name == was.name);
-            let closest = same_name.max_by_key(|(_, (now_in, test))| (test.fingerprint == was.fingerprint, *now_in == path));
+            let closest = same_name.max_by_key(|(_, (now_in, test))| {
+                (test.fingerprint == was.fingerprint, *now_in == path)
+            });
             let now = closest.map(|(index, _)| index).map(|index| new.swap_remove(index).1);
             if now.as_ref().is_none_or(|now| now.is_skipped) && !was.is_skipped {
                 self.retired.push(format!("{path}#{}", was.name));

@@ -14,7 +14,8 @@ pub fn read(path: &Path) -> Result<Results, String> {
     }
     let bytes = std::fs::read(path).map_err(|cause| format!("cannot be read ({cause})"))?;
     let text = String::from_utf8_lossy(&bytes);
-    let report = roxmltree::Document::parse(&text).map_err(|cause| format!("is malformed ({cause})"))?;
+    let report =
+        roxmltree::Document::parse(&text).map_err(|cause| format!("is malformed ({cause})"))?;
     let mut results = Results { is_trusted: true, from_report: true, ..Results::default() };
     for case in report.descendants().filter(|node| node.has_tag_name("testcase")) {
         let has = |tag: &str| case.children().any(|child| child.has_tag_name(tag));

@@ -4,12 +4,22 @@
 use crate::store::text;
 
 const PROGRAM_ENDINGS: [&str; 24] = [
-    "rs", "py", "go", "js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "sh", "c", "h", "cc", "cpp", "java", "kt", "rb", "php", "cs",
-    "swift", "ex", "exs", "scala",
+    "rs", "py", "go", "js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "sh", "c", "h", "cc", "cpp",
+    "java", "kt", "rb", "php", "cs", "swift", "ex", "exs", "scala",
 ];
 const SKIP_MARKS: [&str; 12] = [
-    "#[ignore", "mark.skip", "mark.xfail", "unittest.skip", "@skip", "pytest.skip(", "pytest.xfail(", "skipTest(", "t.Skip", ".skip(",
-    ".todo(", "skip: ",
+    "#[ignore",
+    "mark.skip",
+    "mark.xfail",
+    "unittest.skip",
+    "@skip",
+    "pytest.skip(",
+    "pytest.xfail(",
+    "skipTest(",
+    "t.Skip",
+    ".skip(",
+    ".todo(",
+    "skip: ",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -29,15 +39,23 @@ pub fn definitions(source: &str) -> Vec<Definition> {
     let lines: Vec<&str> = source.lines().collect();
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        let is_attribute = |line: &&&str| line.trim_start().starts_with("#[") || line.trim_start().starts_with('@');
+        let is_attribute = |line: &&&str| {
+            line.trim_start().starts_with("#[") || line.trim_start().starts_with('@')
+        };
         let start = || index - lines[..index].iter().rev().take_while(is_attribute).count();
         let following = lines.get(index + 1).copied().unwrap_or("");
         let is_marked = || lines[start()..=index].iter().any(|line| is_test_attribute(line));
         let Some(name) = name_of(line.trim_start(), following, is_marked) else { continue };
         let span = start()..end_of(&lines, index);
         let text = lines[span.clone()].join("\n");
-        let is_skipped = line.trim_start().starts_with('x') || has_skip(&lines[span.clone()], line.contains("fn "));
-        found.push(Definition { name: name.to_owned(), is_skipped, fingerprint: fingerprint(&text), lines: span });
+        let is_skipped = line.trim_start().starts_with('x')
+            || has_skip(&lines[span.clone()], line.contains("fn "));
+        found.push(Definition {
+            name: name.to_owned(),
+            is_skipped,
+            fingerprint: fingerprint(&text),
+            lines: span,
+        });
     }
     found
 }
@@ -47,19 +65,29 @@ fn has_skip(lines: &[&str], is_rust: bool) -> bool {
     let marks = if is_rust { &SKIP_MARKS[..1] } else { &SKIP_MARKS[1..] };
     let (anywhere, first_only) = marks.split_at(marks.len().saturating_sub(3).max(1));
     let holds = |line: &str, marks: &[&str]| marks.iter().any(|mark| line.contains(mark));
-    lines.iter().any(|line| holds(line, anywhere) || line.contains(" t.skip(")) || lines.first().is_some_and(|line| holds(line, first_only))
+    lines.iter().any(|line| holds(line, anywhere) || line.contains(" t.skip("))
+        || lines.first().is_some_and(|line| holds(line, first_only))
 }
 
 /// The marks that switch off many tests at once.
 pub fn broad_skips(source: &str) -> usize {
     const MARKS: [&str; 8] = [
-        "describe.skip", "xdescribe(", "it.only(", "test.only(", "describe.only(", "allow_module_level", "collect_ignore", "//go:build ignore",
+        "describe.skip",
+        "xdescribe(",
+        "it.only(",
+        "test.only(",
+        "describe.only(",
+        "allow_module_level",
+        "collect_ignore",
+        "//go:build ignore",
     ];
     let lines: Vec<&str> = source.lines().collect();
     let is_broad = |(index, line): &(usize, &&str)| {
         let skips = line.contains("skip") || line.contains("xfail");
-        let marks_class = line.starts_with('@') && lines.get(index + 1).is_some_and(|next| next.starts_with("class "));
-        MARKS.iter().any(|mark| line.contains(mark)) || (skips && (marks_class || line.starts_with("pytestmark")))
+        let marks_class = line.starts_with('@')
+            && lines.get(index + 1).is_some_and(|next| next.starts_with("class "));
+        MARKS.iter().any(|mark| line.contains(mark))
+            || (skips && (marks_class || line.starts_with("pytestmark")))
     };
     lines.iter().enumerate().filter(is_broad).count()
 }
@@ -71,18 +99,21 @@ fn is_test_attribute(line: &str) -> bool {
 
 fn name_of<'a>(line: &'a str, following: &'a str, is_marked: impl Fn() -> bool) -> Option<&'a str> {
     let identifier = |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-    let bare = line.trim_start_matches("#[test] ").trim_start_matches("pub ").trim_start_matches("async ");
+    let bare =
+        line.trim_start_matches("#[test] ").trim_start_matches("pub ").trim_start_matches("async ");
     if let Some(rest) = bare.strip_prefix("fn ") {
         return identifier(rest).filter(|_| is_marked());
     }
     if let Some(rest) = bare.strip_prefix("def ").or_else(|| bare.strip_prefix("func ")) {
-        return identifier(rest).filter(|name| name.starts_with("test") || name.starts_with("Test"));
+        return identifier(rest)
+            .filter(|name| name.starts_with("test") || name.starts_with("Test"));
     }
     let (callee, arguments) = line.trim_start_matches("await ").split_once('(')?;
     if callee.starts_with("test_") && arguments.starts_with(')') && arguments.contains('{') {
         return identifier(callee);
     }
-    let is_case = matches!(callee.split('.').next(), Some("it" | "test" | "xit" | "xtest")) || callee == "t.test";
+    let is_case = matches!(callee.split('.').next(), Some("it" | "test" | "xit" | "xtest"))
+        || callee == "t.test";
     let title = if arguments.trim().is_empty() { following.trim_start() } else { arguments };
     let quote = title.chars().next().filter(|quote| is_case && "'\"`".contains(*quote))?;
     title[1..].split(quote).next()
@@ -92,8 +123,11 @@ fn name_of<'a>(line: &'a str, following: &'a str, is_marked: impl Fn() -> bool) 
 fn end_of(lines: &[&str], first: usize) -> usize {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut end = first + 1;
-    for (index, line) in lines.iter().enumerate().skip(first + 1).filter(|(_, line)| !line.trim().is_empty()) {
-        let closes = indent(line) == indent(lines[first]) && line.trim_start().starts_with(['}', ')']);
+    for (index, line) in
+        lines.iter().enumerate().skip(first + 1).filter(|(_, line)| !line.trim().is_empty())
+    {
+        let closes =
+            indent(line) == indent(lines[first]) && line.trim_start().starts_with(['}', ')']);
         if indent(line) <= indent(lines[first]) && !closes {
             break;
         }
@@ -107,10 +141,15 @@ pub fn fingerprint(source: &str) -> String {
     let (mut imports, mut body) = (Vec::new(), String::new());
     let mut open_brackets = 0;
     for line in source.lines().map(str::trim) {
-        let starts_import = ["import ", "import(", "from ", "use "].iter().any(|start| line.starts_with(start));
+        let starts_import =
+            ["import ", "import(", "from ", "use "].iter().any(|start| line.starts_with(start));
         if starts_import || open_brackets > 0 {
-            open_brackets += line.matches(['(', '{']).count().cast_signed() - line.matches([')', '}']).count().cast_signed();
-            imports.extend(line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()));
+            open_brackets += line.matches(['(', '{']).count().cast_signed()
+                - line.matches([')', '}']).count().cast_signed();
+            imports.extend(
+                line.split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .filter(|word| !word.is_empty()),
+            );
         } else {
             push_significant(line, &mut body);
         }
@@ -140,22 +179,50 @@ mod tests {
     use super::*;
 
     fn names(source: &str) -> Vec<String> {
-        definitions(source).iter().map(|test| format!("{}{}", test.name, if test.is_skipped { "!" } else { "" })).collect()
+        definitions(source)
+            .iter()
+            .map(|test| format!("{}{}", test.name, if test.is_skipped { "!" } else { "" }))
+            .collect()
     }
 
     #[test]
     fn tests_are_found_in_each_language() {
-        assert_eq!(names("fn helper() {}\n#[test]\nfn a() {\n  v.iter().skip(1);\n}\n#[tokio::test]\n#[ignore]\nasync fn b() {}"), ["a", "b!"]);
-        assert_eq!(names("def helper(): ...\n@pytest.mark.skip\ndef test_a():\n  pass\nclass T:\n  def test_b(self):\n    pass"), ["test_a!", "test_b"]);
-        assert_eq!(names("func TestA(t *testing.T) {\n\tt.Skip()\n}\nfunc TestB(t *testing.T) {\n}"), ["TestA!", "TestB"]);
-        assert_eq!(names("it('adds', () => {\n  q.skip(1)\n})\ntest.skip(\"b c\", f)\ntest(\n  `d`,\n  f)"), ["adds", "b c!", "d"]);
+        assert_eq!(
+            names(
+                "fn helper() {}\n#[test]\nfn a() {\n  v.iter().skip(1);\n}\n#[tokio::test]\n#[ignore]\nasync fn b() {}"
+            ),
+            ["a", "b!"]
+        );
+        assert_eq!(
+            names(
+                "def helper(): ...\n@pytest.mark.skip\ndef test_a():\n  pass\nclass T:\n  def test_b(self):\n    pass"
+            ),
+            ["test_a!", "test_b"]
+        );
+        assert_eq!(
+            names("func TestA(t *testing.T) {\n\tt.Skip()\n}\nfunc TestB(t *testing.T) {\n}"),
+            ["TestA!", "TestB"]
+        );
+        assert_eq!(
+            names(
+                "it('adds', () => {\n  q.skip(1)\n})\ntest.skip(\"b c\", f)\ntest(\n  `d`,\n  f)"
+            ),
+            ["adds", "b c!", "d"]
+        );
         assert_eq!(names("test_a() {\n  true\n}\ntest_a"), ["test_a"]);
     }
 
     #[test]
     fn a_formatter_changes_no_fingerprint_and_an_edit_does() {
-        let before = fingerprint("import b\nfrom a import y,x\ndef test_a():\n  assert f('it\\'s', 1)==[1,2]");
-        assert_eq!(before, fingerprint("from a import (\n    x,\n    y,\n)\nimport b\n\n\ndef test_a():\n    assert f(\"it's\", 1) == [\n 1,\n 2,\n]\n"));
+        let before = fingerprint(
+            "import b\nfrom a import y,x\ndef test_a():\n  assert f('it\\'s', 1)==[1,2]",
+        );
+        assert_eq!(
+            before,
+            fingerprint(
+                "from a import (\n    x,\n    y,\n)\nimport b\n\n\ndef test_a():\n    assert f(\"it's\", 1) == [\n 1,\n 2,\n]\n"
+            )
+        );
         assert_ne!(fingerprint("assert f() == 'a b'"), fingerprint("assert f() == 'ab'"));
         assert_ne!(fingerprint("assert f() == 1"), fingerprint("# assert f() == 1"));
     }

@@ -26,25 +26,44 @@ pub struct Selector<'a> {
 impl Selector<'_> {
     /// Each suite that the changes touch, whole.
     pub fn full(&self) -> Vec<Selected> {
-        self.touched().iter().map(|suite| self.command(&suite.command, suite.junit.clone())).collect()
+        self.touched()
+            .iter()
+            .map(|suite| self.command(&suite.command, suite.junit.clone()))
+            .collect()
     }
 
     /// For each suite that the changes touch, its focused command on `test_files` where it has one.
     pub fn focused(&self, test_files: &[&str]) -> Vec<Selected> {
         let focus = |suite: &Suite| {
-            let in_suite = |file: &&str| source::is_program(file) && (suite.paths.is_empty() || globs::any(&suite.paths, file));
+            let in_suite = |file: &&str| {
+                source::is_program(file)
+                    && (suite.paths.is_empty() || globs::any(&suite.paths, file))
+            };
             let files: Vec<&str> = test_files.iter().copied().filter(in_suite).collect();
             let focused = suite.focused.as_ref()?;
             if !focused.contains("{files}") && !focused.contains("{tests}") {
                 return Some(self.command(focused, suite.junit.clone()));
             }
-            let on = |files: &[&str]| (!files.is_empty()).then(|| self.on_files(focused, files, suite));
-            let existed = |file: &&str| self.changes.get(*file).is_some_and(|change| change.before != crate::store::tree::ABSENT);
+            let on =
+                |files: &[&str]| (!files.is_empty()).then(|| self.on_files(focused, files, suite));
+            let existed = |file: &&str| {
+                self.changes
+                    .get(*file)
+                    .is_some_and(|change| change.before != crate::store::tree::ABSENT)
+            };
             let older: Vec<&str> = files.iter().copied().filter(existed).collect();
-            Some(Selected { baseline: on(&older).map(|selected| selected.invocation), ..on(&files)? })
+            Some(Selected {
+                baseline: on(&older).map(|selected| selected.invocation),
+                ..on(&files)?
+            })
         };
         let suites = self.touched();
-        suites.iter().map(|suite| focus(suite).unwrap_or_else(|| self.command(&suite.command, suite.junit.clone()))).collect()
+        suites
+            .iter()
+            .map(|suite| {
+                focus(suite).unwrap_or_else(|| self.command(&suite.command, suite.junit.clone()))
+            })
+            .collect()
     }
 
     pub fn command(&self, command: &str, junit: Option<String>) -> Selected {
@@ -53,21 +72,39 @@ impl Selector<'_> {
 
     fn on_files(&self, focused: &str, files: &[&str], suite: &Suite) -> Selected {
         // After `cd api &&` the runner wants paths from there.
-        let folder = focused.strip_prefix("cd ").and_then(|rest| rest.split_once(" &&")).map(|(folder, _)| format!("{}/", folder.trim_end_matches('/')));
+        let folder = focused
+            .strip_prefix("cd ")
+            .and_then(|rest| rest.split_once(" &&"))
+            .map(|(folder, _)| format!("{}/", folder.trim_end_matches('/')));
         let quoted = files.iter().map(|file| {
             let file = folder.as_ref().and_then(|folder| file.strip_prefix(folder)).unwrap_or(file);
-            text::shell_quote(&if file.starts_with('-') { format!("./{file}") } else { file.to_owned() })
+            text::shell_quote(&if file.starts_with('-') {
+                format!("./{file}")
+            } else {
+                file.to_owned()
+            })
         });
         let command = self.holes.fill_command(focused).replace("{tests}", "{files}");
-        self.prepared(command.replace("{files}", &quoted.collect::<Vec<_>>().join(" ")), suite.junit.clone())
+        self.prepared(
+            command.replace("{files}", &quoted.collect::<Vec<_>>().join(" ")),
+            suite.junit.clone(),
+        )
     }
 
     /// Asks the known runners to go on after a failure and to name what passed.
     fn prepared(&self, shown: String, junit: Option<String>) -> Selected {
-        let goes_on = shown.contains("fail-fast") || !(shown.starts_with("cargo test") || shown.contains("&& cargo test"));
-        let command = if goes_on { shown.clone() } else { shown.replacen("cargo test", "cargo test --no-fail-fast", 1) };
+        let goes_on = shown.contains("fail-fast")
+            || !(shown.starts_with("cargo test") || shown.contains("&& cargo test"));
+        let command = if goes_on {
+            shown.clone()
+        } else {
+            shown.replacen("cargo test", "cargo test --no-fail-fast", 1)
+        };
         let mut env = self.holes.environment();
-        env.push(("PYTEST_ADDOPTS".into(), format!("{} -rfEpx", std::env::var("PYTEST_ADDOPTS").unwrap_or_default())));
+        env.push((
+            "PYTEST_ADDOPTS".into(),
+            format!("{} -rfEpx", std::env::var("PYTEST_ADDOPTS").unwrap_or_default()),
+        ));
         // Python trusts cached bytecode by size and second, and so would miss a quick edit.
         env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         let invocation = Invocation { command, env, timeout: self.config.timeout.0, junit };
@@ -76,7 +113,9 @@ impl Selector<'_> {
 
     fn touched(&self) -> Vec<Suite> {
         let mut suites = self.config.suites();
-        suites.retain(|suite| suite.paths.is_empty() || self.changes.keys().any(|path| globs::any(&suite.paths, path)));
+        suites.retain(|suite| {
+            suite.paths.is_empty() || self.changes.keys().any(|path| globs::any(&suite.paths, path))
+        });
         suites
     }
 }

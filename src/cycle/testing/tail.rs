@@ -9,7 +9,8 @@ const MAX_LINE_BYTES: usize = 200;
 /// The start of the first error and the end of the output, without the lines of passing tests.
 pub fn useful(output: &str) -> String {
     let output = secrets::mask(output);
-    let lines: Vec<&str> = output.lines().map(str::trim_end).filter(|line| !is_noise(line.trim_start())).collect();
+    let lines: Vec<&str> =
+        output.lines().map(str::trim_end).filter(|line| !is_noise(line.trim_start())).collect();
     let end = lines.len().saturating_sub(FROM_END);
     let first = lines.iter().position(|line| is_error(line)).filter(|&first| first < end);
     let start = first.unwrap_or(end.saturating_sub(FROM_FIRST_ERROR));
@@ -22,17 +23,41 @@ pub fn useful(output: &str) -> String {
 
 fn is_noise(line: &str) -> bool {
     const STARTS: [&str; 22] = [
-        "PASSED ", "PASS ", "ok ", "✔", "✓", "--- PASS", "=== RUN", "Compiling ", "Finished ", "Running ", "running ", "Doc-tests ",
-        "test result: ok", "note: run with `RUST_BACKTRACE", "# Subtest", "duration_ms", "# duration_ms", "# cancelled 0",
-        "# skipped 0", "# todo 0", "# suites ", "type: '",
+        "PASSED ",
+        "PASS ",
+        "ok ",
+        "✔",
+        "✓",
+        "--- PASS",
+        "=== RUN",
+        "Compiling ",
+        "Finished ",
+        "Running ",
+        "running ",
+        "Doc-tests ",
+        "test result: ok",
+        "note: run with `RUST_BACKTRACE",
+        "# Subtest",
+        "duration_ms",
+        "# duration_ms",
+        "# cancelled 0",
+        "# skipped 0",
+        "# todo 0",
+        "# suites ",
+        "type: '",
     ];
     let is_node_frame = line.contains("node:internal") || line.contains("node:async_hooks");
-    matches!(line, "" | "---" | "...") || line.ends_with(" ... ok") || is_node_frame || STARTS.iter().any(|start| line.starts_with(start))
+    matches!(line, "" | "---" | "...")
+        || line.ends_with(" ... ok")
+        || is_node_frame
+        || STARTS.iter().any(|start| line.starts_with(start))
 }
 
 fn is_error(line: &str) -> bool {
     let line = line.trim_start();
-    ["error", "Error", "E  ", ">  ", "FAIL", "--- FAIL", "not ok", "✖", "✘", "●", "Traceback"].iter().any(|start| line.starts_with(start))
+    ["error", "Error", "E  ", ">  ", "FAIL", "--- FAIL", "not ok", "✖", "✘", "●", "Traceback"]
+        .iter()
+        .any(|start| line.starts_with(start))
         || line.contains("panicked at")
         || line.contains("Error: ")
 }
@@ -45,7 +70,10 @@ mod tests {
     fn an_early_error_is_kept_with_the_end() {
         let chatter: String = (0..200).map(|n| format!("step {n}\ntest t{n} ... ok\n")).collect();
         let tail = useful(&format!("{chatter}error: the cause\n{chatter}3 failed\n"));
-        assert!(tail.starts_with("error: the cause\nstep 0\n") && tail.ends_with("step 199\n3 failed"), "{tail}");
+        assert!(
+            tail.starts_with("error: the cause\nstep 0\n") && tail.ends_with("step 199\n3 failed"),
+            "{tail}"
+        );
         assert_eq!(tail.lines().count(), FROM_FIRST_ERROR + 1 + FROM_END);
     }
 }

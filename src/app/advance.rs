@@ -1,0 +1,273 @@
+//! `start`, `next`, `enter` and `close`. All forward movement goes through [`App::step`], which
+//! writes only with a [`Pass`] that was made under the lock.
+
+use super::App;
+use super::gating::refusal;
+use super::listing::Filter;
+use super::transition::{Journey, Transition, with_gate};
+use crate::cycle::gate::{Gate, Pass};
+use crate::cycle::position::Position;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::work::item::Item;
+
+#[derive(Clone, Copy)]
+enum Goal<'w> {
+    /// Claim the item, `taking` it from any holder, and leave the first node.
+    Start {
+        taking: bool,
+    },
+    /// Pass every phase that holds, up to the next node.
+    Next,
+    Enter(Position<'w>),
+    Close,
+}
+
+enum Step {
+    Moved(Item),
+    /// The goal needs no move.
+    Stayed(Item),
+    Refused(Item, Error),
+}
+
+impl App {
+    /// Claims the named item, or the best one that is ready.
+    pub fn start(&self, name: Option<&str>, taking: bool) -> Result<Transition> {
+        let Some(name) = name else { return self.start_best().map_err(with_gate) };
+        self.travel(name, Goal::Start { taking }).map_err(with_gate)
+    }
+
+    /// `new --start`. If the start is refused, the item stays in the backlog and the error names it.
+    pub fn create_and_start(&self, request: &super::create::NewItem) -> Result<Transition> {
+        let item = self.create(request)?;
+        let mut started = self.start(Some(&item.id), false).map_err(|error| {
+            let message = format!("{} was created but not started: {}", item.id, error.message);
+            Error { message, ..error }.detail("item", self.view(&item).ok())
+        })?;
+        started.created.insert(0, started.item.summary.path.clone());
+        Ok(started)
+    }
+
+    fn start_best(&self) -> Result<Transition> {
+        let mut last_refusal = None;
+        for candidate in self.ready(&Filter::default())?.items {
+            if self.live_claim(&candidate.summary.id).is_some() {
+                continue;
+            }
+            match self.travel(&candidate.summary.id, Goal::Start { taking: false }) {
+                // Another caller got there between the listing and the lock.
+                Err(error) if matches!(error.code, "claimed" | "closed" | "blocked") => {}
+                Err(error) if error.code == "unknown-node" => last_refusal = Some(error),
+                outcome => return outcome,
+            }
+        }
+        Err(last_refusal.unwrap_or_else(|| {
+            Error::refused("nothing-ready", "no item is ready")
+                .hint("run `sprag list` to see why, or `sprag new TITLE`")
+        }))
+    }
+
+    pub fn next(&self, name: Option<&str>) -> Result<Transition> {
+        self.travel(&self.named_or_current(name)?, Goal::Next).map_err(with_gate)
+    }
+
+    /// Passes every node that holds; it succeeds only if the item is then complete.
+    pub fn close(&self, name: Option<&str>, learned: Option<&str>) -> Result<Transition> {
+        let name = self.named_or_current(name)?;
+        let recorded = learned.map_or(Ok(()), |learned| self.record_learned(&name, learned));
+        recorded.and_then(|()| self.travel(&name, Goal::Close)).map_err(with_gate)
+    }
+
+    /// Goes forward to `target` through its gates, or back to it for a reason.
+    pub fn enter(&self, name: &str, target: &str, reason: Option<&str>) -> Result<Transition> {
+        let item = self.checked_catalog()?.find(name, &*self.progress)?;
+        let target =
+            Position::named(crate::cycle::position::route_of(self.workflow()?, &item), target)?;
+        let moved = match self.position(&item) {
+            Ok(here) if here.order() < target.order() => self
+                .require_open(&item)
+                .and_then(|()| refuse_skipping(&item, here, target))
+                .and_then(|()| self.travel(&item.id, Goal::Enter(target))),
+            _ => self.go_back(&item.id, target, reason),
+        };
+        moved.map_err(with_gate)
+    }
+
+    fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
+        let mut journey = Journey::default();
+        let mut name = name.to_owned();
+        loop {
+            let mut item = match self.step(&name, goal, &mut journey)? {
+                Step::Moved(item) => item,
+                Step::Stayed(item) => return self.conclude(&item, journey),
+                Step::Refused(item, _) if matches!(goal, Goal::Next) && journey.step.is_some() => {
+                    return self.conclude(&item, journey);
+                }
+                Step::Refused(item, error) => {
+                    return Err(error
+                        .detail("item", self.view(&item)?)
+                        .detail("created", journey.created));
+                }
+            };
+            if item.is_open() {
+                journey.created.extend(self.run_scaffold_commands(&mut item)?);
+            }
+            let is_there = match goal {
+                _ if !item.is_open() => true,
+                Goal::Start { .. } | Goal::Next => journey.changed_node,
+                Goal::Enter(target) => self.position(&item)?.order() >= target.order(),
+                Goal::Close => false,
+            };
+            if is_there {
+                return self.conclude(&item, journey);
+            }
+            name = item.id;
+        }
+    }
+
+    /// Tries to pass one phase. Commands run with the lock released, and all is judged again after.
+    fn step(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<Step> {
+        let (mut may_gather, mut may_baseline) = (self.may_run_commands(), self.may_run_commands());
+        loop {
+            let lock = self.lock()?;
+            let mut item = self.find_locked(&lock, name)?;
+            let here = self.position_to_move_from(&item)?;
+            match (goal, self.live_claim(&item.id)) {
+                (Goal::Start { taking: false }, Some(claim)) if !self.holds(&claim) => {
+                    return Err(self.held_by_another(&claim));
+                }
+                (Goal::Start { .. }, _) if here.node_index > 0 || here.following().is_none() => {
+                    return self.resume(&lock, item, here);
+                }
+                (Goal::Start { .. }, _) => {}
+                _ => self.require_access(&item)?,
+            }
+            let gate = self.gate_at_hand(&item, here)?;
+            if gate.wants_run() && std::mem::take(&mut may_gather) {
+                drop(lock);
+                self.gather_evidence(&item, here)?;
+                continue;
+            }
+            self.file_excused(&lock, &item, &gate);
+            let Some(pass) = gate.pass() else {
+                let error = refusal(
+                    &item,
+                    here,
+                    &gate,
+                    if matches!(goal, Goal::Close) { "close" } else { "next" },
+                );
+                return Ok(Step::Refused(item, error));
+            };
+            let to = destination(here, goal);
+            if let Some(to) =
+                to.filter(|to| to.node_index != here.node_index && to.node().edits_code())
+            {
+                self.require_sole_coder(&item)?;
+                let baselines = if std::mem::take(&mut may_baseline) {
+                    self.baselines_due(&item, to)?
+                } else {
+                    Vec::new()
+                };
+                if !baselines.is_empty() {
+                    drop(lock);
+                    self.run_baselines(&baselines)?;
+                    continue;
+                }
+            }
+            let taking = matches!(goal, Goal::Start { .. });
+            self.move_on(&lock, &mut item, Crossing { here, to, pass, gate, taking }, journey)?;
+            return Ok(Step::Moved(item));
+        }
+    }
+
+    /// `start` on an item that has left its first node only claims it.
+    fn resume(&self, lock: &Lock, mut item: Item, here: Position<'_>) -> Result<Step> {
+        if self.is_blocked(&item)? {
+            let mut gate = self.gate_at_hand(&item, here)?;
+            gate.criteria.retain(|verdict| verdict.name == crate::cycle::gate::BLOCKERS);
+            return Err(refusal(&item, here, &gate, "start"));
+        }
+        if here.node().edits_code() {
+            self.require_sole_coder(&item)?;
+        }
+        self.adopt(&mut item, here)?;
+        self.scaffolder(here).apply_templates(&mut item)?;
+        self.claim(lock, &mut item, true)?;
+        self.save(lock, &mut item)?;
+        Ok(Step::Stayed(item))
+    }
+
+    fn move_on(
+        &self,
+        lock: &Lock,
+        item: &mut Item,
+        crossing: Crossing<'_>,
+        journey: &mut Journey,
+    ) -> Result<()> {
+        let Crossing { here, to, pass, gate, taking } = crossing;
+        let ends_node = to.is_none_or(|to| to.node_index != here.node_index);
+        self.adopt(item, here)?;
+        pass.record(item, ends_node)?;
+        journey.gate.extend(gate);
+        journey.changed_node |= ends_node;
+        let node = here.node().name.clone();
+        let Some(to) = to else {
+            journey.step = Some((node, "complete".into()));
+            journey.unblocked = Some(self.complete(lock, item, here)?);
+            return Ok(());
+        };
+        if ends_node {
+            journey.step = Some((node, to.node().name.clone()));
+            journey.created.extend(self.arrive(item, to, None)?);
+        } else {
+            let [from, phase] = [here, to].map(|at| at.phase().name.clone().unwrap_or_default());
+            item.set_phase(&phase)?;
+            if !journey.changed_node {
+                journey.step = Some((journey.step.take().map_or(from, |(first, _)| first), phase));
+            }
+        }
+        self.claim(lock, item, taking)?;
+        self.save(lock, item)
+    }
+}
+
+/// One passed gate, and where it leads; `to` is `None` at the end of the route.
+struct Crossing<'w> {
+    here: Position<'w>,
+    to: Option<Position<'w>>,
+    pass: Pass,
+    gate: Gate,
+    taking: bool,
+}
+
+/// The next phase or required node, or an optional node before it that the caller asked for.
+fn destination<'w>(here: Position<'w>, goal: Goal<'w>) -> Option<Position<'w>> {
+    let following = here.following();
+    match goal {
+        Goal::Enter(target)
+            if target.node_index > here.node_index
+                && following.is_none_or(|next| next.node_index > target.node_index) =>
+        {
+            let is_last_phase = here.phase_index + 1 == here.node().phases.len();
+            if is_last_phase {
+                Some(Position::at(here.route, target.node_index))
+            } else {
+                following
+            }
+        }
+        _ => following,
+    }
+}
+
+fn refuse_skipping(item: &Item, here: Position<'_>, target: Position<'_>) -> Result<()> {
+    let between = here.route.nodes.get(here.node_index + 1..target.node_index).unwrap_or_default();
+    let Some(skipped) = between.iter().find(|node| !node.optional) else { return Ok(()) };
+    let message = format!(
+        "{} cannot go from {} to {} without passing {}",
+        item.id,
+        here.node().name,
+        target.node().name,
+        skipped.name
+    );
+    Err(Error::refused("skipped-node", message).hint(format!("run `sprag next {}`", item.id)))
+}

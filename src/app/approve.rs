@@ -1,0 +1,224 @@
+//! `approve` and `waive`: the two ways in which a person speaks to a gate.
+
+use serde::Serialize;
+
+use super::App;
+use super::finish::required_reason;
+use super::item_view::ItemView;
+use crate::cycle::approval::{self, CHANGES, Standing};
+use crate::cycle::criterion::{Check, Source};
+use crate::cycle::gate::{BLOCKERS, Commands, Facts, PATHS};
+use crate::cycle::plan::PlanTerms;
+use crate::cycle::position::Position;
+use crate::cycle::workflow::Node;
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::{text, time};
+use crate::work::item::Item;
+use crate::work::records::{Approval, Waiver};
+
+#[derive(Debug, Serialize)]
+pub struct Approved {
+    pub item: ItemView,
+    /// What was approved, in words.
+    pub approved: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Waived {
+    pub item: ItemView,
+    pub waiver: Waiver,
+}
+
+/// Something that a gate wants approved.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Approvable {
+    /// A `cycle_docs` key, or [`CHANGES`].
+    pub kind: String,
+    /// The status that approving gives the document.
+    pub sets: String,
+}
+
+impl App {
+    /// Approves what the item's node asks for, and any earlier document that has changed since.
+    pub fn approve(&self, name: &str) -> Result<Approved> {
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        if !self.caller_may_approve() {
+            self.require_person("approve", &format!("sprag approve {}", item.id))?;
+        }
+        let position = self.position_to_move_from(&item)?;
+        let wanted = self.approvables(&item, position);
+        if wanted.is_empty() {
+            return Err(Error::refused(
+                "nothing-to-approve",
+                format!("{} has nothing to approve in {}", item.id, position.label()),
+            )
+            .hint(format!("run `sprag check {}` to see what its gate needs", item.id)));
+        }
+        let mut approved = Vec::new();
+        for approvable in wanted {
+            approved.push(self.approve_one(&mut item, position, &approvable)?);
+        }
+        self.save(&lock, &mut item)?;
+        let gate = self.gate_at_hand(&item, position)?;
+        let unmet: Vec<&str> = gate
+            .unmet()
+            .filter(|verdict| !verdict.wants_run)
+            .map(|verdict| verdict.name.as_str())
+            .collect();
+        if !unmet.is_empty() {
+            self.warn(format!(
+                "its gate still lacks {}; a change to an approved document needs approval again",
+                text::some_of(&unmet, 6)
+            ));
+        }
+        Ok(Approved { item: self.view(&item)?, approved })
+    }
+
+    fn approve_one(
+        &self,
+        item: &mut Item,
+        position: Position<'_>,
+        Approvable { kind, sets }: &Approvable,
+    ) -> Result<String> {
+        let (mut hash, mut description) =
+            (None, "more changed files than its route allows".to_owned());
+        if kind != CHANGES {
+            let path = self.workspace.documents(position.route, item).find(kind);
+            let document = path
+                .map(|path| Document::load(&self.repo, &path))
+                .transpose()?
+                .flatten()
+                .ok_or_else(|| {
+                    Error::refused("gate-unmet", format!("{} has no {kind} document", item.id))
+                        .hint(format!(
+                            "run `sprag enter {} {}` to scaffold it",
+                            item.id,
+                            position.node().name
+                        ))
+                })?;
+            self.set_document_status(&document.path, sets)?;
+            hash = Some(approval::hash(&document));
+            let terms = PlanTerms::read(&document).describe();
+            description = if terms.is_empty() {
+                document.path
+            } else {
+                format!("{} ({})", document.path, terms.join("; "))
+            };
+        }
+        let agent = self.caller.is_agent();
+        if !item.approval(kind).is_some_and(|known| known.hash == hash && (agent || !known.agent)) {
+            let (by, at) = (self.actor().to_owned(), time::stamp(self.now()));
+            item.add_approval(&Approval {
+                document: kind.clone(),
+                hash,
+                by,
+                at,
+                agent,
+                provisional: false,
+            })?;
+        }
+        Ok(description)
+    }
+
+    /// What `approve` would act on.
+    pub fn approvables(&self, item: &Item, position: Position<'_>) -> Vec<Approvable> {
+        let documents = self.workspace.documents(position.route, item);
+        let has_lapsed = |wanted: &Approvable| {
+            let document = documents
+                .find(&wanted.kind)
+                .and_then(|path| Document::load(&self.repo, &path).ok()?);
+            match document {
+                Some(document) => {
+                    !matches!(approval::standing(item, &wanted.kind, &document), Standing::Holds(_))
+                }
+                None => wanted.kind == CHANGES && item.approval(CHANGES).is_none(),
+            }
+        };
+        let own = position
+            .node()
+            .criteria()
+            .filter_map(|criterion| approvable(position.node(), &criterion.check));
+        let standing = position
+            .standing(&item.history())
+            .into_iter()
+            .filter_map(|(node, criterion)| approvable(node, &criterion.check));
+        let mut wanted: Vec<Approvable> = own.chain(standing.filter(has_lapsed)).collect();
+        wanted.dedup();
+        wanted
+    }
+
+    /// Lets the item past one criterion, on the record, until it next goes back.
+    pub fn waive(&self, name: &str, criterion: &str, reason: &str) -> Result<Waived> {
+        let reason = required_reason(reason)?.to_owned();
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        self.require_person(
+            "waive a criterion",
+            &format!("sprag waive {} {} --reason R", item.id, text::shell_quote(criterion)),
+        )?;
+        let position = self.position_to_move_from(&item)?;
+        let criterion = self.criterion_named(&item, position, criterion)?;
+        let paths = if criterion == PATHS {
+            self.inspect(&item, position, Commands::AtHand)?.strays()?
+        } else {
+            Vec::new()
+        };
+        let (by, at, visit) =
+            (self.actor().to_owned(), time::stamp(self.now()), item.history().len());
+        let waiver = Waiver { criterion, reason, by, at, visit, paths };
+        item.add_waiver(&waiver)?;
+        self.save(&lock, &mut item)?;
+        Ok(Waived { item: self.view(&item)?, waiver })
+    }
+
+    /// The name of a criterion of this gate or a later one, however it was spelt.
+    fn criterion_named(&self, item: &Item, position: Position<'_>, spelt: &str) -> Result<String> {
+        if text::slug(spelt) == BLOCKERS {
+            return Err(Error::refused("blocked", "a blocker cannot be waived").hint(format!(
+                "finish it, or run `sprag link {} --blocked-by ID --remove`",
+                item.id
+            )));
+        }
+        let gate = self.gate_at_hand(item, position)?;
+        let later = position.route.nodes[position.node_index..]
+            .iter()
+            .flat_map(Node::criteria)
+            .map(|criterion| criterion.name.as_str());
+        let mut names = gate.criteria.iter().map(|verdict| verdict.name.as_str()).chain(later);
+        names.find(|name| text::slug(name) == text::slug(spelt)).map(str::to_owned).ok_or_else(
+            || {
+                let unmet: Vec<&str> = gate.unmet().map(|verdict| verdict.name.as_str()).collect();
+                let hint = if unmet.is_empty() {
+                    "its gate holds as it is".to_owned()
+                } else {
+                    text::choices_hint(spelt, &unmet)
+                };
+                Error::input(
+                    "bad-value",
+                    format!("{} has no criterion `{}`", item.id, text::clip(spelt, 60)),
+                )
+                .hint(hint)
+            },
+        )
+    }
+}
+
+fn approvable(node: &Node, check: &Check) -> Option<Approvable> {
+    let (kind, sets) = match check {
+        Check::Approval { document, sets } => (document.as_str(), sets.as_str()),
+        Check::MaxFiles(_) => (CHANGES, ""),
+        // How a bindings file asks for approval.
+        Check::Field { source, key, value: Some(value) }
+            if key == "status" && ["approved", "accepted"].contains(&value.as_str()) =>
+        {
+            match source {
+                Source::Kind(kind) => (kind.as_str(), value.as_str()),
+                _ => (node.scaffolds.first()?.key(), value.as_str()),
+            }
+        }
+        _ => return None,
+    };
+    Some(Approvable { kind: kind.to_owned(), sets: sets.to_owned() })
+}

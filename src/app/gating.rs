@@ -1,0 +1,216 @@
+//! Runs an item's gate, and tells it the facts that lie outside the item.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::App;
+use super::caller::Channel;
+use super::create::NewItem;
+use crate::cycle::checks::passing::FILED_FOR;
+use crate::cycle::gate::{Commands, Excuse, Facts, Gate, Inspection, Verdict};
+use crate::cycle::position::{self, Position};
+use crate::error::{Error, Result};
+use crate::store::config::Approver;
+use crate::store::lock::Lock;
+use crate::store::text;
+use crate::store::tree::Changes;
+use crate::work::catalog::Selection;
+use crate::work::graph::Blocker;
+use crate::work::item::Item;
+
+/// One gate files no more items than this, however much is broken.
+const MAX_FILED: usize = 25;
+
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    pub slug: String,
+    /// `plan`, or `implement:tests`.
+    pub place: String,
+    pub gate: Gate,
+}
+
+impl App {
+    pub fn inspect<'a>(
+        &'a self,
+        item: &'a Item,
+        position: Position<'a>,
+        commands: Commands<'a>,
+    ) -> Result<Inspection<'a>> {
+        Ok(Inspection::new(&self.workspace, self.workflow()?, self, item, position, commands))
+    }
+
+    /// The gate on the evidence at hand. No command is run.
+    pub fn gate_at_hand(&self, item: &Item, position: Position<'_>) -> Result<Gate> {
+        Ok(self.inspect(item, position, Commands::AtHand)?.gate())
+    }
+
+    pub(super) fn may_run_commands(&self) -> bool {
+        self.caller.channel != Channel::Hook
+    }
+
+    /// Runs the commands that the gate lacks evidence of. The lock must not be held, so anything
+    /// may have changed afterwards, and the gate is then judged afresh.
+    pub(super) fn gather_evidence(&self, item: &Item, position: Position<'_>) -> Result<()> {
+        let gate = self.inspect(item, position, Commands::Run(&*self.progress))?.gate();
+        gate.remarks.iter().for_each(|remark| self.warn(remark));
+        self.catalog()?.invalidate();
+        Ok(())
+    }
+
+    /// The gate, without moving the item.
+    pub fn check(&self, name: Option<&str>) -> Result<Checked> {
+        let mut item =
+            self.checked_catalog()?.find(&self.named_or_current(name)?, &*self.progress)?;
+        let mut position = self.position_to_move_from(&item)?;
+        let mut gate = self.gate_at_hand(&item, position)?;
+        if gate.wants_run() && self.may_run_commands() {
+            self.gather_evidence(&item, position)?;
+            item = self.find(&item.id)?;
+            position = self.position_to_move_from(&item)?;
+            gate = self.gate_at_hand(&item, position)?;
+        }
+        if !gate.excused.is_empty() {
+            self.file_excused(&self.lock()?, &item, &gate);
+        }
+        if !gate.passed {
+            return Err(refusal(&item, position, &gate, "next"));
+        }
+        Ok(Checked { slug: item.id, place: position.label(), gate })
+    }
+
+    /// The position of an open item. A hand edit of its node is pointed out, and has no effect.
+    pub(super) fn position_to_move_from(&self, item: &Item) -> Result<Position<'_>> {
+        self.require_open(item)?;
+        let position = self.position(item)?;
+        match position::node_problem(self.workflow()?, item) {
+            Some(problem) if problem.kind == "unknown-node" => {
+                let hint = format!(
+                    "run `sprag enter {} {}` to put it back",
+                    item.id,
+                    position.node().name
+                );
+                return Err(Error::input("unknown-node", problem.to_string()).hint(hint));
+            }
+            Some(problem) if self.caller.channel != Channel::Hook => self.warn(problem.to_string()),
+            _ => {}
+        }
+        Ok(position)
+    }
+
+    pub fn changes_of(&self, item: &Item) -> Result<Changes> {
+        self.workspace.changes_of(item, &|since| self.finished_changes(since))
+    }
+
+    /// Files each already broken or flaky test as an item, unless one is open for it.
+    pub(super) fn file_excused(&self, lock: &Lock, item: &Item, gate: &Gate) {
+        let file = || -> Result<()> {
+            let open = self.checked_catalog()?.summaries(Selection::Open)?;
+            let is_filed = |test: &str| {
+                let field = format!("\"{FILED_FOR}\":{}", serde_json::json!(test));
+                open.iter().any(|known| known.json.contains(&field))
+            };
+            for excused in
+                gate.excused.iter().filter(|excused| !is_filed(&excused.test)).take(MAX_FILED)
+            {
+                let (label, title, story) = match excused.reason {
+                    Excuse::AlreadyBroken => (
+                        "already-broken",
+                        "Already broken",
+                        "failed before that item's changes too",
+                    ),
+                    Excuse::Flaky => ("flaky", "Flaky", "both failed and passed on one tree"),
+                };
+                let request = NewItem {
+                    title: format!("{title}: {}", text::clip(&excused.test, 200)),
+                    category: self.workflow()?.named("maintenance").map(|route| route.name.clone()),
+                    labels: vec![label.into()],
+                    body: Some(format!(
+                        "The gate of {} ran `{}`, and this test {story}.",
+                        item.id, excused.command
+                    )),
+                    extra: [(FILED_FOR.to_owned(), excused.test.as_str().into())]
+                        .into_iter()
+                        .collect(),
+                    ..NewItem::default()
+                };
+                let filed = self.create_locked(lock, &request)?;
+                self.warn(format!("{}; not counted, and filed as {}", request.title, filed.id));
+            }
+            Ok(())
+        };
+        if let Some(Err(error)) = (!gate.excused.is_empty()).then(file) {
+            self.warn(format!("a failing test could not be filed: {error}"));
+        }
+    }
+}
+
+impl Facts for App {
+    fn blockers(&self, item: &Item) -> Result<Vec<Blocker>> {
+        Ok(self.catalog()?.surroundings(item)?.open_blockers(&item.id))
+    }
+
+    fn has_item(&self, id: &str) -> Result<bool> {
+        Ok(!self.checked_catalog()?.paths_of(id)?.is_empty())
+    }
+
+    fn has_note(&self, id: &str) -> Result<bool> {
+        Ok(!crate::store::globs::expand(
+            &self.repo.root,
+            &format!("{}/**/{id}_*.md", self.config.paths.brain),
+        )
+        .is_empty())
+    }
+
+    fn subagent_ran(&self, _item: &Item, _name: &str) -> Option<bool> {
+        None
+    }
+
+    fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>> {
+        let mut finished =
+            self.catalog()?.summaries(Selection::FinishedSince(since.as_millisecond()))?;
+        finished.sort_by_key(|item| item.finished_at);
+        let items = finished.iter().filter_map(|item| Item::load(&self.repo, &item.path).ok()?);
+        Ok(items.map(|item| item.evidence().recorded_changes()).collect())
+    }
+
+    fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
+        let codes = |other: &Item| {
+            self.position(other).is_ok_and(|position| position.has_reached_code(&other.history()))
+        };
+        Ok(self.items_here().iter().any(|(_, other)| other.key() != item.key() && codes(other)))
+    }
+
+    fn caller_may_approve(&self) -> bool {
+        !self.caller.is_agent() || self.config.approval == Approver::Agent
+    }
+
+    fn objections(&self, _item: &Item) -> Vec<Verdict> {
+        Vec::new()
+    }
+}
+
+/// The error for an unmet gate; `verb` is the command to run again.
+pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> Error {
+    let mut message = format!("{} cannot leave {}:", item.id, position.label());
+    for verdict in gate.unmet() {
+        message += &format!("\n- {} [{}]", verdict.message, verdict.name);
+        message.extend(
+            verdict
+                .output
+                .iter()
+                .flat_map(|output| output.lines())
+                .map(|line| format!("\n    {line}")),
+        );
+    }
+    let mut steps: Vec<&str> = Vec::new();
+    let plain = gate.unmet().any(|verdict| verdict.fix.is_none()).then_some("fix the above");
+    for step in plain.into_iter().chain(gate.unmet().filter_map(|verdict| verdict.fix.as_deref())) {
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+    let code = if gate.is_blocked() { "blocked" } else { "gate-unmet" };
+    Error::refused(code, message)
+        .hint(format!("{}; then run `sprag {verb} {}`", steps.join("; "), item.id))
+        .detail("gate", gate)
+}

@@ -1,0 +1,172 @@
+//! Claims as the caller meets them: who may move an item, and which items are under way here.
+
+use super::App;
+use super::transition::{Journey, Transition, with_gate};
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::text;
+use crate::work::claims::{Claim, Claims};
+use crate::work::item::Item;
+
+impl App {
+    pub fn claims(&self) -> Claims {
+        Claims::of(&self.repo)
+    }
+
+    pub fn live_claim(&self, id: &str) -> Option<Claim> {
+        self.claims().get(id).filter(|claim| claim.is_live(self.now(), self.config.claims.lease.0))
+    }
+
+    /// A person at the terminal, or an agent whose client tells no session.
+    fn is_anonymous(&self) -> bool {
+        self.caller.label.is_none() && self.caller.session().is_none()
+    }
+
+    pub fn holds(&self, claim: &Claim) -> bool {
+        let same_session = self.caller.label.is_none()
+            && claim.session.is_some()
+            && claim.session.as_deref() == self.caller.session();
+        claim.worktree == self.repo.root && (same_session || claim.holder == self.actor())
+    }
+
+    /// Within a worktree, a person and an agent work on one item together.
+    pub fn may_work_on(&self, claim: &Claim) -> bool {
+        let is_shared =
+            claim.worktree == self.repo.root && (claim.anonymous || self.is_anonymous());
+        is_shared || self.holds(claim) || !claim.is_live(self.now(), self.config.claims.lease.0)
+    }
+
+    pub(super) fn held_by_another(&self, claim: &Claim) -> Error {
+        let place = if claim.worktree == self.repo.root {
+            String::new()
+        } else {
+            format!(" in {}", claim.worktree.display())
+        };
+        Error::refused("claimed", format!("{} is held by {}{place}", claim.id, claim.holder))
+            .hint(format!("run `sprag start` for another item; if that holder has stopped, `sprag start {} --take`", claim.id))
+            .detail("holder", &claim.holder)
+    }
+
+    /// Refuses a caller who may not move the item.
+    pub(super) fn require_access(&self, item: &Item) -> Result<()> {
+        match self.claims().get(&item.id) {
+            Some(claim) if !self.may_work_on(&claim) => Err(self.held_by_another(&claim)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Renews the item's claim, which becomes the caller's if it `takes` it or nobody holds it.
+    pub(super) fn claim(&self, _lock: &Lock, item: &mut Item, takes: bool) -> Result<()> {
+        let (now, path) = (self.now(), item.path().to_owned());
+        let claim = match self.live_claim(&item.id).filter(|claim| !takes || self.holds(claim)) {
+            Some(claim) => Claim { renewed: now, path, ..claim },
+            None => Claim {
+                id: item.id.clone(),
+                path,
+                holder: self.actor().to_owned(),
+                session: self.caller.session().map(str::to_owned),
+                anonymous: self.is_anonymous(),
+                worktree: self.repo.root.clone(),
+                since: now,
+                renewed: now,
+            },
+        };
+        if item.doc.field("owner") != Some(&claim.holder) {
+            item.doc.set("owner", claim.holder.as_str())?;
+        }
+        if !self.claims().put(&claim)? {
+            self.warn("other worktrees cannot see this claim, since their shared folder is read-only here; start items through MCP");
+        }
+        Ok(())
+    }
+
+    /// Gives the item up where it stands.
+    pub fn release(&self, name: &str) -> Result<Transition> {
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        if let Some(claim) = self.claims().get(&item.id) {
+            // A person may free an item from an agent that has gone.
+            if !self.may_work_on(&claim) && (self.caller.is_agent() || self.caller.label.is_some())
+            {
+                return Err(with_gate(self.held_by_another(&claim)));
+            }
+        } else if item.is_open() {
+            self.warn(format!("{} was not claimed", item.id));
+        }
+        if item.is_open() {
+            if item.doc.field("owner").is_some() {
+                item.doc.set("owner", serde_json::Value::Null)?;
+            }
+            // With nothing changed yet, whoever resumes it measures from the tree of that day.
+            let is_here =
+                self.claims().get(&item.id).is_some_and(|claim| claim.worktree == self.repo.root);
+            if is_here && self.changes_of(&item).is_ok_and(|changes| changes.is_empty()) {
+                item.update_evidence(|evidence| evidence.base = None)?;
+            }
+            self.save(&lock, &mut item)?;
+        }
+        self.claims().remove(&item.id)?;
+        drop(lock);
+        self.conclude(&item, Journey::default())
+    }
+
+    /// The open items that are claimed in this worktree, the latest renewed first.
+    pub fn items_here(&self) -> Vec<(Claim, Item)> {
+        let load = |claim: Claim| {
+            let at_path = Item::load(&self.repo, &claim.path)
+                .ok()
+                .flatten()
+                .filter(|item| item.id.eq_ignore_ascii_case(&claim.id));
+            let item = at_path.or_else(|| self.find(&claim.id).ok()).filter(Item::is_open)?;
+            Some((claim, item))
+        };
+        self.claims()
+            .all()
+            .into_iter()
+            .filter(|claim| claim.worktree == self.repo.root)
+            .filter_map(load)
+            .collect()
+    }
+
+    /// What the caller is working on here: its own items before shared ones, unblocked before blocked.
+    pub fn current_items(&self) -> Result<Vec<Item>> {
+        let mut ranked = Vec::new();
+        for (claim, item) in
+            self.items_here().into_iter().filter(|(claim, _)| self.may_work_on(claim))
+        {
+            ranked.push(((self.is_blocked(&item)?, !self.holds(&claim)), item));
+        }
+        let best = ranked.iter().map(|(rank, _)| *rank).min();
+        Ok(ranked
+            .into_iter()
+            .filter(|(rank, _)| Some(*rank) == best)
+            .map(|(_, item)| item)
+            .collect())
+    }
+
+    pub fn is_blocked(&self, item: &Item) -> Result<bool> {
+        Ok(!self.catalog()?.surroundings(item)?.open_blockers(&item.id).is_empty())
+    }
+
+    /// Changes cannot be told apart in one tree, so only one unblocked item may write code in it.
+    pub(super) fn require_sole_coder(&self, item: &Item) -> Result<()> {
+        for (_, other) in
+            self.items_here().into_iter().filter(|(_, other)| other.key() != item.key())
+        {
+            let Ok(position) = self.position(&other) else { continue };
+            if position.node().edits_code() && !self.is_blocked(&other)? {
+                let folder = text::shell_quote(&format!("../{}", item.id));
+                let message = format!(
+                    "{} is in {} in this worktree, which can hold one such item",
+                    other.id,
+                    position.node().name
+                );
+                return Err(Error::refused("worktree-busy", message).hint(format!(
+                    "close {} first, or commit the work files and run `git worktree add {folder} && sprag -C {folder} start {} --take`",
+                    other.id, item.id
+                )));
+            }
+        }
+        Ok(())
+    }
+}

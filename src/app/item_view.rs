@@ -1,0 +1,75 @@
+//! An item as front ends show it: its front matter, and what is computed from other items.
+
+use serde::ser::Error as _;
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::work::fields::Status;
+use crate::work::graph::{Blocker, Graph};
+use crate::work::summary::Summary;
+
+#[derive(Debug, Clone)]
+pub struct ItemView {
+    /// Its `status` is the computed one, so it may be blocked.
+    pub summary: Summary,
+    pub blocked_by: Vec<String>,
+    pub blocks: Vec<String>,
+    pub open_blockers: Vec<Blocker>,
+    pub claimed_by: Option<String>,
+}
+
+impl ItemView {
+    pub fn new(mut summary: Summary, graph: &Graph, claimed_by: Option<String>) -> Self {
+        let owned = |ids: Vec<&str>| ids.into_iter().map(str::to_owned).collect();
+        let open_blockers = graph.open_blockers(&summary.id);
+        if !open_blockers.is_empty() && summary.status.is_open() {
+            summary.status = Status::Blocked;
+        }
+        let claimed_by = claimed_by.filter(|_| summary.status.is_open());
+        Self {
+            blocked_by: owned(graph.blocked_by(&summary.id)),
+            blocks: owned(graph.blocks(&summary.id)),
+            open_blockers,
+            claimed_by,
+            summary,
+        }
+    }
+
+    /// `plan`, or `implement:tests`.
+    pub fn place(&self) -> String {
+        let node = self.summary.node.as_deref().unwrap_or("backlog");
+        self.summary
+            .phase
+            .as_ref()
+            .map_or_else(|| node.to_owned(), |phase| format!("{node}:{phase}"))
+    }
+}
+
+#[derive(Serialize)]
+struct Computed<'a> {
+    status: Status,
+    path: &'a str,
+    blocked_by: &'a [String],
+    blocks: &'a [String],
+    open_blockers: Vec<&'a str>,
+    claimed_by: Option<&'a str>,
+}
+
+/// Joins the stored JSON and the computed keys as text, since a list may hold thousands of items.
+impl Serialize for ItemView {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let computed = serde_json::to_string(&Computed {
+            status: self.summary.status,
+            path: &self.summary.path,
+            blocked_by: &self.blocked_by,
+            blocks: &self.blocks,
+            open_blockers: self.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect(),
+            claimed_by: self.claimed_by.as_deref(),
+        })
+        .map_err(S::Error::custom)?;
+        let stored = self.summary.json.strip_suffix('}').unwrap_or_default();
+        RawValue::from_string([stored, ",", &computed[1..]].concat())
+            .map_err(S::Error::custom)?
+            .serialize(serializer)
+    }
+}

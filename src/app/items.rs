@@ -1,0 +1,163 @@
+//! Finding, showing and saving one item.
+
+use serde::Serialize;
+
+use super::App;
+use super::item_view::ItemView;
+use crate::cycle::position::{self, Position};
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::text;
+use crate::work::catalog::Selection;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+use crate::work::journal::Entry;
+use crate::work::layout;
+use crate::work::summary::Summary;
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    pub item: ItemView,
+    pub body: String,
+    #[serde(skip)]
+    pub documents: Vec<String>,
+    #[serde(skip)]
+    pub journal: Vec<Entry>,
+}
+
+/// The answer of a command that changes one item.
+#[derive(Debug, Serialize)]
+pub struct Changed {
+    pub item: ItemView,
+}
+
+impl App {
+    /// The item that `name` means, read from its file alone where the index knows the ID.
+    pub fn find(&self, name: &str) -> Result<Item> {
+        self.catalog()?.find(name.trim(), &*self.progress)
+    }
+
+    /// The item, for a change. Every file is checked first, so a duplicate ID is never written to.
+    pub fn find_locked(&self, _lock: &Lock, name: &str) -> Result<Item> {
+        self.checked_catalog()?.find(name.trim(), &*self.progress)
+    }
+
+    /// `name`, or with none the ID of the one item that the caller is working on here.
+    pub fn named_or_current(&self, name: Option<&str>) -> Result<String> {
+        if let Some(name) = name {
+            return Ok(name.to_owned());
+        }
+        let mut ids: Vec<String> = self.current_items()?.into_iter().map(|item| item.id).collect();
+        if ids.is_empty() {
+            // Claims are local state and may have been deleted; the files still name an owner.
+            let owned = |item: &Summary| {
+                item.owner.as_deref() == Some(self.actor()) && self.claims().get(&item.id).is_none()
+            };
+            let started =
+                |item: &Summary| self.find(&item.id).is_ok_and(|item| item.history().len() > 1);
+            ids = self
+                .checked_catalog()?
+                .summaries(Selection::Open)?
+                .into_iter()
+                .filter(owned)
+                .filter(started)
+                .map(|item| item.id)
+                .collect();
+        }
+        match &ids[..] {
+            [only] => Ok(only.clone()),
+            [] => Err(Error::input("no-current-item", "no item is started here")
+                .hint("give an ID, or run `sprag start`")),
+            _ => Err(Error::input(
+                "ambiguous-id",
+                format!("{} are all started here", text::some_of(&ids, 6)),
+            )
+            .hint("give the ID")),
+        }
+    }
+
+    pub fn show(&self, name: &str) -> Result<Shown> {
+        let item = self.find(name)?;
+        let mut documents = Vec::new();
+        item.problems().iter().for_each(|problem| self.warn(problem.to_string()));
+        match self.workflow() {
+            Ok(workflow) => {
+                position::node_problem(workflow, &item)
+                    .iter()
+                    .for_each(|problem| self.warn(problem.to_string()));
+                let found = self.workspace.documents(position::route_of(workflow, &item), &item);
+                let kinds =
+                    item.doc.fields().get("cycle_docs").map_or(&[][..], |links| links.entries());
+                documents = kinds.iter().filter_map(|(kind, _)| found.linked(kind.key())).collect();
+            }
+            Err(error) => self.warn(error.message),
+        }
+        Ok(Shown {
+            item: self.view(&item)?,
+            body: item.doc.body().to_owned(),
+            documents,
+            journal: item.journal(),
+        })
+    }
+
+    pub fn view(&self, item: &Item) -> Result<ItemView> {
+        let graph = self.catalog()?.surroundings(item)?;
+        Ok(ItemView::new(
+            Summary::of(item),
+            &graph,
+            self.live_claim(&item.id).map(|claim| claim.holder),
+        ))
+    }
+
+    pub fn position(&self, item: &Item) -> Result<Position<'_>> {
+        Position::of(self.workflow()?, item)
+    }
+
+    pub fn require_open(&self, item: &Item) -> Result<()> {
+        if item.is_open() {
+            return Ok(());
+        }
+        Err(Error::refused("closed", format!("{} is {}", item.id, item.status().name()))
+            .hint(format!("for more work on it run `sprag spawn {} TITLE`", item.id)))
+    }
+
+    /// Writes the item, tells the index, and in the by-status layout moves it where it belongs.
+    pub fn save(&self, lock: &Lock, item: &mut Item) -> Result<()> {
+        if item.is_modified() {
+            item.save(&self.repo, self.now())?;
+            self.catalog()?.reread(&[item.path()])?;
+        }
+        self.refile(lock, item)
+    }
+
+    pub(super) fn refile(&self, _lock: &Lock, item: &mut Item) -> Result<()> {
+        if self.config.layout == crate::store::config::Layout::Stable {
+            return Ok(());
+        }
+        let is_blocked = !self.catalog()?.surroundings(item)?.open_blockers(&item.id).is_empty();
+        let status = if is_blocked { Status::Blocked } else { item.status() };
+        let Some(moved) = layout::refile(&self.config, item.path(), &item.id, status) else {
+            return Ok(());
+        };
+        self.repo.rename(&moved.from, &moved.to)?;
+        self.catalog()?.reread(&[item.path(), &moved.path])?;
+        item.doc.path = moved.path;
+        match self.claims().get(&item.id).filter(|claim| claim.worktree == self.repo.root) {
+            Some(claim) => self
+                .claims()
+                .put(&crate::work::claims::Claim { path: item.path().to_owned(), ..claim })
+                .map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// Moves each of these items whose blocked state has changed. Their text is not touched.
+    pub(super) fn refile_all(&self, lock: &Lock, ids: &[impl AsRef<str>]) -> Result<()> {
+        if self.config.layout == crate::store::config::Layout::ByStatus {
+            for mut item in ids.iter().filter_map(|id| self.find(id.as_ref()).ok()) {
+                self.refile(lock, &mut item)?;
+            }
+        }
+        Ok(())
+    }
+}

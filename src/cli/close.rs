@@ -1,0 +1,21 @@
+//! `sprag close`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Pass every remaining gate and complete the item
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item [default: the one started here]
+    id: Option<String>,
+    /// What the next person should know; for several lines, quote them or give `-` to read standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    learned: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let learned = args.learned.map(|learned| context.long_text(learned)).transpose()?;
+    let answer = context.app()?.close(args.id.as_deref(), learned.as_deref())?;
+    context.emit(&answer, view::transition::transition)
+}

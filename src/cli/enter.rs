@@ -1,0 +1,23 @@
+//! `sprag enter`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Take an optional node, or go back to an earlier node or phase
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item
+    id: String,
+    /// A node or a phase, such as discovery, plan or tests
+    target: String,
+    /// Why it goes back; for several lines, quote them or give `-` to read standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let reason = args.reason.map(|reason| context.long_text(reason)).transpose()?;
+    let answer = context.app()?.enter(&args.id, &args.target, reason.as_deref())?;
+    context.emit(&answer, view::transition::transition)
+}

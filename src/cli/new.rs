@@ -1,0 +1,90 @@
+//! `sprag new`.
+
+use super::Context;
+use crate::app::create::NewItem;
+use crate::app::items::Changed;
+use crate::error::Result;
+use crate::view;
+
+/// Create a work item
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  sprag new 'Retry failed uploads' --priority high\n  sprag new 'Fix a typo' --category maintenance --start"
+)]
+pub struct Args {
+    /// One line that says what is wanted
+    title: String,
+    /// The item's ID [default: a new one]
+    #[arg(long)]
+    id: Option<String>,
+    /// Its route: implementation (default), investigation, adr or maintenance
+    #[arg(long, short)]
+    category: Option<String>,
+    /// critical, high, medium (default) or low
+    #[arg(long, short)]
+    priority: Option<String>,
+    /// low, medium (default) or high
+    #[arg(long)]
+    effort: Option<String>,
+    /// The milestone that it belongs to
+    #[arg(long)]
+    milestone: Option<String>,
+    /// A label; repeat for more
+    #[arg(long = "label", short, value_name = "LABEL", value_delimiter = ',')]
+    labels: Vec<String>,
+    /// The item that it is a part of
+    #[arg(long, value_name = "ID")]
+    parent: Option<String>,
+    /// An item that must end first; repeat for more
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    blocked_by: Vec<String>,
+    /// Its description; for several lines, quote them or give `-` to read standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body: Option<String>,
+    /// Start it at once
+    #[arg(long)]
+    start: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    create(context, args, NewItem::default())
+}
+
+/// Creates the item that `args` describes on top of `origin`, and starts it if asked.
+pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<()> {
+    let Args {
+        title,
+        id,
+        category,
+        priority,
+        effort,
+        milestone,
+        labels,
+        parent,
+        blocked_by,
+        body,
+        start,
+    } = args;
+    let body = body.map(|body| context.long_text(body)).transpose()?;
+    let app = context.app()?;
+    let request = NewItem {
+        title,
+        id,
+        category,
+        priority,
+        effort,
+        milestone,
+        labels,
+        parent,
+        blocked_by,
+        body,
+        ..origin
+    };
+    if start {
+        return context.emit(&app.create_and_start(&request)?, view::transition::transition);
+    }
+    let item = app.view(&app.create(&request)?)?;
+    context.emit(&Changed { item }, |new| {
+        format!("{}  {}", new.item.summary.id, new.item.summary.path)
+    })
+}

@@ -1,0 +1,17 @@
+//! `sprag next`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Pass every phase whose gate holds, up to the next node
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item [default: the one started here]
+    id: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let answer = context.app()?.next(args.id.as_deref())?;
+    context.emit(&answer, view::transition::transition)
+}

@@ -1,0 +1,25 @@
+//! `sprag ready`.
+
+use super::Context;
+use super::list::Filters;
+use crate::error::Result;
+use crate::view;
+
+/// Text is cut here, since an agent wants only the best few. JSON is cut only by `--limit`.
+const TEXT_LIMIT: usize = 20;
+
+/// List the items that can be started, the best first
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filters: Filters,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let mut filter = args.filters.resolve()?;
+    filter.limit = filter.limit.or((!context.json()).then_some(TEXT_LIMIT));
+    let app = context.app()?;
+    let listing = app.ready(&filter)?;
+    app.warn_of(&listing.problems, context.json());
+    context.emit(&listing, |listing| view::item::listing(listing, "no item is ready"))
+}

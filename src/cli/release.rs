@@ -1,0 +1,17 @@
+//! `sprag release`.
+
+use super::Context;
+use crate::error::Result;
+
+/// Give up the claim on an item, which stays where it is
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item [default: the one started here]
+    id: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let app = context.app()?;
+    let answer = app.release(&app.named_or_current(args.id.as_deref())?)?;
+    context.emit(&answer, |moved| format!("released {} in {}", moved.slug, moved.item.place()))
+}

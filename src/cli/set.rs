@@ -1,0 +1,24 @@
+//! `sprag set`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Change an item's fields, other than those that gates guard
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  sprag set W-7k2 priority=high milestone=v2\n  sprag set W-7k2 labels+=api labels-=ui\n  sprag set W-7k2 status=deferred"
+)]
+pub struct Args {
+    /// The item
+    id: String,
+    /// KEY=VALUE, or KEY+=VALUE and KEY-=VALUE for a list; an empty value clears the field
+    #[arg(required = true, value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    context.emit(&context.app()?.set(&args.id, &args.assignments)?, |changed| {
+        view::item::line(&changed.item)
+    })
+}

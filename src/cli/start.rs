@@ -1,0 +1,20 @@
+//! `sprag start`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Claim an item and take it out of the backlog
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item [default: the best one that is ready]
+    id: Option<String>,
+    /// Take it over from a holder that has stopped
+    #[arg(long, requires = "id")]
+    take: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let answer = context.app()?.start(args.id.as_deref(), args.take)?;
+    context.emit(&answer, view::transition::transition)
+}

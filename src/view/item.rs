@@ -1,0 +1,104 @@
+//! Items and lists of them as text.
+
+use crate::app::item_view::ItemView;
+use crate::app::items::Shown;
+use crate::app::listing::Listing;
+use crate::store::text;
+use crate::work::fields::Status;
+use crate::work::journal::Entry;
+
+/// Where an open item is, or how a finished one ended.
+pub fn state(item: &ItemView) -> String {
+    match item.summary.status {
+        Status::Active => item.place(),
+        other => other.name().to_owned(),
+    }
+}
+
+/// What keeps others from taking the item, if anything.
+pub fn hindrance(item: &ItemView) -> Option<String> {
+    let blockers: Vec<&str> =
+        item.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect();
+    if blockers.is_empty() {
+        return item.claimed_by.as_ref().map(|holder| format!("held by {holder}"));
+    }
+    Some(format!("waits for {}", text::some_of(&blockers, 3)))
+}
+
+pub fn line(item: &ItemView) -> String {
+    let hindrance = hindrance(item).map(|text| format!(" ({text})")).unwrap_or_default();
+    format!(
+        "{}  {}  {}  {}{hindrance}",
+        item.summary.id,
+        state(item),
+        item.summary.priority.name(),
+        text::clip(&item.summary.title, 1000)
+    )
+}
+
+pub fn listing(listing: &Listing, when_empty: &str) -> String {
+    let width = |of: &dyn Fn(&ItemView) -> usize| listing.items.iter().map(of).max().unwrap_or(0);
+    let (id_width, state_width) =
+        (width(&|item| item.summary.id.len()), width(&|item| state(item).len()));
+    let priority_width = width(&|item| item.summary.priority.name().len());
+    let mut lines: Vec<String> = Vec::with_capacity(listing.items.len() + 1);
+    for item in &listing.items {
+        let (id, priority, title) =
+            (&item.summary.id, item.summary.priority.name(), text::clip(&item.summary.title, 1000));
+        let hindrance = hindrance(item).map(|text| format!(" ({text})")).unwrap_or_default();
+        lines.push(format!(
+            "{id:id_width$}  {:state_width$}  {priority:priority_width$}  {title}{hindrance}",
+            state(item)
+        ));
+    }
+    match listing.total - listing.items.len() {
+        0 if lines.is_empty() => lines.push(when_empty.to_owned()),
+        0 => {}
+        more => lines.push(format!("and {more} more")),
+    }
+    lines.join("\n")
+}
+
+pub fn shown(shown: &Shown) -> String {
+    let (view, item) = (&shown.item, &shown.item.summary);
+    let listed = |values: &[String]| (!values.is_empty()).then(|| values.join(", "));
+    let inherited = view.open_blockers.iter().filter_map(|blocker| {
+        Some(format!("{} (through {})", blocker.id, blocker.through.as_ref()?))
+    });
+    let blocked_by: Vec<String> = view.blocked_by.iter().cloned().chain(inherited).collect();
+    let facts = [
+        ("file", Some(item.path.clone())),
+        ("node", (item.status != Status::Active).then(|| view.place())),
+        ("category", item.category.clone()),
+        ("milestone", item.milestone.clone()),
+        ("labels", listed(&item.labels)),
+        ("blocked by", listed(&blocked_by)),
+        ("blocks", listed(&view.blocks)),
+        ("documents", listed(&shown.documents)),
+    ];
+    let mut lines = vec![line(view)];
+    lines.extend(facts.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))));
+    lines.extend(shown.journal.iter().map(entry));
+    format!("{}\n\n{}", lines.join("\n"), shown.body.trim())
+}
+
+fn entry(entry: &Entry) -> String {
+    let flags = [("blocking", entry.blocking), ("soft", entry.soft)]
+        .into_iter()
+        .filter(|(_, is_set)| *is_set)
+        .map(|(flag, _)| format!(", {flag}"));
+    let references = [
+        ("resolves", &entry.resolves),
+        ("invalidates", &entry.invalidates),
+        ("conflicts with", &entry.conflicts),
+    ];
+    let references =
+        references.into_iter().filter_map(|(verb, id)| Some(format!(", {verb} {}", id.as_ref()?)));
+    format!(
+        "{} ({}{}): {}",
+        entry.id,
+        entry.kind.name(),
+        flags.chain(references).collect::<String>(),
+        entry.text.trim_end().replace('\n', "\n  ")
+    )
+}

@@ -1,0 +1,4 @@
+//! Results as short text, the same for a terminal, a hook and an MCP tool.
+
+pub mod item;
+pub mod transition;

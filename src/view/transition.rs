@@ -1,0 +1,46 @@
+//! Moves and gates as text.
+
+use crate::app::gating::Checked;
+use crate::app::transition::Transition;
+use crate::cycle::gate::Gate;
+
+pub fn transition(moved: &Transition) -> String {
+    let (id, place) = (&moved.slug, moved.item.place());
+    let mut lines = vec![match moved.transition.split_once("->") {
+        Some((from, to)) if from == to => format!("{id} is in {place}"),
+        Some((from, _)) if moved.item.summary.status.is_open() => {
+            format!("{id}: {from} -> {place}")
+        }
+        _ => format!("{id} is {}", moved.item.summary.status.name()),
+    }];
+    lines.extend(waivers(&moved.gate));
+    lines.extend(moved.created.iter().map(|path| format!("created {path}")));
+    lines.extend(
+        moved
+            .unblocked
+            .iter()
+            .filter(|ids| !ids.is_empty())
+            .map(|ids| format!("unblocked {}", ids.join(", "))),
+    );
+    if let Some(editable) = &moved.editable {
+        let guide = moved
+            .guide
+            .clone()
+            .unwrap_or_else(|| format!("`sprag check {id}` shows what its gate needs."));
+        let verb = if moved.is_last_stretch { "close" } else { "next" };
+        lines.push(format!("{guide} Editable: {editable}. Then run `sprag {verb} {id}`."));
+    }
+    lines.join("\n")
+}
+
+pub fn checked(checked: &Checked) -> String {
+    let holds = format!("the gate of {} holds; run `sprag next {}`", checked.place, checked.slug);
+    waivers(&checked.gate).chain([holds]).collect::<Vec<_>>().join("\n")
+}
+
+fn waivers(gate: &Gate) -> impl Iterator<Item = String> {
+    gate.criteria
+        .iter()
+        .filter(|verdict| verdict.waived)
+        .map(|verdict| format!("{}: {}", verdict.name, verdict.message))
+}
