@@ -150,6 +150,11 @@ impl App {
             }
             self.file_excused(&lock, &item, &gate);
             let Some(pass) = gate.pass() else {
+                drop(lock);
+                // A `next` that has passed a phase stops at the following gate without failing.
+                if !matches!(goal, Goal::Next) || journey.step.is_none() {
+                    self.observe_gate(&item, &gate);
+                }
                 let error = refusal(
                     &item,
                     here,

@@ -214,7 +214,7 @@ impl App {
         })
     }
 
-    fn investigation_of(&self, item: &Item) -> Option<String> {
+    pub(super) fn investigation_of(&self, item: &Item) -> Option<String> {
         self.workspace.documents(self.position(item).ok()?.route, item).linked("investigation")
     }
 

@@ -72,6 +72,7 @@ impl App {
         if !gate.excused.is_empty() {
             self.file_excused(&self.lock()?, &item, &gate);
         }
+        self.observe_gate(&item, &gate);
         if !gate.passed {
             return Err(refusal(&item, position, &gate, "next"));
         }

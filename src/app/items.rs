@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::App;
+use super::assess_situation::Finding;
 use super::item_view::ItemView;
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
@@ -19,6 +20,9 @@ use crate::work::summary::Summary;
 pub struct Shown {
     pub item: ItemView,
     pub body: String,
+    /// What the investigations that blocked it found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
     #[serde(skip)]
     pub documents: Vec<String>,
     #[serde(skip)]
@@ -95,6 +99,7 @@ impl App {
         Ok(Shown {
             item: self.view(&item)?,
             body: item.doc.body().to_owned(),
+            findings: self.findings(&item),
             documents,
             journal: item.journal(),
         })

@@ -4,6 +4,10 @@
 mod advance;
 pub mod approve;
 mod arrive;
+pub mod ask;
+pub mod assess;
+mod assess_gate;
+pub mod assess_situation;
 pub mod assess_trace;
 pub mod caller;
 pub mod create;

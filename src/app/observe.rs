@@ -5,12 +5,21 @@ use std::io::BufReader;
 use std::path::Path;
 
 use super::App;
+use super::assess::standing;
 use crate::error::Result;
 use crate::monitor::assessment::Assessment;
+use crate::monitor::ledger::Ledger;
 use crate::monitor::session::{Session, kept_text};
+use crate::monitor::signal::Indicator;
 use crate::monitor::situation::Situation;
-use crate::monitor::steps::{Alarm, Step};
+use crate::monitor::steps::Step;
+use crate::monitor::verdict::Impasse;
 use crate::monitor::{remedy, render, transcript};
+use crate::store::text;
+use crate::work::item::Item;
+
+/// A failure that prints many errors is known by its first few.
+const ERRORS_PER_STEP: usize = 4;
 
 /// Whose step it is, in the client's own IDs.
 #[derive(Debug, Clone, Copy)]
@@ -24,51 +33,129 @@ impl App {
     ///
     /// Make the step with [`Step::answered`], which strips the client's wrapping.
     pub fn observe_step(&self, who: Observed<'_>, step: &Step) -> Result<Option<String>> {
-        self.with_session(who, |session| {
+        self.with_session(who, |session, item| {
             if step.tool.ends_with("spawn_agent") {
                 session.task = step.input["message"].as_str().map(kept_text);
             }
-            Ok(self.take_step(session, step)?.or(session.unsaid.take()))
+            let notice = self.take_step(session, item, step)?;
+            Ok(notice.or(session.unsaid.take()))
         })
     }
 
-    /// Takes a subagent's last words. No client passes a reply on to its parent, so what is found
-    /// is said after the parent's next step.
+    /// Assesses the item when a subagent ends. No client passes a reply to that event on to the
+    /// parent, so what is found is said after the parent's next step.
     pub fn observe_subagent_end(
         &self,
         who: Observed<'_>,
         answer: Option<&str>,
         its_transcript: Option<&Path>,
     ) -> Result<()> {
-        let Some(answer) = answer else { return Ok(()) };
         let opened = its_transcript.filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
         let task = opened.and_then(|file| transcript::opening_prompt(BufReader::new(file)));
-        self.with_session(Observed { subagent: None, ..who }, |parent| {
-            let task = task.filter(|task| !task.is_empty()).or(parent.task.clone());
-            let step = Step::delegation(&task.unwrap_or_default(), answer);
-            parent.unsaid = self.take_step(parent, &step)?;
+        let own = Session::load(&self.repo.local_dir(), &Session::name(who.session, who.subagent));
+        self.with_session(Observed { subagent: None, ..who }, |parent, item| {
+            if who.subagent.is_some() && own.detector.has_edited() {
+                parent.detector.observe(&Step::edits_elsewhere(who.subagent.unwrap_or_default()));
+            }
+            if let Some(answer) = answer {
+                let task = task.filter(|task| !task.is_empty()).or(parent.task.clone());
+                let step = Step::delegation(&task.unwrap_or_default(), answer);
+                parent.unsaid = self.take_step(parent, item, &step)?.or(parent.unsaid.take());
+            }
+            let Some(item) = item else { return Ok(()) };
+            let mut steps = parent.detector.indicators();
+            if who.subagent.is_some() && own.standing == parent.standing {
+                steps.extend(
+                    own.detector
+                        .indicators()
+                        .into_iter()
+                        .map(|found| Indicator { step: None, ..found }),
+                );
+            }
+            self.file_assessment(self.weigh(item, steps)?, None);
             Ok(())
         })
     }
 
+    /// Runs `work` on the session, brought up to date with the item that it is now working on.
     fn with_session<T>(
         &self,
         who: Observed<'_>,
-        work: impl FnOnce(&mut Session) -> Result<T>,
+        work: impl FnOnce(&mut Session, Option<&Item>) -> Result<T>,
     ) -> Result<T> {
+        let item = self.current_items()?.into_iter().next();
         let (local, name) = (self.repo.local_dir(), Session::name(who.session, who.subagent));
         let _lock = Session::lock(&local, &name, self.patience())?;
         let mut session = Session::load(&local, &name);
-        let outcome = work(&mut session);
+        let id = item.as_ref().map(|item| item.id.clone());
+        let now = item.as_ref().map(standing).unwrap_or_default();
+        if (&id, &now) != (&session.item, &session.standing) {
+            // An investigation begun in an impasse is about the error of that impasse.
+            let investigation =
+                item.as_ref().filter(|item| item.category().as_deref() == Some("investigation"));
+            if let Some(item) = investigation.filter(|_| session.detector.is_stuck()) {
+                self.update_ledger(item, |ledger| ledger.note_errors(&session.errors))?;
+            }
+            session.detector.start_afresh();
+            session.errors.clear();
+            (session.item, session.standing) = (id, now);
+        }
+        let outcome = work(&mut session, item.as_ref());
         session.save(&local)?;
         outcome
     }
 
-    fn take_step(&self, session: &mut Session, step: &Step) -> Result<Option<String>> {
+    fn take_step(
+        &self,
+        session: &mut Session,
+        item: Option<&Item>,
+        step: &Step,
+    ) -> Result<Option<String>> {
         session.record(&self.repo.local_dir(), step)?;
-        let Some(Alarm { impasse, .. }) = session.detector.observe(step) else { return Ok(None) };
-        let situation = Situation::default();
-        let advice = remedy::recommend(&impasse, &situation, 1);
-        Ok(render::notice(&Assessment::new(&situation, &[], impasse, advice)))
+        let alarm = session.detector.observe(step);
+        if session.detector.just_failed() {
+            let lines = [kept_text(crate::monitor::steps::headline(&step.output))].into_iter();
+            session.errors = lines.take(ERRORS_PER_STEP).collect();
+        }
+        let Some(item) = item else {
+            return Ok(alarm.and_then(|alarm| notice_without_item(alarm.impasse)));
+        };
+        let mended = session.detector.just_mended();
+        if alarm.is_some() || mended.is_some() {
+            self.update_ledger(item, |ledger| {
+                ledger.note_errors(&session.errors);
+                mended.into_iter().for_each(|command| ledger.note_mended(command));
+            })?;
+        }
+        if alarm.is_none() {
+            return Ok(None);
+        }
+        let assessment = self.weigh(item, session.detector.indicators())?;
+        Ok(render::notice(&self.file_assessment(assessment, None)))
     }
+
+    fn update_ledger(&self, item: &Item, change: impl FnOnce(&mut Ledger)) -> Result<()> {
+        let mut ledger = Ledger::load(&self.repo.local_dir(), &item.id);
+        change(&mut ledger);
+        ledger.save(&self.repo.local_dir())
+    }
+
+    /// The errors that an item got past. An investigation also gets those that it was spawned for.
+    pub(super) fn errors_overcome(&self, item: &Item) -> Vec<String> {
+        let local = self.repo.local_dir();
+        let mut ledger = Ledger::load(&local, &item.id);
+        if let Some(parent) = item.doc.field("spawned_by") {
+            let is_named = |error: &String| item.title().contains(text::prefix(error, 40));
+            let asked: Vec<String> =
+                Ledger::load(&local, parent).errors.into_iter().filter(is_named).collect();
+            ledger.note_errors(&asked);
+        }
+        ledger.errors
+    }
+}
+
+fn notice_without_item(impasse: Impasse) -> Option<String> {
+    let situation = Situation::default();
+    let advice = remedy::recommend(&impasse, &situation, 1);
+    render::notice(&Assessment::new(&situation, &[], impasse, advice))
 }

@@ -8,6 +8,7 @@ use super::item_view::ItemView;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::plan::PlanTerms;
 use crate::error::{Error, Kind, Result};
+use crate::monitor::assessment::Assessment;
 use crate::work::item::Item;
 
 #[derive(Debug, Serialize)]
@@ -22,7 +23,7 @@ pub struct Transition {
     pub gate: Gate,
     pub created: Vec<String>,
     pub recalled: Vec<Value>,
-    pub assessment: Option<Value>,
+    pub assessment: Option<Assessment>,
     /// What to do where the item now stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guide: Option<String>,
@@ -79,7 +80,7 @@ impl App {
             gate: journey.gate,
             created: journey.created,
             recalled: Vec::new(),
-            assessment: None,
+            assessment: self.assess_move(item, &from, &to, Vec::new()),
             guide: position.and_then(|at| at.phase().guide.clone()),
             editable,
             is_last_stretch: position.is_some_and(|at| {

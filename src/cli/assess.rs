@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use super::{Context, ui};
 use crate::app::assess_trace::{TraceReport, assess_trace};
 use crate::error::Result;
+use crate::monitor::render;
 
 /// Look for an impasse and recommend a way out
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// The item [default: the one started here]
+    #[arg(conflicts_with = "trace")]
+    id: Option<String>,
     /// Assess recorded runs: JSON steps, or transcripts of Claude Code, Codex or Gemini CLI
     #[arg(long, value_name = "FILE", num_args = 1..)]
     trace: Vec<PathBuf>,
@@ -18,6 +22,10 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
+    if args.trace.is_empty() {
+        let assessed = context.app()?.assess(args.id.as_deref())?;
+        return context.emit(&assessed, |assessed| render::report(&assessed.assessment));
+    }
     for path in &args.trace {
         let report = assess_trace(context.directory(), path, args.peaks)?;
         report.warnings.iter().for_each(|warning| ui::warn(warning));

@@ -1,6 +1,8 @@
 //! The command line. Each command is one file that parses, calls the app and renders.
 
+mod answer;
 mod approve;
+mod ask;
 mod assess;
 mod check;
 mod close;
@@ -16,6 +18,7 @@ mod new;
 mod next;
 mod note;
 mod progress;
+mod questions;
 mod ready;
 mod release;
 mod set;
@@ -99,6 +102,9 @@ commands! {
     Config => config,
     Demo => demo,
     Assess => assess,
+    Ask => ask,
+    Questions => questions,
+    Answer => answer,
 }
 
 pub fn main() -> ExitCode {

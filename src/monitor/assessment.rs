@@ -26,7 +26,7 @@ pub struct Assessment {
     pub johari: Johari,
     /// The Unknown Registry's open entries, blocking ones first.
     pub unknowns: Vec<Unknown>,
-    /// Notes of the brain that bear on it.
+    /// What its investigations found, and the notes of the brain that bear on it.
     pub learnings: Vec<Line>,
     pub clarification_required: bool,
     pub questions: Vec<String>,
@@ -114,7 +114,7 @@ impl Assessment {
             unknowns,
             impasse,
             remediation,
-            learnings: Vec::new(),
+            learnings: situation.findings.clone(),
             clarification_required: !questions.is_empty(),
             questions,
             second_opinion: None,

@@ -1,16 +1,18 @@
 //! What the monitor remembers of one item between runs: failed gates, advice given, its own question.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::quote;
-use super::signal::{Indicator, Signal};
+use super::signal::{ImpasseType, Indicator, Signal};
 use crate::error::Result;
 use crate::store::{state, text};
 
 const FOLDER: &str = "monitor";
 const VERSION: u32 = 1;
+const MAX_ERRORS: usize = 12;
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
@@ -18,14 +20,24 @@ pub struct Ledger {
     pub item: String,
     /// Stands for how far the item has come. When it changes, the retries start again.
     progress: String,
-    /// Stands for the evidence that the last advice was given on.
-    advised_on: String,
-    loops: u32,
+    advice: BTreeMap<ImpasseType, Advice>,
     /// Every refusal, so that one more shows as a new attempt.
     refusals: u32,
     gate: Option<FailedGate>,
     /// What the last assessment wanted asked of a person.
     pub question: Option<String>,
+    /// The last failing command that came to pass.
+    pub mended: Option<String>,
+    /// Errors that the work was stuck on or got past, for its summary.
+    pub errors: Vec<String>,
+}
+
+/// The rounds of advice on one type of impasse since the last progress.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+struct Advice {
+    loops: u32,
+    /// Stands for the attempts made before the last round.
+    given_on: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,11 +71,14 @@ impl Ledger {
         state::remove(local, &file_name(item))
     }
 
-    pub fn gate_failed(&mut self, state: String, message: &str) {
+    /// Returns how often it has now failed in this state.
+    pub fn gate_failed(&mut self, state: String, message: &str, output: &str) -> usize {
+        let message = format!("{message} {}", super::steps::headline(output));
         let before = self.gate.take().filter(|gate| gate.state == state);
         let times = before.map_or(1, |gate| gate.times + 1);
-        self.gate = Some(FailedGate { state, times, message: quote(message) });
+        self.gate = Some(FailedGate { state, times, message: quote(&message) });
         self.refusals += 1;
+        times
     }
 
     /// Forgets the last failure, which no longer says anything about the item.
@@ -85,22 +100,34 @@ impl Ledger {
     /// Starts the retries again if the item has come further.
     pub fn note_progress(&mut self, progress: String) {
         if self.progress != progress {
-            (self.progress, self.loops) = (progress, 0);
-            self.advised_on.clear();
+            self.progress = progress;
+            self.advice.clear();
         }
     }
 
-    /// Counts a round of advice and returns its number. Looking again, with no new attempt, is none.
-    pub fn advise(&mut self, attempts: &str) -> u32 {
-        let evidence = format!("{} {attempts}", self.refusals);
-        if self.advised_on != evidence {
-            self.advised_on = evidence;
-            self.loops += 1;
-        }
-        self.loops
+    /// A failing command has come to pass, which is progress too.
+    pub fn note_mended(&mut self, command: &str) {
+        self.mended = Some(format!("`{command}` passes again"));
+        self.advice.remove(&ImpasseType::NoChange);
     }
 
-    pub fn loops(&self) -> u32 {
-        self.loops
+    /// Keeps the latest errors.
+    pub fn note_errors(&mut self, errors: &[String]) {
+        self.errors.retain(|known| !errors.contains(known));
+        self.errors.extend_from_slice(errors);
+        self.errors.drain(..self.errors.len().saturating_sub(MAX_ERRORS));
+    }
+
+    /// Counts a round of advice. Looking again, with no new attempt, is none.
+    pub fn advise(&mut self, kind: ImpasseType, attempts: &str) {
+        let given_on = format!("{} {attempts}", self.refusals);
+        let advice = self.advice.entry(kind).or_default();
+        if advice.given_on != given_on {
+            *advice = Advice { given_on, loops: advice.loops + 1 };
+        }
+    }
+
+    pub fn loops(&self, kind: ImpasseType) -> u32 {
+        self.advice.get(&kind).map_or(0, |advice| advice.loops)
     }
 }

@@ -76,6 +76,12 @@ pub fn recommend(impasse: &Impasse, situation: &Situation, loops: u32) -> Remedi
         }
         _ => case.abort(),
     };
+    // Once it is asked, there is nothing to run until the answer comes.
+    let is_asked = advice.question.is_some() && !situation.questions.is_empty();
+    let advice = Remediation {
+        command: if is_asked { Some("sprag questions".into()) } else { advice.command },
+        ..advice
+    };
     Remediation { loops, ..advice }
 }
 
@@ -127,7 +133,11 @@ impl Case<'_> {
                 self.ask(Action::Escalate, "Analysis gave no winner; a person must choose.")
             }
             ImpasseType::MissingKnowledge => Remediation {
-                command: Some(format!("sprag brain question add {}", shell_quote(&self.subject))),
+                command: Some(format!(
+                    "sprag brain question --source {} -- {}",
+                    self.id(),
+                    shell_quote(&self.subject)
+                )),
                 ..self
                     .ask(Action::Clarify, "Research has not found it; file it as an open question.")
             },

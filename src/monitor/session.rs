@@ -30,10 +30,12 @@ pub struct Session {
     name: String,
     /// The item that the recent steps were taken for, and where it stood.
     pub item: Option<String>,
-    pub position: String,
+    pub standing: String,
     pub detector: Detector,
     /// The task last given to a subagent, for a client that does not repeat it with the answer.
     pub task: Option<String>,
+    /// The lines that name the errors of the last command that failed.
+    pub errors: Vec<String>,
     /// What could not be said when it was found, and waits for the next step.
     pub unsaid: Option<String>,
 }
@@ -69,7 +71,15 @@ impl Session {
         state::write(local, &format!("{FOLDER}/{}.json", self.name), self)
     }
 
-    pub fn trace_path(&self, local: &Path) -> PathBuf {
+    /// The end of its trace.
+    pub fn last_steps(&self, local: &Path) -> Vec<Value> {
+        let trace = fs::read_to_string(self.trace_path(local)).unwrap_or_default();
+        let lines: Vec<&str> = trace.lines().collect();
+        let last = &lines[lines.len().saturating_sub(MAX_ENTRIES)..];
+        last.iter().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+
+    fn trace_path(&self, local: &Path) -> PathBuf {
         local.join(FOLDER).join(format!("{}.jsonl", self.name))
     }
 

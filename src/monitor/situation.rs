@@ -5,8 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::quote;
 use super::signal::{Indicator, Signal};
+use super::{budget, quote};
 
 /// An entry of the item's notes, or anything else with an ID.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -39,6 +39,12 @@ pub enum Status {
 pub struct Subgoal {
     pub text: String,
     pub status: Status,
+}
+
+impl Subgoal {
+    pub fn new(text: &str, status: Status) -> Self {
+        Self { text: quote(text), status }
+    }
 }
 
 /// An open entry of the Unknown Registry.
@@ -85,6 +91,10 @@ pub struct Situation {
     pub investigation: Option<String>,
     /// Gates passed, checks mended and the like.
     pub progress: Vec<String>,
+    /// What its closed investigations found.
+    pub findings: Vec<Line>,
+    /// How many notes, boxes and investigations are done with. It grows with progress.
+    pub settled: usize,
 }
 
 impl Situation {
@@ -96,7 +106,7 @@ impl Situation {
         for Conflict { sides: [a, b], both_hard } in &self.conflicts {
             let evidence =
                 format!("{} \"{}\" conflicts with {} \"{}\"", a.id, a.text, b.id, b.text);
-            let subject = format!("{} or {}", a.id, b.id);
+            let subject = alternatives([a, b]);
             add(Signal::ConflictingConstraints, 1 + usize::from(*both_hard), evidence, subject);
         }
         for Line { id, text } in &self.tensions {
@@ -119,10 +129,19 @@ impl Situation {
             let listed: Vec<String> = self.options.iter().rev().map(Line::to_string).collect();
             let evidence =
                 format!("{} options have no decision: {}", listed.len(), listed.join("; "));
-            let texts: Vec<&str> =
-                self.options.iter().rev().map(|line| line.text.as_str()).collect();
-            add(Signal::OpenOptions, listed.len(), evidence, texts.join(" or "));
+            add(
+                Signal::OpenOptions,
+                listed.len(),
+                evidence,
+                alternatives(self.options.iter().rev()),
+            );
         }
         found
     }
+}
+
+/// Each keeps its ID, so that the answer or the investigation is known to settle it.
+fn alternatives<'a>(lines: impl IntoIterator<Item = &'a Line>) -> String {
+    let short = |line: &Line| format!("{} ({})", line.id, budget::clip(&line.text, 9));
+    lines.into_iter().take(3).map(short).collect::<Vec<_>>().join(" or ")
 }

@@ -32,6 +32,7 @@ pub struct Config {
     pub paths: Paths,
     pub brain: BrainConfig,
     pub claims: ClaimsConfig,
+    pub monitor: MonitorConfig,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -131,6 +132,15 @@ pub struct ClaimsConfig {
     pub lease: Length,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MonitorConfig {
+    /// A shell command that `assess` asks for a second opinion: JSON in, JSON out.
+    pub second_opinion: Option<String>,
+    /// How long that command may run.
+    pub timeout: Length,
+}
+
 /// A length of time, such as `90s`, `10m` or `2h`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema)]
 pub struct Length(#[schemars(with = "String")] pub Duration);
@@ -148,6 +158,7 @@ impl Default for Config {
             paths: Paths::default(),
             brain: BrainConfig::default(),
             claims: ClaimsConfig::default(),
+            monitor: MonitorConfig::default(),
         }
     }
 }
@@ -155,6 +166,12 @@ impl Default for Config {
 impl Default for ClaimsConfig {
     fn default() -> Self {
         Self { remote: None, lease: Length(Duration::from_secs(2 * 60 * 60)) }
+    }
+}
+
+impl Default for MonitorConfig {
+    fn default() -> Self {
+        Self { second_opinion: None, timeout: Length(Duration::from_secs(20)) }
     }
 }
 

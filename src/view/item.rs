@@ -79,6 +79,10 @@ pub fn shown(shown: &Shown) -> String {
     let mut lines = vec![line(view)];
     lines.extend(facts.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))));
     lines.extend(shown.journal.iter().map(entry));
+    lines.extend(shown.findings.iter().map(|finding| {
+        let resolves = listed(&finding.resolves).map(|ids| format!(" (resolves {ids})"));
+        format!("{} found{}: {}", finding.id, resolves.unwrap_or_default(), finding.text)
+    }));
     format!("{}\n\n{}", lines.join("\n"), shown.body.trim())
 }
 

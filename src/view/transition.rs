@@ -3,6 +3,7 @@
 use crate::app::gating::Checked;
 use crate::app::transition::Transition;
 use crate::cycle::gate::Gate;
+use crate::monitor::render;
 
 pub fn transition(moved: &Transition) -> String {
     let (id, place) = (&moved.slug, moved.item.place());
@@ -22,6 +23,7 @@ pub fn transition(moved: &Transition) -> String {
             .filter(|ids| !ids.is_empty())
             .map(|ids| format!("unblocked {}", ids.join(", "))),
     );
+    lines.extend(moved.assessment.as_ref().and_then(render::notice));
     if let Some(editable) = &moved.editable {
         let guide = moved
             .guide

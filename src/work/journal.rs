@@ -20,16 +20,19 @@ pub enum EntryKind {
     Constraint,
     Option,
     Decision,
+    /// For a person to answer.
+    Question,
 }
 
 impl EntryKind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Progress,
         Self::Unknown,
         Self::Assumption,
         Self::Constraint,
         Self::Option,
         Self::Decision,
+        Self::Question,
     ];
 
     pub fn name(self) -> &'static str {
@@ -40,6 +43,7 @@ impl EntryKind {
             Self::Constraint => "constraint",
             Self::Option => "option",
             Self::Decision => "decision",
+            Self::Question => "question",
         }
     }
 
@@ -70,6 +74,13 @@ pub struct Entry {
     pub invalidates: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conflicts: Option<String>,
+}
+
+impl Entry {
+    /// Whether it resolves or invalidates the entry with this ID.
+    pub fn settles(&self, id: &str) -> bool {
+        [&self.resolves, &self.invalidates].into_iter().flatten().any(|settled| settled == id)
+    }
 }
 
 impl Item {

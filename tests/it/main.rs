@@ -3,5 +3,6 @@
 
 mod env;
 mod gates;
+mod monitor;
 mod monitor_trace;
 mod project;

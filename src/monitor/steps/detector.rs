@@ -27,8 +27,8 @@ pub struct Detector {
     window: Vec<Fact>,
     seen: Seen,
     after_wait: bool,
-    /// The step at which a failing command last came to pass, and that command.
-    mended: Option<(u64, String)>,
+    /// The step at which a failing command last came to pass.
+    mended_at: u64,
     /// The impasse that has been announced and is not over.
     announced: ImpasseType,
     /// Whether the last step showed no sign at all.
@@ -47,7 +47,7 @@ impl Detector {
         let fact = fact?;
         let before = self.window.iter().rfind(|earlier| earlier.call == fact.call);
         if fact.outcome == Outcome::Passed && before.is_some_and(|f| f.failure().is_some()) {
-            self.mended = Some((fact.step, fact.label.clone()));
+            self.mended_at = fact.step;
         }
         self.window.push(fact);
         self.window.drain(..self.window.len().saturating_sub(WINDOW));
@@ -56,19 +56,29 @@ impl Detector {
 
     /// Forgets the steps so far, as when the work has moved on or a person has spoken.
     pub fn start_afresh(&mut self) {
-        *self = Self { steps: self.steps, mended: self.mended.take(), ..Self::default() };
+        *self = Self { steps: self.steps, ..Self::default() };
     }
 
     /// The signs that show now, however faint.
     pub fn indicators(&self) -> Vec<Indicator> {
-        let since = self.mended.as_ref().map_or(0, |(step, _)| *step);
-        let recent = &self.window[self.window.partition_point(|fact| fact.step < since)..];
+        let recent = &self.window[self.window.partition_point(|fact| fact.step < self.mended_at)..];
         patterns::find(&self.window, recent)
     }
 
-    /// The step at which a failing command last came to pass, and that command.
-    pub fn mended(&self) -> Option<(u64, &str)> {
-        self.mended.as_ref().map(|(step, command)| (*step, command.as_str()))
+    /// The command of the last step, if it had been failing and now passes.
+    pub fn just_mended(&self) -> Option<&str> {
+        let last = self.window.last().filter(|fact| fact.step == self.steps)?;
+        (self.mended_at == self.steps).then_some(&last.label)
+    }
+
+    /// Whether the last step ran something that failed.
+    pub fn just_failed(&self) -> bool {
+        self.window.last().is_some_and(|fact| fact.step == self.steps && fact.failure().is_some())
+    }
+
+    /// Whether an impasse has been announced and is not over.
+    pub fn is_stuck(&self) -> bool {
+        self.announced != ImpasseType::None
     }
 
     /// Whether any recent step changed a file.

@@ -40,6 +40,15 @@ pub struct Step {
 }
 
 impl Step {
+    /// Stands for the edits of a subagent, whose own steps are followed apart.
+    pub fn edits_elsewhere(subagent: &str) -> Self {
+        Self {
+            tool: "edit".into(),
+            input: serde_json::json!({ "by": subagent }),
+            ..Self::default()
+        }
+    }
+
     /// A subagent's whole run as its parent sees it.
     pub fn delegation(task: &str, answer: &str) -> Self {
         Self {
@@ -49,6 +58,11 @@ impl Step {
             ..Self::default()
         }
     }
+}
+
+/// The line of an output that best says what went wrong.
+pub fn headline(output: &str) -> &str {
+    output::Output::new(output, None).headline()
 }
 
 /// A short stand-in for a value. It is compared only with others from the same build.
