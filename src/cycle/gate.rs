@@ -217,6 +217,12 @@ impl<'a> Inspection<'a> {
         }
     }
 
+    /// Judges these changes in place of the worktree's, for an item that is checked afterwards.
+    #[must_use]
+    pub fn given(self, changes: Changes, delta: TestDelta) -> Self {
+        Self { changes: Ok(Rc::new(changes)).into(), delta: delta.into(), ..self }
+    }
+
     /// The phase's criteria, and whatever passed earlier and no longer holds.
     pub fn gate(&self) -> Gate {
         let history = self.item.history();

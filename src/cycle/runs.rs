@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::scope::FileKind;
 use super::testing::report::{self, Results};
 use super::testing::{source, tail};
-use super::workspace::Workspace;
+use super::workspace::{Runs, Workspace};
 use crate::error::{Error, Result};
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
@@ -73,6 +73,11 @@ impl Record {
 impl Workspace {
     /// The runs of a command that are remembered, the latest first.
     pub fn records(&self, command: &str) -> Vec<Record> {
+        if self.runs != Runs::Remembered {
+            let fresh = self.fresh.borrow();
+            let own = fresh.iter().filter(|((known, _), _)| known == command);
+            return own.map(|(_, record)| record.clone()).collect();
+        }
         state::read(&self.repo.local_dir(), &record_file(command)).unwrap_or_default()
     }
 
@@ -94,6 +99,9 @@ impl Workspace {
 
     /// Runs a command in the worktree.
     pub fn run(&self, invocation: &Invocation, progress: &dyn Progress) -> Result<Record> {
+        if self.runs == Runs::InScratch {
+            return self.run_without(invocation, &Changes::new(), progress);
+        }
         let before = self.tree()?;
         let mut record = execute(invocation, &self.repo.root, progress);
         self.forget_tree();
@@ -116,6 +124,16 @@ impl Workspace {
         changes: &Changes,
         progress: &dyn Progress,
     ) -> Result<Record> {
+        let scratch = self.scratch_without(changes)?;
+        let record = Record {
+            tree: self.tree()?.hash_without(changes),
+            ..execute_in(&scratch, invocation, progress)
+        };
+        Ok(self.remember(&invocation.command, record))
+    }
+
+    /// A copy of the worktree in which `changes` are undone.
+    pub fn scratch_without(&self, changes: &Changes) -> Result<Scratch> {
         let tree = self.tree()?;
         let scratch = Scratch::at(&self.repo, tree.head.as_deref())?;
         for (path, change) in &tree.dirty {
@@ -135,11 +153,7 @@ impl Workspace {
             }
             scratch.put(path, bytes.as_deref(), change.before.ends_with('x'))?;
         }
-        let record = Record {
-            tree: tree.hash_without(changes),
-            ..execute_in(&scratch, invocation, progress)
-        };
-        Ok(self.remember(&invocation.command, record))
+        Ok(scratch)
     }
 
     /// The files that changed during a run, other than free ones and the run's own litter.
@@ -169,7 +183,9 @@ impl Workspace {
             records.insert(0, record.clone());
             records.truncate(REMEMBERED);
             // Evidence that cannot be stored only has to be made again.
-            let _ = state::write(&self.repo.local_dir(), &record_file(command), &records);
+            if self.runs == Runs::Remembered {
+                let _ = state::write(&self.repo.local_dir(), &record_file(command), &records);
+            }
         }
         self.fresh.borrow_mut().insert((command.to_owned(), record.tree.clone()), record.clone());
         record

@@ -18,9 +18,21 @@ const LITTER: &str = "litter.json";
 /// Uncommitted files up to this size are copied when an item starts, since git has no copy.
 const MAX_KEPT_BYTES: u64 = 1 << 20;
 
+/// Which runs of a command count as evidence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Runs {
+    /// Any on the same tree.
+    Remembered,
+    /// Only those that this request makes.
+    Afresh,
+    /// The same, made in scratch copies of the worktree.
+    InScratch,
+}
+
 pub struct Workspace {
     pub repo: Repo,
     pub config: Config,
+    pub runs: Runs,
     tree: RefCell<Option<Rc<Tree>>>,
     /// The runs that this request made, by command and tree. They are not repeated, even if failed.
     pub(super) fresh: RefCell<HashMap<(String, String), Record>>,
@@ -31,6 +43,7 @@ impl Workspace {
         Self {
             repo: repo.clone(),
             config: config.clone(),
+            runs: Runs::Remembered,
             tree: RefCell::default(),
             fresh: RefCell::default(),
         }
