@@ -1,6 +1,7 @@
 //! sprag holds coding agents to a work cycle. `docs/architecture.md` maps the code.
 
 mod app;
+mod brain;
 mod cli;
 mod cycle;
 mod error;

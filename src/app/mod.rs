@@ -9,10 +9,12 @@ pub mod assess;
 mod assess_gate;
 pub mod assess_situation;
 pub mod assess_trace;
+pub mod brain;
 pub mod caller;
 pub mod create;
 pub mod edit;
 mod finish;
+pub mod garden;
 pub mod gating;
 mod holding;
 pub mod init;
@@ -21,6 +23,7 @@ pub mod items;
 pub mod link;
 pub mod listing;
 pub mod observe;
+pub mod recall;
 pub mod settings;
 pub mod transition;
 
@@ -36,6 +39,7 @@ use crate::cycle::workspace::Workspace;
 use crate::error::{Error, Problem, Result};
 use crate::store::config::Config;
 use crate::store::git;
+use crate::store::index::Index;
 use crate::store::lock::Lock;
 use crate::store::progress::Progress;
 use crate::store::repo::Repo;
@@ -51,6 +55,7 @@ pub struct App {
     workflow: OnceCell<Result<Workflow>>,
     catalog: OnceCell<Result<Catalog>>,
     actor: OnceCell<String>,
+    brain_index: OnceCell<Index<crate::brain::catalog::Catalog>>,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -72,6 +77,7 @@ impl App {
             caller,
             progress,
             actor: OnceCell::new(),
+            brain_index: OnceCell::new(),
             warnings: RefCell::default(),
         }
     }

@@ -4,6 +4,7 @@ mod answer;
 mod approve;
 mod ask;
 mod assess;
+mod brain;
 mod check;
 mod close;
 mod config;
@@ -102,6 +103,7 @@ commands! {
     Config => config,
     Demo => demo,
     Assess => assess,
+    Brain => brain,
     Ask => ask,
     Questions => questions,
     Answer => answer,

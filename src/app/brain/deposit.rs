@@ -1,0 +1,219 @@
+//! Adds a note to the brain, and says how it could be bound better.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::search::Search;
+use crate::app::App;
+use crate::brain::compose::{SYNTHESIS_SECTION, closed, head, list_section};
+use crate::brain::graph::Graph;
+use crate::brain::header::items;
+use crate::brain::id::{NoteId, NoteType, listed};
+use crate::brain::likeness::Vocabulary;
+use crate::brain::lines::{gist, one_line};
+use crate::brain::note::Note;
+use crate::brain::search::kind::Kind;
+use crate::brain::task_summary::NoteRef;
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::files::MAX_DOCUMENT_BYTES;
+
+const ENOUGH_BINDINGS: usize = 3;
+const MOST_SUGGESTIONS: usize = 5;
+const DUPLICATE_FROM: f64 = 0.7;
+
+/// A note to add.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Deposit {
+    pub title: String,
+    /// LEARN if absent.
+    #[serde(rename = "type")]
+    pub kind: Option<NoteType>,
+    pub tags: Vec<String>,
+    /// The IDs of related notes.
+    pub links: Vec<String>,
+    pub body: String,
+    /// One line for the index. The body's opening if absent.
+    pub summary: Option<String>,
+    /// What the note does not answer. At least one is required.
+    pub unanswered: Vec<String>,
+    /// The work item whose `memory_refs` get the note.
+    #[serde(rename = "for")]
+    pub for_item: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Deposited {
+    pub note: NoteRef,
+    pub warnings: Vec<String>,
+    /// Notes that it could link to.
+    pub suggestions: Vec<Suggestion>,
+    /// Tags that those notes carry.
+    pub suggested_tags: Vec<String>,
+    pub near_duplicates: Vec<NoteId>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Suggestion {
+    pub id: NoteId,
+    pub title: String,
+}
+
+impl App {
+    pub fn deposit(&self, request: &Deposit) -> Result<Deposited> {
+        let title = self.required_line("the title", &request.title)?;
+        let unanswered = request.unanswered.iter().filter(|question| !question.trim().is_empty());
+        let unanswered: Vec<String> =
+            unanswered.map(|question| self.without_secrets(question)).collect();
+        if unanswered.is_empty() {
+            return Err(Error::input(
+                "unanswered-required",
+                "a note must say what it does not answer",
+            )
+            .hint("add `--unanswered \"QUESTION\"`; it is filed under Open Questions"));
+        }
+        let (body, kind) =
+            (self.without_secrets(&request.body), request.kind.unwrap_or(NoteType::Learn));
+        let summary = self.without_secrets(request.summary.as_deref().unwrap_or_default());
+
+        let lock = self.lock_brain()?;
+        let before = self.survey()?;
+        let (id, path) = self.new_note_place(&before, kind, &title);
+        let tags = distinct(request.tags.iter().flat_map(|tags| items(tags)).map(one_line));
+        let links = request
+            .links
+            .iter()
+            .flat_map(|links| items(links))
+            .map(|link| self.canonical_link(link));
+        let links = distinct(links.collect::<Result<Vec<_>>>()?.into_iter());
+        let (today, tags, links) = (self.brain_date(), listed(tags), listed(links));
+        let fields = [
+            ("type", kind.name()),
+            ("tags", &tags),
+            ("created", &today),
+            ("links", &links),
+            ("summary", &summary),
+        ];
+        let text = [
+            head(&id.to_string(), &title, &fields),
+            if body.trim().is_empty() { String::new() } else { format!("\n{}", closed(&body)) },
+            list_section("Open Questions", &unanswered),
+        ]
+        .concat();
+        if text.len() as u64 > MAX_DOCUMENT_BYTES {
+            return Err(Error::input(
+                "too-large",
+                format!("the note is over {} MiB", MAX_DOCUMENT_BYTES >> 20),
+            )
+            .hint("split it into several notes"));
+        }
+        let note = Note::parse(id, &path, &text).note;
+        let mut deposited = self.advise(&before.graph, &note, &body)?;
+        drop(before);
+
+        self.repo.write(&path, &text)?;
+        self.brain_changed();
+        self.settle(&lock, &mut self.survey()?, None)?;
+        deposited.warnings = self.take_warnings();
+        Ok(deposited)
+    }
+
+    /// The body that a synthesis draft holds.
+    pub fn draft_body(&self, path: &str) -> Result<String> {
+        let hint = "give the path that `sprag brain synthesize` printed";
+        let draft = Document::load(&self.repo, path)?
+            .ok_or_else(|| Error::input("no-draft", format!("there is no {path}")).hint(hint))?;
+        let outline = draft.outline();
+        let body = outline
+            .section(SYNTHESIS_SECTION)
+            .map(|section| outline.visible(section.body).trim().to_owned());
+        body.filter(|body| !body.is_empty()).ok_or_else(|| {
+            Error::refused(
+                "empty-draft",
+                format!("{path} has nothing under `## {SYNTHESIS_SECTION}`"),
+            )
+            .hint("write the synthesis there first")
+        })
+    }
+
+    /// A link in its canonical spelling. One to nothing is kept, since its note may be on its way.
+    fn canonical_link(&self, link: &str) -> Result<String> {
+        match self.find_note(link) {
+            Ok(note) => Ok(note.id.to_string()),
+            Err(error) if ["no-such-note", "retired", "duplicate-id"].contains(&error.code) => {
+                self.warn(format!("link kept, but {error}"));
+                Ok(NoteId::parse(link).map_or_else(|| one_line(link), String::from))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Compares a note that is about to be written with those in `graph`.
+    fn advise(&self, graph: &Graph, note: &Note, body: &str) -> Result<Deposited> {
+        let query = format!("{} {} {body}", note.title, note.tags().join(" "));
+        let found = self.search_words(&Search {
+            query,
+            kinds: Kind::NOTES.to_vec(),
+            limit: 10,
+            ..Search::default()
+        })?;
+        let mut related: Vec<&Note> = found
+            .iter()
+            .filter_map(|hit| Some(&graph.get(&NoteId::parse(&hit.id)?)?.note))
+            .collect();
+        let mut near_duplicates = Vec::new();
+        for other in &related {
+            let other_text = self.repo.read(&other.path).ok().flatten().unwrap_or_default();
+            let other_body = Note::parse(other.id.clone(), &other.path, &other_text).body;
+            let other_body = other_body
+                .rsplit_once("## Open Questions")
+                .map_or(other_body, |(before, _)| before);
+            let texts = [format!("{} {body}", note.title), format!("{} {other_body}", other.title)];
+            let mut vocabulary = Vocabulary::default();
+            let [own, others] = texts.each_ref().map(|text| vocabulary.words_of(text));
+            if own.likeness(&others) >= DUPLICATE_FROM || gist(&other.title) == gist(&note.title) {
+                self.warn(format!(
+                    "near-duplicate of {} ({}); consider adding to that note instead",
+                    other.id, other.path
+                ));
+                near_duplicates.push(other.id.clone());
+            }
+        }
+
+        let linked: BTreeSet<NoteId> = note
+            .links()
+            .iter()
+            .filter_map(|link| NoteId::parse(&link.target))
+            .filter(|id| graph.get(id).is_some())
+            .collect();
+        let bindings = linked.len() + note.tags().len();
+        related.retain(|other| bindings < ENOUGH_BINDINGS && !linked.contains(&other.id));
+        let tags =
+            related.iter().flat_map(|other| other.tags()).filter(|tag| !note.tags().contains(tag));
+        let suggested_tags = distinct(tags.cloned()).into_iter().take(MOST_SUGGESTIONS).collect();
+        if bindings < ENOUGH_BINDINGS {
+            self.warn(format!(
+                "{} has {bindings} of {ENOUGH_BINDINGS} bindings (links plus tags); add more in {}",
+                note.id, note.path
+            ));
+        }
+        let suggestions = related
+            .iter()
+            .take(MOST_SUGGESTIONS)
+            .map(|other| Suggestion { id: other.id.clone(), title: other.title.clone() });
+        Ok(Deposited {
+            note: NoteRef { id: note.id.to_string(), path: note.path.clone() },
+            warnings: Vec::new(),
+            suggestions: suggestions.collect(),
+            suggested_tags,
+            near_duplicates,
+        })
+    }
+}
+
+fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
+    items.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}

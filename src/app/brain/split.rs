@@ -1,0 +1,69 @@
+//! Gives a cluster an index of its own.
+
+use serde::Serialize;
+
+use crate::app::App;
+use crate::brain::cluster::Squeeze;
+use crate::brain::id::NoteId;
+use crate::brain::index::change::Change;
+use crate::brain::survey::Survey;
+use crate::error::{Error, Result};
+use crate::store::text::{clip, nearest};
+
+#[derive(Debug, Serialize)]
+pub struct Split {
+    pub tag: String,
+    /// The path of the sub-index.
+    pub path: String,
+    pub members: Vec<NoteId>,
+    /// The files that changed.
+    pub written: Vec<String>,
+    pub commit_message: String,
+}
+
+impl App {
+    /// `summary` is the line by which the master describes the cluster.
+    pub fn split_index(&self, tag: &str, summary: Option<&str>) -> Result<Split> {
+        let lock = self.lock_brain()?;
+        let mut survey = self.survey()?;
+        let members = tagged(&survey, tag)?;
+        if !survey
+            .clusters()
+            .iter()
+            .any(|cluster| cluster.tag == tag && cluster.squeeze != Squeeze::No)
+        {
+            self.warn(format!(
+                "{tag} is not near its squeeze point: its summaries still tell its notes apart"
+            ));
+        }
+        let change = Change::Split {
+            tag: tag.to_owned(),
+            members: members.clone(),
+            summary: summary.map(|summary| self.without_secrets(summary)),
+        };
+        let written = self.settle(&lock, &mut survey, Some(&change))?;
+        let path = survey.indexes.sub_index_path(tag);
+        if !self.repo.exists(&path) {
+            self.warn(format!("{path} is written by the next `sprag brain maintain`"));
+        }
+        let commit_message = format!("Maintenance consolidation: split {tag} into a sub-index");
+        Ok(Split { tag: tag.to_owned(), path, members, written, commit_message })
+    }
+}
+
+/// The notes that carry a tag. That there are none is an error.
+pub(super) fn tagged(survey: &Survey, tag: &str) -> Result<Vec<NoteId>> {
+    let members = survey.graph.ids_where(|node| node.note.tags().iter().any(|own| own == tag));
+    if !members.is_empty() {
+        return Ok(members);
+    }
+    let near = nearest(
+        tag,
+        survey.graph.nodes.iter().flat_map(|node| node.note.tags()).map(String::as_str),
+    );
+    let hint = near.map_or_else(
+        || "run `sprag brain status` to see the clusters".to_owned(),
+        |near| format!("did you mean `{near}`?"),
+    );
+    Err(Error::input("no-such-tag", format!("no note is tagged `{}`", clip(tag, 80))).hint(hint))
+}

@@ -1,0 +1,133 @@
+//! Recognises an error that has been met before, whatever its paths, line numbers and times.
+
+use crate::store::secrets;
+use crate::store::text::clip;
+
+const LONGEST_LINE: usize = 300;
+/// An output is judged by this many of its distinct error lines.
+const MOST_LINES: usize = 200;
+const COMPLAINTS: [&str; 18] = [
+    "error",
+    "err!",
+    "exception",
+    "fatal",
+    "panic",
+    "fail",
+    "cannot",
+    "can't",
+    "could not",
+    "unable to",
+    "not found",
+    "no such",
+    "undefined",
+    "denied",
+    "refused",
+    "invalid",
+    "timed out",
+    "assert",
+];
+/// Words that every failing build or test run prints. A line of these alone names no error.
+const BOILERPLATE: &str = "a aborting above all an and assert assertion assertionerror at available be bin block build \
+    called can check code command compilation compile complete could details due during e elifecycle emitted equal err \
+    error errors exception execution exit exited expected explain fail failed failing failure failures false fatal file \
+    files filtered finished for found got has ignored in info information is left lib line log main make measured more ms \
+    non not npm occurred of ok out panicked pass passed passing path previous process raise recipe rerun result returned \
+    right run rustc s script see self skipped status suite suites summary target test tests the this thread to total true \
+    try unittest warning warnings was with zero";
+
+/// A line that names an error, and what it has in common with later sightings of that error.
+#[derive(Debug, PartialEq)]
+pub struct ErrorLine {
+    /// As printed, less colours and secrets.
+    pub text: String,
+    pub signature: String,
+}
+
+/// The distinct lines of a command's output that name a particular error, in order.
+pub fn error_lines(output: &str) -> Vec<ErrorLine> {
+    let plain = anstream::adapter::strip_str(output).to_string();
+    let mut found: Vec<ErrorLine> = Vec::new();
+    for line in secrets::mask(&plain).lines() {
+        let text = clip(line, LONGEST_LINE);
+        let lower = text.to_lowercase();
+        let signature =
+            COMPLAINTS.iter().any(|word| lower.contains(word)).then(|| signature(&text)).flatten();
+        if let Some(signature) =
+            signature.filter(|new| found.iter().all(|known| known.signature != *new))
+        {
+            found.push(ErrorLine { text, signature });
+        }
+        if found.len() == MOST_LINES {
+            break;
+        }
+    }
+    found
+}
+
+/// The words of a line that stay the same from run to run; `None` if they could be any failure's.
+pub fn signature(line: &str) -> Option<String> {
+    let mut words = Vec::new();
+    for chunk in line.split_whitespace().skip_while(|chunk| *chunk == "E") {
+        let is_place = chunk.contains(['/', '\\']) || has_line_number(chunk);
+        // A quoted path is what the error is about; a bare one is where it happened.
+        let chunk = match (is_place, chunk.starts_with(['\'', '"', '`']) && !has_line_number(chunk))
+        {
+            (false, _) => chunk,
+            (true, true) => chunk.rsplit(['/', '\\']).next().unwrap_or(chunk),
+            (true, false) => continue,
+        };
+        let parts = chunk.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.extend(
+            parts.filter(|word| !word.is_empty() && !is_changing(word)).map(str::to_lowercase),
+        );
+    }
+    let telling =
+        words.iter().filter(|word| !BOILERPLATE.split_whitespace().any(|common| common == *word));
+    let is_summary =
+        words.starts_with(&["error".into(), "could".into(), "not".into(), "compile".into()]);
+    (telling.count() >= 2 && !is_summary).then(|| words.join(" "))
+}
+
+/// As in `main.c:12` or `app.ts(3,7)`.
+fn has_line_number(chunk: &str) -> bool {
+    let after_name = chunk.split_once('.').and_then(|(_, rest)| rest.split_once([':', '(']));
+    after_name.is_some_and(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Counts, times, addresses and hashes. `E0308` and `TS2345` are names, and stay.
+fn is_changing(word: &str) -> bool {
+    let is_hash = word.len() >= 7 && word.bytes().all(|b| b.is_ascii_hexdigit());
+    is_hash || word.starts_with(|c: char| c.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signatures(output: &str) -> Vec<String> {
+        error_lines(output).into_iter().map(|line| line.signature).collect()
+    }
+
+    #[test]
+    fn places_and_numbers_do_not_matter_but_names_do() {
+        let first = signatures(
+            "\x1b[31msrc/a.c:12:3: error: unknown type name 'kettle_t' after 0.31s\x1b[0m",
+        );
+        assert_eq!(first, ["error unknown type name kettle_t after"]);
+        assert_eq!(first, signatures("ok\nb.c:99:1: error: unknown type name 'kettle_t' after 2s"));
+        assert_ne!(
+            first,
+            signatures("src/a.c:12:3: error: unknown type name 'stove_t' after 0.31s")
+        );
+        assert_eq!(signatures("E   KeyError: 'boiler'"), signatures("KeyError: 'boiler'"));
+    }
+
+    #[test]
+    fn what_every_failure_prints_is_no_error() {
+        let output = "test result: FAILED. 3 passed; 1 failed; 0 ignored; finished in 0.01s\n\
+            error: could not compile `kettle-core` (lib) due to 2 previous errors\nFAILED (failures=1)\n\
+            make: *** [Makefile:3: test] Error 1\nnpm ERR! code ELIFECYCLE\nAssertionError: 1 != 2\n\
+            === 1 failed, 2 passed in 0.12s ===\nerror: test failed, to rerun pass `--lib`";
+        assert_eq!(signatures(output), [""; 0]);
+    }
+}

@@ -1,0 +1,206 @@
+//! INDEX-MASTER.md and its sub-indexes. A rewrite changes only what follows from the notes.
+
+pub mod change;
+pub mod entry;
+pub mod file;
+pub mod questions;
+mod refresh;
+mod sub_index;
+mod table;
+pub mod tensions;
+
+use std::collections::{BTreeMap, HashMap};
+
+use self::entry::Entry;
+use self::file::IndexFile;
+use self::table::Table;
+use self::tensions::TensionState;
+use super::id::NoteId;
+use super::layout::{Layout, Role, markdown_under};
+use crate::error::{Error, Problem, Result};
+use crate::store::files;
+use crate::store::repo::Repo;
+
+const VERSION: u32 = 1;
+/// An index grows with the brain, so it may be larger than any one document.
+const LARGEST_INDEX: u64 = 128 << 20;
+const SUB_INDEXES: &str = "Sub-Indexes";
+const QUESTIONS: &str = "Open Questions";
+const CLUSTERS: &str = "Clusters";
+const TENSIONS: &str = "Tensions";
+
+const NEW_MASTER: &str = "\
+# INDEX-MASTER
+<!-- type: INDEX -->
+<!-- version: 1 -->
+
+`sprag brain maintain` keeps the links, backlinks, counts and clusters. Whatever else you write here stays:
+summaries, further bullets, questions and tensions.
+";
+
+/// All index files of a brain.
+pub struct Indexes {
+    pub master: IndexFile,
+    pub subs: Vec<IndexFile>,
+    pub problems: Vec<Problem>,
+    /// Why the files cannot be rewritten without losing something.
+    pub hazard: Option<Problem>,
+    layout: Layout,
+    /// The text of each file as it was read.
+    originals: HashMap<String, String>,
+    /// The files of the pending changes that have been applied here.
+    pending: Vec<String>,
+}
+
+pub fn read_text(repo: &Repo, path: &str) -> Result<Option<String>, Problem> {
+    files::read_text_within(&repo.path(path), path, LARGEST_INDEX)
+}
+
+impl Indexes {
+    /// Reads the files and applies the pending changes. A missing master reads as a new one.
+    pub fn load(repo: &Repo, layout: &Layout) -> Self {
+        let master = layout.master(repo);
+        let mut indexes = Self {
+            master: IndexFile::parse(&master, NEW_MASTER),
+            subs: Vec::new(),
+            problems: Vec::new(),
+            hazard: None,
+            layout: layout.clone(),
+            originals: HashMap::new(),
+            pending: Vec::new(),
+        };
+        if let Some(file) = indexes.read(repo, &master) {
+            indexes.master = file;
+        }
+        let subs = markdown_under(repo, &layout.sub_indexes(&master));
+        let subs = subs.iter().filter(|path| **path != master && layout.role(path) == Role::Index);
+        indexes.subs = subs.filter_map(|path| indexes.read(repo, path)).collect();
+        indexes.hazard = indexes.problems.first().cloned();
+        indexes.check_rows();
+        indexes.check_entries();
+        for (path, change) in change::pending(repo, layout) {
+            match change {
+                Ok(change) => {
+                    indexes.apply(&change);
+                    indexes.pending.push(path);
+                }
+                Err(problem) => indexes.problems.push(problem),
+            }
+        }
+        indexes
+    }
+
+    fn read(&mut self, repo: &Repo, path: &str) -> Option<IndexFile> {
+        let text = read_text(repo, path).map_err(|problem| self.problems.push(problem)).ok()??;
+        let file = IndexFile::parse(path, &text);
+        let is_newer =
+            file.header("version").and_then(|version| version.parse::<u32>().ok()) > Some(VERSION);
+        let hazard =
+            file.hazard.or(is_newer.then_some((1, "was written by a newer sprag; upgrade")));
+        self.problems.extend(hazard.map(|(line, why)| Problem::unreadable(path, line, why)));
+        let is_blank = text.trim().is_empty();
+        self.originals.insert(path.to_owned(), text);
+        (!is_blank).then_some(file)
+    }
+
+    fn check_rows(&mut self) {
+        for title in [QUESTIONS, CLUSTERS, TENSIONS] {
+            let Some(section) = self.master.section(title).map(|at| &self.master.sections[at])
+            else {
+                continue;
+            };
+            let Some(table) = Table::find(section) else { continue };
+            let state = table.reader("State");
+            for row in &table.rows {
+                let message = if !table.fits(row) {
+                    format!(
+                        "this row of {title} has {} cells, and the table has {} columns",
+                        row.cells.len(),
+                        table.columns.len()
+                    )
+                } else if title == TENSIONS && TensionState::parse(&state(row)).is_none() {
+                    "the state of this tension is not OPEN, BLOCKING or RESOLVED; it counts as OPEN"
+                        .to_owned()
+                } else {
+                    continue;
+                };
+                self.problems.push(Problem::new(
+                    "broken-row",
+                    &self.master.path,
+                    section.blocks[row.at].line,
+                    message,
+                ));
+            }
+        }
+    }
+
+    fn check_entries(&mut self) {
+        let mut first = HashMap::new();
+        for file in std::iter::once(&self.master).chain(&self.subs) {
+            for (id, line) in file.blocks().filter_map(|block| Some((block.entry()?.0, block.line)))
+            {
+                if let Some((path, earlier)) = first.insert(id, (&file.path, line)) {
+                    let message =
+                        format!("{id} has another entry at {path}:{earlier}; keep one of the two");
+                    self.problems.push(Problem::new("duplicate-entry", &file.path, line, message));
+                }
+            }
+        }
+    }
+
+    fn files(&self) -> impl Iterator<Item = &IndexFile> {
+        std::iter::once(&self.master).chain(&self.subs)
+    }
+
+    fn files_mut(&mut self) -> impl Iterator<Item = &mut IndexFile> {
+        std::iter::once(&mut self.master).chain(&mut self.subs)
+    }
+
+    /// The entry of each note, whichever file has it.
+    pub fn entries(&self) -> BTreeMap<&NoteId, Entry<'_>> {
+        self.files().flat_map(IndexFile::blocks).filter_map(file::Block::entry).collect()
+    }
+
+    /// The master, unless it or a pending change could not be read.
+    pub fn complete_master(self) -> Result<IndexFile> {
+        let may_hide_rows = |problem: &Problem| {
+            problem.kind == "unreadable" && self.subs.iter().all(|sub| sub.path != problem.path)
+        };
+        self.problems
+            .iter()
+            .find(|problem| may_hide_rows(problem))
+            .map_or(Ok(()), |problem| Err(problem.clone()))?;
+        Ok(self.master)
+    }
+
+    /// How many changes wait for the next rewrite.
+    pub fn pending_count(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Writes the files that differ, and returns their paths. The pending changes are then spent.
+    pub fn save(&mut self, repo: &Repo, today: &str) -> Result<Vec<String>> {
+        if let Some(hazard) = &self.hazard {
+            return Err(hazard.clone().into());
+        }
+        let mut written = Vec::new();
+        // The master goes last: after a crash a moved entry stands in two files, not in none.
+        for file in self.subs.iter_mut().chain([&mut self.master]) {
+            let original = self.originals.get(&file.path);
+            if original == Some(&file.render()) {
+                continue;
+            }
+            if read_text(repo, &file.path)?.as_ref() != original {
+                let message = format!("{} was edited while sprag was rewriting it", file.path);
+                return Err(Error::refused("changed", message).hint("run `sprag brain maintain`"));
+            }
+            file.set_header("updated", today);
+            repo.write(&file.path, &file.render())?;
+            written.push(file.path.clone());
+        }
+        for path in self.pending.drain(..) {
+            files::remove(&repo.contained(&path)?)?;
+        }
+        Ok(written)
+    }
+}

@@ -1,0 +1,104 @@
+//! A whole brain in memory: the notes, and the index as it would be with every pending change made.
+
+use super::cluster::{Cluster, clusters};
+use super::graph::Graph;
+use super::hashes::{Hashes, Standing};
+use super::id::NoteId;
+use super::index::Indexes;
+use super::index::questions::{self, Question};
+use super::layout::{HASHES, Layout};
+use super::note::Note;
+use crate::error::{Problem, Result};
+use crate::store::repo::Repo;
+
+pub struct Survey {
+    pub graph: Graph,
+    pub indexes: Indexes,
+    /// One for each node of the graph.
+    pub standings: Vec<Standing>,
+    /// Notes that no index has an entry for.
+    pub orphans: Vec<NoteId>,
+    /// Entries whose note is gone.
+    pub ghosts: Vec<NoteId>,
+    hashes: Hashes,
+}
+
+impl Survey {
+    pub fn new(repo: &Repo, layout: &Layout, notes: Vec<Note>, today: &str) -> Self {
+        let (graph, hashes) = (Graph::new(notes), Hashes::load(repo, layout));
+        let mut indexes = Indexes::load(repo, layout);
+        let entries = indexes.entries();
+        let orphans = graph.ids_where(|node| !entries.contains_key(&node.note.id));
+        let ghosts =
+            entries.keys().filter(|id| graph.get(id).is_none()).map(|id| (*id).clone()).collect();
+        let in_index = |note: &Note| entries.get(&note.id).and_then(|entry| entry.summary());
+        let standings = graph
+            .nodes
+            .iter()
+            .map(|node| hashes.standing(&node.note, in_index(&node.note)))
+            .collect();
+        // A note's questions are filed once, with its entry. From then on the table is the record.
+        let unfiled = orphans.iter().filter_map(|id| graph.get(id)).flat_map(|node| {
+            let (source, raised) =
+                (node.note.id.to_string(), node.note.created.as_deref().unwrap_or(today));
+            node.note
+                .questions
+                .iter()
+                .map(move |question| Question::open(question, &source, raised))
+        });
+        let mut unfiled: Vec<Question> = unfiled.collect();
+        unfiled.sort_by(|a, b| a.raised.cmp(&b.raised));
+        questions::add(&mut indexes.master, &unfiled);
+        Self { graph, indexes, standings, orphans, ghosts, hashes }
+    }
+
+    pub fn clusters(&self) -> Vec<Cluster> {
+        clusters(
+            &self.graph,
+            &self.standings.iter().map(|standing| standing.summary.as_str()).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The IDs of the notes whose standing passes `test`.
+    pub fn ids_where(&self, test: impl Fn(&Standing) -> bool) -> Vec<NoteId> {
+        let both = self.graph.nodes.iter().zip(&self.standings);
+        both.filter(|(_, standing)| test(standing)).map(|(node, _)| node.note.id.clone()).collect()
+    }
+
+    /// Takes a note's summary to be true of the note as it is now.
+    pub fn mark_reviewed(&mut self, id: &NoteId) {
+        if let Some(at) = self.graph.place(id) {
+            self.standings[at].stale = false;
+        }
+    }
+
+    /// What is wrong between the files. What is wrong within one note is the catalog's to tell.
+    pub fn problems(&self) -> Vec<Problem> {
+        let mut problems = self.indexes.problems.clone();
+        problems.extend(self.hashes.problem.clone());
+        for duplicate in &self.graph.duplicates {
+            let first = self.graph.get(&duplicate.id).map_or("", |node| &node.note.path);
+            let message =
+                format!("{} is also the ID of {first}; rename one of the two files", duplicate.id);
+            problems.push(Problem::new("duplicate-id", &duplicate.path, 1, message));
+        }
+        for node in &self.graph.nodes {
+            problems.extend(node.broken.iter().map(|link| {
+                let message =
+                    format!("{} links to {}, which is no note", node.note.id, link.target);
+                Problem::new("broken-link", &node.note.path, link.line, message)
+            }));
+        }
+        problems
+    }
+
+    /// Brings the index files and the hashes up to date, and returns the paths that changed.
+    pub fn rewrite(&mut self, repo: &Repo, layout: &Layout, today: &str) -> Result<Vec<String>> {
+        let clusters = self.clusters();
+        self.indexes.refresh(&self.graph, &self.standings, &clusters);
+        let mut written = self.indexes.save(repo, today)?;
+        let notes = self.graph.nodes.iter().map(|node| &node.note).zip(&self.standings);
+        written.extend(self.hashes.save(repo, layout, notes, today)?.then(|| layout.path(HASHES)));
+        Ok(written)
+    }
+}

@@ -1,0 +1,146 @@
+//! What a closed item leaves in the brain's `tasks/` folder. The same facts always give the same note.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::compose::{closed, head, list_section};
+use super::id::listed;
+use super::layout::{Layout, TASKS};
+use super::lines::{Fences, heading};
+use crate::error::Result;
+use crate::store::repo::Repo;
+use crate::store::secrets::mask;
+use crate::store::text::clip;
+
+pub const ERRORS_SECTION: &str = "Errors overcome";
+pub const LEARNED_SECTION: &str = "Learned";
+
+/// A file of the brain.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct NoteRef {
+    pub id: String,
+    /// Relative to the repository root.
+    pub path: String,
+}
+
+/// The facts of a closed item. Empty fields are fine.
+#[derive(Debug, Clone, Default)]
+pub struct TaskSummary {
+    /// The item's ID.
+    pub id: String,
+    pub title: String,
+    /// The date on which it closed.
+    pub closed: String,
+    pub outcome: String,
+    pub findings: String,
+    pub implementation: String,
+    /// One line for each approval, waiver or verdict.
+    pub reviews: Vec<String>,
+    pub learned: String,
+    /// Lines of output that name the errors that the work got past.
+    pub errors: Vec<String>,
+    /// Its progress notes, which stop being markers now.
+    pub progress: Vec<String>,
+    pub tags: Vec<String>,
+    /// The notes that it cited. They do not count as backlinks.
+    pub cites: Vec<String>,
+}
+
+/// The ID and path of an item's summary, whether or not it has been written.
+pub fn place(layout: &Layout, item: &str) -> NoteRef {
+    let id =
+        format!("TASK-{}", item.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "-"));
+    NoteRef { path: layout.path(&format!("{TASKS}/{id}.md")), id }
+}
+
+impl TaskSummary {
+    /// Writes the note, with secrets masked, unless it already says the same.
+    pub fn write(&self, repo: &Repo, layout: &Layout) -> Result<NoteRef> {
+        let note = place(layout, &self.id);
+        let text = self.masked().render(&note.id);
+        if repo.read(&note.path).ok().flatten().as_ref() != Some(&text) {
+            repo.write(&note.path, &text)?;
+        }
+        Ok(note)
+    }
+
+    /// Each field is masked whole, before any is cut or joined into a line.
+    fn masked(&self) -> Self {
+        let mut masked = self.clone();
+        let Self {
+            title,
+            outcome,
+            findings,
+            implementation,
+            learned,
+            reviews,
+            errors,
+            progress,
+            ..
+        } = &mut masked;
+        let lists = [reviews, errors, progress].into_iter().flatten();
+        for text in [title, outcome, findings, implementation, learned].into_iter().chain(lists) {
+            *text = mask(text).into_owned();
+        }
+        masked
+    }
+
+    fn render(&self, id: &str) -> String {
+        let (tags, cites) = (listed(&self.tags), listed(&self.cites));
+        let fields = [
+            ("type", "TASK"),
+            ("version", "1"),
+            ("item", &self.id),
+            ("created", &self.closed),
+            ("tags", &tags),
+            ("links", &cites),
+        ];
+        [
+            head(id, &self.title, &fields),
+            prose_section("Outcome", or(&self.outcome, "completed")),
+            prose_section("Findings", or(&self.findings, "N/A")),
+            prose_section("Implementation", or(&self.implementation, "N/A")),
+            if self.reviews.is_empty() {
+                prose_section("Reviews", "N/A")
+            } else {
+                list_section("Reviews", &self.reviews)
+            },
+            prose_section(LEARNED_SECTION, or(&self.learned, "N/A")),
+            list_section(ERRORS_SECTION, &self.errors),
+            list_section("Progress", &self.progress),
+        ]
+        .concat()
+    }
+
+    /// The consolidation thought for a memory server.
+    pub fn thought(&self, project: &str) -> String {
+        let facts = self.masked();
+        format!(
+            "TASK SUMMARY: {} ({project})\nOutcome: {}\nKey findings: {}\nImplementation: {}\nReviews: {}\nLearned: {}",
+            clip(&facts.title, 300),
+            clip(or(&facts.outcome, "completed"), 500),
+            clip(or(&facts.findings, "N/A"), 200),
+            clip(or(&facts.implementation, "N/A"), 2000),
+            clip(or(&facts.reviews.join(", "), "N/A"), 1000),
+            // The server drops a text that ends in a question mark and has no full stop.
+            format_args!("{}.", clip(or(&facts.learned, "N/A"), 4000).trim_end_matches('.')),
+        )
+    }
+}
+
+fn or<'text>(text: &'text str, fallback: &'text str) -> &'text str {
+    if text.trim().is_empty() { fallback } else { text.trim() }
+}
+
+/// Headings inside the text are moved down, so that they stay inside the section.
+fn prose_section(title: &str, text: &str) -> String {
+    let mut fences = Fences::default();
+    let nested = |line: &str| match heading(line).filter(|_| !fences.is_open()) {
+        Some((..=2, title)) => format!("### {title}\n"),
+        _ => {
+            fences.is_code(line);
+            format!("{line}\n")
+        }
+    };
+    format!("\n## {title}\n\n{}", closed(&text.lines().map(nested).collect::<String>()))
+}

@@ -1,0 +1,69 @@
+//! `sprag brain deposit`.
+
+use super::{list_line, note_type};
+use crate::app::brain::deposit::Deposit;
+use crate::brain::id::NoteType;
+use crate::cli::context::Context;
+use crate::cli::ui;
+use crate::error::Result;
+use crate::store::text::clip;
+
+/// Add a note
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// What the note says, in a few words
+    title: String,
+    /// SPEC, CODE, RULE, LEARN or LOG
+    #[arg(long = "type", value_name = "TYPE", default_value = "LEARN", value_parser = note_type)]
+    kind: NoteType,
+    /// A tag; may be repeated
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// A related note; may be repeated
+    #[arg(long = "link", value_name = "ID")]
+    links: Vec<String>,
+    /// The text. For several lines, give `-` and pipe them in
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    body: Option<String>,
+    /// Take the text from a draft that `brain synthesize` made
+    #[arg(long, value_name = "PATH", conflicts_with = "body")]
+    draft: Option<String>,
+    /// One line for the index [default: the text's opening]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    summary: Option<String>,
+    /// What the note does not answer; required, and may be repeated
+    #[arg(long, value_name = "QUESTION", allow_hyphen_values = true)]
+    unanswered: Vec<String>,
+    /// Add the note to this work item's `memory_refs`
+    #[arg(long = "for", value_name = "ITEM")]
+    for_item: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let Args { title, kind, tags, links, body, draft, summary, unanswered, for_item } = args;
+    let app = context.app()?;
+    let body = match draft {
+        Some(draft) => app.draft_body(&draft)?,
+        None => context.long_text(body.unwrap_or_default())?,
+    };
+    let deposited = app.deposit(&Deposit {
+        title,
+        kind: Some(kind),
+        tags,
+        links,
+        body,
+        summary,
+        unanswered,
+        for_item,
+    })?;
+    context.emit(&deposited, |deposited| {
+        deposited.warnings.iter().for_each(|warning| ui::warn(warning));
+        let links = deposited
+            .suggestions
+            .iter()
+            .map(|note| format!("{} ({})", note.id, clip(&note.title, 60)));
+        let head = format!("{} {}\n", deposited.note.id, deposited.note.path);
+        [head, list_line("could link", links), list_line("could tag", &deposited.suggested_tags)]
+            .concat()
+    })
+}

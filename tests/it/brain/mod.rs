@@ -1,0 +1,1 @@
+//! The brain: notes, the index, search, gardening and recall.
