@@ -28,6 +28,8 @@ pub struct Caller {
     pub label: Option<String>,
     /// From `SPRAG_NOW`, which stops the clock for tests.
     pub fixed_time: Option<Timestamp>,
+    /// From `--offline` or `SPRAG_OFFLINE`: go on without asking the remote that decides claims.
+    pub offline: bool,
 }
 
 /// The variables that mark each client's shell, and those that hold its session.
@@ -54,6 +56,8 @@ impl Caller {
             agent: marked.or(unmarked),
             label: variable("SPRAG_ACTOR"),
             fixed_time: variable("SPRAG_NOW").and_then(|now| time::parse(&now)),
+            offline: variable("SPRAG_OFFLINE")
+                .is_some_and(|value| !matches!(&*value, "0" | "false")),
         }
     }
 

@@ -67,9 +67,7 @@ impl App {
         item.end_visit(self.now())?;
         item.mirror_position()?;
         self.save(lock, item)?;
-        if let Err(error) = self.claims().remove(&item.id) {
-            self.warn(error.message);
-        }
+        self.end_claim(lock, item);
         if self.catalog()?.surroundings(item)?.blocks(&item.id).is_empty() {
             return Ok(Vec::new());
         }
@@ -86,6 +84,14 @@ impl App {
     /// Archives an item that will not be done.
     pub fn drop_item(&self, name: &str, reason: &str) -> Result<Transition> {
         let reason = required_reason(reason)?;
+        // A person may drop an item whoever holds it.
+        if self.caller.is_agent() {
+            return self.coordinated(name, None, || self.archive(name, reason)).map_err(with_gate);
+        }
+        self.archive(name, reason).inspect(|_| self.send_queued())
+    }
+
+    fn archive(&self, name: &str, reason: &str) -> Result<Transition> {
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
         self.require_open(&item).and_then(|()| self.require_droppable(&item)).map_err(with_gate)?;

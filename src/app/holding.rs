@@ -1,12 +1,27 @@
 //! Claims as the caller meets them: who may move an item, and which items are under way here.
 
+use std::collections::HashMap;
+
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
 use crate::error::{Error, Result};
 use crate::store::lock::Lock;
 use crate::store::text;
-use crate::work::claims::{Claim, Claims};
+use crate::work::claims::{CLAIM_VERSION, Claim, Claims};
+use crate::work::fields;
 use crate::work::item::Item;
+use crate::work::remote_claims::Standing;
+
+/// How `start` treats a claim that is there already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Claiming {
+    /// The caller named the item, and may hold it already.
+    Named,
+    /// The caller wants any free item. Callers without names would otherwise all get the same one.
+    Free,
+    /// The caller takes it from whoever has it.
+    Take,
+}
 
 impl App {
     pub fn claims(&self) -> Claims {
@@ -15,6 +30,23 @@ impl App {
 
     pub fn live_claim(&self, id: &str) -> Option<Claim> {
         self.claims().get(id).filter(|claim| claim.is_live(self.now(), self.config.claims.lease.0))
+    }
+
+    /// Who holds the item, here or, as last heard, on another machine.
+    pub fn holder_of(&self, id: &str) -> Option<String> {
+        let local = self.live_claim(id).map(|claim| claim.holder);
+        local.or_else(|| Some(self.last_heard(id)?.live_holder(self.now())?.to_owned()))
+    }
+
+    /// [`Self::holder_of`] for every held item, by key.
+    pub(super) fn holders(&self) -> HashMap<String, String> {
+        let remote = self.all_last_heard().into_iter().filter_map(|sighting| {
+            let holder = sighting.live_holder(self.now())?.to_owned();
+            Some((fields::key(&sighting.record.id), holder))
+        });
+        let is_live = |claim: &Claim| claim.is_live(self.now(), self.config.claims.lease.0);
+        let local = self.claims().all().into_iter().filter(is_live);
+        remote.chain(local.map(|claim| (fields::key(&claim.id), claim.holder))).collect()
     }
 
     /// A person at the terminal, or an agent whose client tells no session.
@@ -47,11 +79,50 @@ impl App {
             .detail("holder", &claim.holder)
     }
 
-    /// Refuses a caller who may not move the item.
+    /// Refuses a caller who may not move the item. A lapsed claim of another worktree still says
+    /// that the latest state is there, so only `start` takes it over.
     pub(super) fn require_access(&self, item: &Item) -> Result<()> {
         match self.claims().get(&item.id) {
             Some(claim) if !self.may_work_on(&claim) => Err(self.held_by_another(&claim)),
-            _ => Ok(()),
+            Some(claim) if claim.worktree == self.repo.root => Ok(()),
+            Some(claim) if claim.worktree.exists() => {
+                let hint = format!("its lease has run out; `sprag start {}` takes it", item.id);
+                Err(self.held_by_another(&claim).hint(hint))
+            }
+            _ => self.require_not_closed_elsewhere(item),
+        }
+    }
+
+    /// Refuses a caller who may not start the item.
+    pub(super) fn require_claimable(&self, item: &Item, claiming: Claiming) -> Result<()> {
+        self.claims().refuse_newer(&item.id)?;
+        match (claiming, self.live_claim(&item.id)) {
+            (Claiming::Take, _) => Ok(()),
+            (Claiming::Named, Some(claim)) if self.holds(&claim) => Ok(()),
+            (_, Some(claim)) => Err(self.held_by_another(&claim)),
+            (_, None) => self.require_not_closed_elsewhere(item),
+        }
+    }
+
+    /// Counts the caller's use of an item as a sign of life. A failure only shortens the lease.
+    pub(super) fn keep_alive(&self, _lock: &Lock, item: &Item) {
+        let is_own = |claim: &Claim| {
+            self.holds(claim) || (claim.anonymous && claim.worktree == self.repo.root)
+        };
+        if let Some(claim) = self.claims().get(&item.id).filter(is_own) {
+            let _ = self.claims().put(&Claim { renewed: self.now().max(claim.renewed), ..claim });
+        }
+    }
+
+    /// Renews the caller's lease, here and on the remote, for a command that only reads the item.
+    pub(super) fn show_life(&self, item: &Item) {
+        let is_own = self.claims().get(&item.id).is_some_and(|claim| self.holds(&claim));
+        if is_own && let Ok(lock) = self.lock() {
+            self.keep_alive(&lock, item);
+            drop(lock);
+            if let Err(error) = self.confirm_on_remote(item) {
+                self.warn(error.message);
+            }
         }
     }
 
@@ -61,6 +132,7 @@ impl App {
         let claim = match self.live_claim(&item.id).filter(|claim| !takes || self.holds(claim)) {
             Some(claim) => Claim { renewed: now, path, ..claim },
             None => Claim {
+                version: CLAIM_VERSION,
                 id: item.id.clone(),
                 path,
                 holder: self.actor().to_owned(),
@@ -106,8 +178,24 @@ impl App {
             self.save(&lock, &mut item)?;
         }
         self.claims().remove(&item.id)?;
+        if item.is_open() {
+            self.queue_for_remote(&item.id, Standing::Released)?;
+        }
         drop(lock);
+        self.send_queued();
         self.conclude(&item, Journey::default())
+    }
+
+    /// Ends the claim on an item that has just been closed or dropped, and tells the other
+    /// worktrees and machines, whose copies still say that it is open.
+    pub(super) fn end_claim(&self, _lock: &Lock, item: &Item) {
+        let told = crate::work::elsewhere::announce(&self.repo, item, self.actor());
+        let queued = self.queue_for_remote(&item.id, Standing::Closed);
+        for error in
+            [told, queued, self.claims().remove(&item.id)].into_iter().filter_map(Result::err)
+        {
+            self.warn(error.message);
+        }
     }
 
     /// The open items that are claimed in this worktree, the latest renewed first.

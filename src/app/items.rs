@@ -42,8 +42,10 @@ impl App {
     }
 
     /// The item, for a change. Every file is checked first, so a duplicate ID is never written to.
-    pub fn find_locked(&self, _lock: &Lock, name: &str) -> Result<Item> {
-        self.checked_catalog()?.find(name.trim(), &*self.progress)
+    pub fn find_locked(&self, lock: &Lock, name: &str) -> Result<Item> {
+        let item = self.checked_catalog()?.find(name.trim(), &*self.progress)?;
+        self.keep_alive(lock, &item);
+        Ok(item)
     }
 
     /// `name`, or with none the ID of the one item that the caller is working on here.
@@ -107,11 +109,7 @@ impl App {
 
     pub fn view(&self, item: &Item) -> Result<ItemView> {
         let graph = self.catalog()?.surroundings(item)?;
-        Ok(ItemView::new(
-            Summary::of(item),
-            &graph,
-            self.live_claim(&item.id).map(|claim| claim.holder),
-        ))
+        Ok(ItemView::new(Summary::of(item), &graph, self.holder_of(&item.id)))
     }
 
     pub fn position(&self, item: &Item) -> Result<Position<'_>> {

@@ -1,7 +1,6 @@
 //! `list` and `ready`.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use serde::Serialize;
 
@@ -79,6 +78,7 @@ impl App {
 
     /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
     pub fn ready(&self, filter: &Filter) -> Result<Listing> {
+        self.hear_from_remote()?;
         let (mut items, graph) = self.views(Selection::Open)?;
         let problems = self.problems(&items, &graph)?;
         let is_faulty = |item: &ItemView| {
@@ -90,6 +90,7 @@ impl App {
                 && filter.accepts(item)
                 && !is_faulty(item)
         });
+        self.retain_available(&mut items);
         items.sort_by_cached_key(|ItemView { summary: item, .. }| {
             (
                 item.priority,
@@ -106,13 +107,7 @@ impl App {
     pub fn views(&self, selection: Selection) -> Result<(Vec<ItemView>, Graph)> {
         let catalog = self.checked_catalog()?;
         let graph = catalog.graph()?;
-        let live = self
-            .claims()
-            .all()
-            .into_iter()
-            .filter(|claim| claim.is_live(self.now(), self.config.claims.lease.0));
-        let holders: HashMap<String, String> =
-            live.map(|claim| (fields::key(&claim.id), claim.holder)).collect();
+        let holders = self.holders();
         let views = catalog.summaries(selection)?.into_iter().map(|summary| {
             let holder = holders.get(&fields::key(&summary.id)).cloned();
             ItemView::new(summary, &graph, holder)

@@ -11,6 +11,8 @@ pub mod assess_situation;
 pub mod assess_trace;
 pub mod brain;
 pub mod caller;
+mod closed_elsewhere;
+mod coordinate;
 pub mod create;
 pub mod edit;
 mod finish;

@@ -36,7 +36,11 @@ impl Context {
 
     pub fn caller(&self) -> Caller {
         let caller = Caller::from_environment(Channel::Cli);
-        Caller { label: self.global.actor.clone().or(caller.label), ..caller }
+        Caller {
+            label: self.global.actor.clone().or(caller.label),
+            offline: self.global.offline || caller.offline,
+            ..caller
+        }
     }
 
     pub fn progress(&self) -> Box<dyn Progress> {

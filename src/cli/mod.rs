@@ -63,6 +63,9 @@ struct Global {
     /// The name to record; it grants nothing [default: SPRAG_ACTOR, the agent, git's user]
     #[arg(long, global = true, value_name = "NAME")]
     actor: Option<String>,
+    /// Do not ask `claims.remote` who holds an item [default: SPRAG_OFFLINE]
+    #[arg(long, global = true)]
+    offline: bool,
 }
 
 /// Declares each command once: its variant, and the module with its `Args` and `run`.

@@ -130,6 +130,8 @@ pub struct ClaimsConfig {
     pub remote: Option<String>,
     /// How long a claim outlives its holder's last activity.
     pub lease: Length,
+    /// How long the remote may take to answer.
+    pub timeout: Length,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -165,7 +167,11 @@ impl Default for Config {
 
 impl Default for ClaimsConfig {
     fn default() -> Self {
-        Self { remote: None, lease: Length(Duration::from_secs(2 * 60 * 60)) }
+        Self {
+            remote: None,
+            lease: Length(Duration::from_secs(2 * 60 * 60)),
+            timeout: Length(Duration::from_secs(20)),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Everything that touches the machine: files, the index, git and processes. It knows no rule of work.
 
+pub mod branches;
 pub mod config;
 pub mod document;
 pub mod files;
@@ -10,6 +11,7 @@ pub mod lock;
 pub mod markdown;
 pub mod process;
 pub mod progress;
+pub mod remote;
 pub mod repo;
 pub mod scan;
 pub mod scratch;

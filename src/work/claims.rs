@@ -8,14 +8,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store::repo::Repo;
 use crate::store::state;
 
 const FOLDER: &str = "claims";
+pub const CLAIM_VERSION: u32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
+    #[serde(default)]
+    pub version: u32,
     pub id: String,
     /// The item's file, so that a hook finds it without the index.
     pub path: String,
@@ -71,6 +74,7 @@ impl Claims {
 
     /// Stores a claim, and says whether other worktrees can see it.
     pub fn put(&self, claim: &Claim) -> Result<bool> {
+        self.refuse_newer(&claim.id)?;
         let write = |folder: &PathBuf| state::write(folder, &Self::name(&claim.id), claim);
         match (write(&self.folders[0]), self.folders.get(1)) {
             (Err(_), Some(own)) => write(own).map(|()| false),
@@ -79,6 +83,27 @@ impl Claims {
     }
 
     pub fn remove(&self, id: &str) -> Result<()> {
+        self.refuse_newer(id)?;
         self.folders.iter().rev().try_for_each(|folder| state::remove(folder, &Self::name(id)))
+    }
+
+    /// A claim that a later sprag wrote may not read as one here, and must not pass for none.
+    pub fn refuse_newer(&self, id: &str) -> Result<()> {
+        self.folders.iter().try_for_each(|folder| {
+            let stored = state::read(folder, &Self::name(id)).unwrap_or_default();
+            refuse_newer(&format!("the claim on {id}"), &stored, CLAIM_VERSION)
+        })
+    }
+}
+
+/// Refuses a JSON record whose `version` is above `known`.
+pub(super) fn refuse_newer(what: &str, record: &serde_json::Value, known: u32) -> Result<()> {
+    match record["version"].as_u64() {
+        Some(version) if version > known.into() => Err(Error::input(
+            "newer-format",
+            format!("{what} has version {version}, and this sprag knows versions up to {known}"),
+        )
+        .hint("upgrade sprag")),
+        _ => Ok(()),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod claims;
+pub mod elsewhere;
 pub mod fields;
 pub mod graph;
 pub mod history;
@@ -9,4 +10,5 @@ pub mod item;
 pub mod journal;
 pub mod layout;
 pub mod records;
+pub mod remote_claims;
 pub mod summary;

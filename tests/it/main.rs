@@ -7,3 +7,4 @@ mod gates;
 mod monitor;
 mod monitor_trace;
 mod project;
+mod team;

@@ -58,21 +58,19 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn load(config: Config, weights: Weights) -> Result<Self, Fault> {
-        let [query, key, value, mix, mix_norm] = match (
-            config.model_type.as_str(),
-            config.hidden_act.as_str(),
-        ) {
-            ("bert", "gelu") => {
-                ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"]
-            }
-            ("mpnet", "gelu") => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
-            (kind, activation) => {
-                return Err(format!(
+        let [query, key, value, mix, mix_norm] =
+            match (config.model_type.as_str(), config.hidden_act.as_str()) {
+                ("bert", "gelu") => {
+                    ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"]
+                }
+                ("mpnet", "gelu") => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
+                (kind, activation) => {
+                    return Err(format!(
                     "it is a {kind} model with {activation}; bert and mpnet with gelu are supported"
                 )
                 .into());
-            }
-        };
+                }
+            };
         let (width, wide, heads) =
             (config.hidden_size, config.intermediate_size, config.num_attention_heads);
         if width == 0 || width.checked_rem(heads) != Some(0) {

@@ -1,0 +1,77 @@
+//! Keeps an item that is done on another branch from being handed out again here.
+
+use super::App;
+use super::item_view::ItemView;
+use crate::error::{Error, Result};
+use crate::store::text;
+use crate::work::elsewhere::{self, Closing};
+use crate::work::fields;
+use crate::work::item::Item;
+
+impl App {
+    fn closing_of(&self, item: &Item) -> Option<Closing> {
+        elsewhere::closings(&self.repo, &self.config.paths.work, &[(&item.id, item.path())])
+            .remove(&item.key())
+    }
+
+    pub(super) fn require_not_closed_elsewhere(&self, item: &Item) -> Result<()> {
+        let Some(closing) = self.closing_of(item) else { return Ok(()) };
+        Err(Error::refused("closed-elsewhere", describe(&closing)).hint(format!(
+            "{}; if that work was abandoned, run `sprag start {} --take`",
+            fetch_step(&closing),
+            item.id
+        )))
+    }
+
+    /// Says which of an item's blockers only wait to be merged.
+    pub(super) fn warn_of_unmerged_blockers(&self, name: &str) -> Result<()> {
+        let item = self.find(name)?;
+        for blocker in self.catalog()?.surroundings(&item)?.open_blockers(&item.id).iter().take(5) {
+            if let Some(closing) = self.find(&blocker.id).ok().and_then(|it| self.closing_of(&it)) {
+                self.warn(format!("{}; {}", describe(&closing), fetch_step(&closing)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves out the items that another worktree, branch or machine has taken or closed.
+    pub(super) fn retain_available(&self, items: &mut Vec<ItemView>) {
+        if items.is_empty() {
+            return;
+        }
+        let open: Vec<(&str, &str)> = items
+            .iter()
+            .map(|item| (item.summary.id.as_str(), item.summary.path.as_str()))
+            .collect();
+        let closings = elsewhere::closings(&self.repo, &self.config.paths.work, &open);
+        let closed_remotely: std::collections::HashSet<String> = self
+            .all_last_heard()
+            .into_iter()
+            .filter(|seen| seen.is_closed_by_another())
+            .map(|seen| fields::key(&seen.record.id))
+            .collect();
+        items.retain(|item| {
+            let key = fields::key(&item.summary.id);
+            !closings.contains_key(&key) && !closed_remotely.contains(&key)
+        });
+        if let Some(closing) =
+            closings.values().min_by_key(|it| &it.id).filter(|_| items.is_empty())
+        {
+            self.warn(format!("{}; {}", describe(closing), fetch_step(closing)));
+        }
+    }
+}
+
+fn describe(closing: &Closing) -> String {
+    let mut words = format!("{} was closed", closing.id);
+    words.extend(closing.by.iter().map(|name| format!(" by {name}")));
+    words.extend(closing.branch.iter().map(|name| format!(" on branch {name}")));
+    words.extend(closing.worktree.iter().map(|path| format!(" in {}", path.display())));
+    words + ", which is not merged here"
+}
+
+fn fetch_step(closing: &Closing) -> String {
+    let source = closing.branch.as_deref().map_or_else(|| "COMMIT".to_owned(), text::shell_quote);
+    let first = if closing.worktree.is_some() { "once it is committed there, " } else { "" };
+    format!("{first}run `git merge {source}`")
+}

@@ -1,0 +1,89 @@
+//! Refs on a git remote as small registers. A value is a commit's message, and a write is a push
+//! of a child commit, which the remote takes only while the ref still names the parent.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::process::{self, Ending, Job};
+use super::progress::Progress;
+use super::repo::Repo;
+use super::{branches, git, text};
+use crate::error::{Error, Result};
+
+pub struct Remote<'a> {
+    pub repo: &'a Repo,
+    /// A remote's name or URL.
+    pub name: &'a str,
+    /// How long one exchange may take.
+    pub timeout: Duration,
+    pub progress: &'a dyn Progress,
+}
+
+impl Remote<'_> {
+    /// The commit of each ref that matches `pattern`, by the ref's name.
+    pub fn list(&self, pattern: &str) -> Result<HashMap<String, String>> {
+        let output = self.exchange("ls-remote --refs", Some(pattern), "")?;
+        let refs = output.lines().filter_map(|line| line.split_once('\t'));
+        let refs = refs.filter(|(commit, _)| commit.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        Ok(refs.map(|(commit, name)| (name.to_owned(), commit.to_owned())).collect())
+    }
+
+    /// The messages of these refs' commits, by commit. No local ref is written, so any number of
+    /// worktrees can read at once.
+    pub fn messages(&self, refs: &[(&str, &str)]) -> Result<HashMap<String, String>> {
+        let commits: Vec<&str> = refs.iter().map(|(_, commit)| *commit).collect();
+        let mut found = branches::objects(self.repo, &commits)?;
+        let missing = refs.iter().filter(|(_, commit)| !found.contains_key(*commit));
+        let wanted: String = missing.map(|(name, _)| format!("{name}\n")).collect();
+        if !wanted.is_empty() {
+            let fetch = "fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules \
+                         --no-auto-gc --no-write-commit-graph --no-prune --refmap= --stdin";
+            self.exchange(fetch, None, &wanted)?;
+            found = branches::objects(self.repo, &commits)?;
+        }
+        let message = |text: String| text.split_once("\n\n").unwrap_or_default().1.to_owned();
+        Ok(found.into_iter().map(|(commit, text)| (commit, message(text))).collect())
+    }
+
+    /// Makes the commit that would follow `parent`.
+    pub fn draft(&self, parent: Option<&str>, message: &str) -> Result<String> {
+        let line = |output: Vec<u8>| String::from_utf8_lossy(&output).trim().to_owned();
+        let tree = line(git::run(&self.repo.root, &["mktree"])?);
+        let commit = |identity: &[&str]| {
+            let mut args = [identity, &["commit-tree", "--no-gpg-sign", &tree]].concat();
+            args.extend(parent.into_iter().flat_map(|parent| ["-p", parent]));
+            git::output(git::command(&self.repo.root, &args), message.as_bytes())
+        };
+        let nameless = ["-c", "user.name=sprag", "-c", "user.email=sprag@localhost"];
+        commit(&[]).or_else(|_| commit(&nameless)).map(line)
+    }
+
+    /// Moves a ref to `commit`. After an error the ref may have moved all the same: list it again.
+    pub fn push(&self, name: &str, commit: &str) -> Result<()> {
+        // The user's pre-push hook is about code, and none is sent.
+        let push = "push --quiet --no-verify --no-follow-tags --no-signed --recurse-submodules=no";
+        self.exchange(push, Some(&format!("{commit}:{name}")), "").map(drop)
+    }
+
+    fn exchange(&self, action: &str, argument: Option<&str>, input: &str) -> Result<String> {
+        let words: Vec<String> =
+            [self.name].into_iter().chain(argument).map(text::shell_quote).collect();
+        let job = Job {
+            command: &format!("git {action} -- {} 2>&1", words.join(" ")),
+            folder: &self.repo.root,
+            env: &[("GIT_TERMINAL_PROMPT".to_owned(), "0".to_owned())],
+            timeout: self.timeout,
+            input: Some(input),
+        };
+        let run = process::run(&job, self.progress);
+        let complaint = match run.ending {
+            Ending::Exited(0) => return Ok(run.output),
+            Ending::Exited(_) => text::clip(run.output.split("\n\n").next().unwrap_or(""), 300),
+            Ending::DidNotRun(reason) => format!("git {reason}"),
+        };
+        let message = format!("cannot reach the claims on {}: {complaint}", self.name);
+        Err(Error::environment("remote-unreachable", message).hint(
+            "run the command again; with `--offline` it goes on, though another machine may take the same item",
+        ))
+    }
+}

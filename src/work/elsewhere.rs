@@ -1,0 +1,119 @@
+//! Items that are open in this worktree and closed in another, or on a branch not merged here.
+//! Git and the other worktree's file are the authority, so abandoned work frees its item.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::catalog::is_work_file;
+use super::fields;
+use super::item::Item;
+use crate::error::Result;
+use crate::store::repo::Repo;
+use crate::store::{branches, state};
+
+const FOLDER: &str = "closed";
+const VERSION: u32 = 1;
+/// By then the close has been committed, where git shows it, or given up.
+const NOTICE_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// Where an item was closed.
+#[derive(Debug, Clone)]
+pub struct Closing {
+    pub id: String,
+    pub by: Option<String>,
+    pub branch: Option<String>,
+    pub worktree: Option<PathBuf>,
+}
+
+/// Points other worktrees to a close that may not be committed yet.
+#[derive(Debug, Serialize, Deserialize)]
+struct Notice {
+    version: u32,
+    path: String,
+    by: String,
+    worktree: PathBuf,
+}
+
+pub fn announce(repo: &Repo, item: &Item, by: &str) -> Result<()> {
+    let is_old = |entry: &std::fs::DirEntry| {
+        let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+        age.is_some_and(|age| age > NOTICE_LIFE)
+    };
+    for old in notices(repo).filter(is_old) {
+        let _ = std::fs::remove_file(old.path());
+    }
+    let (path, worktree) = (item.path().to_owned(), repo.root.clone());
+    let notice = Notice { version: VERSION, path, by: by.to_owned(), worktree };
+    state::write(&repo.shared_dir(), &format!("{FOLDER}/{}.json", item.key()), &notice)
+}
+
+fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {
+    std::fs::read_dir(repo.shared_dir().join(FOLDER)).into_iter().flatten().flatten()
+}
+
+/// Those of the `open` items, given as ID and path, that are closed elsewhere, by key.
+pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<String, Closing> {
+    // Worktrees are read first: a close moves from there into git, and never back.
+    let announced: HashSet<_> = notices(repo).map(|entry| entry.file_name()).collect();
+    let mut found = HashMap::new();
+    for (id, path) in open.iter().filter(|_| !announced.is_empty()) {
+        let name = format!("{}.json", fields::key(id));
+        if announced.contains(std::ffi::OsStr::new(&name)) {
+            found.extend(
+                in_worktree(repo, id, path, &name).map(|closing| (fields::key(id), closing)),
+            );
+        }
+    }
+    for closing in on_branches(repo, work, open) {
+        found.entry(fields::key(&closing.id)).or_insert(closing);
+    }
+    found
+}
+
+fn in_worktree(repo: &Repo, id: &str, path: &str, name: &str) -> Option<Closing> {
+    let notice: Notice = state::read(&repo.shared_dir(), &format!("{FOLDER}/{name}"))?;
+    let other = Repo::at(&notice.worktree).filter(|other| other.root != repo.root)?;
+    let item = Item::load(&other, &notice.path).ok()??;
+    (is_closed(&item, id) && own_name(path) == own_name(&notice.path)).then(|| Closing {
+        id: item.id,
+        by: Some(notice.by),
+        branch: branches::current(&other),
+        worktree: Some(other.root),
+    })
+}
+
+fn on_branches(repo: &Repo, work: &str, open: &[(&str, &str)]) -> Vec<Closing> {
+    let mut versions = branches::unmerged_versions(repo, work);
+    if versions.is_empty() {
+        return Vec::new();
+    }
+    let ids: HashMap<&str, &str> = open.iter().map(|(id, path)| (own_name(path), *id)).collect();
+    versions.retain(|file| is_work_file(&file.path) && ids.contains_key(own_name(&file.path)));
+    let blobs: Vec<&str> = versions.iter().map(|file| file.blob.as_str()).collect();
+    let texts = branches::objects(repo, &blobs).unwrap_or_default();
+    let closing = |file: &branches::Version| {
+        let item = Item::parse(&file.path, texts.get(&file.blob)?.clone()).ok()?;
+        is_closed(&item, ids.get(own_name(&file.path))?).then(|| Closing {
+            by: item.doc.field("owner").map(str::to_owned),
+            id: item.id,
+            branch: Some(file.branch.clone()),
+            worktree: None,
+        })
+    };
+    versions.iter().filter_map(closing).collect()
+}
+
+fn is_closed(item: &Item, id: &str) -> bool {
+    item.id.eq_ignore_ascii_case(id) && !item.is_open()
+}
+
+/// The part of a work file's path that stays when it moves between status folders. It must
+/// agree as well as the ID, since two branches can give one number to different items.
+fn own_name(path: &str) -> &str {
+    let mut names = path.rsplit('/');
+    let file = names.next().unwrap_or(path);
+    if file.eq_ignore_ascii_case("WORK.md") { names.next().unwrap_or(file) } else { file }
+}

@@ -1,0 +1,3 @@
+//! Many agents, worktrees and machines at once, and what goes wrong among them.
+
+mod crowd;
