@@ -5,6 +5,7 @@ mod brain;
 mod cli;
 mod cycle;
 mod error;
+mod hook;
 mod monitor;
 mod store;
 mod view;

@@ -105,7 +105,7 @@ impl App {
     }
 }
 
-fn unanswered(item: &Item) -> Vec<Entry> {
+pub(super) fn unanswered(item: &Item) -> Vec<Entry> {
     let journal = item.journal();
     let is_open = |entry: &&Entry| {
         entry.kind == EntryKind::Question && !journal.iter().any(|later| later.settles(&entry.id))

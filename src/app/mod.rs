@@ -2,6 +2,7 @@
 //! file named after it. Nothing here prints.
 
 mod advance;
+pub mod after_tool;
 pub mod approve;
 mod arrive;
 pub mod ask;
@@ -18,6 +19,7 @@ pub mod edit;
 mod finish;
 pub mod garden;
 pub mod gating;
+pub mod guard;
 mod holding;
 pub mod init;
 pub mod item_view;
@@ -25,8 +27,12 @@ pub mod items;
 pub mod link;
 pub mod listing;
 pub mod observe;
+pub mod prime;
 pub mod recall;
+pub mod sessions;
 pub mod settings;
+pub mod stop;
+mod subagents;
 pub mod transition;
 
 use std::cell::{OnceCell, RefCell};

@@ -12,12 +12,14 @@ mod context;
 mod demo;
 mod drop;
 mod enter;
+mod hook;
 mod init;
 mod link;
 mod list;
 mod new;
 mod next;
 mod note;
+mod prime;
 mod progress;
 mod questions;
 mod ready;
@@ -106,6 +108,8 @@ commands! {
     Config => config,
     Demo => demo,
     Assess => assess,
+    Prime => prime,
+    Hook => hook,
     Brain => brain,
     Ask => ask,
     Questions => questions,
@@ -113,6 +117,9 @@ commands! {
 }
 
 pub fn main() -> ExitCode {
+    if hook::run_early() {
+        return ExitCode::SUCCESS;
+    }
     let (global, command) = match Cli::try_parse() {
         Ok(cli) => (cli.global, Ok(cli.command)),
         Err(usage) => {

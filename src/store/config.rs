@@ -33,6 +33,7 @@ pub struct Config {
     pub brain: BrainConfig,
     pub claims: ClaimsConfig,
     pub monitor: MonitorConfig,
+    pub guard: GuardConfig,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -143,6 +144,22 @@ pub struct MonitorConfig {
     pub timeout: Length,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GuardConfig {
+    /// What becomes of an agent's code edit when no item is started.
+    pub no_item: NoItem,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum NoItem {
+    #[default]
+    Deny,
+    Warn,
+    Allow,
+}
+
 /// A length of time, such as `90s`, `10m` or `2h`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema)]
 pub struct Length(#[schemars(with = "String")] pub Duration);
@@ -161,6 +178,7 @@ impl Default for Config {
             brain: BrainConfig::default(),
             claims: ClaimsConfig::default(),
             monitor: MonitorConfig::default(),
+            guard: GuardConfig::default(),
         }
     }
 }

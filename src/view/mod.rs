@@ -1,4 +1,5 @@
 //! Results as short text, the same for a terminal, a hook and an MCP tool.
 
 pub mod item;
+pub mod prime;
 pub mod transition;

@@ -274,6 +274,7 @@ impl Item {
             }
             self.doc.save(repo, &self.saved)?;
             self.saved = self.doc.text().to_owned();
+            self.seal(repo);
         }
         Ok(())
     }

@@ -11,4 +11,5 @@ pub mod journal;
 pub mod layout;
 pub mod records;
 pub mod remote_claims;
+pub mod seal;
 pub mod summary;

@@ -1,0 +1,142 @@
+//! Files that a script changed where the guard would have said no. One `git status` finds them;
+//! the gate is asked only about a file that is new to it and out of bounds.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::app::gating::refusal;
+use crate::cycle::criterion::{Check, TestsCheck};
+use crate::cycle::gate::PATHS;
+use crate::cycle::scope::FileKind;
+use crate::cycle::testing::delta::file_of;
+use crate::error::{Error, Result};
+use crate::store::config::NoItem;
+use crate::store::{git, scan, state, text};
+use crate::work::item::Item;
+
+const SEEN: &str = "guard/seen.json";
+/// A file's time may lag the system's clock by a tick.
+const TICK_NANOSECONDS: i128 = 20_000_000;
+
+/// The dirty files at the last look, each with its stamp.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Seen {
+    version: u32,
+    head: String,
+    files: BTreeMap<String, i64>,
+}
+
+pub(super) struct Fresh {
+    pub paths: Vec<String>,
+    /// A script that also commits leaves nothing dirty.
+    pub has_new_head: bool,
+}
+
+impl App {
+    /// The dirty files that have changed since the last look, and since the call began if known.
+    pub(super) fn fresh_changes(&self, since: Option<Timestamp>) -> Result<Fresh> {
+        let args = [
+            "status",
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--no-ahead-behind",
+            "--no-renames",
+            "-uall",
+        ];
+        let status = git::run(&self.repo.root, &args)?;
+        let before: Seen = state::read(&self.repo.local_dir(), SEEN).unwrap_or_default();
+        let (mut seen, mut paths) = (Seen { version: 1, ..Seen::default() }, Vec::new());
+        for entry in git::fields(&status) {
+            let path = match entry.split_once(' ') {
+                Some(("?", path)) => Some(path).filter(|path| !path.ends_with('/')),
+                Some(("1", rest)) => rest.splitn(8, ' ').nth(7),
+                _ => None,
+            };
+            seen.head.extend(entry.strip_prefix("# branch.oid "));
+            let Some(path) = path else { continue };
+            let file = scan::one(&self.repo.root, path);
+            let stamp = file.as_ref().map_or(0, |file| file.stamp);
+            let is_older = file.zip(since).is_some_and(|(file, since)| {
+                file.changed_at + TICK_NANOSECONDS < since.as_nanosecond()
+            });
+            if !is_older && before.files.get(path) != Some(&stamp) {
+                paths.push(path.to_owned());
+            }
+            seen.files.insert(path.to_owned(), stamp);
+        }
+        if seen != before {
+            state::write(&self.repo.local_dir(), SEEN, &seen)?;
+        }
+        Ok(Fresh { paths, has_new_head: seen.head != before.head })
+    }
+
+    /// What the gate has against these changes. Each complaint is made once.
+    pub(super) fn strays_among(&self, paths: &[String], has_new_head: bool) -> Result<Vec<Error>> {
+        let policed: Vec<&String> = paths.iter().filter(|path| !self.needs_no_item(path)).collect();
+        if (policed.is_empty() && !has_new_head) || self.is_merging() {
+            return Ok(Vec::new());
+        }
+        let items = self.guarded_items()?;
+        let mut findings = Vec::new();
+        if items.is_empty() {
+            findings.extend(self.changed_without_item(&policed)?);
+        }
+        for item in &items {
+            let at = self.position(item)?;
+            let frozen = item.evidence().tests.unwrap_or_default().files;
+            let is_suspect = |path: &&String| {
+                !self.phase_allows(item, at, path)
+                    || frozen
+                        .keys()
+                        .any(|key| key == *path || (has_new_head && file_of(key) == *path))
+                    || (FileKind::of(&self.config.paths, path) == FileKind::Test
+                        && !self.repo.exists(path))
+            };
+            if has_new_head || policed.iter().any(is_suspect) {
+                findings.extend(self.complaints(item)?);
+            }
+        }
+        let said = |finding: &Error| format!("{}{:?}", finding.message, policed);
+        findings.retain(|finding| self.sessions().first_time(&said(finding)));
+        Ok(findings)
+    }
+
+    fn changed_without_item(&self, paths: &[&String]) -> Result<Option<Error>> {
+        if paths.is_empty()
+            || self.config.guard.no_item == NoItem::Allow
+            || !self.claims_here().is_empty()
+        {
+            return Ok(None);
+        }
+        // The tree leaves out what is ignored, and what a gate's command wrote.
+        let tree = self.workspace.tree()?;
+        let dirty: Vec<_> = paths.iter().filter(|path| tree.dirty.contains_key(**path)).collect();
+        let message = format!("{} changed with no item started", text::some_of(&dirty, 5));
+        let hint =
+            format!("undo that if it is not meant to stay; for real work {}", self.way_to_start());
+        Ok((!dirty.is_empty()).then(|| Error::refused("no-item", message).hint(hint)))
+    }
+
+    /// The unmet criteria that are about which files changed.
+    fn complaints(&self, item: &Item) -> Result<Option<Error>> {
+        let at = self.position(item)?;
+        let guards_tests = |name: &str| {
+            at.route.nodes.iter().flat_map(|node| node.criteria()).any(|criterion| {
+                let check = &criterion.check;
+                criterion.name == name
+                    && matches!(
+                        check,
+                        Check::Tests { want: TestsCheck::Unchanged | TestsCheck::Kept, .. }
+                    )
+            })
+        };
+        let mut gate = self.gate_at_hand(item, at)?;
+        gate.criteria.retain(|v| !v.passed && (v.name == PATHS || guards_tests(&v.name)));
+        Ok((!gate.criteria.is_empty()).then(|| refusal(item, at, &gate, "check")))
+    }
+}

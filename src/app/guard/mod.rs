@@ -1,0 +1,170 @@
+//! The guard: what an agent's tool call may not do. A denial is an error of kind `Refused`; any
+//! other error is a fault of the guard's own, and the call goes ahead.
+//!
+//! A plain allowed edit reads the config, the workflow, this worktree's claims and their items.
+//! Git and the index are asked only about what would otherwise be denied.
+
+mod attempt;
+mod commands;
+pub(super) mod documents;
+mod phase;
+pub(super) mod settings;
+mod work_file;
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+pub use self::attempt::{Attempt, Effect, Invocation, Reach, Write, projects};
+use super::App;
+use crate::error::{Error, Kind, Result};
+use crate::store::{git, globs};
+use crate::work::catalog::is_work_file;
+use crate::work::claims::Claim;
+use crate::work::item::Item;
+
+/// The files that say a merge, rebase, cherry-pick or revert is under way.
+const UNFINISHED: [&str; 5] =
+    ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+
+/// One call's judgement in one worktree.
+struct Guard<'a> {
+    app: &'a App,
+    items: OnceCell<Result<Vec<Item>>>,
+    conflicted: OnceCell<Vec<String>>,
+}
+
+/// One file that is about to change.
+struct Edit<'a> {
+    /// Relative to the root.
+    path: &'a str,
+    effect: &'a Effect,
+}
+
+impl App {
+    /// Refuses what the call may not do.
+    pub fn guard(&self, attempt: &Attempt) -> Result<()> {
+        let guard = Guard { app: self, items: OnceCell::new(), conflicted: OnceCell::new() };
+        // A pause frees the files. It does not make the agent a person.
+        let here = |run: &&Invocation| self.place_of(&run.folder).is_some();
+        attempt.invocations.iter().filter(here).try_for_each(|run| guard.command(run))?;
+        let mut fault = None;
+        for write in &attempt.writes {
+            match guard.write(write) {
+                Err(error) if error.kind == Kind::Refused => return Err(error),
+                outcome => fault = fault.or(outcome.err()),
+            }
+        }
+        if attempt.reach == Reach::Anything {
+            self.note_tool_start()?;
+        }
+        fault.map_or(Ok(()), Err)
+    }
+
+    /// A real path from this worktree's root, unless it lies outside or in a repository of its own.
+    pub(super) fn place_of(&self, path: &Path) -> Option<String> {
+        let inside = path.strip_prefix(&self.repo.root).ok()?;
+        let is_ours = attempt::project_of(path).is_some_and(|repo| repo.root == self.repo.root);
+        is_ours.then(|| inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// The items that the caller works on here: its own before shared ones, unblocked before blocked.
+    pub(super) fn guarded_items(&self) -> Result<Vec<Item>> {
+        // A hook cannot know the name that a shell gave, and an MCP server outlives its session.
+        let is_open_to = |claim: &Claim| {
+            self.may_work_on(claim)
+                || claim.session.as_ref().is_none_or(|session| self.sessions().has_ended(session))
+        };
+        let mut here = self.items_here();
+        here.retain(|(claim, _)| is_open_to(claim));
+        if here.len() < 2 {
+            return Ok(here.into_iter().map(|(_, item)| item).collect());
+        }
+        let mut ranked = Vec::new();
+        for (claim, item) in here {
+            ranked.push(((self.names_open_blocker(&item)?, !self.holds(&claim)), item));
+        }
+        let best = ranked.iter().map(|(rank, _)| *rank).min();
+        Ok(ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, i)| i).collect())
+    }
+
+    fn names_open_blocker(&self, item: &Item) -> Result<bool> {
+        Ok(!item.list("blocked_by").is_empty() && self.is_blocked(item)?)
+    }
+
+    pub(super) fn is_merging(&self) -> bool {
+        UNFINISHED.iter().any(|name| self.repo.git_dir.join(name).exists())
+    }
+
+    pub(super) fn is_work_path(&self, path: &str) -> bool {
+        globs::is_under(path, &self.config.paths.work) && is_work_file(path)
+    }
+}
+
+impl Guard<'_> {
+    fn items(&self) -> Result<&[Item]> {
+        self.items.get_or_init(|| self.app.guarded_items()).as_deref().map_err(Error::clone)
+    }
+
+    fn write(&self, Write { path, effect }: &Write) -> Result<()> {
+        let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        if let Ok(inside) = path.strip_prefix(&self.app.repo.common_dir) {
+            return self.git_file(&inside.to_string_lossy(), path, effect);
+        }
+        let Some(place) = self.app.place_of(path).filter(|place| !place.is_empty()) else {
+            return Ok(());
+        };
+        match (effect.removes(), is_folder) {
+            (true, true) => self.folder_removal(&place),
+            (true, false) if path.symlink_metadata().is_err() => Ok(()),
+            _ => self.edit(&Edit { path: &place, effect }),
+        }
+    }
+
+    fn folder_removal(&self, folder: &str) -> Result<()> {
+        let listing =
+            ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder];
+        let listed = git::run(&self.app.repo.root, &listing)?;
+        let listed = git::fields(&listed).filter(|path| !path.ends_with('/')).map(String::from);
+        let settings = settings::paths().filter(|path| globs::is_under(path, folder));
+        let mut paths = settings.map(str::to_owned).chain(listed);
+        self.settings(&Edit { path: folder, effect: &Effect::Remove })?;
+        paths.try_for_each(|path| match self.app.repo.exists(&path) {
+            true => self.edit(&Edit { path: &path, effect: &Effect::Remove }),
+            false => Ok(()),
+        })
+    }
+
+    fn edit(&self, edit: &Edit<'_>) -> Result<()> {
+        let ruling = self.settings(edit).and_then(|()| match edit.path {
+            path if self.app.is_work_path(path) => self.work_file(edit),
+            path if path.ends_with(".md") => self.document(edit).and_then(|()| self.phase(edit)),
+            _ => self.phase(edit),
+        });
+        match ruling {
+            Err(error) if error.kind == Kind::Refused && self.is_conflicted(edit.path) => Ok(()),
+            ruling => ruling,
+        }
+    }
+
+    /// Whether the file is unmerged, or was in the merge that is still under way.
+    fn is_conflicted(&self, path: &str) -> bool {
+        let list = || {
+            let mut args = vec!["ls-files", "-z", "--unmerged"];
+            let unmerged = git::run(&self.app.repo.root, &args).unwrap_or_default();
+            args[2] = "--resolve-undo";
+            let resolved = self.app.is_merging().then(|| git::run(&self.app.repo.root, &args).ok());
+            let both = [unmerged, resolved.flatten().unwrap_or_default()].concat();
+            git::fields(&both).filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect()
+        };
+        self.conflicted.get_or_init(list).iter().any(|conflicted| conflicted == path)
+    }
+
+    /// The file's text now; `None` if there is none or it is no text.
+    fn before(&self, edit: &Edit<'_>) -> Option<String> {
+        self.app.repo.read(edit.path).ok().flatten()
+    }
+
+    fn after(&self, edit: &Edit<'_>) -> Option<String> {
+        edit.effect.after(&self.before(edit).unwrap_or_default())
+    }
+}

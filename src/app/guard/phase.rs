@@ -1,0 +1,206 @@
+//! Whether a project file may change now: an item must be under way, its phase must cover the
+//! file, and the tests that it saw fail stay as they were.
+
+use super::{Edit, Guard};
+use crate::app::App;
+use crate::cycle::criterion::{Check, Criterion, TestsCheck};
+use crate::cycle::gate::PATHS;
+use crate::cycle::plan::PlanTerms;
+use crate::cycle::position::Position;
+use crate::cycle::scope::FileKind;
+use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::source;
+use crate::error::{Error, Kind, Result};
+use crate::store::config::NoItem;
+use crate::store::{git, text};
+use crate::work::item::Item;
+
+impl App {
+    /// Whether a file may change with no item at all.
+    pub(in crate::app) fn needs_no_item(&self, path: &str) -> bool {
+        let kind = FileKind::of(&self.config.paths, path);
+        matches!(kind, FileKind::Own | FileKind::Free | FileKind::Docs)
+    }
+
+    pub(in crate::app) fn phase_allows(&self, item: &Item, at: Position<'_>, path: &str) -> bool {
+        let plan = PlanTerms::of(&self.workspace.documents(at.route, item));
+        let is_waived = || {
+            item.waivers().iter().any(|w| w.criterion == PATHS && w.paths.iter().any(|p| p == path))
+        };
+        at.phase().allows(&self.config.paths, &plan, path) || is_waived()
+    }
+
+    /// The one command that gets an agent with no item going.
+    pub(in crate::app) fn way_to_start(&self) -> String {
+        if let Some((claim, _)) = self.items_here().first() {
+            return format!(
+                "{0} is held by {1}; if that agent has stopped run `sprag start {0} --take`, or else `sprag new TITLE --start`",
+                claim.id, claim.holder
+            );
+        }
+        let has_short_route = self.workflow().is_ok_and(|flow| flow.named("maintenance").is_some());
+        let small =
+            if has_short_route { " (for a small fix add `--category maintenance`)" } else { "" };
+        format!(
+            "run `sprag new \"TITLE\" --start`{small}, or `sprag start ID` for an existing item"
+        )
+    }
+}
+
+impl Guard<'_> {
+    pub(super) fn phase(&self, edit: &Edit<'_>) -> Result<()> {
+        if self.app.needs_no_item(edit.path) {
+            return Ok(());
+        }
+        match self.by_any(self.items()?, edit) {
+            Err(error) if error.kind == Kind::Refused && self.is_beyond_policing(edit) => Ok(()),
+            // Claims can be deleted, and the work files still name their owner.
+            Err(error) if error.code == "no-item" => {
+                let owned = self.app.named_or_current(None).and_then(|id| self.app.find(&id));
+                owned.map_or(Err(error), |item| self.by_item(&item, edit))
+            }
+            ruling => ruling,
+        }
+    }
+
+    fn by_any(&self, items: &[Item], edit: &Edit<'_>) -> Result<()> {
+        let mut refusal = None;
+        for item in items {
+            match self.by_item(item, edit) {
+                Err(error) => refusal = refusal.or(Some(error)),
+                Ok(()) => return Ok(()),
+            }
+        }
+        if let Some(refusal) = refusal {
+            return Err(refusal);
+        }
+        // A work file that no longer reads is a fault, not an agent without an item.
+        for claim in self.app.claims_here().iter().filter(|claim| self.app.may_work_on(claim)) {
+            Item::load(&self.app.repo, &claim.path)?;
+        }
+        if self.app.config.guard.no_item != NoItem::Deny {
+            return Ok(());
+        }
+        let message = format!("no item is started, so {} may not change", edit.path);
+        Err(Error::refused("no-item", message).hint(self.app.way_to_start()))
+    }
+
+    fn by_item(&self, item: &Item, edit: &Edit<'_>) -> Result<()> {
+        let (app, id, path) = (self.app, &item.id, edit.path);
+        let at = app.position(item)?;
+        if app.names_open_blocker(item)? {
+            let blockers = app.catalog()?.surroundings(item)?.open_blockers(id);
+            let first = blockers.first().map_or("", |blocker| &blocker.id);
+            let message = format!("{id} waits for {first}, so {path} may not change");
+            return Err(
+                Error::refused("blocked", message).hint(format!("run `sprag start {first}`"))
+            );
+        }
+        if app.phase_allows(item, at, path) {
+            return self.frozen_tests(item, at, edit);
+        }
+        let plan = PlanTerms::of(&app.workspace.documents(at.route, item));
+        let (label, editable) = (at.label(), at.phase().editable(&plan));
+        let message = format!("{id} is in {label}, which may edit only {editable}; not {path}");
+        let scratch =
+            if app.repo.exists(path) { "" } else { "; keep scratch files outside the repository" };
+        Err(Error::refused("out-of-phase", message)
+            .hint(self.way_to(item, at, &plan, path) + scratch))
+    }
+
+    /// How the item gets to a phase that may edit `path`.
+    fn way_to(&self, item: &Item, at: Position<'_>, plan: &PlanTerms, path: &str) -> String {
+        let (id, paths) = (&item.id, &self.app.config.paths);
+        let opens =
+            |other: &Position<'_>| other.node_index > 0 && other.phase().allows(paths, plan, path);
+        if std::iter::successors(at.following(), Position::following).any(|later| opens(&later)) {
+            let guide = at.phase().guide.as_deref().unwrap_or("Finish this phase.");
+            return format!("{guide} Then run `sprag next {id}`");
+        }
+        let first = Position::at(at.route, 0);
+        match std::iter::successors(Some(first), Position::following).filter(opens).last() {
+            Some(earlier) => {
+                format!("to go back, run `sprag enter {id} {} --reason R`", earlier.label())
+            }
+            None if !plan.files.is_empty() => format!(
+                "to widen the plan's `files`, run `sprag enter {id} plan --reason R` and have it approved again"
+            ),
+            None => format!("give that change an item of its own: `sprag spawn {id} TITLE`"),
+        }
+    }
+
+    fn frozen_tests(&self, item: &Item, at: Position<'_>, edit: &Edit<'_>) -> Result<()> {
+        let frozen = item.evidence().tests.unwrap_or_default().files;
+        let here: Vec<_> = frozen.iter().filter(|(key, _)| file_of(key) == edit.path).collect();
+        if here.is_empty() || !freezes_tests(item, at) {
+            return Ok(());
+        }
+        let after = self.after(edit);
+        let is_kept = |(key, was): &&(&String, &String)| match (key.split_once('#'), &after) {
+            (None, after) => {
+                after.as_deref().is_some_and(|text| source::fingerprint(text) == **was)
+            }
+            (Some(_), Some(text)) => {
+                source::definitions(text).iter().any(|t| t.fingerprint == **was)
+            }
+            // The file holds code too, so an edit that cannot be foreseen is left to the gate.
+            (Some(_), None) => !edit.effect.removes(),
+        };
+        let Some((test, _)) = here.iter().find(|test| !is_kept(test)) else { return Ok(()) };
+        let phase = at.route.nodes.iter().flat_map(|node| &node.phases).find(|phase| {
+            phase.criteria.iter().any(|criterion| wants(criterion, TestsCheck::Fail))
+        });
+        let phase = phase.and_then(|phase| phase.name.as_ref()).unwrap_or(&at.node().name);
+        let message = format!("{} was seen to fail and is frozen", text::clip(test, 200));
+        Err(Error::refused("frozen-test", message).hint(format!(
+            "change the code; if the test is wrong or more are needed, run `sprag enter {} {phase} --reason R`",
+            item.id
+        )))
+    }
+
+    /// Ignored files are nobody's business, and undoing a change is always allowed.
+    fn is_beyond_policing(&self, edit: &Edit<'_>) -> bool {
+        let root = &self.app.repo.root;
+        let path = format!("./{}", edit.path);
+        let ignored = ["--no-literal-pathspecs", "check-ignore", "-q", "--", &path];
+        git::run(root, &ignored).is_ok() || self.undoes(edit)
+    }
+
+    fn undoes(&self, edit: &Edit<'_>) -> bool {
+        let (app, items) = (self.app, self.items().unwrap_or_default());
+        let is_frozen = |item: &Item| {
+            let frozen = item.evidence().tests.unwrap_or_default().files;
+            frozen.keys().any(|key| file_of(key) == edit.path)
+        };
+        if items.iter().any(is_frozen) {
+            return false;
+        }
+        let Ok(tree) = app.workspace.tree() else { return false };
+        let changes = items.first().and_then(|item| app.changes_of(item).ok());
+        let change = changes.as_ref().and_then(|changes| changes.get(edit.path));
+        let Some(change) = change.or(tree.dirty.get(edit.path)) else {
+            // What a gate's command left behind is no file of the project.
+            return edit.effect.removes() && tree.blob(edit.path) == crate::store::tree::ABSENT;
+        };
+        match app.workspace.blob_bytes(&change.before) {
+            None => edit.effect.removes(),
+            Some(original) => self
+                .after(edit)
+                .is_some_and(|after| after.lines().eq(String::from_utf8_lossy(&original).lines())),
+        }
+    }
+}
+
+fn wants(criterion: &Criterion, check: TestsCheck) -> bool {
+    matches!(&criterion.check, Check::Tests { want, .. } if *want == check)
+}
+
+/// Whether the gate ahead would refuse a change to the tests that failed.
+fn freezes_tests(item: &Item, at: Position<'_>) -> bool {
+    let (history, waivers) = (item.history(), item.waivers_in_force());
+    let standing = at.standing(&history).into_iter().map(|(_, criterion)| criterion);
+    at.phase().criteria.iter().chain(standing).any(|criterion| {
+        wants(criterion, TestsCheck::Unchanged)
+            && !waivers.iter().any(|waiver| waiver.criterion == criterion.name)
+    })
+}

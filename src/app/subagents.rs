@@ -1,0 +1,71 @@
+//! Which subagents ran in which phase, as the hooks saw it.
+
+use serde::{Deserialize, Serialize};
+
+use super::App;
+use super::sessions::CLIENTS;
+use crate::error::Result;
+use crate::store::{state, text};
+use crate::work::item::Item;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Runs {
+    version: u32,
+    /// The visit and phase that `names` ran in.
+    stay: String,
+    names: Vec<String>,
+}
+
+impl Runs {
+    fn file(item: &Item) -> String {
+        format!("subagents/{}.json", item.key())
+    }
+
+    /// The runs of the item's present phase.
+    fn of(app: &App, item: &Item) -> Self {
+        let stay = format!("{}:{}", item.history().len(), item.phase().unwrap_or_default());
+        let stored = state::read::<Self>(&app.repo.local_dir(), &Self::file(item));
+        stored.filter(|runs| runs.stay == stay).unwrap_or(Self { version: 1, stay, names: vec![] })
+    }
+}
+
+impl App {
+    /// Notes that a subagent is at work, or has been, for the caller's items.
+    pub fn record_subagent(&self, name: &str) -> Result<()> {
+        // A plugin's subagents are named `plugin:name`.
+        let name = text::slug(name.rsplit(':').next().unwrap_or(name));
+        for item in self.guarded_items()? {
+            let mut runs = Runs::of(self, &item);
+            if !runs.names.contains(&name) {
+                runs.names.push(name.clone());
+                state::write(&self.repo.local_dir(), &Runs::file(&item), &runs)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` where it could not have run, or no hook could have seen it.
+    pub(super) fn has_subagent_run(&self, item: &Item, name: &str) -> Option<bool> {
+        if Runs::of(self, item).names.contains(&text::slug(name)) {
+            return Some(true);
+        }
+        let (agent, sessions) = (self.caller.agent.as_ref()?, self.sessions());
+        let is_hooked = |client: &str| match &agent.session {
+            Some(_) => sessions.is_hooked(),
+            None => sessions.hook_last_seen(client).is_some_and(|at| {
+                self.now().duration_since(at).unsigned_abs() <= self.config.claims.lease.0
+            }),
+        };
+        // A client that does not name itself, as over MCP, may be any of them.
+        let mut clients = CLIENTS.into_iter().filter(|c| ["agent", *c].contains(&&*agent.client));
+        clients.any(|client| is_hooked(client) && self.has_subagent(client, name)).then_some(false)
+    }
+
+    /// sprag's own subagents exist once they are installed; any other is the workflow's promise.
+    fn has_subagent(&self, client: &str, name: &str) -> bool {
+        let ending = if client == "codex" { "toml" } else { "md" };
+        !name.starts_with("sprag-")
+            || self.repo.exists(&format!(".{client}/agents/{name}.{ending}"))
+    }
+}

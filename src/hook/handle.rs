@@ -1,0 +1,154 @@
+//! What each event calls in the app.
+
+use std::path::Path;
+
+use super::answer::{Answer, words};
+use super::call::Call;
+use super::event::{Event, Moment};
+use crate::app::App;
+use crate::app::guard::{self, Attempt};
+use crate::app::sessions::Sessions;
+use crate::app::stop::Stopping;
+use crate::error::{Error, Kind, Result};
+use crate::monitor::steps::Step;
+use crate::store::progress::Silent;
+use crate::store::repo::Repo;
+use crate::view;
+
+pub fn event(event: &Event) -> Answer {
+    let moment = event.moment();
+    if moment == Moment::Other {
+        return Answer::default();
+    }
+    let cwd = event.cwd();
+    let attempt = match moment {
+        Moment::BeforeTool | Moment::AfterTool => Call::of(&event.payload).attempt(&cwd).resolved(),
+        _ => Attempt::default(),
+    };
+    if moment == Moment::BeforeTool && attempt.is_harmless() {
+        return Answer::default();
+    }
+    let repos = guard::projects(&cwd, &attempt);
+    if repos.is_empty() && moment == Moment::SessionStart {
+        return Answer::unguarded(&format!("{} is in no sprag project", cwd.display()));
+    }
+    let mut whole = Answer::default();
+    for (index, repo) in repos.into_iter().enumerate() {
+        let answer = App::open(&repo.root, event.caller(), Box::new(Silent))
+            .and_then(|app| respond(&app, event, &attempt, index == 0))
+            .unwrap_or_else(|error| fail_open(&repo, event, &error));
+        if answer.refusal.is_some() {
+            return answer;
+        }
+        whole.warning = whole.warning.or(answer.warning);
+        whole.context = [whole.context, answer.context]
+            .into_iter()
+            .flatten()
+            .reduce(|(name, first), (_, second)| (name, format!("{first}\n{second}")));
+    }
+    whole
+}
+
+/// The user hears of a fault every time, and the model at a session's start and once more.
+fn fail_open(repo: &Repo, event: &Event, error: &Error) -> Answer {
+    let mut answer = Answer::unguarded(&words(error));
+    let (caller, notice) = (event.caller(), answer.warning.clone().unwrap_or_default());
+    let tells_model = match event.moment() {
+        Moment::SessionStart => true,
+        Moment::AfterTool => Sessions::of(repo, &caller).first_time(&notice),
+        _ => false,
+    };
+    answer.context = tells_model.then(|| (event.name().to_owned(), notice));
+    answer
+}
+
+/// `is_home` marks the one project that keeps the session's trace.
+fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Answer> {
+    let lines = match event.moment() {
+        Moment::BeforeTool => match app.guard(attempt) {
+            Err(error) if error.kind == Kind::Refused => {
+                return Ok(Answer::refuse(format!("sprag: {}", words(&error))));
+            }
+            outcome => outcome.map(|()| Vec::new())?,
+        },
+        Moment::AfterTool => after_tool(app, event, attempt, is_home)?,
+        Moment::AfterBatch => unapplied_calls(app, event),
+        Moment::SessionStart => {
+            let begun = app.begin_session();
+            let mut answer = Answer::tell(event.name(), &[view::prime::prime(&app.prime()?)]);
+            answer.warning = begun.err().map(|error| format!("sprag: {error}"));
+            return Ok(answer);
+        }
+        Moment::SessionEnd => app.end_session().map(|()| Vec::new())?,
+        Moment::Prompt => app.sessions().note_prompt().map(|()| Vec::new())?,
+        Moment::SubagentStart | Moment::SubagentStop => subagent(app, event)?,
+        Moment::Stop => {
+            let reason = app.stop(&stopping(event))?;
+            return Ok(reason.map(Answer::refuse).unwrap_or_default());
+        }
+        Moment::Other => Vec::new(),
+    };
+    Ok(Answer::tell(event.name(), &lines))
+}
+
+fn after_tool(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Vec<String>> {
+    let call = Call::of(&event.payload);
+    let mut lines: Vec<String> = Vec::new();
+    let aftermath = app.after_tool(attempt)?;
+    lines.extend(aftermath.moves.iter().map(view::transition::transition));
+    lines.extend(aftermath.findings.iter().map(words));
+    lines.iter_mut().for_each(|line| line.insert_str(0, "sprag: "));
+    if is_home {
+        let step = Step { prompted: app.sessions().take_prompt(), ..call.step() };
+        if let Some(name) = call.subagent().filter(|_| !step.error) {
+            app.record_subagent(name)?;
+        }
+        lines.extend(observe(app, event, &step));
+        if call.is_shell() {
+            lines.extend(recall(app, &step));
+        }
+    }
+    Ok(lines)
+}
+
+/// The monitor only advises, so a fault in it must not cost the agent the guard's findings.
+fn observe(app: &App, event: &Event, step: &Step) -> Option<String> {
+    app.observe_step(event.observed(), step).ok().flatten()
+}
+
+fn recall(app: &App, step: &Step) -> Option<String> {
+    let has_failed = step.error || step.exit_code.is_some_and(|code| code != 0);
+    let hit = has_failed.then(|| app.recall_error(&step.output))?.ok()??;
+    Some(format!("sprag: this error was overcome before: {}", hit.line()))
+}
+
+/// The calls of a batch that failed before they ran, and so had no event of their own.
+fn unapplied_calls(app: &App, event: &Event) -> Vec<String> {
+    let calls = event.payload["tool_calls"].as_array().into_iter().flatten();
+    let is_unapplied = |call: &&serde_json::Value| {
+        call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
+    };
+    calls.filter(is_unapplied).filter_map(|c| observe(app, event, &Call::of(c).step())).collect()
+}
+
+fn subagent(app: &App, event: &Event) -> Result<Vec<String>> {
+    // Compaction sends a stop that has no type.
+    let Some(name) = event.text("agent_type") else { return Ok(Vec::new()) };
+    app.record_subagent(name)?;
+    if event.moment() == Moment::SubagentStart {
+        return Ok(app.briefing()?.iter().map(view::prime::briefing).collect());
+    }
+    let transcript = event.text("agent_transcript_path").map(Path::new);
+    let answer = event.text("last_assistant_message");
+    app.observe_subagent_end(event.observed(), answer, transcript)?;
+    Ok(Vec::new())
+}
+
+fn stopping(event: &Event) -> Stopping<'_> {
+    let has_tasks = event.payload["background_tasks"].as_array().is_some_and(|t| !t.is_empty());
+    Stopping {
+        last_words: event.text("last_assistant_message").or(event.text("prompt_response")),
+        was_refused: event.payload["stop_hook_active"] == true,
+        will_resume: has_tasks || event.text("permission_mode") == Some("plan"),
+    }
+}

@@ -1,0 +1,331 @@
+//! What the common programs do with their arguments.
+
+use std::path::Path;
+
+use super::sed;
+use super::walk::Walker;
+use super::words::{UNKNOWN, Value, unescape};
+use crate::app::guard::{Effect, Invocation, Reach};
+use crate::hook::patch;
+
+/// Programs that change no file's content, whatever their arguments.
+const READERS: &[&str] = &[
+    ":", "[", "basename", "cat", "cmp", "cut", "date", "df", "diff", "dirname", "du", "echo",
+    "egrep", "exit", "false", "file", "grep", "head", "jq", "ls", "mkdir", "nl", "printf", "ps",
+    "pwd", "readlink", "realpath", "rg", "set", "sleep", "stat", "tail", "test", "tr", "tree",
+    "true", "type", "wc", "which",
+];
+const GIT_READERS: &[&str] = &[
+    "add",
+    "blame",
+    "branch",
+    "diff",
+    "fetch",
+    "grep",
+    "log",
+    "ls-files",
+    "push",
+    "rev-parse",
+    "show",
+    "status",
+];
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
+/// Programs that run another: the options of each that take a value, and its own operands.
+const WRAPPERS: &[(&str, &[&str], usize)] = &[
+    ("builtin", &[], 0),
+    ("command", &[], 0),
+    ("doas", &["-u"], 0),
+    ("env", &["-u", "--unset", "-C", "--chdir"], 0),
+    ("exec", &["-a"], 0),
+    ("nice", &["-n"], 0),
+    ("nohup", &[], 0),
+    ("npx", &[], 0),
+    ("setsid", &[], 0),
+    ("stdbuf", &["-i", "-o", "-e"], 0),
+    ("sudo", &["-u", "-g"], 0),
+    ("time", &["-f", "-o"], 0),
+    ("timeout", &["-s", "-k"], 1),
+    ("uvx", &[], 0),
+];
+
+/// Arguments parted into options, each with its value if it takes one, and operands.
+#[derive(Default)]
+pub struct Arguments {
+    pub options: Vec<(String, Value)>,
+    pub operands: Vec<Value>,
+}
+
+impl Arguments {
+    /// With `is_wrapper`, all that follows the first operand is an operand too.
+    pub fn read(words: &[Value], valued: &[&str], is_wrapper: bool) -> Self {
+        let (mut read, mut rest) = (Self::default(), words.iter().cloned());
+        while let Some(word) = rest.next() {
+            let option = word.as_deref().filter(|word| word.starts_with('-') && word.len() > 1);
+            match option {
+                Some("--") => break,
+                Some(long) if long.starts_with("--") => {
+                    read.options.push(match long.split_once('=') {
+                        Some((name, value)) => (name.into(), Some(value.into())),
+                        None if valued.contains(&long) => (long.into(), rest.next().flatten()),
+                        None => (long.into(), None),
+                    });
+                }
+                Some(cluster) => {
+                    for (at, letter) in cluster.char_indices().skip(1) {
+                        let (name, tail) =
+                            (format!("-{letter}"), &cluster[at + letter.len_utf8()..]);
+                        // The suffix of `-i.bak` is attached or absent.
+                        let is_suffix = valued.contains(&format!("{name}?").as_str());
+                        if !is_suffix && !valued.contains(&name.as_str()) {
+                            read.options.push((name, None));
+                            continue;
+                        }
+                        let is_attached = is_suffix || !tail.is_empty();
+                        let value =
+                            if is_attached { Some(tail.into()) } else { rest.next().flatten() };
+                        read.options.push((name, value));
+                        break;
+                    }
+                }
+                None => {
+                    read.operands.push(word);
+                    if is_wrapper {
+                        break;
+                    }
+                }
+            }
+        }
+        read.operands.extend(rest);
+        read
+    }
+
+    pub fn has(&self, names: &[&str]) -> bool {
+        !self.values(names).is_empty()
+    }
+
+    pub fn values(&self, names: &[&str]) -> Vec<Value> {
+        let named = self.options.iter().filter(|(name, _)| names.contains(&name.as_str()));
+        named.map(|(_, value)| value.clone()).collect()
+    }
+}
+
+/// What a command prints, for the few whose output is plain from their text.
+pub fn output(words: &[Value], input: Option<&str>) -> Value {
+    let words: Vec<&str> = words.iter().map(Option::as_deref).collect::<Option<_>>()?;
+    let printed = match words[..] {
+        [] | [":" | "true"] => Some(String::new()),
+        ["cat"] | ["cat", "-"] | ["tee", ..] => input.map(str::to_owned),
+        ["echo", "-n", ref rest @ ..] => Some(rest.join(" ")),
+        ["echo", "-e", ref rest @ ..] => unescape(&(rest.join(" ") + "\n")),
+        ["echo", ref rest @ ..] => Some(rest.join(" ") + "\n"),
+        ["printf", "%s\\n", ref rest @ ..] => Some(rest.join("\n") + "\n"),
+        ["printf", "%s", ref rest @ ..] => Some(rest.concat()),
+        ["printf", format] if !format.contains('%') => unescape(format),
+        _ => None,
+    };
+    printed.filter(|text| !text.contains(UNKNOWN))
+}
+
+impl Walker {
+    pub fn program(&mut self, words: &[Value], input: Option<&str>) {
+        let Some((name, rest)) = words.split_first() else { return };
+        let name = name.as_deref().and_then(|name| name.rsplit('/').next()).unwrap_or_default();
+        let plain = || Arguments::read(rest, &[], false);
+        match name {
+            "cd" | "pushd" => {
+                let target = plain().operands.pop().unwrap_or_else(|| self.variable("HOME"));
+                self.change_folder(target);
+            }
+            "popd" => self.scope.cwd = None,
+            "export" | "declare" | "local" | "readonly" | "unset" | "read" => {
+                let arguments = plain();
+                let forgets = matches!(name, "unset" | "read") || arguments.has(&["-n"]);
+                for operand in arguments.operands.iter().flatten() {
+                    if !self.assignment(operand) && forgets {
+                        self.assign(operand, None);
+                    }
+                }
+            }
+            "eval" => match rest.iter().cloned().collect::<Option<Vec<_>>>() {
+                Some(words) => self.script(&words.join(" ")),
+                None => self.reaches(Reach::Anything),
+            },
+            "sprag" => self.sprag(rest),
+            "git" => self.in_subshell(|walker| walker.git(rest)),
+            "apply_patch" | "applypatch" => {
+                match (plain().operands.pop().flatten().as_deref().or(input), &self.scope.cwd) {
+                    (Some(text), Some(cwd)) => self.attempt.writes.extend(patch::writes(text, cwd)),
+                    _ => self.reaches(Reach::Anything),
+                }
+            }
+            "find" => {
+                let acts = |word: &String| {
+                    ["-delete", "-exec", "-ok", "-fp"].iter().any(|a| word.starts_with(a))
+                };
+                if rest.iter().any(|word| word.as_ref().is_none_or(acts)) {
+                    self.reaches(Reach::Anything);
+                }
+            }
+            _ if SHELLS.contains(&name) => self.shell(rest, input),
+            _ if READERS.contains(&name) => {}
+            _ => match WRAPPERS.iter().find(|(wrapper, ..)| *wrapper == name) {
+                Some((_, valued, own)) => {
+                    let arguments = Arguments::read(rest, valued, true);
+                    self.in_subshell(|walker| walker.wrapped(name, &arguments, *own, input));
+                }
+                None => self.file_program(name, rest, input),
+            },
+        }
+    }
+
+    fn change_folder(&mut self, target: Value) {
+        self.scope.cwd = target.filter(|target| target != "-").and_then(|name| self.path(&name));
+    }
+
+    /// Takes `NAME=VALUE`, and says whether the word was one.
+    fn assignment(&mut self, word: &str) -> bool {
+        let Some((name, value)) = word.split_once('=') else { return false };
+        self.assign(name, Some(value.to_owned()).filter(|value| value != UNKNOWN));
+        true
+    }
+
+    fn wrapped(&mut self, name: &str, arguments: &Arguments, own: usize, input: Option<&str>) {
+        let mut command = arguments.operands.get(own..).unwrap_or_default();
+        match name {
+            "command" if arguments.has(&["-v", "-V"]) => return,
+            "sudo" | "doas" => self.scope.is_disguised = true,
+            "exec" => self.scope.is_disguised |= arguments.has(&["-c"]),
+            "env" => {
+                self.scope.is_disguised |= arguments.has(&["-i", "--ignore-environment"]);
+                for variable in arguments.values(&["-u", "--unset"]) {
+                    self.assign(variable.as_deref().unwrap_or("AI_AGENT"), None);
+                }
+                arguments
+                    .values(&["-C", "--chdir"])
+                    .into_iter()
+                    .for_each(|to| self.change_folder(to));
+            }
+            _ => {}
+        }
+        while let [Some(word), rest @ ..] = command
+            && (word == "-" || self.assignment(word))
+        {
+            self.scope.is_disguised |= word == "-";
+            command = rest;
+        }
+        self.program(command, input);
+    }
+
+    fn shell(&mut self, rest: &[Value], input: Option<&str>) {
+        let arguments = Arguments::read(rest, &["-o"], true);
+        let script = match arguments.operands.first() {
+            Some(script) => script.as_deref().filter(|_| arguments.has(&["-c"])),
+            None => input,
+        };
+        match script {
+            Some(script) => self.in_subshell(|walker| walker.script(script)),
+            None => self.reaches(Reach::Anything),
+        }
+    }
+
+    fn sprag(&mut self, rest: &[Value]) {
+        // A gate runs the project's commands.
+        self.reaches(Reach::Tools);
+        let arguments = Arguments::read(rest, &["-C", "--actor"], false);
+        let folder = arguments.values(&["-C"]).pop().unwrap_or(Some(".".into()));
+        let Some(folder) = folder.and_then(|folder| self.path(&folder)) else { return };
+        self.attempt.invocations.push(Invocation {
+            folder,
+            operands: arguments.operands.iter().map(|w| w.clone().unwrap_or("ID".into())).collect(),
+            options: arguments.options.into_iter().map(|(name, _)| name).collect(),
+            is_disguised: self.scope.is_disguised,
+        });
+    }
+
+    fn git(&mut self, rest: &[Value]) {
+        let arguments = Arguments::read(rest, &["-C", "-c"], true);
+        arguments.values(&["-C"]).into_iter().for_each(|folder| self.change_folder(folder));
+        let Some((Some(verb), rest)) = arguments.operands.split_first() else { return };
+        let is_idle = || Arguments::read(rest, &[], false).has(&["--cached", "-n", "--dry-run"]);
+        match verb.as_str() {
+            "rm" | "mv" if !is_idle() => self.file_program(verb, rest, None),
+            "apply" | "am" => self.reaches(Reach::Anything),
+            verb if GIT_READERS.contains(&verb) => {}
+            _ => self.reaches(Reach::Tools),
+        }
+    }
+
+    /// The programs whose job is to change files.
+    fn file_program(&mut self, name: &str, rest: &[Value], input: Option<&str>) {
+        let read = |valued: &[&str]| Arguments::read(rest, valued, false);
+        let (targets, effect): (Vec<Value>, Box<dyn Fn() -> Effect>) = match name {
+            "rm" | "unlink" | "shred" => (read(&[]).operands, Box::new(|| Effect::Remove)),
+            "truncate" => (read(&["-s", "--size", "-r"]).operands, Box::new(Effect::unknown)),
+            "touch" => {
+                let mut names = read(&["-d", "-t", "-r"]).operands;
+                names.retain(|name| name.iter().flat_map(|n| self.path(n)).all(|p| !p.exists()));
+                (names, Box::new(|| Effect::whole("")))
+            }
+            "tee" => {
+                let (arguments, text) = (read(&[]), input.map(str::to_owned));
+                let appends = arguments.has(&["-a", "--append"]);
+                (arguments.operands, Box::new(move || Effect::output(text.clone(), appends)))
+            }
+            "dd" => {
+                let outputs = rest.iter().flatten().filter_map(|word| word.strip_prefix("of="));
+                let known = |name: &str| Some(name.to_owned()).filter(|name| name != UNKNOWN);
+                (outputs.map(known).collect(), Box::new(Effect::unknown))
+            }
+            "sort" => {
+                (read(&["-o", "-k", "-t"]).values(&["-o", "--output"]), Box::new(Effect::unknown))
+            }
+            "sed" | "gsed" | "perl" => {
+                let Some(edit) = sed::in_place(name, rest) else {
+                    return self.reaches(if name == "perl" {
+                        Reach::Anything
+                    } else {
+                        Reach::Listed
+                    });
+                };
+                (edit.files.clone(), Box::new(move || edit.effect()))
+            }
+            "mv" | "cp" | "install" | "ln" => {
+                let valued = ["-t", "--target-directory", "-S", "-m", "-o", "-g"];
+                return self.transfer(name, read(&valued));
+            }
+            _ => return self.reaches(Reach::Anything),
+        };
+        targets.iter().for_each(|target| self.write(target, effect()));
+    }
+
+    fn transfer(&mut self, name: &str, mut arguments: Arguments) {
+        let folder = arguments.values(&["-t", "--target-directory"]).pop();
+        let makes_folders = name == "install" && arguments.has(&["-d"]);
+        if makes_folders || (folder.is_none() && arguments.operands.len() < 2) {
+            return self.reaches(Reach::Anything);
+        }
+        let is_named_folder = folder.is_some() || arguments.operands.len() > 2;
+        let target = folder.or_else(|| arguments.operands.pop()).flatten();
+        let is_folder = |target: &str| {
+            let exists = self.path(target).is_some_and(|path| path.is_dir());
+            is_named_folder || target.ends_with('/') || (exists && !arguments.has(&["-T", "-n"]))
+        };
+        let is_folder = target.as_deref().is_some_and(is_folder);
+        for source in &arguments.operands {
+            let base = source.as_deref().and_then(|source| Path::new(source).file_name()?.to_str());
+            let written = match (&target, is_folder) {
+                (Some(folder), true) => base.map(|base| format!("{folder}/{base}")),
+                _ => target.clone(),
+            };
+            let from = source.as_deref().and_then(|source| self.path(source));
+            if from.as_ref().is_some_and(|from| from.is_dir()) {
+                self.reaches(Reach::Anything);
+            }
+            if name == "mv" {
+                self.write(source, Effect::Remove);
+            }
+            let copy = |from| Effect::copy(from, |text| Some(text.to_owned()));
+            self.write(&written, from.map_or_else(Effect::unknown, copy));
+        }
+    }
+}

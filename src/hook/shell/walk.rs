@@ -1,0 +1,254 @@
+//! Walks a script's syntax tree, keeping track of the folder and the variables.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use brush_parser::ast::{
+    AndOr, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Part,
+    CompoundCommand, CompoundList, IoFileRedirectKind as RedirectKind,
+    IoFileRedirectTarget as Target, IoRedirect, Pipeline, RedirectList, SimpleCommand, Word,
+};
+use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
+
+use super::words::Value;
+use crate::app::caller::AGENT_MARKERS;
+use crate::app::guard::{Attempt, Effect, Reach, Write};
+
+const MAX_TOKENS: usize = 10_000;
+const MAX_DEPTH: usize = 8;
+/// The most simple commands followed, since nested loops multiply.
+const MAX_COMMANDS: usize = 5_000;
+
+/// What a subshell gets a copy of.
+#[derive(Clone)]
+pub struct Scope {
+    /// `None` after a `cd` to an unknown place.
+    pub cwd: Option<PathBuf>,
+    pub variables: HashMap<String, Value>,
+    /// Whether the variables that mark an agent's shell were removed or overridden.
+    pub is_disguised: bool,
+}
+
+pub struct Walker {
+    pub attempt: Attempt,
+    pub scope: Scope,
+    depth: usize,
+    commands: usize,
+}
+
+impl Walker {
+    pub fn new(cwd: PathBuf) -> Self {
+        let scope = Scope { cwd: Some(cwd), variables: HashMap::new(), is_disguised: false };
+        Self { attempt: Attempt::default(), scope, depth: 0, commands: 0 }
+    }
+
+    pub fn script(&mut self, script: &str) {
+        let options = ParserOptions::default();
+        let tokens = uncached_tokenize_str(script, &options.tokenizer_options()).ok();
+        let tokens = tokens.filter(|tokens| tokens.len() <= MAX_TOKENS && self.depth < MAX_DEPTH);
+        let Some(program) = tokens.and_then(|tokens| parse_tokens(&tokens, &options).ok()) else {
+            return self.reaches(Reach::Anything);
+        };
+        self.depth += 1;
+        program.complete_commands.iter().for_each(|list| self.list(list));
+        self.depth -= 1;
+    }
+
+    pub fn reaches(&mut self, reach: Reach) {
+        self.attempt.reach = self.attempt.reach.max(reach);
+    }
+
+    pub fn in_subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.clone();
+        let result = work(self);
+        self.scope = outer;
+        result
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        let path = PathBuf::from(name);
+        if path.is_absolute() { Some(path) } else { Some(self.scope.cwd.as_ref()?.join(path)) }
+    }
+
+    pub fn write(&mut self, name: &Value, effect: Effect) {
+        match name.as_deref().filter(|name| !name.is_empty()).and_then(|name| self.path(name)) {
+            Some(path) if path.starts_with("/dev") => {}
+            Some(path) => self.attempt.writes.push(Write::new(path, effect)),
+            None => self.reaches(Reach::Anything),
+        }
+    }
+
+    pub fn assign(&mut self, name: &str, value: Value) {
+        let is_marker = AGENT_MARKERS.iter().any(|(_, markers, _)| markers.contains(&name));
+        self.scope.is_disguised |= is_marker || name == "SPRAG_NOW";
+        self.scope.variables.insert(name.to_owned(), value);
+    }
+
+    fn list(&mut self, list: &CompoundList) {
+        for item in &list.0 {
+            self.pipeline(&item.0.first);
+            for next in &item.0.additional {
+                match next {
+                    AndOr::And(pipeline) => self.pipeline(pipeline),
+                    // What follows `||` seldom runs, so it does not move the commands after it.
+                    AndOr::Or(pipeline) => self.in_subshell(|walker| walker.pipeline(pipeline)),
+                }
+            }
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) {
+        if let [only] = &pipeline.seq[..] {
+            self.command(only, None);
+            return;
+        }
+        let mut piped = None;
+        for command in &pipeline.seq {
+            piped = self.in_subshell(|walker| walker.command(command, piped));
+        }
+    }
+
+    /// Returns the command's output, where that is plain from its text.
+    fn command(&mut self, command: &Command, input: Value) -> Value {
+        let redirects = match command {
+            Command::Simple(simple) => return self.simple(simple, input),
+            Command::Compound(compound, redirects) => {
+                self.redirect_all(redirects.as_ref());
+                self.compound(compound);
+                return None;
+            }
+            Command::Function(function) => {
+                self.in_subshell(|walker| walker.compound(&function.body.0));
+                &function.body.1
+            }
+            Command::ExtendedTest(_, redirects) => redirects,
+        };
+        self.redirect_all(redirects.as_ref());
+        None
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand) {
+        match compound {
+            CompoundCommand::Arithmetic(_) => {}
+            CompoundCommand::ArithmeticForClause(clause) => self.list(&clause.body.list),
+            CompoundCommand::BraceGroup(group) => self.list(&group.list),
+            CompoundCommand::Subshell(inner) => self.in_subshell(|walker| walker.list(&inner.list)),
+            CompoundCommand::ForClause(clause) => {
+                let words = clause.values.iter().flatten();
+                let values: Vec<Value> = words.flat_map(|word| self.fields(word)).collect();
+                for value in if values.is_empty() { vec![None] } else { values } {
+                    if self.commands > MAX_COMMANDS {
+                        return self.reaches(Reach::Anything);
+                    }
+                    self.assign(&clause.variable_name, value);
+                    self.list(&clause.body.list);
+                }
+            }
+            CompoundCommand::CaseClause(clause) => {
+                clause.cases.iter().flat_map(|case| &case.cmd).for_each(|list| self.branch(list));
+            }
+            CompoundCommand::IfClause(clause) => {
+                self.list(&clause.condition);
+                self.branch(&clause.then);
+                for other in clause.elses.iter().flatten() {
+                    other.condition.iter().for_each(|condition| self.list(condition));
+                    self.branch(&other.body);
+                }
+            }
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                self.list(&clause.0);
+                self.branch(&clause.1.list);
+            }
+            CompoundCommand::Coprocess(inner) => {
+                self.in_subshell(|walker| walker.command(&inner.body, None));
+            }
+        }
+    }
+
+    /// A list that may not run: whatever it changes is unknown afterwards.
+    fn branch(&mut self, list: &CompoundList) {
+        let before = self.scope.clone();
+        self.list(list);
+        self.scope.cwd.take_if(|cwd| Some(&*cwd) != before.cwd.as_ref());
+        for (name, value) in &mut self.scope.variables {
+            if before.variables.get(name) != Some(value) {
+                *value = None;
+            }
+        }
+    }
+
+    fn simple(&mut self, simple: &SimpleCommand, mut input: Value) -> Value {
+        self.commands += 1;
+        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let name = simple.word_or_name.clone().map(Part::Word);
+        let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
+        for part in prefix.chain(&name).chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
+            match part {
+                Part::AssignmentWord(assignment, _) if words.is_empty() => {
+                    let value = match &assignment.value {
+                        AssignmentValue::Scalar(word) => self.text(word),
+                        AssignmentValue::Array(_) => None,
+                    };
+                    let (AssignmentName::VariableName(name)
+                    | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
+                    assignments.push((name, value.filter(|_| !assignment.append)));
+                }
+                // The name of `export NAME=$(...)` matters even though its value is unknown.
+                Part::AssignmentWord(assignment, word) => {
+                    let unknown = || format!("{}={}", assignment.name, super::words::UNKNOWN);
+                    words.push(Some(self.text(word).unwrap_or_else(unknown)));
+                }
+                Part::Word(word) => words.extend(self.fields(word)),
+                Part::IoRedirect(IoRedirect::HereDocument(_, here)) => {
+                    input = self.here_document(here);
+                }
+                Part::IoRedirect(IoRedirect::HereString(_, word)) => {
+                    input = self.text(word).map(|text| text + "\n");
+                }
+                Part::IoRedirect(redirect) => redirects.push(redirect),
+                Part::ProcessSubstitution(_, inner) => {
+                    self.in_subshell(|walker| walker.list(&inner.list));
+                    words.push(None);
+                }
+            }
+        }
+        let output = super::programs::output(&words, input.as_deref());
+        redirects.into_iter().for_each(|redirect| self.redirect(redirect, &output));
+        let is_plain = assignments.is_empty() || words.is_empty();
+        let run = |walker: &mut Self| {
+            assignments.into_iter().for_each(|(name, value)| walker.assign(name, value));
+            walker.program(&words, input.as_deref());
+        };
+        if is_plain {
+            run(self);
+        } else {
+            self.in_subshell(run);
+        }
+        output
+    }
+
+    fn redirect_all(&mut self, redirects: Option<&RedirectList>) {
+        redirects.iter().flat_map(|list| &list.0).for_each(|one| self.redirect(one, &None));
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect, output: &Value) {
+        let is_descriptor =
+            |word: &Word| word.value.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+        let (word, appends, is_stdout) = match redirect {
+            IoRedirect::OutputAndError(word, appends) => (word, *appends, true),
+            IoRedirect::File(_, _, Target::ProcessSubstitution(_, inner)) => {
+                return self.in_subshell(|walker| walker.list(&inner.list));
+            }
+            IoRedirect::File(_, RedirectKind::Read | RedirectKind::DuplicateInput, _) => return,
+            IoRedirect::File(_, _, Target::Duplicate(word)) if is_descriptor(word) => return,
+            IoRedirect::File(fd, kind, Target::Filename(word) | Target::Duplicate(word)) => {
+                (word, matches!(kind, RedirectKind::Append), fd.is_none_or(|fd| fd == 1))
+            }
+            _ => return,
+        };
+        let output = output.clone().filter(|_| is_stdout);
+        for name in self.fields(word) {
+            self.write(&name, Effect::output(output.clone(), appends));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Digests of the records that sprag itself wrote into a work file, by which a hook notices a
+//! script's forgery. They are local and can be lost; then nothing is noticed.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::item::Item;
+use crate::store::repo::Repo;
+use crate::store::{state, text, yaml};
+
+/// The keys that only sprag's commands write.
+pub const RECORD_KEYS: [&str; 4] = ["node_history", "approvals", "waivers", "evidence"];
+/// Enough to know an earlier state that a stash or a branch brings back.
+const MAX_SEALS: usize = 64;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seals {
+    version: u32,
+    /// The latest is last.
+    pub digests: Vec<String>,
+}
+
+impl Item {
+    /// A field's value, where an empty one is the same as none.
+    pub fn value_of(&self, key: &str) -> Value {
+        let value = self.doc.fields().get(key).map_or(Value::Null, yaml::Node::to_json);
+        if value == json!([]) || value == json!({}) { Value::Null } else { value }
+    }
+
+    pub fn records_digest(&self) -> String {
+        let mut records = json!([self.is_open(), RECORD_KEYS.map(|key| self.value_of(key))]);
+        records.sort_all_objects();
+        text::digest(records.to_string())
+    }
+
+    pub fn seals(&self, repo: &Repo) -> Seals {
+        state::read(&repo.local_dir(), &self.seal_file()).unwrap_or_default()
+    }
+
+    /// Vouches for the records as they stand. Only an item that has been started has any at stake.
+    pub fn seal(&self, repo: &Repo) {
+        if self.nodes("node_history").len() < 2 {
+            return;
+        }
+        let (mut digests, digest) = (self.seals(repo).digests, self.records_digest());
+        if digests.last() != Some(&digest) {
+            digests.drain(..digests.len().saturating_sub(MAX_SEALS));
+            digests.push(digest);
+            let seals = Seals { version: 1, digests };
+            let _ = state::write(&repo.local_dir(), &self.seal_file(), &seals);
+        }
+    }
+
+    fn seal_file(&self) -> String {
+        format!("seals/{}.json", self.key())
+    }
+}
