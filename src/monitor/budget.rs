@@ -30,7 +30,8 @@ impl Class {
 /// Whether a run of letters could be a word, which tokenisers keep whole, and not noise, which they split.
 fn is_wordlike(letters: &[u8]) -> bool {
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
-    letters.len() <= 14 && letters.split(is_vowel).all(|consonants| consonants.len() <= 3)
+    let rare = letters.iter().filter(|byte| b"jkqvxz".contains(byte)).count();
+    letters.len() <= 14 && rare <= 1 && letters.split(is_vowel).all(|consonants| consonants.len() <= 3)
 }
 
 pub fn tokens(text: &str) -> usize {
@@ -39,7 +40,7 @@ pub fn tokens(text: &str) -> usize {
         a == b || (a, b) == (Class::Upper, Class::Lower)
     };
     let cost = |run: &[u8]| match run.last().copied().map(Class::of) {
-        Some(Class::Lower) if is_wordlike(run) => run.len().div_ceil(7),
+        Some(Class::Lower) if is_wordlike(run) => run.len().div_ceil(6),
         Some(Class::Lower | Class::Upper) => (run.len() * 2).div_ceil(3),
         Some(Class::Mark) if run.len() <= 3 => run.len().div_ceil(2),
         Some(Class::Space) => run.len() - 1,
