@@ -30,6 +30,7 @@ impl App {
     pub fn assess(&self, name: Option<&str>) -> Result<Assessed> {
         let item = self.find(&self.named_or_current(name)?)?;
         let mut assessment = self.weigh_now(&item)?;
+        assessment.learnings.extend(self.learnings(&item, &assessment.impasse));
         assessment.second_opinion = self.second_opinion(&item, &assessment);
         Ok(Assessed { assessment: self.file_assessment(assessment, None) })
     }
@@ -111,6 +112,20 @@ impl App {
     fn latest_session(&self, item: &Item) -> Option<Session> {
         let session = Session::of_item(&self.repo.local_dir(), &item.id).next()?;
         (session.standing == standing(item)).then_some(session)
+    }
+
+    fn learnings(&self, item: &Item, impasse: &Impasse) -> Vec<Line> {
+        let subject = impasse.lead.as_ref().filter(|_| impasse.detected).map(|lead| lead.subject.as_str());
+        let mut found: Vec<Line> = Vec::new();
+        for query in subject.into_iter().chain([item.title()]) {
+            let hits = self.recall(query, LEARNINGS_BYTES).inspect_err(|error| self.warn(&error.message));
+            for hit in hits.unwrap_or_default() {
+                if found.iter().all(|known| known.id != hit.id) {
+                    found.push(Line::new(&hit.id, &hit.title));
+                }
+            }
+        }
+        found
     }
 
     fn second_opinion(&self, item: &Item, assessment: &Assessment) -> Option<Opinion> {

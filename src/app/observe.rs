@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::App;
 use super::assess::standing;
+use crate::brain::errors::error_lines;
 use crate::error::Result;
 use crate::monitor::assessment::Assessment;
 use crate::monitor::ledger::Ledger;
@@ -114,7 +115,7 @@ impl App {
         session.record(&self.repo.local_dir(), step)?;
         let alarm = session.detector.observe(step);
         if session.detector.just_failed() {
-            let lines = [kept_text(crate::monitor::steps::headline(&step.output))].into_iter();
+            let lines = error_lines(&step.output).into_iter().map(|line| line.text);
             session.errors = lines.take(ERRORS_PER_STEP).collect();
         }
         let Some(item) = item else {
