@@ -4,6 +4,7 @@
 use super::App;
 use super::gating::refusal;
 use super::listing::Filter;
+use super::recall::with_recalled;
 use super::transition::{Journey, Transition, with_gate};
 use crate::cycle::gate::{Gate, Pass};
 use crate::cycle::position::Position;
@@ -104,7 +105,7 @@ impl App {
                     return self.conclude(&item, journey);
                 }
                 Step::Refused(item, error) => {
-                    return Err(error
+                    return Err(with_recalled(error, &journey.recalled)
                         .detail("item", self.view(&item)?)
                         .detail("created", journey.created));
                 }
@@ -145,7 +146,7 @@ impl App {
             let gate = self.gate_at_hand(&item, here)?;
             if gate.wants_run() && std::mem::take(&mut may_gather) {
                 drop(lock);
-                self.gather_evidence(&item, here)?;
+                journey.recalled.extend(self.gather_evidence(&item, here)?);
                 continue;
             }
             self.file_excused(&lock, &item, &gate);

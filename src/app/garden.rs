@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::App;
 use crate::brain::remote::{self, Remote, Thought};
-use crate::brain::task_summary::{NoteRef, TaskSummary};
+use crate::brain::task_summary::{self, NoteRef};
 use crate::error::Result;
 use crate::store::lock::Lock;
 use crate::store::text::{digest, shell_quote};
 use crate::store::{git, state};
+use crate::work::item::Item;
 
 /// All requests of one command end within this, which leaves room under two seconds.
 const REMOTE_TIME: Duration = Duration::from_millis(1600);
@@ -51,7 +52,8 @@ fn outbox_file(thought: &Thought) -> String {
 
 impl App {
     /// Writes the summary, then sends it. Do not hold the lock: the server may take its time.
-    pub fn garden(&self, summary: &TaskSummary) -> Gardening {
+    pub fn garden(&self, item: &Item) -> Gardening {
+        let summary = self.task_summary(item);
         let note = match summary.write(&self.repo, &self.brain_layout()) {
             Ok(note) => note,
             Err(error) => {
@@ -71,6 +73,11 @@ impl App {
             Ok(()) => Gardening::Ok { summary_contributed: true, note },
             Err(reason) => Gardening::Skipped { reason, note: Some(note) },
         }
+    }
+
+    /// Where the summary of an item is, or would be.
+    pub fn summary_path(&self, item: &str) -> String {
+        task_summary::place(&self.brain_layout(), item).path
     }
 
     /// Sends the summaries that earlier closings could not.

@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::App;
 use super::caller::Channel;
 use super::create::NewItem;
+use super::recall::{seen_before, with_recalled};
+use crate::brain::search::Hit;
 use crate::cycle::checks::passing::FILED_FOR;
 use crate::cycle::gate::{Commands, Excuse, Facts, Gate, Inspection, Verdict};
 use crate::cycle::position::{self, Position};
@@ -49,12 +51,14 @@ impl App {
     }
 
     /// Runs the commands that the gate lacks evidence of. The lock must not be held, so anything
-    /// may have changed afterwards, and the gate is then judged afresh.
-    pub(super) fn gather_evidence(&self, item: &Item, position: Position<'_>) -> Result<()> {
+    /// may have changed afterwards, and the gate is then judged afresh. Returns what the brain
+    /// knows of the errors that they printed.
+    pub(super) fn gather_evidence(&self, item: &Item, position: Position<'_>) -> Result<Vec<Hit>> {
         let gate = self.inspect(item, position, Commands::Run(&*self.progress))?.gate();
         gate.remarks.iter().for_each(|remark| self.warn(remark));
         self.catalog()?.invalidate();
-        Ok(())
+        self.brain_changed();
+        Ok(self.learn_from_runs(item, &gate))
     }
 
     /// The gate, without moving the item.
@@ -63,8 +67,9 @@ impl App {
             self.checked_catalog()?.find(&self.named_or_current(name)?, &*self.progress)?;
         let mut position = self.position_to_move_from(&item)?;
         let mut gate = self.gate_at_hand(&item, position)?;
+        let mut recalled = Vec::new();
         if gate.wants_run() && self.may_run_commands() {
-            self.gather_evidence(&item, position)?;
+            recalled = self.gather_evidence(&item, position)?;
             item = self.find(&item.id)?;
             position = self.position_to_move_from(&item)?;
             gate = self.gate_at_hand(&item, position)?;
@@ -74,8 +79,9 @@ impl App {
         }
         self.observe_gate(&item, &gate);
         if !gate.passed {
-            return Err(refusal(&item, position, &gate, "next"));
+            return Err(with_recalled(refusal(&item, position, &gate, "next"), &recalled));
         }
+        recalled.iter().for_each(|hit| self.warn(seen_before(hit)));
         Ok(Checked { slug: item.id, place: position.label(), gate })
     }
 
@@ -155,11 +161,7 @@ impl Facts for App {
     }
 
     fn has_note(&self, id: &str) -> Result<bool> {
-        Ok(!crate::store::globs::expand(
-            &self.repo.root,
-            &format!("{}/**/{id}_*.md", self.config.paths.brain),
-        )
-        .is_empty())
+        self.note_exists(id)
     }
 
     fn subagent_ran(&self, _item: &Item, _name: &str) -> Option<bool> {
@@ -185,8 +187,8 @@ impl Facts for App {
         !self.caller.is_agent() || self.config.approval == Approver::Agent
     }
 
-    fn objections(&self, _item: &Item) -> Vec<Verdict> {
-        Vec::new()
+    fn objections(&self, item: &Item) -> Vec<Verdict> {
+        self.tension_verdicts(item)
     }
 }
 

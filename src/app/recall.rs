@@ -5,59 +5,132 @@ use std::collections::BTreeSet;
 use super::App;
 use crate::brain::catalog;
 use crate::brain::errors::error_lines;
+use crate::brain::id::NoteId;
 use crate::brain::search::{Hit, documents, fit};
-use crate::error::Result;
+use crate::cycle::gate::Gate;
+use crate::error::{Error, Result};
+use crate::monitor::ledger::Ledger;
 use crate::store::state;
-use crate::store::text::{clip, digest};
+use crate::store::text::{clip, digest, prefix};
+use crate::work::item::Item;
 
+/// What entering a node may hand over.
+pub const ENTRY_BYTES: usize = 900;
+/// An item is about what its title and the opening of its text say.
+const ITEM_TEXT_BYTES: usize = 1500;
 /// A hit with less room than this for its snippet goes without one.
 const SHORTEST_SNIPPET: usize = 40;
+/// A run that prints many errors is remembered by its first few.
+const ERRORS_PER_RUN: usize = 4;
 
 impl App {
     /// The few notes that bear on `text`, whose first line is its subject. Their lines fit in `budget_bytes`.
     pub fn recall(&self, text: &str, budget_bytes: usize) -> Result<Vec<Hit>> {
-        self.recall_except(text, &[], budget_bytes)
+        Ok(within(self.bearing_on(text, &[])?, budget_bytes))
     }
 
-    fn recall_except(
-        &self,
-        text: &str,
-        left_out: &[String],
-        budget_bytes: usize,
-    ) -> Result<Vec<Hit>> {
-        let hits = self
-            .brain_catalog()?
-            .query(|db| self.reading_words(db, || fit::bearing_on(db, text, left_out)))?;
+    /// As [`Self::recall`] for an item: the notes that it cites come first, and its own documents are left out.
+    pub fn recall_for(&self, item: &Item, budget_bytes: usize) -> Result<Vec<Hit>> {
+        let outline = item.doc.outline();
+        // What follows the first section is the tool's scaffolding, the same in every item.
+        let second_section = outline.headings.iter().filter(|heading| heading.level == 2).nth(1);
+        let end = second_section.map_or(outline.whole().end, |heading| heading.span.start);
+        let opening = outline.visible(outline.whole().start..end);
+        let prose: Vec<&str> = opening.lines().filter(|line| !line.starts_with('#')).collect();
+        let text =
+            format!("{}\n{} {}", item.title(), item.list("labels").join(" "), prose.join("\n"));
+
+        let cited: Vec<NoteId> =
+            item.list("memory_refs").iter().filter_map(|id| NoteId::parse(id)).collect();
+        let mut hits: Vec<Hit> = self.brain_catalog()?.query(|db| {
+            let rows = cited.iter().map(|id| documents::called(db, &id.to_string()));
+            let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?.concat();
+            rows.iter()
+                .take(fit::MOST_RECALLED)
+                .map(|row| Ok(documents::get(db, *row)?.0.into_hit(1.0)))
+                .collect()
+        })?;
+        let own = self.position(item).map(|at| self.workspace.documents(at.route, item).all());
+        let mut left_out: Vec<String> = own.into_iter().flatten().map(|(_, path)| path).collect();
+        left_out.push(self.summary_path(&item.id));
+        left_out.extend(hits.iter().map(|hit| hit.path.clone()));
+        hits.extend(self.bearing_on(prefix(&text, ITEM_TEXT_BYTES), &left_out)?);
+        hits.truncate(fit::MOST_RECALLED);
         Ok(within(hits, budget_bytes))
     }
 
+    fn bearing_on(&self, text: &str, left_out: &[String]) -> Result<Vec<Hit>> {
+        self.brain_catalog()?
+            .query(|db| self.reading_words(db, || fit::bearing_on(db, text, left_out)))
+    }
+
     /// The summary of a closed item that overcame an error in `output`, the output of a failed command.
-    /// Each listener (an agent's session, or a person) hears of each summary once.
+    /// An agent's session, or a person, hears of each summary once for each item that they work on.
     pub fn recall_error(&self, output: &str) -> Result<Option<Hit>> {
         let errors = error_lines(output);
         if errors.is_empty() {
             return Ok(None);
         }
-        let listener = self.caller.session().unwrap_or("anyone");
+        let tasks = self.brain_catalog()?.query(|db| {
+            let rows = errors.iter().map(|error| catalog::task_that_overcame(db, &error.signature));
+            let rows: BTreeSet<u32> =
+                rows.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+            rows.into_iter()
+                .map(|row| Ok(documents::get(db, row)?.0))
+                .collect::<rusqlite::Result<Vec<_>>>()
+        })?;
+        if tasks.is_empty() {
+            return Ok(None);
+        }
+        let item = self.current_items()?.into_iter().next().map(|item| item.id).unwrap_or_default();
+        let listener = format!("{} {item}", self.caller.session().unwrap_or_default());
         let file = format!("recalled/{}.json", digest(listener));
         let mut heard: BTreeSet<String> =
             state::read(&self.repo.local_dir(), &file).unwrap_or_default();
-        let task = self.brain_catalog()?.query(|db| {
-            for error in &errors {
-                if let Some(row) = catalog::task_that_overcame(db, &error.signature)? {
-                    let (task, _) = documents::get(db, row)?;
-                    if !heard.contains(&task.id) {
-                        return Ok(Some(task));
-                    }
-                }
-            }
-            Ok(None)
-        })?;
-        let Some(task) = task else { return Ok(None) };
-        heard.insert(task.id.clone());
+        let Some(task) = tasks.into_iter().find(|task| heard.insert(task.id.clone())) else {
+            return Ok(None);
+        };
         state::write(&self.repo.local_dir(), &file, &heard)?;
         Ok(Some(task.into_hit(1.0)))
     }
+
+    /// Keeps the errors of the commands that `gate` has just run for the item's summary, and recalls
+    /// who overcame them before. A fault here must not change what the gate says.
+    pub(super) fn learn_from_runs(&self, item: &Item, gate: &Gate) -> Vec<Hit> {
+        let learn = || -> Result<Option<Hit>> {
+            let output = self.workspace.fresh_failures()?.join("\n");
+            // What was broken before the item began is not its to overcome.
+            let is_own = |line: &String| {
+                gate.excused.iter().all(|excused| !gate.passed && !line.contains(&excused.test))
+            };
+            let lines = error_lines(&output).into_iter().map(|line| line.text);
+            let own: Vec<String> = lines.filter(is_own).take(ERRORS_PER_RUN).collect();
+            if !own.is_empty() {
+                let mut ledger = Ledger::load(&self.repo.local_dir(), &item.id);
+                ledger.note_errors(&own);
+                ledger.save(&self.repo.local_dir())?;
+            }
+            self.recall_error(&output)
+        };
+        self.recalled_or_none(learn().map(Vec::from_iter))
+    }
+
+    pub(super) fn recalled_or_none(&self, recalled: Result<Vec<Hit>>) -> Vec<Hit> {
+        recalled
+            .inspect_err(|error| self.warn(format!("nothing was recalled: {error}")))
+            .unwrap_or_default()
+    }
+}
+
+/// How the answer to an error is put to a reader.
+pub fn seen_before(hit: &Hit) -> String {
+    format!("this error was overcome before: {}", hit.line())
+}
+
+/// A gate's refusal, with what the brain knows of its errors.
+pub(super) fn with_recalled(mut error: Error, recalled: &[Hit]) -> Error {
+    error.message.extend(recalled.iter().map(|hit| format!("\n{}", seen_before(hit))));
+    error.detail("recalled", recalled)
 }
 
 /// The hits that fit, in order. A snippet is cut before a hit is dropped.

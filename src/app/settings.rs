@@ -54,6 +54,9 @@ impl App {
             )?;
             self.repo.write(CONFIG_PATH, &format!("{mark}{edited}"))?;
         }
+        if let Some(url) = config.brain.remote.as_ref().filter(|_| key == "brain.remote") {
+            self.trust_brain_remote(url)?;
+        }
         if config.layout == Layout::ByStatus && self.config.layout != Layout::ByStatus {
             Self::new(self.repo.clone(), config.clone(), self.caller.clone(), Box::new(Silent))
                 .sort_into_folders(&lock)?;

@@ -1,14 +1,18 @@
 //! What a command that moves an item answers.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::App;
+use super::garden::Gardening;
 use super::item_view::ItemView;
+use super::recall::ENTRY_BYTES;
+use crate::brain::search::Hit;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::plan::PlanTerms;
 use crate::error::{Error, Kind, Result};
 use crate::monitor::assessment::Assessment;
+use crate::monitor::situation::Line;
+use crate::work::fields::Status;
 use crate::work::item::Item;
 
 #[derive(Debug, Serialize)]
@@ -22,7 +26,8 @@ pub struct Transition {
     /// The criteria that were passed on the way.
     pub gate: Gate,
     pub created: Vec<String>,
-    pub recalled: Vec<Value>,
+    /// Notes that bear on the item, or on an error of its gate.
+    pub recalled: Vec<Hit>,
     pub assessment: Option<Assessment>,
     /// What to do where the item now stands.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,7 +42,7 @@ pub struct Transition {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unblocked: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub gardening: Option<Value>,
+    pub gardening: Option<Gardening>,
 }
 
 /// What has happened to an item so far in one command.
@@ -49,6 +54,8 @@ pub(super) struct Journey {
     pub gate: Gate,
     pub created: Vec<String>,
     pub unblocked: Option<Vec<String>>,
+    /// The summaries of the items that overcame the errors that its gates' commands printed.
+    pub recalled: Vec<Hit>,
 }
 
 impl Default for Journey {
@@ -59,6 +66,7 @@ impl Default for Journey {
             gate: Gate::of(Vec::new()),
             created: Vec::new(),
             unblocked: None,
+            recalled: Vec::new(),
         }
     }
 }
@@ -67,6 +75,16 @@ impl App {
     /// Builds the answer once the lock is released. Nothing here can undo the move.
     pub(super) fn conclude(&self, item: &Item, journey: Journey) -> Result<Transition> {
         let position = self.position(item).ok().filter(|_| item.is_open());
+        let gardening = (item.status() == Status::Complete && journey.step.is_some())
+            .then(|| self.garden(item));
+        let mut recalled = journey.recalled;
+        let is_taken_up = journey.step.is_none() && self.live_claim(&item.id).is_some();
+        if item.is_open() && (journey.changed_node || is_taken_up) {
+            let mut bearing = self.recalled_or_none(self.recall_for(item, ENTRY_BYTES));
+            bearing.retain(|hit| recalled.iter().all(|known| known.id != hit.id));
+            recalled.extend(bearing);
+        }
+        let learnings = recalled.iter().map(|hit| Line::new(&hit.id, &hit.title)).collect();
         let here = || item.node().unwrap_or_default();
         let (from, to) = journey.step.unwrap_or_else(|| (here(), here()));
         let editable = position.map(|at| {
@@ -79,8 +97,8 @@ impl App {
             item: self.view(item)?,
             gate: journey.gate,
             created: journey.created,
-            recalled: Vec::new(),
-            assessment: self.assess_move(item, &from, &to, Vec::new()),
+            recalled,
+            assessment: self.assess_move(item, &from, &to, learnings),
             guide: position.and_then(|at| at.phase().guide.clone()),
             editable,
             is_last_stretch: position.is_some_and(|at| {
@@ -89,7 +107,7 @@ impl App {
                 })
             }),
             unblocked: journey.unblocked,
-            gardening: None,
+            gardening,
         })
     }
 }

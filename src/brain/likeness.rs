@@ -59,7 +59,7 @@ pub fn nearest(sets: &[WordSet]) -> Vec<Option<(usize, f64)>> {
     for (at, set) in sets.iter().enumerate() {
         set.0.iter().for_each(|word| holders.entry(*word).or_default().push(at));
     }
-    let mut shared = vec![0u32; sets.len()];
+    let mut shared = vec![0.0; sets.len()];
     let nearest_to = |(at, set): (usize, &WordSet)| {
         let mut met = Vec::new();
         for holders in set.0.iter().filter_map(|word| holders.get(word)) {
@@ -70,15 +70,15 @@ pub fn nearest(sets: &[WordSet]) -> Vec<Option<(usize, f64)>> {
             for other in
                 holders[start..].iter().take(2 * NEIGHBOURS + 1).filter(|other| **other != at)
             {
-                if shared[*other] == 0 {
+                if shared[*other] == 0.0 {
                     met.push(*other);
                 }
-                shared[*other] += 1;
+                // Only some holders of a common word are visited, so it must not outweigh a rare one.
+                shared[*other] += 1.0 / holders.len().max(2 * NEIGHBOURS) as f64;
             }
         }
-        let promise = |other: usize| {
-            f64::from(std::mem::take(&mut shared[other])) / (sets[other].0.len() as f64).sqrt()
-        };
+        let promise =
+            |other: usize| std::mem::take(&mut shared[other]) / (sets[other].0.len() as f64).sqrt();
         let mut met: Vec<(usize, f64)> =
             met.iter().copied().zip(met.iter().copied().map(promise)).collect();
         if met.len() > CANDIDATES {

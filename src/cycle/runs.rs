@@ -92,6 +92,18 @@ impl Workspace {
         self.fresh.borrow().get(&(command.to_owned(), tree.to_owned())).cloned()
     }
 
+    /// The output of each command that has failed on the present tree during this request.
+    pub fn fresh_failures(&self) -> Result<Vec<String>> {
+        if self.fresh.borrow().values().all(Record::passed) {
+            return Ok(Vec::new());
+        }
+        let (tree, fresh) = (self.tree()?.hash(), self.fresh.borrow());
+        let failed = fresh.values().filter(|record| !record.passed() && record.tree == tree);
+        let mut outputs: Vec<String> = failed.map(|record| record.tail.clone()).collect();
+        outputs.sort();
+        Ok(outputs)
+    }
+
     /// Lets this request run a command again on the same tree.
     pub fn forget_run(&self, command: &str, tree: &str) {
         self.fresh.borrow_mut().remove(&(command.to_owned(), tree.to_owned()));

@@ -1,5 +1,6 @@
 //! Moves and gates as text.
 
+use crate::app::garden::Gardening;
 use crate::app::gating::Checked;
 use crate::app::transition::Transition;
 use crate::cycle::gate::Gate;
@@ -23,6 +24,14 @@ pub fn transition(moved: &Transition) -> String {
             .filter(|ids| !ids.is_empty())
             .map(|ids| format!("unblocked {}", ids.join(", "))),
     );
+    lines.extend(moved.recalled.iter().map(|hit| format!("recalled {}", hit.line())));
+    lines.extend(moved.gardening.iter().map(|gardening| match gardening {
+        Gardening::Ok { note, .. } => format!("summary in {}", note.path),
+        Gardening::Skipped { reason, note: Some(note) } => {
+            format!("summary in {}; the memory server gets it later: {reason}", note.path)
+        }
+        Gardening::Skipped { reason, note: None } => format!("no summary was written: {reason}"),
+    }));
     lines.extend(moved.assessment.as_ref().and_then(render::notice));
     if let Some(editable) = &moved.editable {
         let guide = moved

@@ -80,6 +80,8 @@ impl App {
         let summary = self.without_secrets(request.summary.as_deref().unwrap_or_default());
 
         let lock = self.lock_brain()?;
+        let item =
+            request.for_item.as_ref().map(|name| self.find_locked(&lock, name)).transpose()?;
         let before = self.survey()?;
         let (id, path) = self.new_note_place(&before, kind, &title);
         let tags = distinct(request.tags.iter().flat_map(|tags| items(tags)).map(one_line));
@@ -116,6 +118,10 @@ impl App {
 
         self.repo.write(&path, &text)?;
         self.brain_changed();
+        if let Some(mut item) = item {
+            item.add_to("memory_refs", &deposited.note.id)?;
+            self.save(&lock, &mut item)?;
+        }
         self.settle(&lock, &mut self.survey()?, None)?;
         deposited.warnings = self.take_warnings();
         Ok(deposited)

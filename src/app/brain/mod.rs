@@ -2,6 +2,7 @@
 
 pub mod deposit;
 pub mod embed;
+mod items;
 pub mod maintain;
 pub mod question;
 pub mod retire;

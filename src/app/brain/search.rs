@@ -117,8 +117,4 @@ impl App {
         let _snapshot = db.unchecked_transaction()?;
         read()
     }
-
-    fn markers(&self) -> Result<Vec<Marker>> {
-        Ok(Vec::new())
-    }
 }

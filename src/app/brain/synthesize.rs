@@ -30,6 +30,7 @@ pub struct Synthesis {
 impl App {
     /// `sources` is one tag, or several notes. Of a tag's notes, those of `kind` or else of the commonest type are taken.
     pub fn synthesize(&self, sources: &[String], kind: Option<NoteType>) -> Result<Synthesis> {
+        self.warn_of_claimed_work();
         let _lock = self.lock_brain()?;
         let survey = self.survey()?;
         let (tag, members) = self.synthesis_sources(&survey, sources)?;

@@ -1,13 +1,13 @@
 //! Decides which matches bear on a piece of work. A search always has a best hit; recall may have none.
 
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::query::Query;
 use super::rank::{Match, Ranking};
 use super::words::Word;
 use super::{Filter, Found, Hit, Kind, documents};
 
-const MOST_RECALLED: usize = 3;
+pub const MOST_RECALLED: usize = 3;
 /// A hit that scores under this share of the best one is left out.
 const NEAR_BEST: f32 = 0.4;
 /// Stems that describe work of any kind.
@@ -38,7 +38,8 @@ const CHORES: [&str; 24] = [
     "work",
 ];
 
-/// The few documents that bear on a text, best first, each with its summary. The first line is the subject.
+/// The few documents that bear on a text, best first, each with its summary. The first line is the
+/// subject. The files at the paths `left_out` are passed over.
 pub fn bearing_on(db: &Connection, text: &str, left_out: &[String]) -> rusqlite::Result<Vec<Hit>> {
     let is_topic = |word: &Word| {
         !CHORES.contains(&word.stem.as_str()) && (word.stem.len() > 1 || !word.stem.is_ascii())
@@ -48,7 +49,13 @@ pub fn bearing_on(db: &Connection, text: &str, left_out: &[String]) -> rusqlite:
         Query::keeping(text.trim_start().lines().next().unwrap_or_default(), is_topic).terms.len();
     let kinds: Vec<Kind> = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Marker).collect();
     let mut found = Found::new(db, &query, &Filter::new(db, &kinds, &[])?, MOST_RECALLED)?;
-    found.candidates.retain(|candidate| !left_out.contains(&candidate.id));
+    let mut paths = db.prepare_cached(
+        "SELECT row FROM documents JOIN files ON files.id = file WHERE files.path = ?",
+    )?;
+    for path in left_out {
+        let row: Option<u32> = paths.query_row([path], |found| found.get(0)).optional()?;
+        found.candidates.retain(|candidate| Some(candidate.row) != row);
+    }
     found.candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.id.cmp(&b.id)));
     let floor = found.candidates.first().map_or(0.0, |best| best.score * NEAR_BEST);
     let judge = Judge::new(&query, subject, &found.ranking);
