@@ -338,6 +338,12 @@ impl<'a> Inspection<'a> {
         checks::files::strays(self)
     }
 
+    /// The failures that the criteria judged so far have excused, and their remarks.
+    pub fn asides(&self) -> (Vec<Excused>, Vec<String>) {
+        let findings = self.findings.borrow();
+        (findings.excused.clone(), findings.remarks.clone())
+    }
+
     pub(super) fn freeze(&self, tests: FrozenTests) {
         self.findings.borrow_mut().frozen = Some(tests);
     }

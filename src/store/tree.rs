@@ -194,11 +194,20 @@ pub fn blob(mode: &str, id: &str) -> Blob {
 
 /// How the files of two commits differ. `None` is the empty tree.
 pub fn between(root: &Path, from: Option<&str>, to: &str) -> Result<Changes> {
-    let empty = || git::text(root, &["hash-object", "-t", "tree", "--stdin"]).unwrap_or_default();
-    let from = from.map_or_else(empty, str::to_owned);
+    let from = from.map_or_else(|| empty(root), str::to_owned);
     let output =
         git::run(root, &["diff-tree", "-r", "-z", "--no-renames", "--end-of-options", &from, to])?;
-    let mut fields = git::fields(&output);
+    Ok(changes_in(&output))
+}
+
+/// The ID of the tree that holds nothing.
+pub fn empty(root: &Path) -> String {
+    git::text(root, &["hash-object", "-t", "tree", "--stdin"]).unwrap_or_default()
+}
+
+/// Reads the raw output of `diff-tree` or `diff-index`, asked for with `-z --no-renames`.
+pub fn changes_in(output: &[u8]) -> Changes {
+    let mut fields = git::fields(output);
     let mut changes = Changes::new();
     while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
         if let [old_mode, mode, old_id, id, _] =
@@ -210,7 +219,7 @@ pub fn between(root: &Path, from: Option<&str>, to: &str) -> Result<Changes> {
             );
         }
     }
-    Ok(changes)
+    changes
 }
 
 /// The blob that each path would have if it were committed now.
