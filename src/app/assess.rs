@@ -115,10 +115,12 @@ impl App {
     }
 
     fn learnings(&self, item: &Item, impasse: &Impasse) -> Vec<Line> {
-        let subject = impasse.lead.as_ref().filter(|_| impasse.detected).map(|lead| lead.subject.as_str());
+        let subject =
+            impasse.lead.as_ref().filter(|_| impasse.detected).map(|lead| lead.subject.as_str());
         let mut found: Vec<Line> = Vec::new();
         for query in subject.into_iter().chain([item.title()]) {
-            let hits = self.recall(query, LEARNINGS_BYTES).inspect_err(|error| self.warn(&error.message));
+            let hits =
+                self.recall(query, LEARNINGS_BYTES).inspect_err(|error| self.warn(&error.message));
             for hit in hits.unwrap_or_default() {
                 if found.iter().all(|known| known.id != hit.id) {
                     found.push(Line::new(&hit.id, &hit.title));

@@ -31,7 +31,9 @@ impl Class {
 fn is_wordlike(letters: &[u8]) -> bool {
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
     let rare = letters.iter().filter(|byte| b"jkqvxz".contains(byte)).count();
-    letters.len() <= 14 && rare <= 1 && letters.split(is_vowel).all(|consonants| consonants.len() <= 3)
+    letters.len() <= 14
+        && rare <= 1
+        && letters.split(is_vowel).all(|consonants| consonants.len() <= 3)
 }
 
 pub fn tokens(text: &str) -> usize {

@@ -124,7 +124,11 @@ impl App {
     /// An ID that no note, retired note or index entry has, and a path for it beside its type's other notes.
     fn new_note_place(&self, survey: &Survey, kind: NoteType, title: &str) -> (NoteId, String) {
         let layout = self.brain_layout();
-        let archived = layout.archived(&self.repo).into_iter().map(|(id, _)| id);
+        let archived = layout
+            .archived(&self.repo)
+            .into_iter()
+            .map(|(id, _)| id)
+            .chain(survey.indexes.retired());
         let taken: Vec<NoteId> = survey
             .graph
             .ids_where(|_| true)

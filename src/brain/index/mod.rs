@@ -17,6 +17,7 @@ use self::table::Table;
 use self::tensions::TensionState;
 use super::id::NoteId;
 use super::layout::{Layout, Role, markdown_under};
+use super::lines::comment;
 use crate::error::{Error, Problem, Result};
 use crate::store::files;
 use crate::store::repo::Repo;
@@ -159,6 +160,16 @@ impl Indexes {
     /// The entry of each note, whichever file has it.
     pub fn entries(&self) -> BTreeMap<&NoteId, Entry<'_>> {
         self.files().flat_map(IndexFile::blocks).filter_map(file::Block::entry).collect()
+    }
+
+    /// The IDs that a marker of any style records as retired, whether or not the archive has them.
+    pub fn retired(&self) -> impl Iterator<Item = NoteId> {
+        let lines = self.files().flat_map(IndexFile::blocks).filter_map(file::Block::text);
+        let is_marker = |line: &&str| {
+            line.starts_with('~')
+                || comment(line).is_some_and(|text| text.to_lowercase().contains("retired"))
+        };
+        lines.filter(is_marker).filter_map(|line| NoteId::mentioned_in(line).next())
     }
 
     /// The master, unless it or a pending change could not be read.
