@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::App;
+use crate::brain::index::tensions::Tension;
 use crate::cycle::criterion::LEARNED_HEADING;
+use crate::cycle::sections::text_of;
 use crate::error::Result;
 use crate::monitor::situation::{Conflict, Line, Situation, Status, Subgoal, Unknown};
 use crate::store::document::Document;
@@ -79,6 +81,10 @@ impl App {
             .progress
             .extend(situation.confirmed.first().map(|line| format!("noted {}", line.id)));
         situation.progress.extend(passed.map(|visit| format!("passed the {} gate", visit.node)));
+        // The gate reports an index that cannot be read.
+        let tensions = self.tensions_against(item).unwrap_or_default();
+        let line = |tension: &Tension| Line::new(&tension.number.to_string(), &tension.tension);
+        situation.tensions = tensions.iter().map(line).collect();
         Ok(situation)
     }
 
@@ -109,16 +115,12 @@ impl App {
     }
 
     fn found_by(&self, investigation: &Item) -> String {
-        let section = |document: &Document, name: &str| {
-            let outline = document.outline();
-            outline.section(name).map(|section| outline.visible(section.body))
-        };
         let report = self
             .investigation_of(investigation)
             .and_then(|path| Document::load(&self.repo, &path).ok()?);
         let parts = [
-            report.and_then(|report| section(&report, "Findings")),
-            section(&investigation.doc, LEARNED_HEADING),
+            report.map(|report| text_of(&report, "Findings")),
+            Some(text_of(&investigation.doc, LEARNED_HEADING)),
         ];
         text::clip(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "), MAX_FINDINGS_BYTES)
     }

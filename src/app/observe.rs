@@ -98,7 +98,7 @@ impl App {
                 self.update_ledger(item, |ledger| ledger.note_errors(&session.errors))?;
             }
             session.detector.start_afresh();
-            session.errors.clear();
+            (session.errors, session.unsaid) = (Vec::new(), None);
             (session.item, session.standing) = (id, now);
         }
         let outcome = work(&mut session, item.as_ref());

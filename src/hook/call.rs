@@ -101,7 +101,12 @@ impl<'a> Call<'a> {
             ..Step::default()
         };
         let step = step.answered(failure.unwrap_or(&shown.join("\n")));
-        Step { exit_code: step.exit_code.or_else(|| self.exit_code_in_rollout()), ..step }
+        // The clients that answer with an object mention an exit code only when it is not zero.
+        let unsaid = (self.is_shell() && response.is_object() && !step.error).then_some(0);
+        Step {
+            exit_code: step.exit_code.or(unsaid).or_else(|| self.exit_code_in_rollout()),
+            ..step
+        }
     }
 
     /// Codex leaves a command's exit code out of the event, and writes it to its session file.

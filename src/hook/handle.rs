@@ -83,6 +83,10 @@ fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result
         Moment::Prompt => app.sessions().note_prompt().map(|()| Vec::new())?,
         Moment::SubagentStart | Moment::SubagentStop => subagent(app, event)?,
         Moment::Stop => {
+            // Its last words are evidence for the next assessment, and never a reason to refuse.
+            if let Some(words) = stopping(event).last_words {
+                observe(app, event, &Step { message: words.to_owned(), ..Step::default() });
+            }
             let reason = app.stop(&stopping(event))?;
             return Ok(reason.map(Answer::refuse).unwrap_or_default());
         }

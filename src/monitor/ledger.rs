@@ -67,10 +67,6 @@ impl Ledger {
         state::write(local, &file_name(&self.item), self)
     }
 
-    pub fn remove(local: &Path, item: &str) -> Result<()> {
-        state::remove(local, &file_name(item))
-    }
-
     /// Returns how often it has now failed in this state.
     pub fn gate_failed(&mut self, state: String, message: &str, output: &str) -> usize {
         let message = format!("{message} {}", super::steps::headline(output));

@@ -93,18 +93,12 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn primary(&self) -> Remediation {
-        let (id, subject) = (self.id(), &self.subject);
+        let subject = &self.subject;
         match self.lead.signal.points_to() {
             ImpasseType::Conflict => {
                 let asked =
                     self.ask(Action::Clarify, "Both sides cannot hold; settle which gives way.");
-                let unlink =
-                    format!("sprag link {id} --blocked-by {} --remove", shell_quote(subject));
-                let is_cycle = self.lead.signal == Signal::DependencyCycle;
-                Remediation {
-                    command: if is_cycle { Some(unlink) } else { asked.command },
-                    ..asked
-                }
+                Remediation { command: self.unknot().or(asked.command), ..asked }
             }
             ImpasseType::MissingKnowledge => self.investigate(
                 ("research", "discovery"),
@@ -124,6 +118,19 @@ impl Case<'_> {
         }
     }
 
+    /// The command for a conflict that needs no question first.
+    fn unknot(&self) -> Option<String> {
+        if self.lead.signal == Signal::DependencyCycle {
+            let blocker = shell_quote(&self.lead.subject);
+            return Some(format!("sprag link {} --blocked-by {blocker} --remove", self.id()));
+        }
+        let side = |side: &String| shell_quote(&budget::clip(side, SUBJECT_TOKENS));
+        let [a, b] = self.lead.sides.as_ref()?.each_ref().map(side);
+        Some(format!(
+            "sprag brain tension add 'Mending one check breaks another' --side-a={a} --side-b={b}"
+        ))
+    }
+
     fn fallback(&self) -> Remediation {
         match self.lead.signal.points_to() {
             ImpasseType::Conflict => {
@@ -134,7 +141,7 @@ impl Case<'_> {
             }
             ImpasseType::MissingKnowledge => Remediation {
                 command: Some(format!(
-                    "sprag brain question --source {} -- {}",
+                    "sprag brain question add --source {} -- {}",
                     self.id(),
                     shell_quote(&self.subject)
                 )),

@@ -118,8 +118,9 @@ fn newest_first(local: &Path) -> Vec<PathBuf> {
     states.into_iter().rev().map(|(_, path)| path).collect()
 }
 
+/// Makes room for a session that is not saved yet.
 fn forget_old_sessions(local: &Path) -> Result<()> {
-    newest_first(local).iter().skip(MAX_SESSIONS).try_for_each(|state| {
+    newest_first(local).iter().skip(MAX_SESSIONS - 1).try_for_each(|state| {
         files::remove(&state.with_extension("jsonl"))?;
         files::remove(state)
     })

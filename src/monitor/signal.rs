@@ -108,13 +108,15 @@ pub struct Indicator {
     pub evidence: String,
     /// The error, command or question that it is about.
     pub subject: String,
+    /// Two checks that exclude each other.
+    pub sides: Option<[String; 2]>,
     /// The last step that bears it out, if it comes from steps.
     pub step: Option<u64>,
 }
 
 impl Indicator {
     pub fn new(signal: Signal, count: usize, evidence: String) -> Self {
-        Self { signal, count, evidence, subject: String::new(), step: None }
+        Self { signal, count, evidence, subject: String::new(), sides: None, step: None }
     }
 
     pub fn about(self, subject: String) -> Self {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::app::App;
+use crate::brain::index::tensions::Tension;
 use crate::brain::marker::Marker;
 use crate::brain::search::documents::Searchable;
 use crate::brain::search::kind::Kind;
@@ -110,9 +111,9 @@ impl App {
         Ok(markers)
     }
 
-    /// An unmet criterion for each blocking tension with a side that the item cites, in its text or
-    /// in the `memory_refs` of its own file or of its documents.
-    pub(in crate::app) fn tension_verdicts(&self, item: &Item) -> Vec<Verdict> {
+    /// The blocking tensions with a side that the item cites, in its text or in the `memory_refs` of
+    /// its own file or of its documents.
+    pub(in crate::app) fn tensions_against(&self, item: &Item) -> Result<Vec<Tension>> {
         let documents = self.documents_of(item);
         let refs =
             documents.iter().filter_map(|(_, document)| document.fields().get("memory_refs"));
@@ -122,10 +123,15 @@ impl App {
             refs.collect::<Vec<_>>().join(" "),
             item.doc.body().to_owned(),
         ];
+        self.blocking_tensions(&cited.join(" "))
+    }
+
+    /// An unmet criterion for each blocking tension against the item.
+    pub(in crate::app) fn tension_verdicts(&self, item: &Item) -> Vec<Verdict> {
         let unmet = |message: String| {
             Verdict::unmet(item.path(), item.doc.line_of_key("memory_refs"), message).named(TENSION)
         };
-        match self.blocking_tensions(&cited.join(" ")) {
+        match self.tensions_against(item) {
             Err(error) => vec![unmet(format!("cannot tell whether a tension blocks the notes that it cites: {error}"))],
             Ok(tensions) => tensions
                 .iter()

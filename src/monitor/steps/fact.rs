@@ -149,7 +149,7 @@ fn outcome(step: &Step, action: &Action, output: &Output, typed: Option<&str>) -
         }
         _ if flagged => Outcome::Refused,
         // Some editors run the tests or a linter after each edit.
-        Kind::Edit if output.reports_failure() && !echoes(action, output) => failed(),
+        Kind::Edit if output.reports_failed_run() && !echoes(action, output) => failed(),
         _ => Outcome::Unclear,
     }
 }

@@ -95,6 +95,11 @@ impl<'a> Output<'a> {
         self.lines.iter().any(|line| is_error(line) || failed_check(line).is_some())
     }
 
+    /// As [`Self::reports_failure`], where lines of source code may be shown too.
+    pub fn reports_failed_run(&self) -> bool {
+        self.lines.iter().any(|line| is_exception(line) || failed_check(line).is_some())
+    }
+
     /// The line that best says what went wrong.
     pub fn headline(&self) -> &'a str {
         let find = |test: &dyn Fn(&str) -> bool| {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::action::Kind;
 use super::digest;
 use super::fact::{Fact, Outcome};
 use crate::monitor::signal::{Indicator, Signal};
@@ -52,11 +53,11 @@ pub(super) fn seesaw(facts: &[Fact]) -> Option<Indicator> {
     let pairs = mended.flat_map(|a| now.iter().map(move |b| (*a, b)));
     let (flips, a, b) = pairs.map(|(a, b)| (flips(&rounds, *a.0, *b.0), a.1, b.1)).max()?;
     let evidence = format!("mending one broke the other {flips} times: \"{a}\" and \"{b}\"");
-    Some(
-        Indicator::new(Signal::Seesaw, flips, evidence)
-            .at_step(*step)
-            .about(format!("{a} against {b}")),
-    )
+    let found = Indicator::new(Signal::Seesaw, flips, evidence).at_step(*step);
+    Some(Indicator {
+        sides: Some([a, b].map(|side| side.to_string())),
+        ..found.about(format!("{a} or {b}"))
+    })
 }
 
 /// What was known to fail after each round of edits, with the step that showed it.
@@ -77,7 +78,7 @@ fn failing_by_round(facts: &[Fact]) -> Vec<(u64, Checks<'_>)> {
             _ => continue,
         };
         // Tests that an editor runs by itself are one command, whatever the edit.
-        by_command.insert((fact.kind == super::action::Kind::Run).then_some(fact.call), failing);
+        by_command.insert((fact.kind == Kind::Run).then_some(fact.call), failing);
         if !std::mem::take(&mut edited) {
             rounds.pop();
         }

@@ -31,7 +31,7 @@ impl TestEnv {
 
     /// Runs the recommended command in a shell, as an agent would.
     #[track_caller]
-    fn follow_advice(&self) -> Value {
+    pub fn follow_advice(&self) -> Value {
         let command = self.assessment("W-1")["remediation"]["command"].take();
         let command = command.as_str().unwrap().replacen("sprag", "sprag --json", 1);
         self.run("sh", &["-c", &command], "").expect(0).json()
@@ -187,6 +187,45 @@ fn a_dependency_cycle_made_by_hand_is_a_conflict_that_its_advice_ends() {
     );
     env.follow_advice();
     assert_eq!(env.verdict("W-1"), "none continue");
+}
+
+#[test]
+fn a_tension_is_a_conflict_only_while_it_blocks_a_note_that_the_item_cites() {
+    let env = started();
+    let deposit = |title: &str, flags: &[&str]| {
+        let args = [
+            "brain",
+            "deposit",
+            title,
+            "--type",
+            "learn",
+            "--tag",
+            "cache",
+            "--body",
+            title,
+            "--unanswered",
+            "Why?",
+        ];
+        env.ok(&[&args, flags].concat())["note"]["id"].as_str().unwrap().to_owned()
+    };
+    let (a, b) =
+        (deposit("Cache everything", &["--for", "W-1"]), deposit("Never store prices", &[]));
+    env.ok(&["brain", "tension", "add", "To cache or not", "--side-a", &a, "--side-b", &b]);
+    assert_eq!(env.verdict("W-1"), "none continue");
+    env.ok(&["brain", "tension", "move", "1", "BLOCKING"]);
+    assert_eq!(env.verdict("W-1"), "conflict clarify");
+}
+
+#[test]
+fn an_unknown_that_outlasts_two_retries_becomes_an_open_question() {
+    let env = started();
+    env.jot("Which port?", "unknown", &["--blocking"]);
+    for attempt in ["Read the docs", "Read the scripts"] {
+        assert_eq!(env.verdict("W-1"), "missing-knowledge re-invoke");
+        env.jot(attempt, "progress", &[]);
+    }
+    env.follow_advice();
+    env.sprag(&["brain", "question"]).says("Which port?");
 }
 
 #[test]

@@ -1,0 +1,4 @@
+//! The impasse monitor.
+
+mod hook;
+mod record;
