@@ -39,6 +39,10 @@ impl App {
                 session.task = step.input["message"].as_str().map(kept_text);
             }
             let notice = self.take_step(session, item, step)?;
+            // Gemini CLI has no event for a subagent's end but that of the call which ran it.
+            if let Some(item) = item.filter(|_| step.tool == "invoke_agent") {
+                self.file_assessment(self.weigh(item, session.detector.indicators())?, None);
+            }
             Ok(notice.or(session.unsaid.take()))
         })
     }

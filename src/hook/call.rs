@@ -93,7 +93,10 @@ impl<'a> Call<'a> {
         let (response, failure) = (&self.payload["tool_response"], self.payload["error"].as_str());
         let parts = ["llmContent", "stdout", "stderr", "content"].map(|key| &response[key]);
         let parts = parts.into_iter().chain([response, &response["file"]["content"]]).map(text_of);
-        let shown: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
+        let mut shown: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
+        // A subagent started in the background has no answer yet, which is not an empty one.
+        let status = response["status"].as_str().filter(|status| *status != "completed");
+        shown.extend(status.map(str::to_owned));
         let step = Step {
             tool: self.tool.to_owned(),
             input: self.input.clone(),

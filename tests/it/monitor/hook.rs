@@ -120,6 +120,13 @@ fn a_subagent_that_echoes_its_task_is_assessed_and_its_parent_is_told() {
 }
 
 #[test]
+fn a_subagent_started_in_the_background_has_not_answered_yet() {
+    let input = json!({"prompt": "Find out why the linker cannot see the boiler library"});
+    let event = json!({"tool_name": "Agent", "tool_input": input, "tool_response": {"status": "async_launched"}});
+    assert_eq!(send(&started(), "PostToolUse", event), "");
+}
+
+#[test]
 fn a_seesaw_is_filed_as_a_tension_by_its_advice() {
     let env = started();
     let mut told = String::new();
