@@ -26,9 +26,11 @@ pub mod item_view;
 pub mod items;
 pub mod link;
 pub mod listing;
+pub mod merge_driver;
 pub mod observe;
 pub mod prime;
 pub mod recall;
+mod recover;
 pub mod sessions;
 pub mod settings;
 pub mod stop;
@@ -71,8 +73,11 @@ impl App {
     /// Opens the project that holds the folder `start`. Only the config is read.
     pub fn open(start: &Path, caller: Caller, progress: Box<dyn Progress>) -> Result<Self> {
         let repo = Repo::discover(start)?;
+        let recovered = recover::after_crash(&repo);
         let config = Config::load(&repo)?;
-        Ok(Self::new(repo, config, caller, progress))
+        let app = Self::new(repo, config, caller, progress);
+        recovered.into_iter().for_each(|report| app.warn(report));
+        Ok(app)
     }
 
     pub fn new(repo: Repo, config: Config, caller: Caller, progress: Box<dyn Progress>) -> Self {
@@ -127,7 +132,12 @@ impl App {
     }
 
     pub fn lock(&self) -> Result<Lock> {
-        Lock::acquire(&self.repo, self.patience())
+        let lock = Lock::acquire(&self.repo, self.patience())?;
+        if let Some(report) = &lock.recovered {
+            self.warn(report);
+            self.catalog.get().into_iter().flatten().for_each(Catalog::invalidate);
+        }
+        Ok(lock)
     }
 
     /// Refuses an agent. `command` is what it should ask a person to run.

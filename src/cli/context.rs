@@ -117,6 +117,9 @@ impl Context {
     }
 
     pub(super) fn finish(&self, outcome: Result<()>) -> ExitCode {
+        if let (Err(error), Some(app)) = (&outcome, self.app.get()) {
+            app.undo_failed_step(error);
+        }
         let warnings = self.take_warnings();
         let Err(error) = outcome else {
             warnings.iter().for_each(|warning| ui::warn(warning));

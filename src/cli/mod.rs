@@ -16,6 +16,7 @@ mod hook;
 mod init;
 mod link;
 mod list;
+mod merge_driver;
 mod new;
 mod next;
 mod note;
@@ -108,6 +109,7 @@ commands! {
     Config => config,
     Demo => demo,
     Assess => assess,
+    MergeDriver => merge_driver,
     Prime => prime,
     Hook => hook,
     Brain => brain,

@@ -163,11 +163,7 @@ impl Document {
             .hint("put it in a code fence"));
         }
         if repo.read(&self.path)?.as_deref() != Some(original) {
-            return Err(Error::refused(
-                "changed-meanwhile",
-                format!("{} changed meanwhile", self.path),
-            )
-            .hint("run the command again"));
+            return Err(super::files::changed_meanwhile(&self.path));
         }
         repo.write(&self.path, &self.text)
     }

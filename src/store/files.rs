@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use super::{fail_point, scan, undo};
 use crate::error::{Error, Problem, Result};
 
 /// The largest document that sprag reads.
@@ -51,48 +52,119 @@ fn decode(bytes: Vec<u8>, shown: &str) -> Result<String, Problem> {
 
 /// Replaces or creates `path` in one step, keeping its permissions, and syncs it to the disk.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, true).map_err(|cause| Error::io("write", path, &cause))
+    write(path, bytes, Care::Durable { drafts: None })
+}
+
+/// As [`write_atomic`], by way of the folder `drafts`, so that a crash leaves no litter by `path`.
+pub(super) fn write_by_way_of(drafts: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, Care::Durable { drafts: Some(drafts) })
 }
 
 /// As [`write_atomic`], without waiting for the disk: for state that can be lost.
 pub fn write_disposable(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, false).map_err(|cause| Error::io("write", path, &cause))
+    write(path, bytes, Care::Disposable)
 }
 
-fn replace(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
+#[derive(Clone, Copy)]
+enum Care<'a> {
+    Disposable,
+    Durable { drafts: Option<&'a Path> },
+}
+
+fn write(path: &Path, bytes: &[u8], care: Care<'_>) -> Result<()> {
+    let stamp = || fs::metadata(path).ok().map(|metadata| scan::stamp("", &metadata));
+    let found = stamp();
+    undo::before_write(path, Some(bytes));
+    // Waiting for the disk takes long enough for an editor to save.
+    let may_replace = || matches!(care, Care::Disposable) || stamp() == found;
+    let outcome = match replace(path, bytes, care, &may_replace) {
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
+            replace(path, bytes, Care::Durable { drafts: None }, &may_replace)
+        }
+        outcome => outcome,
+    };
+    match outcome {
+        Ok(true) => Ok(()),
+        Ok(false) => {
+            undo::withdraw(path);
+            Err(changed_meanwhile(&path.display().to_string()))
+        }
+        Err(cause) => Err(failed("write", path, &cause)),
+    }
+}
+
+fn replace(
+    path: &Path,
+    bytes: &[u8],
+    care: Care<'_>,
+    may_replace: &dyn Fn() -> bool,
+) -> io::Result<bool> {
     // A rename would replace a link with a plain file, so write where it points.
     let target = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // `File::create_new` honours the umask, where tempfile's default mode would be 0600.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".sprag-")
-        .suffix(".tmp")
-        .make_in(folder, |draft| File::create_new(draft))?;
+    let draft_in = |folder: &Path| {
+        tempfile::Builder::new()
+            .prefix(".sprag-")
+            .suffix(".tmp")
+            .make_in(folder, |draft| File::create_new(draft))
+    };
+    let mut draft = match care {
+        Care::Durable { drafts: Some(drafts) } => {
+            let _ = fs::create_dir(drafts);
+            draft_in(drafts).or_else(|_| draft_in(folder))?
+        }
+        _ => draft_in(folder)?,
+    };
     draft.write_all(bytes)?;
     if let Ok(existing) = fs::metadata(&target) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    if durable {
+    if matches!(care, Care::Durable { .. }) {
         draft.as_file().sync_data()?;
     }
-    draft.persist(&target).map(drop).map_err(|failed| failed.error)
+    fail_point::reach()?;
+    if !may_replace() {
+        return Ok(false);
+    }
+    draft.persist(&target).map(|_| true).map_err(|failed| failed.error)
+}
+
+/// The refusal to overwrite what somebody else has written since sprag read the file.
+pub fn changed_meanwhile(shown: &str) -> Error {
+    undo::note_failure();
+    Error::refused("changed-meanwhile", format!("{shown} changed meanwhile"))
+        .hint("run the command again")
+}
+
+fn failed(action: &str, path: &Path, cause: &io::Error) -> Error {
+    undo::note_failure();
+    Error::io(action, path, cause)
 }
 
 /// Moves a file or folder, making the target's parent. It never replaces anything.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    let moved = if to.symlink_metadata().is_ok() {
-        Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"))
-    } else {
-        to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::rename(from, to))
+    let moved = || {
+        if to.symlink_metadata().is_ok() {
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+        }
+        to.parent().map_or(Ok(()), fs::create_dir_all)?;
+        undo::before_move(from, to);
+        fail_point::reach()?;
+        fs::rename(from, to)
     };
-    moved.map_err(|cause| Error::io("move a file to", to, &cause))
+    moved().map_err(|cause| failed("move a file to", to, &cause))
 }
 
 /// Deletes a file if it is there.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if !is_absent(&cause) => Err(Error::io("delete", path, &cause)),
+    if path.symlink_metadata().is_err_and(|cause| is_absent(&cause)) {
+        return Ok(());
+    }
+    undo::before_write(path, None);
+    match fail_point::reach().and_then(|()| fs::remove_file(path)) {
+        Err(cause) if !is_absent(&cause) => Err(failed("delete", path, &cause)),
         _ => Ok(()),
     }
 }

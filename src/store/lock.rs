@@ -5,21 +5,29 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::repo::{Repo, ensure_local};
+use super::undo::{self, Recording};
 use crate::error::{Error, Result};
 
 /// Held while files are read, changed and written, and never while a project's command runs.
-/// It is not re-entrant: a function that needs it held takes `&Lock`.
+/// It is not re-entrant: a function that needs it held takes `&Lock`. The writes made
+/// during one hold happen together or not at all.
 #[derive(Debug)]
 #[must_use = "the lock is released when this is dropped"]
 pub struct Lock {
+    /// Declared first, so that it ends before the lock does.
+    _recording: Option<Recording>,
     _file: File,
+    /// What was done about a step that a dead process had left unfinished.
+    pub recovered: Option<String>,
 }
 
 impl Lock {
     pub fn acquire(repo: &Repo, patience: Duration) -> Result<Self> {
         // A sandbox may hide the main worktree; then only this worktree's writers are kept apart.
         let file = open(&repo.shared_dir(), "lock").or_else(|_| open(&repo.local_dir(), "lock"))?;
-        Self::wait(file, patience)
+        let lock = Self::wait(file, patience)?;
+        let recovered = undo::recover(repo)?;
+        Ok(Self { recovered, _recording: Some(Recording::begin(repo)), ..lock })
     }
 
     /// A lock of another name, for a resource other than the project's files.
@@ -31,7 +39,7 @@ impl Lock {
         let started = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Self { _file: file }),
+                Ok(()) => return Ok(Self { _recording: None, _file: file, recovered: None }),
                 Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
                     std::thread::sleep(Duration::from_micros(fastrand::u64(500..5_000)));
                 }

@@ -3,6 +3,7 @@
 pub mod branches;
 pub mod config;
 pub mod document;
+mod fail_point;
 pub mod files;
 pub mod git;
 pub mod globs;
@@ -20,5 +21,6 @@ pub mod state;
 pub mod text;
 pub mod time;
 pub mod tree;
+pub mod undo;
 pub mod upstream;
 pub mod yaml;

@@ -63,7 +63,16 @@ impl Repo {
     }
 
     pub fn write(&self, relative: &str, text: &str) -> Result<()> {
-        files::write_atomic(&self.contained(relative)?, text.as_bytes())
+        let path = self.contained(relative)?;
+        // Before `init` there is no ignored folder, and a first write should not make one.
+        if self.local_dir().join(".gitignore").exists() {
+            return files::write_by_way_of(&self.drafts_dir(), &path, text.as_bytes());
+        }
+        files::write_atomic(&path, text.as_bytes())
+    }
+
+    pub(super) fn drafts_dir(&self) -> PathBuf {
+        self.local_dir().join("drafts")
     }
 
     /// Writes a file only where there is none, and says whether it did.

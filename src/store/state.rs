@@ -35,3 +35,15 @@ pub fn write(folder: &Path, name: &str, value: &impl Serialize) -> Result<()> {
 pub fn remove(folder: &Path, name: &str) -> Result<()> {
     files::remove(&folder.join(name))
 }
+
+/// Refuses a JSON record whose `version` is above `known`.
+pub fn refuse_newer(what: &str, record: &serde_json::Value, known: u32) -> Result<()> {
+    match record["version"].as_u64() {
+        Some(version) if version > known.into() => Err(Error::input(
+            "newer-format",
+            format!("{what} has version {version}, and this sprag knows versions up to {known}"),
+        )
+        .hint("upgrade sprag")),
+        _ => Ok(()),
+    }
+}

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::state;
 
@@ -91,19 +91,7 @@ impl Claims {
     pub fn refuse_newer(&self, id: &str) -> Result<()> {
         self.folders.iter().try_for_each(|folder| {
             let stored = state::read(folder, &Self::name(id)).unwrap_or_default();
-            refuse_newer(&format!("the claim on {id}"), &stored, CLAIM_VERSION)
+            state::refuse_newer(&format!("the claim on {id}"), &stored, CLAIM_VERSION)
         })
-    }
-}
-
-/// Refuses a JSON record whose `version` is above `known`.
-pub(super) fn refuse_newer(what: &str, record: &serde_json::Value, known: u32) -> Result<()> {
-    match record["version"].as_u64() {
-        Some(version) if version > known.into() => Err(Error::input(
-            "newer-format",
-            format!("{what} has version {version}, and this sprag knows versions up to {known}"),
-        )
-        .hint("upgrade sprag")),
-        _ => Ok(()),
     }
 }

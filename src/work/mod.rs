@@ -9,6 +9,7 @@ pub mod history;
 pub mod item;
 pub mod journal;
 pub mod layout;
+pub mod merge;
 pub mod records;
 pub mod remote_claims;
 pub mod seal;

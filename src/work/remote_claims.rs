@@ -7,7 +7,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::claims::refuse_newer;
 use super::fields;
 use crate::error::{Error, Result};
 use crate::store::remote::Remote;
@@ -179,7 +178,7 @@ impl Coordinator<'_> {
         let what = format!("the claim on {id} at {}", self.remote.name);
         let json = messages.get(commit).and_then(|text| serde_json::from_str(text).ok());
         let json = json.unwrap_or_default();
-        refuse_newer(&what, &json, RECORD_VERSION)?;
+        state::refuse_newer(&what, &json, RECORD_VERSION)?;
         let record = serde_json::from_value::<Record>(json).ok();
         let record =
             record.filter(|record| record.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
