@@ -3,6 +3,7 @@
 
 use super::App;
 use super::gating::refusal;
+use super::holding::Claiming;
 use super::listing::Filter;
 use super::recall::with_recalled;
 use super::transition::{Journey, Transition, with_gate};
@@ -14,10 +15,8 @@ use crate::work::item::Item;
 
 #[derive(Clone, Copy)]
 enum Goal<'w> {
-    /// Claim the item, `taking` it from any holder, and leave the first node.
-    Start {
-        taking: bool,
-    },
+    /// Claim the item and leave the first node.
+    Start(Claiming),
     /// Pass every phase that holds, up to the next node.
     Next,
     Enter(Position<'w>),
@@ -35,7 +34,12 @@ impl App {
     /// Claims the named item, or the best one that is ready.
     pub fn start(&self, name: Option<&str>, taking: bool) -> Result<Transition> {
         let Some(name) = name else { return self.start_best().map_err(with_gate) };
-        self.travel(name, Goal::Start { taking }).map_err(with_gate)
+        let claiming = if taking { Claiming::Take } else { Claiming::Named };
+        let started = self.travel(name, Goal::Start(claiming));
+        if started.as_ref().is_err_and(|error| error.code == "blocked") {
+            self.warn_of_unmerged_blockers(name)?;
+        }
+        started.map_err(with_gate)
     }
 
     /// `new --start`. If the start is refused, the item stays in the backlog and the error names it.
@@ -55,9 +59,13 @@ impl App {
             if self.live_claim(&candidate.summary.id).is_some() {
                 continue;
             }
-            match self.travel(&candidate.summary.id, Goal::Start { taking: false }) {
+            match self.travel(&candidate.summary.id, Goal::Start(Claiming::Free)) {
                 // Another caller got there between the listing and the lock.
-                Err(error) if matches!(error.code, "claimed" | "closed" | "blocked") => {}
+                Err(error)
+                    if matches!(
+                        error.code,
+                        "claimed" | "closed" | "closed-elsewhere" | "blocked"
+                    ) => {}
                 Err(error) if error.code == "unknown-node" => last_refusal = Some(error),
                 outcome => return outcome,
             }
@@ -89,12 +97,17 @@ impl App {
                 .require_open(&item)
                 .and_then(|()| refuse_skipping(&item, here, target))
                 .and_then(|()| self.travel(&item.id, Goal::Enter(target))),
-            _ => self.go_back(&item.id, target, reason),
+            _ => self.coordinated(&item.id, None, || self.go_back(&item.id, target, reason)),
         };
         moved.map_err(with_gate)
     }
 
     fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
+        let claiming = if let Goal::Start(claiming) = goal { Some(claiming) } else { None };
+        self.coordinated(name, claiming, || self.take_steps(name, goal))
+    }
+
+    fn take_steps(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
         let mut journey = Journey::default();
         let mut name = name.to_owned();
         loop {
@@ -115,7 +128,7 @@ impl App {
             }
             let is_there = match goal {
                 _ if !item.is_open() => true,
-                Goal::Start { .. } | Goal::Next => journey.changed_node,
+                Goal::Start(_) | Goal::Next => journey.changed_node,
                 Goal::Enter(target) => self.position(&item)?.order() >= target.order(),
                 Goal::Close => false,
             };
@@ -133,20 +146,22 @@ impl App {
             let lock = self.lock()?;
             let mut item = self.find_locked(&lock, name)?;
             let here = self.position_to_move_from(&item)?;
-            match (goal, self.live_claim(&item.id)) {
-                (Goal::Start { taking: false }, Some(claim)) if !self.holds(&claim) => {
-                    return Err(self.held_by_another(&claim));
+            match goal {
+                Goal::Start(claiming) if journey.step.is_none() => {
+                    self.require_claimable(&item, claiming)?;
+                    if here.node_index > 0 || here.following().is_none() {
+                        return self.resume(&lock, item, here);
+                    }
                 }
-                (Goal::Start { .. }, _) if here.node_index > 0 || here.following().is_none() => {
-                    return self.resume(&lock, item, here);
-                }
-                (Goal::Start { .. }, _) => {}
                 _ => self.require_access(&item)?,
             }
             let gate = self.gate_at_hand(&item, here)?;
             if gate.wants_run() && std::mem::take(&mut may_gather) {
                 drop(lock);
                 journey.recalled.extend(self.gather_evidence(&item, here)?);
+                if !matches!(goal, Goal::Start(_)) {
+                    self.confirm_on_remote(&item)?;
+                }
                 continue;
             }
             self.file_excused(&lock, &item, &gate);
@@ -180,7 +195,7 @@ impl App {
                     continue;
                 }
             }
-            let taking = matches!(goal, Goal::Start { .. });
+            let taking = matches!(goal, Goal::Start(_));
             self.move_on(&lock, &mut item, Crossing { here, to, pass, gate, taking }, journey)?;
             return Ok(Step::Moved(item));
         }

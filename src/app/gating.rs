@@ -66,6 +66,7 @@ impl App {
         let mut item =
             self.checked_catalog()?.find(&self.named_or_current(name)?, &*self.progress)?;
         let mut position = self.position_to_move_from(&item)?;
+        self.show_life(&item);
         let mut gate = self.gate_at_hand(&item, position)?;
         let mut recalled = Vec::new();
         if gate.wants_run() && self.may_run_commands() {
