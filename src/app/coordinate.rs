@@ -95,6 +95,14 @@ impl App {
             {
                 return Err(refusal);
             }
+            if let Some(seen) =
+                current.filter(|seen| !seen.is_own && seen.record.state == Standing::Held)
+                && claiming.is_none()
+            {
+                // The latest state is in that clone, so only `start` takes a lapsed claim over.
+                let hint = format!("its lease has run out; `sprag start {}` takes it", item.id);
+                return Err(held_in_another_clone(&seen.record).hint(hint));
+            }
             let own = current.filter(|seen| seen.is_own && seen.record.state == Standing::Held);
             if own.is_none() {
                 // If no local claim follows, through a refusal or a crash, this gives it back.
@@ -133,7 +141,7 @@ impl App {
 
     /// Why another clone's record keeps this one from the item.
     fn objection(&self, seen: &Sighting) -> Option<Error> {
-        let Record { id, holder, host, branch, .. } = &seen.record;
+        let Record { id, holder, branch, .. } = &seen.record;
         if seen.is_closed_by_another() {
             let place =
                 branch.as_ref().map(|name| format!(" on branch {name}")).unwrap_or_default();
@@ -143,11 +151,8 @@ impl App {
             )));
         }
         seen.live_holder(self.now())?;
-        let place = host.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
         let left = time::show_duration(seen.lease_left(self.now())?);
-        let refusal =
-            Error::refused("claimed", format!("{id} is held by {holder} in another clone{place}"));
-        Some(refusal.detail("holder", holder).hint(format!(
+        Some(held_in_another_clone(&seen.record).hint(format!(
             "run `sprag start` for another item; if that holder has stopped, wait {left} or run `sprag start {id} --take`"
         )))
     }
@@ -225,4 +230,10 @@ impl App {
         }
         Ok(())
     }
+}
+
+fn held_in_another_clone(Record { id, holder, host, .. }: &Record) -> Error {
+    let place = host.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
+    Error::refused("claimed", format!("{id} is held by {holder} in another clone{place}"))
+        .detail("holder", holder)
 }

@@ -43,6 +43,14 @@ fn decode(bytes: Vec<u8>, shown: &str) -> Result<String, Problem> {
     if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
         return Err(Problem::unreadable(shown, 1, "is saved as UTF-16; save it as UTF-8"));
     }
+    // Read as one line, a file that opens with a comment would seem empty.
+    if !bytes.contains(&b'\n') && bytes.trim_ascii_end().contains(&b'\r') {
+        return Err(Problem::unreadable(
+            shown,
+            1,
+            "ends its lines with CR alone; save it with LF or CRLF",
+        ));
+    }
     String::from_utf8(bytes).map_err(|cause| {
         let valid = &cause.as_bytes()[..cause.utf8_error().valid_up_to()];
         let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;

@@ -21,6 +21,24 @@ pub struct Fault {
     pub message: String,
 }
 
+impl Fault {
+    fn explained(self, source: &str) -> Self {
+        let cause = pasted_cause(source, text::line_at(source, self.offset));
+        Self { message: cause.map_or(self.message, str::to_owned), ..self }
+    }
+}
+
+/// What copying from a page or a chat leaves at a faulty line, or the one above, and the eye misses.
+fn pasted_cause(source: &str, line: usize) -> Option<&'static str> {
+    source.lines().take(line).skip(line.saturating_sub(2)).find_map(|text| {
+        if text.starts_with("```") {
+            return Some("a Markdown code fence is not YAML; remove it");
+        }
+        (text.contains(":\u{a0}") || text.trim_start_matches(' ').starts_with('\u{a0}'))
+            .then_some("a no-break space stands at or above this line; type a plain space")
+    })
+}
+
 #[derive(Debug, Clone)]
 pub struct Node {
     pub kind: Kind,
@@ -131,7 +149,12 @@ pub fn from_text<T: DeserializeOwned>(path: &str, source: &str) -> Result<T, Pro
         let line = cause.location().map_or(1, |place| place.line() as usize).max(1);
         let message = cause.without_snippet().to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(before, _)| before);
-        Problem::unreadable(path, line, with_suggestion(message))
+        let cause = pasted_cause(source, line);
+        Problem::unreadable(
+            path,
+            line,
+            cause.map_or_else(|| with_suggestion(message), str::to_owned),
+        )
     })
 }
 

@@ -7,16 +7,20 @@ use granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle};
 use super::{Fault, Kind, Node};
 
 const MAX_DEPTH: usize = 64;
-/// The most memory, roughly in bytes, that aliases may copy.
+const MAX_VALUES: usize = 250_000;
+/// The most memory, roughly in bytes, that anchors and aliases may copy.
 const MAX_ALIASED_WEIGHT: usize = 4 << 20;
 
 /// Parses one YAML document. An empty one is an empty map.
 pub fn parse(source: &str) -> Result<Node, Fault> {
     let mut builder = Builder { source, ..Builder::default() };
     for event in Parser::new_from_str(source) {
-        let (event, span) = event.map_err(|cause| Fault {
-            offset: cause.marker().byte_offset().unwrap_or(0),
-            message: format!("invalid YAML: {}", cause.info()),
+        let (event, span) = event.map_err(|cause| {
+            Fault {
+                offset: cause.marker().byte_offset().unwrap_or(0),
+                message: format!("invalid YAML: {}", cause.info()),
+            }
+            .explained(source)
         })?;
         builder.take(event, span)?;
     }
@@ -31,6 +35,7 @@ struct Builder<'a> {
     open: Vec<Open>,
     anchors: HashMap<usize, Node>,
     aliased_weight: usize,
+    values: usize,
     root: Option<Node>,
 }
 
@@ -126,7 +131,16 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, mut node: Node, anchor: usize) -> Result<(), Fault> {
+        let fault = |message: &str| Fault { offset: node.span.start, message: message.to_owned() };
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(fault("YAML holds more than 250,000 values"));
+        }
         if anchor != 0 {
+            self.aliased_weight += weight(&node);
+            if self.aliased_weight > MAX_ALIASED_WEIGHT {
+                return Err(fault("YAML aliases expand to more than 4 MiB"));
+            }
             self.anchors.insert(anchor, node.clone());
         }
         match self.open.last_mut() {
