@@ -152,9 +152,15 @@ impl App {
                     if here.node_index > 0 || here.following().is_none() {
                         return self.resume(&lock, item, here);
                     }
+                    self.unpark(&mut item)?;
                 }
                 _ => self.require_access(&item)?,
             }
+            if item.parking().is_some() {
+                let hint = format!("run `sprag start {}` to bring its changes back", item.id);
+                return Err(Error::refused("parked", format!("{} is parked", item.id)).hint(hint));
+            }
+            self.keep_spike_diff(&lock, &mut item)?;
             let gate = self.gate_at_hand(&item, here)?;
             if gate.wants_run() && std::mem::take(&mut may_gather) {
                 drop(lock);
@@ -181,7 +187,7 @@ impl App {
             };
             let to = destination(here, goal);
             if let Some(to) =
-                to.filter(|to| to.node_index != here.node_index && to.node().edits_code())
+                to.filter(|to| to.node_index != here.node_index && to.node().edits_code_for(&item))
             {
                 self.require_sole_coder(&item)?;
                 let baselines = if std::mem::take(&mut may_baseline) {
@@ -208,9 +214,10 @@ impl App {
             gate.criteria.retain(|verdict| verdict.name == crate::cycle::gate::BLOCKERS);
             return Err(refusal(&item, here, &gate, "start"));
         }
-        if here.node().edits_code() {
+        if here.node().edits_code_for(&item) {
             self.require_sole_coder(&item)?;
         }
+        self.unpark(&mut item)?;
         self.adopt(&mut item, here)?;
         self.scaffolder(here).apply_templates(&mut item)?;
         self.claim(lock, &mut item, true)?;
@@ -269,8 +276,7 @@ fn destination<'w>(here: Position<'w>, goal: Goal<'w>) -> Option<Position<'w>> {
             if target.node_index > here.node_index
                 && following.is_none_or(|next| next.node_index > target.node_index) =>
         {
-            let is_last_phase = here.phase_index + 1 == here.node().phases.len();
-            if is_last_phase {
+            if here.ends_node() {
                 Some(Position::at(here.route, target.node_index))
             } else {
                 following

@@ -5,15 +5,15 @@ use serde::Serialize;
 use super::App;
 use super::finish::required_reason;
 use super::item_view::ItemView;
-use crate::cycle::approval::{self, CHANGES, Standing};
+use crate::cycle::approval::{self, CHANGES, CONFIRMATION, Standing};
 use crate::cycle::criterion::{Check, Source};
-use crate::cycle::gate::{BLOCKERS, Commands, Facts, PATHS};
+use crate::cycle::gate::{BLOCKERS, CONFIRMED, Commands, Facts, PATHS};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::cycle::workflow::Node;
 use crate::error::{Error, Result};
 use crate::store::document::Document;
-use crate::store::{text, time};
+use crate::store::{state, text, time};
 use crate::work::item::Item;
 use crate::work::records::{Approval, Waiver};
 
@@ -44,11 +44,21 @@ impl App {
     pub fn approve(&self, name: &str) -> Result<Approved> {
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
-        if !self.caller_may_approve() {
+        let is_ratification = !item.is_open() && !item.provisional_approvals().is_empty();
+        let position = if is_ratification {
+            self.position(&item)?
+        } else {
+            self.position_to_move_from(&item)?
+        };
+        let mut wanted = self.approvables(&item, position);
+        let is_anything_due = !wanted.is_empty();
+        wanted.retain(|due| {
+            self.caller_may_approve(&due.kind)
+                || (item.is_open() && self.caller_is_granted(&due.kind))
+        });
+        if wanted.is_empty() && (is_anything_due || !self.caller_may_approve("plan")) {
             self.require_person("approve", &format!("sprag approve {}", item.id))?;
         }
-        let position = self.position_to_move_from(&item)?;
-        let wanted = self.approvables(&item, position);
         if wanted.is_empty() {
             return Err(Error::refused(
                 "nothing-to-approve",
@@ -61,6 +71,9 @@ impl App {
             approved.push(self.approve_one(&mut item, position, &approvable)?);
         }
         self.save(&lock, &mut item)?;
+        if is_ratification {
+            return Ok(Approved { item: self.view(&item)?, approved });
+        }
         let gate = self.gate_at_hand(&item, position)?;
         let unmet: Vec<&str> = gate
             .unmet()
@@ -84,7 +97,13 @@ impl App {
     ) -> Result<String> {
         let (mut hash, mut description) =
             (None, "more changed files than its route allows".to_owned());
-        if kind != CHANGES {
+        if kind == CONFIRMATION {
+            let look = self.inspect(item, position, Commands::AtHand)?;
+            (hash, description) = (
+                Some(look.work_hash()?),
+                format!("the check: {}", look.plan().confirm.as_deref().unwrap_or_default()),
+            );
+        } else if kind != CHANGES {
             let path = self.workspace.documents(position.route, item).find(kind);
             let document = path
                 .map(|path| Document::load(&self.repo, &path))
@@ -98,8 +117,13 @@ impl App {
                             position.node().name
                         ))
                 })?;
-            self.set_document_status(&document.path, sets)?;
-            hash = Some(approval::hash(&document));
+            if item.is_open() {
+                self.set_document_status(&document.path, sets)?;
+            }
+            let digest = approval::hash(&document);
+            // Only a convenience for the next review, which shows what changed since.
+            let _ = state::write(&self.repo.shared_dir(), &copy_name(&digest), &document.text());
+            hash = Some(digest);
             let terms = PlanTerms::read(&document).describe();
             description = if terms.is_empty() {
                 document.path
@@ -108,6 +132,7 @@ impl App {
             };
         }
         let agent = self.caller.is_agent();
+        let provisional = !self.caller_may_approve(kind);
         if !item.approval(kind).is_some_and(|known| known.hash == hash && (agent || !known.agent)) {
             let (by, at) = (self.actor().to_owned(), time::stamp(self.now()));
             item.add_approval(&Approval {
@@ -116,10 +141,21 @@ impl App {
                 by,
                 at,
                 agent,
-                provisional: false,
+                provisional,
             })?;
         }
         Ok(description)
+    }
+
+    /// A document as it was last approved, if it has changed since and this machine saw it then.
+    pub(super) fn approved_text(&self, item: &Item, kind: &str) -> Option<String> {
+        let path = self.workspace.documents(self.position(item).ok()?.route, item).find(kind)?;
+        match approval::standing(item, kind, &Document::load(&self.repo, &path).ok()??) {
+            Standing::Outdated(approval) => {
+                state::read(&self.repo.shared_dir(), &copy_name(&approval.hash?))
+            }
+            Standing::Missing | Standing::Holds(_) => None,
+        }
     }
 
     /// What `approve` would act on.
@@ -131,7 +167,7 @@ impl App {
                 .and_then(|path| Document::load(&self.repo, &path).ok()?);
             match document {
                 Some(document) => {
-                    !matches!(approval::standing(item, &wanted.kind, &document), Standing::Holds(_))
+                    !matches!(approval::standing(item, &wanted.kind, &document), Standing::Holds(approval) if !approval.provisional)
                 }
                 None => wanted.kind == CHANGES && item.approval(CHANGES).is_none(),
             }
@@ -146,6 +182,13 @@ impl App {
             .filter_map(|(node, criterion)| approvable(node, &criterion.check));
         let mut wanted: Vec<Approvable> = own.chain(standing.filter(has_lapsed)).collect();
         wanted.dedup();
+        let is_unconfirmed = || {
+            self.gate_at_hand(item, position)
+                .is_ok_and(|gate| gate.unmet().any(|verdict| verdict.name == CONFIRMED))
+        };
+        if PlanTerms::of(&documents).confirm.is_some() && is_unconfirmed() {
+            wanted.push(Approvable { kind: CONFIRMATION.to_owned(), sets: String::new() });
+        }
         wanted
     }
 
@@ -203,6 +246,10 @@ impl App {
             },
         )
     }
+}
+
+fn copy_name(hash: &str) -> String {
+    format!("approved/{}.json", text::slug(hash))
 }
 
 fn approvable(node: &Node, check: &Check) -> Option<Approvable> {

@@ -206,8 +206,11 @@ impl App {
 
     pub(super) fn run_baselines(&self, due: &[Invocation]) -> Result<()> {
         for invocation in due {
-            let limited =
-                Invocation { timeout: invocation.timeout.min(ENTRY_BUDGET), ..invocation.clone() };
+            let limited = Invocation {
+                timeout: invocation.timeout.min(ENTRY_BUDGET),
+                queues: false,
+                ..invocation.clone()
+            };
             let record = self.workspace.run(&limited, &*self.progress)?;
             if record.exit.is_none() {
                 self.workspace.forget_run(&invocation.command, &record.tree);

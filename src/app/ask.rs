@@ -57,7 +57,7 @@ impl App {
         Ok(OpenQuestions { questions })
     }
 
-    fn questions_of(&self, item: &Item) -> Result<Vec<OpenQuestion>> {
+    pub(super) fn questions_of(&self, item: &Item) -> Result<Vec<OpenQuestion>> {
         let open = |id, text, by| OpenQuestion { item: item.id.clone(), id, text, by };
         let asked = unanswered(item);
         if !asked.is_empty() {

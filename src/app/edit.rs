@@ -181,7 +181,9 @@ fn refuse_guarded(item: &Item, key: &str, value: &str) -> Result<()> {
             format!("run `sprag link {id} --help`")
         }
         "journal" => format!("run `sprag note {id} TEXT`"),
-        _ if GUARDED_KEYS.contains(&key) || ["cycle_docs", "path", FILED_FOR].contains(&key) => {
+        _ if GUARDED_KEYS.contains(&key)
+            || ["cycle_docs", "parked", "path", FILED_FOR].contains(&key) =>
+        {
             "sprag writes it as the item moves".to_owned()
         }
         _ => return Ok(()),

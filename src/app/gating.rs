@@ -54,7 +54,9 @@ impl App {
     /// may have changed afterwards, and the gate is then judged afresh. Returns what the brain
     /// knows of the errors that they printed.
     pub(super) fn gather_evidence(&self, item: &Item, position: Position<'_>) -> Result<Vec<Hit>> {
-        let gate = self.inspect(item, position, Commands::Run(&*self.progress))?.gate();
+        let was_detached = self.detaches() && self.gather_detached(item)?;
+        let commands = if was_detached { Commands::AtHand } else { Commands::Run(&*self.progress) };
+        let gate = self.inspect(item, position, commands)?.gate();
         gate.remarks.iter().for_each(|remark| self.warn(remark));
         self.catalog()?.invalidate();
         self.brain_changed();
@@ -74,6 +76,9 @@ impl App {
             item = self.find(&item.id)?;
             position = self.position_to_move_from(&item)?;
             gate = self.gate_at_hand(&item, position)?;
+        }
+        if item.is_spike() {
+            self.keep_spike_diff(&self.lock()?, &mut item)?;
         }
         if !gate.excused.is_empty() {
             self.file_excused(&self.lock()?, &item, &gate);
@@ -179,13 +184,21 @@ impl Facts for App {
 
     fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
         let codes = |other: &Item| {
-            self.position(other).is_ok_and(|position| position.has_reached_code(&other.history()))
+            self.position(other).is_ok_and(|position| {
+                position.has_reached_code(&other.history()) || other.is_spike()
+            })
         };
         Ok(self.items_here().iter().any(|(_, other)| other.key() != item.key() && codes(other)))
     }
 
-    fn caller_may_approve(&self) -> bool {
-        !self.caller.is_agent() || self.config.approval == Approver::Agent
+    fn caller_may_approve(&self, kind: &str) -> bool {
+        !self.caller.is_agent()
+            || (self.config.approval == Approver::Agent
+                && kind != crate::cycle::approval::CONFIRMATION)
+    }
+
+    fn caller_is_granted(&self, kind: &str) -> bool {
+        kind == "plan" && self.is_granted()
     }
 
     fn objections(&self, item: &Item) -> Vec<Verdict> {

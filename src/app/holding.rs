@@ -242,7 +242,7 @@ impl App {
             self.items_here().into_iter().filter(|(_, other)| other.key() != item.key())
         {
             let Ok(position) = self.position(&other) else { continue };
-            if position.node().edits_code() && !self.is_blocked(&other)? {
+            if position.node().edits_code_for(&other) && !self.is_blocked(&other)? {
                 let folder = text::shell_quote(&format!("../{}", item.id));
                 let message = format!(
                     "{} is in {} in this worktree, which can hold one such item",

@@ -3,8 +3,10 @@
 
 mod advance;
 pub mod after_tool;
+mod amend;
 pub mod approve;
 mod arrive;
+pub mod aside;
 pub mod ask;
 pub mod assess;
 mod assess_gate;
@@ -15,12 +17,15 @@ pub mod caller;
 mod closed_elsewhere;
 mod coordinate;
 pub mod create;
+mod detached;
 pub mod edit;
 mod finish;
 pub mod garden;
 pub mod gating;
+mod grant;
 pub mod guard;
 mod holding;
+pub mod inbox;
 pub mod init;
 pub mod item_view;
 pub mod items;
@@ -28,6 +33,7 @@ pub mod link;
 pub mod listing;
 pub mod merge_driver;
 pub mod observe;
+pub mod pause;
 pub mod prime;
 pub mod recall;
 mod recover;
@@ -39,7 +45,7 @@ pub mod transition;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
@@ -64,6 +70,7 @@ pub struct App {
     pub workspace: Workspace,
     workflow: OnceCell<Result<Workflow>>,
     catalog: OnceCell<Result<Catalog>>,
+    began: Instant,
     actor: OnceCell<String>,
     brain_index: OnceCell<Index<crate::brain::catalog::Catalog>>,
     warnings: RefCell<Vec<String>>,
@@ -89,6 +96,7 @@ impl App {
             config,
             caller,
             progress,
+            began: Instant::now(),
             actor: OnceCell::new(),
             brain_index: OnceCell::new(),
             warnings: RefCell::default(),

@@ -1,9 +1,11 @@
 //! The command line. Each command is one file that parses, calls the app and renders.
 
+mod amend;
 mod answer;
 mod approve;
 mod ask;
 mod assess;
+mod attach;
 mod brain;
 mod check;
 mod close;
@@ -12,7 +14,10 @@ mod context;
 mod demo;
 mod drop;
 mod enter;
+mod gate_worker;
+mod grant;
 mod hook;
+mod inbox;
 mod init;
 mod link;
 mod list;
@@ -20,6 +25,8 @@ mod merge_driver;
 mod new;
 mod next;
 mod note;
+mod park;
+mod pause;
 mod prime;
 mod progress;
 mod questions;
@@ -28,6 +35,7 @@ mod release;
 mod set;
 mod show;
 mod spawn;
+mod spike;
 mod start;
 mod ui;
 mod waive;
@@ -103,6 +111,14 @@ commands! {
     Close => close,
     Drop => drop,
     Release => release,
+    Amend => amend,
+    Spike => spike,
+    Park => park,
+    Inbox => inbox,
+    Pause => pause,
+    Attach => attach,
+    Grant => grant,
+    GateWorker => gate_worker,
     Set => set,
     Link => link,
     Note => note,

@@ -41,6 +41,9 @@ pub struct Args {
     /// Its description; for several lines, quote them or give `-` to read standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     body: Option<String>,
+    /// Make it an investigation that may edit code, and must restore it
+    #[arg(long)]
+    spike: bool,
     /// Start it at once
     #[arg(long)]
     start: bool,
@@ -63,8 +66,11 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         parent,
         blocked_by,
         body,
+        spike,
         start,
     } = args;
+    let category = category.or_else(|| spike.then(|| "investigation".to_owned()));
+    let extra = spike.then(|| ("spike".to_owned(), true.into())).into_iter().collect();
     let body = body.map(|body| context.long_text(body)).transpose()?;
     let app = context.app()?;
     let request = NewItem {
@@ -78,6 +84,7 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         parent,
         blocked_by,
         body,
+        extra,
         ..origin
     };
     if start {

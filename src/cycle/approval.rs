@@ -9,6 +9,8 @@ use crate::work::records::Approval;
 
 /// The `document` of an approval that lifts the limit on changed files.
 pub const CHANGES: &str = "changes";
+/// The `document` of a person's word on the check that a plan leaves to them.
+pub const CONFIRMATION: &str = "confirmation";
 
 const UNBOUND_KEYS: [&str; 7] =
     ["status", "date", "created", "generated", "updated", "last_updated", "lifecycle_phase"];

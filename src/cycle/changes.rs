@@ -40,15 +40,32 @@ impl Workspace {
         item: &Item,
         finished: &dyn Fn(Timestamp) -> Result<Vec<Changes>>,
     ) -> Result<Changes> {
+        let (tree, evidence) = (self.tree()?, item.evidence());
+        let Some(base) = &evidence.base else { return Ok(tree.dirty.clone()) };
+        let mut changes = self.changes_since(base, item, finished)?;
+        // An amended item, or one that was given a pause's changes, brings older ones along.
+        for (path, Change { before, .. }) in evidence.recorded_changes() {
+            changes.insert(path.clone(), Change { before, after: tree.blob(&path).to_owned() });
+        }
+        changes.retain(|_, change| change.before != change.after);
+        Ok(changes)
+    }
+
+    /// What has changed since `base`, and is the work of no other item or branch.
+    pub fn changes_since(
+        &self,
+        base: &Base,
+        item: &Item,
+        finished: &dyn Fn(Timestamp) -> Result<Vec<Changes>>,
+    ) -> Result<Changes> {
         let tree = self.tree()?;
-        let Some(base) = item.evidence().base else { return Ok(tree.dirty.clone()) };
         let since = time::parse(&base.at).unwrap_or(Timestamp::MIN);
         let blobs_before =
             |changes: Changes| changes.into_iter().map(|(path, change)| (path, change.before));
 
         let mut before: BTreeMap<String, Blob> = blobs_before(tree.dirty.clone()).collect();
         let moved = tree.head.as_ref().filter(|_| tree.head != base.commit);
-        let commit = self.known_commit(item, &base, moved.is_some())?;
+        let commit = self.known_commit(item, base, moved.is_some())?;
         if let Some(head) = moved {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
         }
@@ -56,7 +73,7 @@ impl Workspace {
             .dirty_list
             .as_ref()
             .and_then(|name| state::read(&self.repo.local_dir(), &list_path(name)));
-        for (path, blob) in listed.unwrap_or(base.dirty) {
+        for (path, blob) in listed.unwrap_or_else(|| base.dirty.clone()) {
             // A file that was dirty at the start and is now as committed was stashed or left behind.
             if before.contains_key(&path) {
                 before.insert(path, blob);

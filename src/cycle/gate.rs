@@ -27,6 +27,8 @@ use crate::work::records::FrozenTests;
 pub const BLOCKERS: &str = "blockers";
 pub const PATHS: &str = "paths";
 pub const ROUTE: &str = "route";
+pub const SPIKE: &str = "spike-restored";
+pub const CONFIRMED: &str = "confirmed";
 
 /// What a gate needs to know of the world beyond the item and the tree.
 pub trait Facts {
@@ -39,7 +41,10 @@ pub trait Facts {
     fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>>;
     /// Whether another open item is writing code in this worktree.
     fn has_coding_sibling(&self, item: &Item) -> Result<bool>;
-    fn caller_may_approve(&self) -> bool;
+    /// Whether the caller's approval of this kind of document is final.
+    fn caller_may_approve(&self, kind: &str) -> bool;
+    /// Whether a grant lets the caller approve it provisionally.
+    fn caller_is_granted(&self, kind: &str) -> bool;
     /// Unmet criteria that other systems raise.
     fn objections(&self, item: &Item) -> Vec<Verdict>;
 }
@@ -65,6 +70,9 @@ pub struct Verdict {
     /// Only a person can mend it.
     #[serde(skip)]
     pub waits_for_person: bool,
+    /// The kind of document whose approval would mend it.
+    #[serde(skip)]
+    pub approves: Option<String>,
 }
 
 impl Verdict {
@@ -249,6 +257,8 @@ impl<'a> Inspection<'a> {
         lapsed.push(self.settle(BLOCKERS, checks::graph::blockers(self)));
         lapsed.push(self.settle(ROUTE, Ok(checks::graph::route(self))));
         lapsed.push(self.settle(PATHS, checks::files::paths(self)));
+        lapsed.push(self.settle(SPIKE, checks::files::spike_restored(self)));
+        lapsed.push(self.settle(CONFIRMED, checks::files::confirmed(self)));
         lapsed.extend(
             self.facts
                 .objections(self.item)
@@ -331,6 +341,21 @@ impl<'a> Inspection<'a> {
                 )
             })
         }))
+    }
+
+    /// A hash of the item's code and tests, which a person's confirmation is bound to.
+    pub fn work_hash(&self) -> Result<String> {
+        let changes = self.changes()?;
+        let is_prose = |path: &str| {
+            super::scope::FileKind::of(&self.workspace.config.paths, path)
+                == super::scope::FileKind::Docs
+        };
+        let work: Vec<_> = changes
+            .iter()
+            .filter(|(path, _)| !is_prose(path))
+            .map(|(path, change)| (path, &change.after))
+            .collect();
+        Ok(crate::store::text::digest(serde_json::json!(work).to_string()))
     }
 
     /// The item's changes that no phase so far allowed.

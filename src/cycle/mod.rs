@@ -4,6 +4,7 @@ pub mod approval;
 pub mod changes;
 pub mod checks;
 pub mod criterion;
+mod diff;
 pub mod documents;
 pub mod gate;
 pub mod plan;

@@ -14,6 +14,12 @@ pub struct PlanTerms {
     pub test: Option<String>,
     /// `tests_first: false`.
     pub skips_failing_run: bool,
+    /// For a bug with no easy test: a command that fails until it is mended.
+    pub reproduce: Option<String>,
+    /// For a bug with no command either: what a person must confirm.
+    pub confirm: Option<String>,
+    /// The item is an investigation that may edit code. It must restore it, so needs no approval.
+    pub is_spiking: bool,
 }
 
 impl PlanTerms {
@@ -24,7 +30,11 @@ impl PlanTerms {
             matches!(approval::standing(documents.item, "plan", &plan), Standing::Holds(_))
                 .then_some(plan)
         };
-        approved().map(|plan| Self::read(&plan)).unwrap_or_default()
+        let node =
+            || Some(&documents.route.nodes[documents.route.index_of(&documents.item.node()?)?]);
+        let is_spiking =
+            documents.item.is_spike() && node().is_some_and(|node| node.investigates());
+        Self { is_spiking, ..approved().map(|plan| Self::read(&plan)).unwrap_or_default() }
     }
 
     /// The terms as written, approved or not.
@@ -34,7 +44,11 @@ impl PlanTerms {
         Self {
             files: files.iter().filter_map(Node::text).map(str::to_owned).collect(),
             test: plan.field("test").map(str::to_owned),
-            skips_failing_run: plan.field("tests_first").is_some_and(is_no),
+            skips_failing_run: plan.field("tests_first").is_some_and(is_no)
+                || (plan.field("confirm").is_some() && plan.field("reproduce").is_none()),
+            reproduce: plan.field("reproduce").map(str::to_owned),
+            confirm: plan.field("confirm").map(str::to_owned),
+            is_spiking: false,
         }
     }
 
@@ -43,9 +57,18 @@ impl PlanTerms {
         let files =
             (!self.files.is_empty()).then(|| format!("only {} may change", self.files.join(", ")));
         let test = self.test.as_ref().map(|command| format!("phases run `{command}`"));
-        [files, test, self.skips_failing_run.then(|| "no failing run".to_owned())]
-            .into_iter()
-            .flatten()
-            .collect()
+        let reproduce =
+            self.reproduce.as_ref().map(|command| format!("`{command}` stands for a test"));
+        let confirm = self.confirm.as_ref().map(|check| format!("a person confirms: {check}"));
+        [
+            files,
+            test,
+            reproduce,
+            confirm,
+            self.skips_failing_run.then(|| "no failing run".to_owned()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }

@@ -107,9 +107,14 @@ impl<'w> Position<'w> {
         (self.node_index, self.phase_index)
     }
 
+    /// Whether this is its node's last phase.
+    pub fn ends_node(&self) -> bool {
+        self.phase_index + 1 == self.node().phases.len()
+    }
+
     /// Where passing this phase leads; `None` at the end of the route.
     pub fn following(&self) -> Option<Self> {
-        if self.phase_index + 1 < self.node().phases.len() {
+        if !self.ends_node() {
             return Some(Self { phase_index: self.phase_index + 1, ..*self });
         }
         let later = self.node_index + 1..self.route.nodes.len();

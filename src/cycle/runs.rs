@@ -10,15 +10,18 @@ use super::scope::FileKind;
 use super::testing::report::{self, Results};
 use super::testing::{source, tail};
 use super::workspace::{Runs, Workspace};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::store::lock::Lock;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
 use crate::store::scratch::Scratch;
-use crate::store::tree::{ABSENT, Changes, Tree};
+use crate::store::tree::{Changes, Tree};
 use crate::store::{files, state, text};
 
 /// The trees remembered for each command.
 const REMEMBERED: usize = 8;
+/// A suite waits for at most this many others, each running to its timeout.
+const QUEUE_LENGTH: u32 = 32;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Invocation {
@@ -27,6 +30,8 @@ pub struct Invocation {
     pub timeout: Duration,
     /// Where the command leaves a JUnit report.
     pub junit: Option<String>,
+    /// A whole suite, of which one runs at a time over all worktrees.
+    pub queues: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -115,6 +120,7 @@ impl Workspace {
             return self.run_without(invocation, &Changes::new(), progress);
         }
         let before = self.tree()?;
+        let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
         let mut record = execute(invocation, &self.repo.root, progress);
         self.forget_tree();
         let edited = self.edited_since(&before)?;
@@ -136,6 +142,7 @@ impl Workspace {
         changes: &Changes,
         progress: &dyn Progress,
     ) -> Result<Record> {
+        let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
         let scratch = self.scratch_without(changes)?;
         let record = Record {
             tree: self.tree()?.hash_without(changes),
@@ -156,16 +163,47 @@ impl Workspace {
             )?;
         }
         for (path, change) in changes {
-            let bytes = self.blob_bytes(&change.before);
-            if bytes.is_none() && change.before != ABSENT {
-                return Err(Error::environment(
-                    "unknown-base",
-                    format!("{path} as it was at the start is lost"),
-                ));
-            }
+            let bytes = self.bytes_before(path, &change.before)?;
             scratch.put(path, bytes.as_deref(), change.before.ends_with('x'))?;
         }
         Ok(scratch)
+    }
+
+    /// Where the queue cannot be joined, as in a sandbox, the suite runs without waiting.
+    fn wait_for_turn(&self, invocation: &Invocation, progress: &dyn Progress) -> Option<Lock> {
+        let join = |patience| Lock::named(&self.repo.shared_dir(), "suite.lock", patience).ok();
+        join(Duration::ZERO).or_else(|| {
+            progress.begin("waiting for another worktree's suite", None);
+            let turn = join(invocation.timeout.saturating_mul(QUEUE_LENGTH));
+            progress.end();
+            turn
+        })
+    }
+
+    /// The runs that this request made, for another process to take over.
+    pub fn fresh_runs(&self) -> Vec<(String, Record)> {
+        self.fresh
+            .borrow()
+            .iter()
+            .map(|((command, _), record)| (command.clone(), record.clone()))
+            .collect()
+    }
+
+    pub fn adopt_runs(&self, runs: Vec<(String, Record)>) {
+        self.forget_tree();
+        self.fresh.borrow_mut().extend(
+            runs.into_iter().map(|(command, record)| ((command, record.tree.clone()), record)),
+        );
+    }
+
+    /// A hash of the tree that an edit changes, and what a running command writes does not.
+    pub fn edit_mark(&self) -> Result<String> {
+        let tree = self.tree()?;
+        let mut incidental = tree.dirty.clone();
+        incidental.retain(|path, _| {
+            FileKind::of(&self.config.paths, path) == FileKind::Free || may_be_litter(&tree, path)
+        });
+        Ok(tree.hash_without(&incidental))
     }
 
     /// The files that changed during a run, other than free ones and the run's own litter.
@@ -175,10 +213,7 @@ impl Workspace {
             .since(before)
             .into_keys()
             .filter(|path| FileKind::of(&self.config.paths, path) != FileKind::Free);
-        let is_litter = |path: &String| {
-            (after.untracked.contains(path) || before.untracked.contains(path))
-                && !source::is_program(path)
-        };
+        let is_litter = |path: &String| may_be_litter(&after, path) || may_be_litter(before, path);
         let (litter, edited): (Vec<String>, Vec<String>) = changed.partition(is_litter);
         if !litter.is_empty() {
             self.add_litter(litter)?;
@@ -204,6 +239,10 @@ impl Workspace {
     }
 }
 
+fn may_be_litter(tree: &Tree, path: &str) -> bool {
+    !source::is_program(path) && tree.untracked.iter().any(|untracked| untracked == path)
+}
+
 fn record_file(command: &str) -> String {
     format!("runs/{}.json", text::digest(command))
 }
@@ -219,7 +258,7 @@ pub fn execute_in(scratch: &Scratch, invocation: &Invocation, progress: &dyn Pro
 }
 
 fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> Record {
-    let Invocation { command, env, timeout, junit } = invocation;
+    let Invocation { command, env, timeout, junit, .. } = invocation;
     let report_path = junit
         .as_ref()
         .filter(|path| crate::store::repo::is_plain_relative(path))

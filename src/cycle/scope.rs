@@ -55,6 +55,7 @@ impl Phase {
             pattern => globs::matches(pattern, path),
         };
         matches!(kind, FileKind::Own | FileKind::Free)
+            || plan.is_spiking
             || self.edit.is_empty()
             || self.edit.iter().any(covers)
     }
@@ -66,7 +67,7 @@ impl Phase {
             "code" if !plan.files.is_empty() => plan.files.join(", "),
             other => other.to_owned(),
         };
-        if self.edit.is_empty() {
+        if self.edit.is_empty() || plan.is_spiking {
             "anything".into()
         } else {
             self.edit.iter().map(name).collect::<Vec<_>>().join(", ")

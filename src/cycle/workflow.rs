@@ -316,6 +316,15 @@ impl Node {
         })
     }
 
+    /// Whether this item writes code here, as a spike does in an investigation.
+    pub fn edits_code_for(&self, item: &crate::work::item::Item) -> bool {
+        self.edits_code() || (self.investigates() && item.is_spike())
+    }
+
+    pub fn investigates(&self) -> bool {
+        self.scaffolds.iter().any(|scaffold| scaffold.kind == "investigation")
+    }
+
     /// Whether code is written here, which one worktree can judge for only one item at a time.
     pub fn edits_code(&self) -> bool {
         self.phases

@@ -100,12 +100,14 @@ impl Workspace {
         self.repo.local_dir().join("blobs").join(crate::store::text::slug(blob))
     }
 
+    pub(super) fn kept_bytes(&self, blob: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.kept_path(blob)).ok()
+    }
+
     /// A blob's bytes, from a kept copy or from git; `None` if neither has them.
     pub fn blob_bytes(&self, blob: &str) -> Option<Vec<u8>> {
         let id = Some(blob.trim_end_matches('x'))
             .filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
-        std::fs::read(self.kept_path(blob))
-            .ok()
-            .or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
+        self.kept_bytes(blob).or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
     }
 }

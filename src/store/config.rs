@@ -21,6 +21,8 @@ pub struct Config {
     pub test: Option<Tests>,
     /// How long a gate's command may run.
     pub timeout: Length,
+    /// How long an agent waits for a gate's commands before it is told that they are still running.
+    pub detach_after: Length,
     /// Who may approve plans and decisions.
     pub approval: Approver,
     /// Whether work files move between folders with their status.
@@ -170,6 +172,7 @@ impl Default for Config {
             version: CONFIG_VERSION,
             test: None,
             timeout: Length(Duration::from_secs(30 * 60)),
+            detach_after: Length(Duration::from_secs(45)),
             approval: Approver::Person,
             layout: Layout::Stable,
             ids: IdStyle::Random,
@@ -244,6 +247,7 @@ impl Paths {
     pub fn is_own(&self, path: &str) -> bool {
         let documents = [&self.work, &self.plans, &self.investigations, &self.adr, &self.brain];
         let is_document = path.ends_with(".md")
+            || path.ends_with(".diff")
             || path.ends_with("/.gitkeep")
             || path.ends_with("/.content-hashes.json");
         globs::is_under(path, super::repo::SPRAG_DIR)

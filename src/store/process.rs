@@ -43,7 +43,7 @@ pub struct Run {
 
 pub fn run(job: &Job<'_>, progress: &dyn Progress) -> Run {
     progress.begin(&clip(job.command, 60), None);
-    let _held = signals::hold();
+
     let run = watch(job, progress).unwrap_or_else(|cause| Run {
         ending: Ending::DidNotRun(format!("could not be started: {cause}")),
         output: String::new(),
@@ -53,7 +53,7 @@ pub fn run(job: &Job<'_>, progress: &dyn Progress) -> Run {
 }
 
 fn watch(job: &Job<'_>, progress: &dyn Progress) -> std::io::Result<Run> {
-    let (mut child, chunks) = start(job)?;
+    let (mut child, group, chunks) = start(job)?;
     let started = Instant::now();
     let mut output: Vec<u8> = Vec::new();
     let ending = loop {
@@ -69,14 +69,12 @@ fn watch(job: &Job<'_>, progress: &dyn Progress) -> std::io::Result<Run> {
         if let Some(status) = child.try_wait()? {
             break ending_of(status.code());
         }
-        if signals::interrupted() {
-            break Ending::DidNotRun("was interrupted".into());
-        }
+
         if started.elapsed() > job.timeout {
             break Ending::DidNotRun(format!("timed out after {}", show_duration(job.timeout)));
         }
     };
-    kill_group(&mut child);
+    group.kill(&mut child);
     let ended = Instant::now();
     while let Some(chunk) =
         DRAIN.checked_sub(ended.elapsed()).and_then(|left| chunks.recv_timeout(left).ok())
@@ -87,7 +85,7 @@ fn watch(job: &Job<'_>, progress: &dyn Progress) -> std::io::Result<Run> {
     Ok(Run { ending, output })
 }
 
-fn start(job: &Job<'_>) -> std::io::Result<(Child, mpsc::Receiver<Vec<u8>>)> {
+fn start(job: &Job<'_>) -> std::io::Result<(Child, Group, mpsc::Receiver<Vec<u8>>)> {
     let (mut reader, writer) = std::io::pipe()?;
     let mut shell = Command::new("sh");
     shell.arg("-c").arg(job.command).current_dir(job.folder).envs(job.env.iter().cloned());
@@ -98,8 +96,7 @@ fn start(job: &Job<'_>) -> std::io::Result<(Child, mpsc::Receiver<Vec<u8>>)> {
         Some(_) => shell.stdin(Stdio::piped()).stderr(Stdio::null()),
         None => shell.stdin(Stdio::null()).stderr(writer.try_clone()?),
     };
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut shell, 0);
+    let group = Group::around(&mut shell)?;
     let mut child = shell.stdout(writer).spawn()?;
     if let (Some(mut stdin), Some(input)) = (child.stdin.take(), job.input.map(str::to_owned)) {
         std::thread::spawn(move || stdin.write_all(input.as_bytes()));
@@ -113,7 +110,7 @@ fn start(job: &Job<'_>) -> std::io::Result<(Child, mpsc::Receiver<Vec<u8>>)> {
             }
         }
     });
-    Ok((child, chunks))
+    Ok((child, group, chunks))
 }
 
 fn keep(output: &mut Vec<u8>, chunk: &[u8]) {
@@ -133,78 +130,39 @@ fn ending_of(code: Option<i32>) -> Ending {
     }
 }
 
-fn kill_group(child: &mut Child) {
+/// A process group of the command's own, led by a shell that kills the group when its input closes.
+/// That happens however sprag ends, even by `kill -9`, so no command outlives it.
+struct Group {
+    leader: Option<Child>,
+}
+
+impl Group {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
+    fn around(command: &mut Command) -> std::io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+        let mut leader = Command::new("sh");
+        leader.args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]).process_group(0);
+        let leader =
+            leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        command.process_group(leader.id().cast_signed());
+        Ok(Self { leader: Some(leader) })
+    }
+
     #[cfg(not(unix))]
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
-    let _ = child.wait();
-}
-
-/// The command's own process group does not get the terminal's Ctrl-C, so while it runs sprag
-/// catches the signal, ends the group, and only then lets the signal take effect.
-#[cfg(unix)]
-mod signals {
-    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-    use std::sync::{Arc, LazyLock};
-
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
-    #[derive(Default)]
-    struct State {
-        idle: Arc<AtomicBool>,
-        caught: Arc<AtomicUsize>,
-        running: AtomicUsize,
+    fn around(_: &mut Command) -> std::io::Result<Self> {
+        Ok(Self { leader: None })
     }
 
-    static STATE: LazyLock<State> = LazyLock::new(|| {
-        let state = State::default();
-        for signal in [SIGHUP, SIGINT, SIGTERM] {
-            let _ = signal_hook::flag::register_conditional_default(signal, state.idle.clone());
-            let _ =
-                signal_hook::flag::register_usize(signal, state.caught.clone(), signal as usize);
+    fn kill(self, command: &mut Child) {
+        match self.leader {
+            // Waiting closes the leader's input.
+            Some(mut leader) => drop(leader.wait()),
+            None => drop(
+                Command::new("taskkill")
+                    .args(["/F", "/T", "/PID", &command.id().to_string()])
+                    .output(),
+            ),
         }
-        state
-    });
-
-    pub struct Held;
-
-    pub fn hold() -> Held {
-        STATE.running.fetch_add(1, SeqCst);
-        STATE.idle.store(false, SeqCst);
-        Held
-    }
-
-    pub fn interrupted() -> bool {
-        STATE.caught.load(SeqCst) != 0
-    }
-
-    impl Drop for Held {
-        fn drop(&mut self) {
-            if STATE.running.fetch_sub(1, SeqCst) == 1 {
-                STATE.idle.store(true, SeqCst);
-                if interrupted() {
-                    let _ = signal_hook::low_level::emulate_default_handler(
-                        STATE.caught.load(SeqCst) as i32,
-                    );
-                }
-            }
-        }
-    }
-}
-
-#[cfg(not(unix))]
-mod signals {
-    pub struct Held;
-
-    pub fn hold() -> Held {
-        Held
-    }
-
-    pub fn interrupted() -> bool {
-        false
+        let _ = command.kill().and_then(|()| command.wait());
     }
 }

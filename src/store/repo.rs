@@ -117,6 +117,25 @@ impl Repo {
         }
     }
 
+    /// Every worktree of the repository that still exists, this one first.
+    pub fn worktrees(&self) -> Vec<Self> {
+        let linked = fs::read_dir(self.common_dir.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| {
+                let dot_git =
+                    entry.path().join(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim());
+                fs::canonicalize(dot_git.parent()?).ok()
+            });
+        let mut roots: Vec<PathBuf> = linked
+            .chain(self.main_root().map(Path::to_owned))
+            .filter(|root| *root != self.root)
+            .collect();
+        roots.sort();
+        [self.clone()].into_iter().chain(roots.iter().filter_map(|root| Self::at(root))).collect()
+    }
+
     fn main_root(&self) -> Option<&Path> {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
     }

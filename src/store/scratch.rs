@@ -46,25 +46,7 @@ impl Scratch {
 
     /// Makes `path` hold `bytes`, or removes it.
     pub fn put(&self, path: &str, bytes: Option<&[u8]>, executable: bool) -> Result<()> {
-        let target = self.root.join(path);
-        let real_folder =
-            target.ancestors().skip(1).find_map(|folder| fs::canonicalize(folder).ok());
-        let is_inside = real_folder
-            .zip(fs::canonicalize(&self.root).ok())
-            .is_some_and(|(real, root)| real.starts_with(root));
-        if !is_plain_relative(path) || !is_inside || target.is_dir() {
-            return Ok(());
-        }
-        files::remove(&target)?;
-        bytes.map_or(Ok(()), |bytes| files::write_disposable(&target, bytes))?;
-        #[cfg(unix)]
-        if executable {
-            let _ =
-                fs::set_permissions(&target, std::os::unix::fs::PermissionsExt::from_mode(0o755));
-        }
-        #[cfg(not(unix))]
-        let _ = executable;
-        Ok(())
+        put(&self.root, path, bytes, executable)
     }
 
     /// `command`, with the user's checkout named in it replaced by this one.
@@ -131,6 +113,27 @@ impl Scratch {
         }
         Ok(())
     }
+}
+
+/// Makes `path` under `root` hold `bytes`, or removes it. Nothing outside `root` is touched.
+pub fn put(root: &Path, path: &str, bytes: Option<&[u8]>, executable: bool) -> Result<()> {
+    let target = root.join(path);
+    let real_folder = target.ancestors().skip(1).find_map(|folder| fs::canonicalize(folder).ok());
+    let is_inside = real_folder
+        .zip(fs::canonicalize(root).ok())
+        .is_some_and(|(real, root)| real.starts_with(root));
+    if !is_plain_relative(path) || !is_inside || target.is_dir() {
+        return Ok(());
+    }
+    files::remove(&target)?;
+    bytes.map_or(Ok(()), |bytes| files::write_disposable(&target, bytes))?;
+    #[cfg(unix)]
+    if executable {
+        let _ = fs::set_permissions(&target, std::os::unix::fs::PermissionsExt::from_mode(0o755));
+    }
+    #[cfg(not(unix))]
+    let _ = executable;
+    Ok(())
 }
 
 /// Links each package, keeping a workspace's own links relative so that they lead into the scratch.

@@ -3,3 +3,4 @@
 pub mod item;
 pub mod prime;
 pub mod transition;
+pub mod waiting;

@@ -133,6 +133,8 @@ pub enum Selection {
     All,
     /// Those that ended at or after this many milliseconds since the epoch.
     FinishedSince(i64),
+    /// Complete items that hold a provisional approval, ratified or not.
+    FinishedProvisionally,
 }
 
 impl Catalog {
@@ -247,6 +249,9 @@ impl Catalog {
         let condition = match selection {
             Selection::Open => format!("status <= {open}"),
             Selection::All => "true".to_owned(),
+            Selection::FinishedProvisionally => {
+                format!("status = {} AND instr(json, '\"provisional\":true')", finished[0])
+            }
             Selection::FinishedSince(at) => {
                 format!("status IN ({}, {}) AND finished_at >= {at}", finished[0], finished[1])
             }

@@ -26,6 +26,8 @@ pub struct Visit {
     pub by: Option<String>,
     /// Why the item came back here.
     pub reason: Option<String>,
+    /// The item was complete, and this visit reopened it.
+    pub amends: bool,
     pub gate: GateRecord,
 }
 
@@ -55,6 +57,7 @@ impl Visit {
             exited: instant("exited"),
             by: text("by"),
             reason: text("reason"),
+            amends: text("amends").as_deref() == Some("true"),
             gate: gate.unwrap_or_default(),
         }
     }

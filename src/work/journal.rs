@@ -115,6 +115,9 @@ impl Item {
             .max();
         entry.id = format!("{prefix}{}", u64::from(last.unwrap_or(0)) + 1);
         self.push(KEY, json!(entry))?;
+        if self.parking().is_some_and(|parking| entry.settles(&parking.question)) {
+            self.doc.set("status", fields::Status::Active.name())?;
+        }
         Ok(entry)
     }
 }

@@ -10,6 +10,7 @@ pub mod item;
 pub mod journal;
 pub mod layout;
 pub mod merge;
+pub mod modes;
 pub mod records;
 pub mod remote_claims;
 pub mod seal;

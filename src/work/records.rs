@@ -119,6 +119,15 @@ impl Item {
         self.approvals().into_iter().rfind(|approval| approval.document == document)
     }
 
+    /// The approvals that an agent gave under a grant and no person has ratified.
+    pub fn provisional_approvals(&self) -> Vec<Approval> {
+        let mut latest = self.approvals();
+        latest.retain(|approval| {
+            approval.provisional && self.approval(&approval.document).as_ref() == Some(approval)
+        });
+        latest
+    }
+
     pub fn add_approval(&mut self, approval: &Approval) -> Result<()> {
         self.push("approvals", json!(approval))
     }

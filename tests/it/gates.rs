@@ -37,9 +37,9 @@ fn an_untouched_scaffold_is_refused_with_every_place() {
     let before = env.read(&env.work_file("W-1"));
     insta::assert_snapshot!(env.agent().sprag(&["next"]).expect(1).stderr, @r"
     error: W-1 cannot leave plan:
-    - docs/plans/PLAN-W-1-item-w-1.md:12: `Tests First` is empty [tests-first]
-    - docs/plans/PLAN-W-1-item-w-1.md:16: `Detailed Design` is empty [detailed-design]
-    - docs/plans/PLAN-W-1-item-w-1.md:20: `Ground Truth Verification` has no boxes; add lines such as `- [ ] the fact to confirm` [ground-truth-verification]
+    - docs/plans/PLAN-W-1-item-w-1.md:13: `Tests First` is empty [tests-first]
+    - docs/plans/PLAN-W-1-item-w-1.md:17: `Detailed Design` is empty [detailed-design]
+    - docs/plans/PLAN-W-1-item-w-1.md:21: `Ground Truth Verification` has no boxes; add lines such as `- [ ] the fact to confirm` [ground-truth-verification]
     - docs/plans/PLAN-W-1-item-w-1.md:5: the plan is not approved [plan-approved]
     hint: fix the above; ask the user to review it and run `sprag approve W-1`; then run `sprag next W-1`
     ");

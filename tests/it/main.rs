@@ -1,10 +1,18 @@
 //! End-to-end tests: the real binary in real temporary git repositories.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod blocking;
 mod brain;
+mod commands;
 mod env;
 mod gates;
+mod items;
+mod layers;
 mod monitor;
 mod monitor_trace;
+mod ordinary_life;
 mod project;
+mod properties;
+mod routes;
+mod runners;
 mod team;

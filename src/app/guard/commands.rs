@@ -2,7 +2,6 @@
 //! variables that a shell line can take away.
 
 use super::{Guard, Invocation};
-use crate::cycle::gate::Facts;
 use crate::error::{Error, Result};
 use crate::store::text;
 
@@ -16,7 +15,7 @@ impl Guard<'_> {
         let operands: Vec<&str> = run.operands.iter().map(String::as_str).collect();
         let action = match operands[..] {
             _ if has(&["--help", "-h", "--version", "-V"]) => return Ok(()),
-            ["approve", ..] if !self.app.caller_may_approve() => "approve",
+            ["approve", ..] if !self.may_approve() => "approve",
             ["waive", ..] => "waive a criterion",
             ["pause", length] if length != "off" => "pause the guard",
             ["grant", length, ..] if length != "off" => "grant approvals",

@@ -138,9 +138,14 @@ impl Guard<'_> {
         }
     }
 
-    pub(super) fn way_to_approve(&self, id: &str) -> String {
+    /// Whether the agent may approve anything. `approve` itself decides what.
+    pub(super) fn may_approve(&self) -> bool {
         use crate::cycle::gate::Facts;
-        match self.app.caller_may_approve() {
+        self.app.caller_may_approve("plan") || self.app.caller_is_granted("plan")
+    }
+
+    pub(super) fn way_to_approve(&self, id: &str) -> String {
+        match self.may_approve() {
             true => format!("run `sprag approve {id}`"),
             false => format!("ask the user to review it and run `sprag approve {id}`"),
         }

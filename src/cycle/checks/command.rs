@@ -24,6 +24,7 @@ pub fn custom(
         env: holes.environment(),
         timeout,
         junit: None,
+        queues: false,
     };
     let site = Site { path: look.workflow.path.clone(), line };
     with_evidence(look, |commands| {
@@ -119,6 +120,13 @@ pub fn select(
         _ if full => Some(selector.full()),
         _ => Some(selector.focused(&look.test_delta()?.files())),
     })
+}
+
+/// The command that the approved plan gives in place of a test.
+pub fn reproduction(look: &Inspection<'_>, changes: &Changes) -> Option<Selected> {
+    let selector =
+        Selector { config: &look.workspace.config, holes: Holes::of(look.item), changes };
+    look.plan().reproduce.as_ref().map(|command| selector.command(command, None))
 }
 
 /// Notes a failure that is not the item's, and any remark on the run that showed it.

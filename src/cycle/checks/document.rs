@@ -111,7 +111,11 @@ pub fn field(
     let is_past = is_approval && look.item.status() == Status::Complete && actual == "complete";
     if !actual.eq_ignore_ascii_case(wanted) && !is_past {
         let verdict = unmet(format!("`{key}` is {}, and must be {wanted}", text::clip(actual, 60)));
-        return Ok(if is_approval { needs_approval(look, verdict) } else { verdict });
+        return Ok(if is_approval {
+            needs_approval(look, kind.as_deref().unwrap_or_default(), verdict)
+        } else {
+            verdict
+        });
     }
     // A person may write the word by hand, but an agent's own `status: approved` counts for nothing.
     let was_gated = crate::cycle::position::has_passed(&look.item.history(), &node.name)
@@ -119,7 +123,7 @@ pub fn field(
     match kind.filter(|_| is_approval) {
         Some(kind)
             if look.item.approval(&kind).is_some()
-                || !(was_gated || look.facts.caller_may_approve()) =>
+                || !(was_gated || look.facts.caller_may_approve(&kind)) =>
         {
             Ok(approval_of(look, &kind, &document))
         }
@@ -140,7 +144,11 @@ fn approval_of(look: &Inspection<'_>, kind: &str, document: &Document) -> Verdic
         }
         Standing::Missing => format!("the {kind} is not approved"),
     };
-    needs_approval(look, Verdict::unmet(&document.path, document.line_of_key("status"), message))
+    needs_approval(
+        look,
+        kind,
+        Verdict::unmet(&document.path, document.line_of_key("status"), message),
+    )
 }
 
 pub fn section(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdict> {

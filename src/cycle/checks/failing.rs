@@ -19,6 +19,23 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
         retired: delta.retired.clone(),
         ..FrozenTests::default()
     };
+    if let Some(reproduction) = command::reproduction(look, &*look.changes()?) {
+        return command::with_evidence(look, |commands| {
+            let record = command::current(look, &reproduction.invocation, commands)?;
+            if !record.as_ref().is_some_and(|record| record.exit.is_some_and(|code| code != 0))
+                && look.item.evidence().tests.is_none()
+            {
+                return Ok(site.refusal(&reproduction.shown, record.as_ref(), |_| {
+                    "passes, so it does not reproduce the bug".into()
+                }));
+            }
+            look.freeze(FrozenTests {
+                command: Some(reproduction.shown.clone()),
+                ..frozen.clone()
+            });
+            Ok(Verdict::met(format!("`{}` reproduces the bug", reproduction.shown)))
+        });
+    }
     let Some(suites) = command::select(look, &*look.changes()?, false)? else {
         return Ok(site.no_command());
     };

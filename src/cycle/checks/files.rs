@@ -1,7 +1,7 @@
 //! Criteria on which files the item changed.
 
 use super::{about_item, needs_approval};
-use crate::cycle::approval::CHANGES;
+use crate::cycle::approval::{CHANGES, CONFIRMATION};
 use crate::cycle::criterion::{Check, TestsCheck};
 use crate::cycle::gate::{Inspection, PATHS, Verdict};
 use crate::cycle::scope::FileKind;
@@ -53,6 +53,38 @@ pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
     )))
 }
 
+/// A spike leaves its node only with the code as it found it.
+pub fn spike_restored(look: &Inspection<'_>) -> Result<Verdict> {
+    let is_leaving = look.item.is_spike() && look.plan().is_spiking && look.position.ends_node();
+    let changes = if is_leaving { look.changes()? } else { Default::default() };
+    let is_code = |path: &&String| {
+        !matches!(FileKind::of(&look.workspace.config.paths, path), FileKind::Docs | FileKind::Free)
+    };
+    let left: Vec<&String> = changes.keys().filter(is_code).collect();
+    let Some(first) = left.first() else { return Ok(Verdict::met("no spike has code left")) };
+    Ok(Verdict::unmet(first, 1, format!("the spike has not restored {}", text::some_of(&left, 5)))
+        .fix(format!("run `sprag spike {} --restore`, which keeps the diff", look.item.id)))
+}
+
+/// The check that the plan leaves to a person, due once the code is written.
+pub fn confirmed(look: &Inspection<'_>) -> Result<Verdict> {
+    let (here, history) = (look.position, look.item.history());
+    let is_due = here.has_reached_code(&history)
+        && here.ends_node()
+        && (here.node().edits_code() || here.following().is_none());
+    let Some(check) = is_due.then(|| look.plan().confirm.as_ref()).flatten() else {
+        return Ok(Verdict::met("there is nothing to confirm"));
+    };
+    let state = match look.item.approval(CONFIRMATION) {
+        Some(given) if !look.item.is_open() || given.hash == Some(look.work_hash()?) => {
+            return Ok(Verdict::met(format!("confirmed by {}", given.by)));
+        }
+        Some(_) => "the code changed after a person confirmed",
+        None => "a person must confirm",
+    };
+    Ok(needs_approval(look, CONFIRMATION, about_item(look, format!("{state}: {check}"))))
+}
+
 pub fn max_files(look: &Inspection<'_>, limit: usize) -> Result<Verdict> {
     let counts = |path: &&String| {
         matches!(
@@ -77,12 +109,22 @@ pub fn max_files(look: &Inspection<'_>, limit: usize) -> Result<Verdict> {
         counted.len(),
         text::some_of(&counted, 5)
     );
-    Ok(needs_approval(look, about_item(look, message)))
+    Ok(needs_approval(look, CHANGES, about_item(look, message)))
 }
 
 pub fn tests_unchanged(look: &Inspection<'_>) -> Result<Verdict> {
     let frozen = look.item.evidence().tests.unwrap_or_default();
     let delta = look.test_delta()?;
+    // Review comments may ask for changes to the tests, which the reviewer is then shown.
+    if look.item.is_amended() && frozen.files.keys().all(|key| delta.written.contains_key(key)) {
+        let revised = frozen.revised || frozen.files != delta.written;
+        look.freeze(crate::work::records::FrozenTests {
+            files: delta.written.clone(),
+            revised,
+            ..frozen
+        });
+        return Ok(Verdict::met("an amendment may change its tests"));
+    }
     let altered: Vec<&String> = frozen
         .files
         .iter()

@@ -38,12 +38,13 @@ fn about_item(look: &Inspection<'_>, message: impl std::fmt::Display) -> Verdict
 }
 
 /// A verdict that an approval would mend.
-fn needs_approval(look: &Inspection<'_>, verdict: Verdict) -> Verdict {
-    let (id, may) = (&look.item.id, look.facts.caller_may_approve());
+fn needs_approval(look: &Inspection<'_>, kind: &str, verdict: Verdict) -> Verdict {
+    let (id, may) =
+        (&look.item.id, look.facts.caller_may_approve(kind) || look.facts.caller_is_granted(kind));
     let fix = if may {
         format!("run `sprag approve {id}`")
     } else {
         format!("ask the user to review it and run `sprag approve {id}`")
     };
-    Verdict { waits_for_person: !may, ..verdict.fix(fix) }
+    Verdict { waits_for_person: !may, approves: Some(kind.to_owned()), ..verdict.fix(fix) }
 }

@@ -16,16 +16,30 @@ pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let Some(suites) = command::select(look, &*look.changes()?, full)? else {
         return Ok(site.no_command());
     };
-    if suites.is_empty() {
+    let reproduction = command::reproduction(look, &*look.changes()?);
+    if suites.is_empty() && reproduction.is_none() {
         return Ok(Verdict::met("the changes touch no suite"));
     }
     command::with_evidence(look, |commands| {
         let mut refusals = Vec::new();
+        // It failed before the item by design, so nothing in it is excused.
+        if let Some(selected) = &reproduction {
+            let record = command::current(look, &selected.invocation, commands)?;
+            let still_fails = !record.as_ref().is_some_and(Record::passed);
+            refusals.extend(still_fails.then(|| {
+                site.refusal(&selected.shown, record.as_ref(), |_| {
+                    "still reproduces the bug".into()
+                })
+            }));
+        }
         for selected in &suites {
             refusals.extend(refusal(look, &site, selected, commands)?);
         }
-        let shown: Vec<String> =
-            suites.iter().map(|selected| format!("`{}`", selected.shown)).collect();
+        let shown: Vec<String> = reproduction
+            .iter()
+            .chain(&suites)
+            .map(|selected| format!("`{}`", selected.shown))
+            .collect();
         let together = refusals.into_iter().reduce(|first, next| {
             let output = [first.output.clone(), next.output]
                 .into_iter()

@@ -107,7 +107,8 @@ impl Selector<'_> {
         ));
         // Python trusts cached bytecode by size and second, and so would miss a quick edit.
         env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
-        let invocation = Invocation { command, env, timeout: self.config.timeout.0, junit };
+        let queues = self.config.suites().iter().any(|suite| suite.command == shown);
+        let invocation = Invocation { queues, command, env, timeout: self.config.timeout.0, junit };
         Selected { shown, baseline: Some(invocation.clone()), invocation }
     }
 

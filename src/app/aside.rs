@@ -1,0 +1,144 @@
+//! Spikes and parked items: code that is saved as a diff and taken out of the worktree.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::App;
+use super::item_view::ItemView;
+use crate::cycle::position::Position;
+use crate::cycle::scope::FileKind;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::tree::Changes;
+use crate::store::{files, time};
+use crate::work::fields::Status;
+use crate::work::item::Item;
+use crate::work::journal::{Entry, EntryKind};
+
+#[derive(Debug, Serialize)]
+pub struct SetAside {
+    pub item: ItemView,
+    /// The saved diff, if there were changes.
+    pub diff: Option<String>,
+    /// The files that were put back as they were.
+    pub restored: Vec<String>,
+}
+
+impl App {
+    /// Lets an investigation edit code, which must be restored before it ends.
+    pub fn declare_spike(&self, name: &str) -> Result<SetAside> {
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        let position = self.position_to_move_from(&item)?;
+        self.require_access(&item)?;
+        let investigates = |at: Position<'_>| at.node().investigates();
+        if !investigates(position) && !position.following().is_some_and(investigates) {
+            return Err(Error::refused(
+                "not-an-investigation",
+                format!(
+                    "{} is in {}, and only an investigation can be a spike",
+                    item.id,
+                    position.label()
+                ),
+            )
+            .hint(format!("run `sprag spawn {} TITLE --spike --blocking --start`", item.id)));
+        }
+        if investigates(position) {
+            self.require_sole_coder(&item)?;
+        }
+        item.doc.set("spike", true)?;
+        self.save(&lock, &mut item)?;
+        Ok(SetAside { item: self.view(&item)?, diff: None, restored: Vec::new() })
+    }
+
+    /// Saves a spike's diff and restores the code.
+    pub fn end_spike(&self, name: &str) -> Result<SetAside> {
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        self.require_open(&item).and_then(|()| self.require_access(&item))?;
+        if !item.is_spike() {
+            return Err(Error::refused("not-a-spike", format!("{} is not a spike", item.id))
+                .hint(format!("run `sprag spike {}` to make it one", item.id)));
+        }
+        let changes = self.keep_spike_diff(&lock, &mut item)?;
+        self.workspace.restore(&changes)?;
+        let diff = self.workspace.documents(self.position(&item)?.route, &item).linked("spike");
+        Ok(SetAside { item: self.view(&item)?, diff, restored: changes.into_keys().collect() })
+    }
+
+    /// Saves what a spike has changed so far, so that its evidence outlives any way of undoing it.
+    pub(super) fn keep_spike_diff(&self, lock: &Lock, item: &mut Item) -> Result<Changes> {
+        if !item.is_spike()
+            || item.evidence().base.is_none()
+            || !self.position(item)?.node().investigates()
+        {
+            return Ok(Changes::new());
+        }
+        let mut changes = self.changes_of(item)?;
+        changes.retain(|path, _| FileKind::of(&self.config.paths, path) != FileKind::Docs);
+        if !changes.is_empty() {
+            let path = self.diff_path("SPIKE", item);
+            self.workspace.save_diff(&changes, &path)?;
+            item.doc.set_at(&["cycle_docs", "spike"], Some(path.into()))?;
+            self.save(lock, item)?;
+        }
+        Ok(changes)
+    }
+
+    /// Sets a stuck item aside with its diff and its question, and frees the worktree for another.
+    pub fn park(&self, name: &str, question: &str) -> Result<SetAside> {
+        let lock = self.lock()?;
+        let mut item = self.find_locked(&lock, name)?;
+        self.require_open(&item).and_then(|()| self.require_access(&item))?;
+        if item.parking().is_some() {
+            return Err(Error::refused("parked", format!("{} is parked already", item.id))
+                .hint(format!("run `sprag start {}` to take it up again", item.id)));
+        }
+        let (by, at) = (self.actor().to_owned(), time::stamp(self.now()));
+        let asked = item.add_entry(Entry {
+            kind: EntryKind::Question,
+            text: question.to_owned(),
+            by,
+            at,
+            ..Entry::default()
+        })?;
+        let is_here =
+            self.claims().get(&item.id).is_some_and(|claim| claim.worktree == self.repo.root);
+        let changes = if is_here { self.changes_of(&item)? } else { Changes::new() };
+        let diff = (!changes.is_empty()).then(|| self.diff_path("PARKED", &item));
+        diff.iter().try_for_each(|path| self.workspace.save_diff(&changes, path))?;
+        self.workspace.restore(&changes)?;
+        item.doc.set("parked", json!({"question": asked.id, "diff": diff}))?;
+        item.doc.set("status", Status::Deferred.name())?;
+        item.update_evidence(|evidence| (evidence.base, evidence.changes) = Default::default())?;
+        self.save(&lock, &mut item)?;
+        drop(lock);
+        let item = self.release(&item.id)?.item;
+        Ok(SetAside { item, diff, restored: changes.into_keys().collect() })
+    }
+
+    /// Brings a parked item's diff back on top of the present tree. The caller saves the item.
+    pub(super) fn unpark(&self, item: &mut Item) -> Result<()> {
+        let Some(parking) = item.parking() else { return Ok(()) };
+        let base = self.workspace.record_base(self.now())?;
+        item.update_evidence(|evidence| evidence.base = Some(base))?;
+        item.doc.set_at(&["parked"], None)?;
+        item.doc.set("status", Status::Active.name())?;
+        let Some(diff) = parking.diff else { return Ok(()) };
+        let path = self.repo.contained(&diff)?;
+        match self.workspace.apply_diff(&diff) {
+            Ok(()) if diff == self.diff_path("PARKED", item) => files::remove(&path),
+            Ok(()) => Ok(()),
+            Err(error) => {
+                self.warn(format!(
+                    "its saved changes no longer apply; bring them over from {diff} ({error})"
+                ));
+                Ok(())
+            }
+        }
+    }
+
+    fn diff_path(&self, kind: &str, item: &Item) -> String {
+        format!("{}/{kind}-{}.diff", self.config.paths.investigations, item.id)
+    }
+}

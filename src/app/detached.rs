@@ -1,0 +1,216 @@
+//! Clients kill a shell command after a minute or two, so an agent's gate commands run in a worker
+//! process that outlives it. Asking again finds the worker, or what it left.
+//!
+//! A worker is known to live only by the lock that it holds: a process ID means nothing across a
+//! sandbox, and a lock cannot outlive its holder.
+
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::App;
+use super::caller::Channel;
+use crate::cycle::gate::{Commands, Gate, Verdict};
+use crate::cycle::runs::Record;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::{state, time};
+use crate::work::item::Item;
+
+const POLL: Duration = Duration::from_millis(10);
+/// After this many workers in a row have died, something here kills them, and none is tried.
+const MAX_DEATHS: u32 = 2;
+
+/// A worker's orders. It stops as soon as they are withdrawn or replaced.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Order {
+    /// The state of the files when the run began.
+    mark: String,
+    since: Timestamp,
+    deaths: u32,
+}
+
+/// What a worker leaves: each command that it ran with its record.
+#[derive(Debug, Serialize, Deserialize)]
+struct Report {
+    order: Order,
+    runs: Vec<(String, Record)>,
+}
+
+/// One item's files in local state.
+struct Slot {
+    folder: PathBuf,
+    key: String,
+}
+
+impl Slot {
+    fn name(&self, ending: &str) -> String {
+        format!("running-{}.{ending}", self.key)
+    }
+
+    fn order(&self) -> Option<Order> {
+        state::read(&self.folder, &self.name("order"))
+    }
+
+    fn is_working(&self) -> bool {
+        Lock::named(&self.folder, &self.name("lock"), Duration::ZERO)
+            .is_err_and(|error| error.code == "busy")
+    }
+
+    fn take_report(&self) -> Option<Report> {
+        let report: Report = state::read(&self.folder, &self.name("report"))?;
+        let is_wanted = self.order().as_ref() == Some(&report.order);
+        is_wanted.then(|| self.clear().ok()).map(|_| report)
+    }
+
+    fn clear(&self) -> Result<()> {
+        ["order", "report"]
+            .iter()
+            .try_for_each(|ending| state::remove(&self.folder, &self.name(ending)))
+    }
+}
+
+impl App {
+    fn slot(&self, item: &Item) -> Slot {
+        Slot { folder: self.repo.local_dir(), key: item.key() }
+    }
+
+    /// Codex ends every process of a sandboxed command with it, and waits on a long one instead.
+    pub(super) fn detaches(&self) -> bool {
+        let in_codex_shell =
+            |client: &str| client == "codex" && self.caller.channel == Channel::Cli;
+        cfg!(unix) && self.caller.agent.as_ref().is_some_and(|agent| !in_codex_shell(&agent.client))
+    }
+
+    /// Whether a worker is running this item's gate.
+    pub fn is_gate_running(&self, item: &Item) -> bool {
+        let slot = self.slot(item);
+        slot.order().is_some() && slot.is_working()
+    }
+
+    /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
+    /// can do it, so that the caller must.
+    pub(super) fn gather_detached(&self, item: &Item) -> Result<bool> {
+        let (slot, mark) = (self.slot(item), self.workspace.edit_mark()?);
+        let mut worker = None;
+        let order = match slot.order() {
+            Some(order)
+                if order.mark == mark
+                    && (slot.is_working() || slot.folder.join(slot.name("report")).exists()) =>
+            {
+                order
+            }
+            earlier => {
+                let (was_voided, has_died) =
+                    (earlier.as_ref().is_some_and(|order| order.mark != mark), !slot.is_working());
+                if was_voided && !has_died {
+                    self.warn("files changed while the tests ran, so that run is void and they start again");
+                }
+                let deaths = earlier.filter(|_| !was_voided).map_or(0, |order| order.deaths + 1);
+                let order = Order { mark, since: self.now(), deaths };
+                slot.clear()?;
+                if deaths >= MAX_DEATHS {
+                    return Ok(false);
+                }
+                state::write(&slot.folder, &slot.name("order"), &order)?;
+                worker = self.spawn_worker(item);
+                if worker.is_none() {
+                    return slot.clear().map(|()| false);
+                }
+                order
+            }
+        };
+        self.await_report(item, &slot, &order, worker)
+    }
+
+    fn spawn_worker(&self, item: &Item) -> Option<Child> {
+        let mut worker = Command::new(std::env::current_exe().ok()?);
+        worker.args(["gate-worker", "--", &item.id]).current_dir(&self.repo.root);
+        worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+    }
+
+    fn await_report(
+        &self,
+        item: &Item,
+        slot: &Slot,
+        order: &Order,
+        mut worker: Option<Child>,
+    ) -> Result<bool> {
+        let waiting_since = Instant::now();
+        loop {
+            // A worker that was just started may not hold its lock yet.
+            let is_alive = worker
+                .as_mut()
+                .map_or_else(|| slot.is_working(), |child| matches!(child.try_wait(), Ok(None)));
+            if let Some(report) = slot.take_report() {
+                self.workspace.adopt_runs(report.runs);
+                reap(worker);
+                return Ok(true);
+            }
+            if !is_alive {
+                // Another caller may have taken the report; what it stored serves this one too.
+                let was_taken = slot.order().is_none();
+                self.workspace.forget_tree();
+                return slot.clear().map(|()| was_taken);
+            }
+            let patience = self.config.detach_after.0;
+            if self.began.elapsed() > patience
+                && waiting_since.elapsed() > patience.min(Duration::from_secs(1))
+            {
+                reap(worker);
+                return Err(self.still_running(item, order));
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
+    fn still_running(&self, item: &Item, order: &Order) -> Error {
+        let elapsed =
+            Duration::try_from(self.now().duration_since(order.since)).unwrap_or_default();
+        let message = format!(
+            "the tests of {} are still running ({} so far)",
+            item.id,
+            time::show_duration(elapsed)
+        );
+        let verdict = Verdict { message: message.clone(), ..Verdict::default() }.named("running");
+        Error::refused("running", message)
+            .hint("run the same command again to wait for them; an edit meanwhile voids the run")
+            .detail("running", true)
+            .detail("gate", Gate::of(vec![verdict]))
+    }
+
+    /// The worker's whole life.
+    pub fn work_on_gate(&self, id: &str) -> Result<()> {
+        // Its own session keeps it out of the process group that a client kills.
+        #[cfg(unix)]
+        let _ = rustix::process::setsid();
+        let item = self.find(id)?;
+        let (slot, watched) = (self.slot(&item), self.slot(&item));
+        let _working = Lock::named(&slot.folder, &slot.name("lock"), self.patience())?;
+        let Some(order) = slot.order() else { return Ok(()) };
+        let own_order = order.clone();
+        std::thread::spawn(move || {
+            while watched.order().as_ref() == Some(&own_order) {
+                std::thread::sleep(10 * POLL);
+            }
+            // The command's process group ends with this process.
+            std::process::exit(0);
+        });
+        self.inspect(&item, self.position(&item)?, Commands::Run(&*self.progress))?.gate();
+        state::write(
+            &slot.folder,
+            &slot.name("report"),
+            &Report { order, runs: self.workspace.fresh_runs() },
+        )
+    }
+}
+
+/// A server lives on, and must not collect dead children.
+fn reap(worker: Option<Child>) {
+    if let Some(mut child) = worker {
+        std::thread::spawn(move || child.wait());
+    }
+}

@@ -1,0 +1,201 @@
+//! `inbox`: all that waits for a person, in every worktree.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::App;
+use crate::cycle::approval::{CHANGES, CONFIRMATION};
+use crate::error::Result;
+use crate::store::config::Config;
+use crate::store::progress::Silent;
+use crate::store::text;
+use crate::work::catalog::Selection;
+use crate::work::item::Item;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ask {
+    /// A document, or a change larger than its route allows.
+    Approve,
+    /// A plan that an agent approved under a grant.
+    Ratify,
+    /// The check that a plan leaves to a person.
+    Confirm,
+    Question,
+    /// An item that was set aside with a question.
+    Parked,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Waiting {
+    pub kind: Ask,
+    pub id: String,
+    pub title: String,
+    /// The root of the worktree in which to answer.
+    pub worktree: PathBuf,
+    /// The document or diff to read, from that root.
+    pub path: Option<String>,
+    /// The note that holds the question.
+    pub entry: Option<String>,
+    pub message: String,
+    /// The command that answers it, from any folder.
+    pub command: String,
+    /// The document as it was last approved, if it has changed since.
+    #[serde(skip)]
+    pub approved_text: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Inbox {
+    pub items: Vec<Waiting>,
+    pub total: usize,
+}
+
+impl App {
+    /// The project in each worktree that has one, this one's first.
+    pub fn worktrees(&self) -> Vec<App> {
+        let open = |repo| {
+            let config = Config::load(&repo).inspect_err(|error| {
+                if error.code != "not-initialised" {
+                    self.warn(format!("in {}: {error}", repo.root.display()));
+                }
+            });
+            Some(App::new(repo.clone(), config.ok()?, self.caller.clone(), Box::new(Silent)))
+        };
+        self.repo.worktrees().into_iter().filter_map(open).collect()
+    }
+
+    pub fn inbox(&self) -> Result<Inbox> {
+        let apps = self.worktrees();
+        // Every branch has a copy of an item. The one that is claimed speaks, or else the furthest on.
+        let mut copies: BTreeMap<String, ((bool, usize), &App, Item)> = BTreeMap::new();
+        for app in &apps {
+            for item in app.items_that_may_wait()? {
+                let is_claimed =
+                    app.claims().get(&item.id).is_some_and(|claim| claim.worktree == app.repo.root);
+                let progress = |item: &Item| {
+                    item.history().len() + item.approvals().len() + item.journal().len()
+                };
+                let is_behind = apps.iter().any(|other| {
+                    other.find(&item.id).is_ok_and(|copy| progress(&copy) > progress(&item))
+                });
+                let rank = (is_claimed, progress(&item));
+                if (is_claimed || !is_behind)
+                    && copies.get(&item.key()).is_none_or(|(best, ..)| rank > *best)
+                {
+                    copies.insert(item.key(), (rank, app, item));
+                }
+            }
+        }
+        let mut items = Vec::new();
+        for (_, app, item) in copies.values() {
+            let sprag = match app.repo.root == self.repo.root {
+                true => "sprag".to_owned(),
+                false => {
+                    format!("sprag -C {}", text::shell_quote(&app.repo.root.to_string_lossy()))
+                }
+            };
+            items.extend(app.approvals_due(item, &sprag));
+            items.extend(app.questions_due(item, &sprag)?);
+        }
+        items.sort_by_key(|waiting| waiting.kind);
+        Ok(Inbox { total: items.len(), items })
+    }
+
+    /// The open items that are started or have notes, and any with a provisional approval.
+    fn items_that_may_wait(&self) -> Result<Vec<Item>> {
+        let catalog = self.checked_catalog()?;
+        let first_nodes: Vec<&String> =
+            self.workflow()?.routes.iter().map(|route| &route.nodes[0].name).collect();
+        let mut summaries = catalog.summaries(Selection::Open)?;
+        summaries.retain(|item| {
+            item.node.as_ref().is_some_and(|node| !first_nodes.contains(&node))
+                || item.json.contains("\"journal\":")
+        });
+        summaries.extend(catalog.summaries(Selection::FinishedProvisionally)?);
+        Ok(summaries
+            .iter()
+            .filter_map(|summary| Item::load(&self.repo, &summary.path).ok()?)
+            .collect())
+    }
+
+    fn approvals_due(&self, item: &Item, sprag: &str) -> Vec<Waiting> {
+        let Ok(position) = self.position(item) else { return Vec::new() };
+        let documents = self.workspace.documents(position.route, item);
+        let entry = |ask: Ask, kind: &str, message: String| Waiting {
+            path: documents.find(kind).filter(|_| kind != CHANGES && kind != CONFIRMATION),
+            approved_text: self.approved_text(item, kind),
+            ..self.waiting(ask, item, message, format!("{sprag} approve {}", item.id))
+        };
+        let gate = (item.is_open() && !self.approvables(item, position).is_empty())
+            .then(|| self.gate_at_hand(item, position).ok());
+        let mut due = Vec::new();
+        for gate in gate.iter().flatten() {
+            for (verdict, kind) in
+                gate.unmet().filter_map(|verdict| Some((verdict, verdict.approves.as_ref()?)))
+            {
+                // A document that its writer has not finished is not ready to be read.
+                let place = verdict.message.split(':').next().unwrap_or_default();
+                let is_draft = kind != CHANGES
+                    && kind != CONFIRMATION
+                    && gate
+                        .unmet()
+                        .any(|other| other.approves.is_none() && other.message.starts_with(place));
+                let reason = verdict
+                    .message
+                    .split_once(": ")
+                    .map_or(&*verdict.message, |(_, reason)| reason);
+                let ask = if kind == CONFIRMATION { Ask::Confirm } else { Ask::Approve };
+                due.extend((!is_draft).then(|| entry(ask, kind, reason.to_owned())));
+            }
+        }
+        let ratifications = item.provisional_approvals().into_iter().map(|approval| {
+            entry(
+                Ask::Ratify,
+                &approval.document,
+                format!("{} approved the {} provisionally", approval.by, approval.document),
+            )
+        });
+        if due.is_empty() { ratifications.collect() } else { due }
+    }
+
+    fn questions_due(&self, item: &Item, sprag: &str) -> Result<Vec<Waiting>> {
+        let parking = item.parking();
+        let questions = if item.is_open() { self.questions_of(item)? } else { Vec::new() };
+        let due = questions.into_iter().map(|question| {
+            let parked =
+                parking.as_ref().filter(|parking| Some(&parking.question) == question.id.as_ref());
+            let which: String = question
+                .id
+                .iter()
+                .map(|id| format!(" --question {}", text::shell_quote(id)))
+                .collect();
+            let command = format!("{sprag} answer {} TEXT{which}", item.id);
+            let ask = if parked.is_some() { Ask::Parked } else { Ask::Question };
+            Waiting {
+                path: parked.and_then(|parking| parking.diff.clone()),
+                entry: question.id,
+                ..self.waiting(ask, item, question.text, command)
+            }
+        });
+        Ok(due.collect())
+    }
+
+    fn waiting(&self, kind: Ask, item: &Item, message: String, command: String) -> Waiting {
+        let (id, title, worktree) =
+            (item.id.clone(), item.title().to_owned(), self.repo.root.clone());
+        Waiting {
+            kind,
+            id,
+            title,
+            worktree,
+            path: None,
+            entry: None,
+            message,
+            command,
+            approved_text: None,
+        }
+    }
+}

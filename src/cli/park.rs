@@ -1,0 +1,28 @@
+//! `sprag park`.
+
+use super::Context;
+use crate::error::Result;
+use crate::view;
+
+/// Set a stuck item aside with its diff and a question for a person
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The item [default: the one started here]
+    id: Option<String>,
+    /// What a person must answer; for several lines, quote them or give `-` to read standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    question: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let app = context.app()?;
+    let parked =
+        app.park(&app.named_or_current(args.id.as_deref())?, &context.long_text(args.question)?)?;
+    context.emit(&parked, |parked| {
+        format!(
+            "parked {}: {}\nRun `sprag start` for the next item.",
+            parked.item.summary.id,
+            view::waiting::set_aside(parked)
+        )
+    })
+}

@@ -1,0 +1,105 @@
+//! Sets an item's changes aside as a patch, and brings them back.
+
+use std::path::Path;
+
+use super::workspace::Workspace;
+use crate::error::{Error, Result};
+use crate::store::tree::{ABSENT, Changes};
+use crate::store::{files, git, scratch};
+
+impl Workspace {
+    /// Writes `changes` to `path` as a patch that `git apply` takes.
+    pub fn save_diff(&self, changes: &Changes, path: &str) -> Result<()> {
+        let folder = tempfile::tempdir()
+            .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+        let sides = ["a", "b"].map(|side| folder.path().join(side));
+        for side in &sides {
+            std::fs::create_dir(side).map_err(|cause| Error::io("create", side, &cause))?;
+        }
+        for (file, change) in changes {
+            scratch::put(
+                &sides[0],
+                file,
+                self.bytes_before(file, &change.before)?.as_deref(),
+                change.before.ends_with('x'),
+            )?;
+            scratch::put(
+                &sides[1],
+                file,
+                std::fs::read(self.repo.path(file)).ok().as_deref(),
+                change.after.ends_with('x'),
+            )?;
+        }
+        let args = [
+            "diff",
+            "--no-index",
+            "--binary",
+            "--no-prefix",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-renames",
+            "a",
+            "b",
+        ];
+        let done = git::command(folder.path(), &args)
+            .output()
+            .map_err(|cause| Error::io("run", Path::new("git"), &cause))?;
+        // Status 1 only says that the two sides differ.
+        if done.status.code().is_none_or(|code| code > 1) {
+            return Err(Error::environment(
+                "git",
+                format!("git diff failed: {}", String::from_utf8_lossy(&done.stderr).trim()),
+            ));
+        }
+        files::write_atomic(&self.repo.contained(path)?, &done.stdout)
+    }
+
+    /// Puts each changed file back as it was. Save the diff first.
+    pub fn restore(&self, changes: &Changes) -> Result<()> {
+        if let Some(odd) = changes
+            .keys()
+            .find(|path| self.repo.path(path).is_symlink() || self.repo.path(path).is_dir())
+        {
+            return Err(Error::refused(
+                "cannot-restore",
+                format!("{odd} is a link or a submodule, which a saved diff cannot hold"),
+            )
+            .hint("undo that change yourself, then run the command again"));
+        }
+        for (path, change) in changes {
+            let bytes = self.bytes_before(path, &change.before)?;
+            scratch::put(&self.repo.root, path, bytes.as_deref(), change.before.ends_with('x'))?;
+        }
+        self.forget_tree();
+        Ok(())
+    }
+
+    /// Applies the patch at `path`, whole or not at all.
+    pub fn apply_diff(&self, path: &str) -> Result<()> {
+        git::run(&self.repo.root, &["apply", "--whitespace=nowarn", "--", path])?;
+        self.forget_tree();
+        Ok(())
+    }
+
+    /// A file as it was, in the line ends that a checkout would give it; `None` if there was none.
+    pub(super) fn bytes_before(&self, path: &str, blob: &str) -> Result<Option<Vec<u8>>> {
+        if blob == ABSENT {
+            return Ok(None);
+        }
+        let place = format!("--path={path}");
+        let checked_out = || {
+            git::run(
+                &self.repo.root,
+                &["cat-file", "--filters", &place, "--end-of-options", blob.trim_end_matches('x')],
+            )
+            .ok()
+        };
+        self.kept_bytes(blob).or_else(checked_out).map(Some).ok_or_else(|| {
+            Error::environment(
+                "unknown-base",
+                format!("{path} as it was when the item started is lost"),
+            )
+            .hint("commit your work, so that git holds it")
+        })
+    }
+}

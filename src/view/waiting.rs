@@ -1,0 +1,37 @@
+//! What waits for a person, and what was set aside, as text.
+
+use crate::app::aside::SetAside;
+use crate::app::inbox::{Inbox, Waiting};
+use crate::store::text;
+
+pub fn inbox(inbox: &Inbox) -> String {
+    if inbox.items.is_empty() {
+        return "nothing waits for you".to_owned();
+    }
+    inbox.items.iter().map(waiting).collect()
+}
+
+fn waiting(entry: &Waiting) -> String {
+    let is_here = !entry.command.contains(" -C ");
+    let place = |path: &String| {
+        if is_here { path.clone() } else { entry.worktree.join(path).display().to_string() }
+    };
+    let read =
+        entry.path.iter().map(|path| format!("  read {}\n", place(path))).collect::<String>();
+    let kind = format!("{:?}", entry.kind).to_lowercase();
+    format!(
+        "{kind} {} {}: {}\n{read}  {}\n",
+        entry.id,
+        text::clip(&entry.title, 60),
+        text::clip(&entry.message, 400),
+        entry.command
+    )
+}
+
+pub fn set_aside(done: &SetAside) -> String {
+    match (&done.diff, &done.restored[..]) {
+        (Some(diff), []) => format!("the code is as it was; its diff is in {diff}"),
+        (Some(diff), files) => format!("saved {diff} and restored {}", text::some_of(files, 5)),
+        (None, _) => "it had changed no code".to_owned(),
+    }
+}

@@ -1,0 +1,29 @@
+//! The special states that an item can be in: a spike, parked, or reopened as an amendment.
+
+use super::item::Item;
+use crate::store::yaml::Node;
+
+/// The front matter under `parked`.
+#[derive(Debug)]
+pub struct Parking {
+    /// The ID of the note that holds its question.
+    pub question: String,
+    pub diff: Option<String>,
+}
+
+impl Item {
+    pub fn is_spike(&self) -> bool {
+        self.doc.field("spike").is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    pub fn parking(&self) -> Option<Parking> {
+        let parked = self.doc.fields().get("parked").filter(|_| self.is_open())?;
+        let text = |key: &str| parked.get(key).and_then(Node::text).map(str::to_owned);
+        Some(Parking { question: text("question")?, diff: text("diff") })
+    }
+
+    /// Whether the item was complete once and has been reopened since.
+    pub fn is_amended(&self) -> bool {
+        self.history().iter().any(|visit| visit.amends)
+    }
+}

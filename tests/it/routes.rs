@@ -1,0 +1,268 @@
+//! The other routes, and workflows and templates of the user's own.
+
+use serde_json::json;
+
+use crate::env::TestEnv;
+use crate::project::NEW_CODE;
+
+#[test]
+fn maintenance_costs_two_commands() {
+    let env = TestEnv::project();
+    let agent = env.agent();
+    let started = agent.ok(&["new", "Tidy", "--category", "maintenance", "--start"]);
+    assert_eq!(started["transition"], "backlog->implement");
+    assert_eq!(started["item"]["cycle_docs"], json!({}));
+    env.write("src/greet.sh", NEW_CODE);
+    assert_eq!(agent.ok(&["close"])["item"]["status"], "complete");
+    assert_eq!(env.runs(), 1);
+}
+
+#[test]
+fn maintenance_is_small_and_keeps_its_tests() {
+    let env = TestEnv::project();
+    env.write("src/dirty-before.sh", "mine\n");
+    env.start_maintenance("W-1");
+    for path in ["src/a.sh", "src/b.sh", "src/c.sh", "README.md", "deps.lock", "tests/more.sh"] {
+        env.write(path, "true\n");
+    }
+    env.ok(&["check"]);
+    env.write("src/dirty-before.sh", "and now the item's\n");
+    env.remove("tests/default.sh");
+    assert_eq!(env.refused(&["close"]), ["tests-kept", "max-files"]);
+    env.git(&["checkout", "tests/default.sh"]);
+    env.agent().exits(1, &["approve", "W-1"]);
+    env.ok(&["approve", "W-1"]);
+    env.write("src/greet.sh", "exit 1\n");
+    assert_eq!(env.refused(&["close"]), ["tests-pass"]);
+    env.write("src/greet.sh", NEW_CODE);
+    env.ok(&["close"]);
+}
+
+#[test]
+fn an_investigation_takes_its_phases_in_order() {
+    let env = TestEnv::project();
+    env.add("I-1", &["--category", "investigation", "--start"]);
+    let report = env.document("I-1", "investigation");
+    env.fill(&report, "Evidence", "The log shows two writes.");
+    assert_eq!(env.refused(&["next"]), ["hypotheses"]);
+    env.fill(&report, "Hypotheses", "The cache is stale.");
+    assert_eq!(env.ok(&["next"])["transition"], "hypothesize->conclude");
+    env.fill(&report, "Findings", "It is stale.");
+    env.fill(&report, "Spawned Work Items", "None");
+    env.ok(&["set", "I-1", "memory_refs=77243,LEARN-404"]);
+    assert_eq!(env.refused(&["next"]), ["spawned-work-items", "memory-refs", "status-complete"]);
+    env.edit(&report, "\nNone\n", "\n- W-99: never made\n");
+    env.sprag(&["next"]).expect(1).says("names W-99, which is no item");
+    env.edit(&report, "- W-99: never made", "");
+    let spawned = env.ok(&["spawn", "I-1", "Expire the cache"]);
+    assert_eq!(spawned["item"]["spawned_by_investigation"], "I-1");
+    env.ok(&["set", "I-1", "memory_refs-=LEARN-404"]);
+    env.edit(&report, "status: active", "status: complete");
+    assert_eq!(env.refused(&["close"]), ["dod-verified", "memory-stored"]);
+    env.tick(&env.work_file("I-1"));
+    env.ok(&["close", "--learned", "Caches need an expiry."]);
+    assert_eq!(env.runs(), 0);
+}
+
+#[test]
+fn a_decision_is_numbered_and_accepted_by_approval() {
+    let env = TestEnv::project();
+    env.write("docs/adr/ADR-041-older.md", "# Older\n");
+    env.add("D-1", &["--category", "adr", "--start"]);
+    let adr = env.document("D-1", "adr");
+    assert_eq!(adr, "docs/adr/ADR-042-item-d-1.md");
+    assert_eq!(
+        env.refused(&["next"]),
+        ["context", "options", "decision", "consequences", "adr-approved"]
+    );
+    for heading in ["Context", "Options", "Decision", "Consequences"] {
+        env.fill(&adr, heading, "Something of our own.");
+    }
+    env.ok(&["approve", "D-1"]);
+    assert!(env.read(&adr).contains("status: accepted"));
+    assert_eq!(env.ok(&["next"])["transition"], "design->close");
+}
+
+#[test]
+fn optional_nodes_are_taken_with_enter() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    assert_eq!(env.ok(&["enter", "W-1", "discovery"])["transition"], "backlog->discovery");
+    assert_eq!(env.refused(&["enter", "W-1", "design"]), ["hypotheses"]);
+    env.add("W-2", &["--start"]);
+    assert_eq!(
+        env.ok(&["enter", "W-2", "design"])["created"],
+        json!(["docs/adr/ADR-001-item-w-2.md"])
+    );
+}
+
+#[test]
+fn scaffolding_never_replaces_a_document() {
+    let env = TestEnv::project();
+    env.write("docs/plans/PLAN-W-1-by-hand.md", "# Mine\n");
+    env.add("W-1", &[]);
+    assert_eq!(env.ok(&["start", "W-1"])["created"], json!([]));
+    assert_eq!(env.document("W-1", "plan"), "docs/plans/PLAN-W-1-by-hand.md");
+    assert_eq!(env.read("docs/plans/PLAN-W-1-by-hand.md"), "# Mine\n");
+    env.remove("docs/plans/PLAN-W-1-by-hand.md");
+    env.sprag(&["next"])
+        .expect(1)
+        .says("its plan document is missing")
+        .says("sprag enter W-1 plan");
+    assert_eq!(
+        env.ok(&["enter", "W-1", "plan"])["created"],
+        json!(["docs/plans/PLAN-W-1-item-w-1.md"])
+    );
+}
+
+#[test]
+fn a_configured_test_file_is_scaffolded_and_is_no_test_yet() {
+    let env = TestEnv::project();
+    env.ok(&["config", "paths.test_scaffold", "tests/{id_snake}.sh"]);
+    env.item_in_tests("W-1");
+    assert_eq!(env.document("W-1", "tests"), "tests/w_1.sh");
+    env.sprag(&["next"]).expect(1).says("no test was added or changed");
+}
+
+#[test]
+fn a_template_can_be_overridden_and_its_words_do_not_count() {
+    let env = TestEnv::project();
+    let guidance = "Describe the design of {{ title }} here.";
+    env.write(
+        ".sprag/templates/plan.md",
+        format!("# {{{{ id }}}}\n## Detailed Design\n{guidance}\n"),
+    );
+    env.add("W-1", &["--start"]);
+    assert_eq!(
+        env.read(&env.document("W-1", "plan")),
+        "# W-1\n## Detailed Design\nDescribe the design of Item W-1 here.\n"
+    );
+    env.sprag(&["next"])
+        .expect(1)
+        .says("`Detailed Design` is empty")
+        .says("there is no `Tests First` section");
+    env.write(".sprag/templates/plan.md", "ok\n{{ titel }}\n");
+    env.add("W-2", &[]);
+    env.sprag(&["start", "W-2"]).expect(2).says(".sprag/templates/plan.md:2:");
+    assert_eq!(env.place("W-2"), "backlog");
+}
+
+#[test]
+fn users_define_nodes_routes_and_gates() {
+    let env = TestEnv::project();
+    env.write(
+        ".sprag/workflow.yaml",
+        r#"routes:
+  release: [queue, notes, ship]
+nodes:
+  queue:
+  notes:
+    scaffold:
+      - {type: notes, pattern: "releases/{id}.md"}
+      - {type: stamp, pattern: "releases/{id}.txt", command: "printf %s {title} > releases/{id}.txt"}
+    exit_criteria:
+      - {section: Changes, source: notes, message: List what changed}
+  ship:
+    exit_criteria:
+      - {name: tagged, command: "git tag | grep -q v1"}
+"#,
+    );
+    let title = "It's $(touch pwned) \"v1\"";
+    env.ok(&["new", title, "--id", "R-1", "--start"]);
+    assert_eq!(env.read("releases/R-1.txt"), title);
+    assert!(!env.path("pwned").exists());
+    env.sprag(&["next"])
+        .expect(1)
+        .says("releases/R-1.md:8: `Changes` is empty (List what changed)");
+    env.fill("releases/R-1.md", "Changes", "Faster.");
+    env.sprag(&["close"]).expect(1).says(".sprag/workflow.yaml:13: `git tag | grep -q v1` exits 1");
+    env.git(&["tag", "v1"]);
+    assert_eq!(env.ok(&["close"])["transition"], "ship->complete");
+}
+
+#[test]
+fn a_bindings_file_runs_as_written() {
+    let env = TestEnv::git_only();
+    env.write(
+        ".claude/config/node-cycle-bindings.yaml",
+        r###"nodes:
+  backlog: {cycle: null, scaffold: [], exit_criteria: []}  # by hand
+  discovery:
+    cycle: looking
+    scaffold: [{type: investigation, command: "/new-investigation {id} \"{title}\"", pattern: "notes/LOOK-{id}-*.md"}]
+    exit_criteria:
+      - {field: status, value: complete, source: investigation_file}
+      - {section: "## Spawned Work Items", not_contains: "None yet"}
+  plan:
+    scaffold: [{type: plan, command: "/new-plan {id}", pattern: "notes/{id}/PLAN.md"}]
+    exit_criteria:
+      - {type: file_status, pattern: "notes/{id}/PLAN.md", field: status, value: approved, message: Get it approved}
+      - {section: "## Tests First", min_length: 100}
+  implement:
+    scaffold: [{type: test, command: "touch checks/{id}.sh", pattern: "checks/{id}*.sh"}]
+    exit_criteria:
+      - {command: "test -s checks/{id}.sh && sh checks/{id}*.sh", exit_code: 0}
+      - {section: "## Ground Truth Verification", all_checked: true}
+  close:
+    exit_criteria: [{dod_verified: true}, {memory_stored: true}]
+"###,
+    );
+    env.ok(&["init"]);
+    assert!(!env.path(".sprag/workflow.yaml").exists());
+    env.add("E2-1", &["--start"]);
+    let report = "notes/LOOK-E2-1-item-e2-1.md";
+    env.fill(report, "Spawned Work Items", "None yet");
+    assert_eq!(env.refused(&["next"]), ["status-complete", "spawned-work-items"]);
+    env.edit(report, "None yet", "Nothing follows.");
+    env.edit(report, "status: active", "status: complete");
+    env.ok(&["next"]);
+    let plan = env.write_plan("E2-1");
+    env.edit(&plan, "status: draft", "status: approved");
+    assert_eq!(env.agent().refused(&["next"]), ["status-approved"]);
+    assert_eq!(env.ok(&["next"])["created"], json!(["checks/E2-1.sh"]));
+    assert_eq!(env.refused(&["next"]).len(), 2);
+    env.write("checks/E2-1.sh", "true\n");
+    env.tick(&plan);
+    env.ok(&["next"]);
+    env.tick(&env.work_file("E2-1"));
+    env.write("checks/E2-1.sh", "false\n");
+    assert_eq!(env.refused(&["close", "--learned", "It runs."]).len(), 1);
+    env.write("checks/E2-1.sh", "true\n");
+    env.agent().ok(&["close"]);
+}
+
+#[test]
+fn a_fault_in_the_workflow_is_reported_at_its_line() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    let workflow = env.read(".sprag/workflow.yaml");
+    for (old, new, expected) in [
+        ("min_length: 100", "min_lenght: 100", "did you mean `min_length`?"),
+        ("[backlog, design, close]", "[backlog, desing, close]", "did you mean `design`?"),
+        ("- approval: plan", "- message: plan", "needs exactly one of"),
+        ("- tests: fail", "- tests: fails", "did you mean `fail`?"),
+    ] {
+        env.write(".sprag/workflow.yaml", workflow.replace(old, new));
+        let line = workflow.lines().position(|line| line.contains(old)).unwrap() + 1;
+        env.sprag(&["start", "W-1"])
+            .expect(2)
+            .says(&format!(".sprag/workflow.yaml:{line}: "))
+            .says(expected);
+        assert_eq!(env.ids(&["list"]), ["W-1"]);
+    }
+}
+
+#[test]
+fn only_a_person_moves_a_started_item_to_a_lighter_route() {
+    let env = TestEnv::project();
+    let agent = env.agent();
+    agent.add("W-1", &[]);
+    agent.ok(&["set", "W-1", "category=maintenance"]);
+    agent.ok(&["start", "W-1"]);
+    agent.ok(&["set", "W-1", "category=implementation"]);
+    assert_eq!(env.place("W-1"), "plan");
+    agent.exits(1, &["set", "W-1", "category=maintenance"]);
+    agent.exits(1, &["set", "W-1", "type=investigation"]);
+    env.ok(&["set", "W-1", "category=maintenance"]);
+    assert_eq!(env.place("W-1"), "implement");
+}

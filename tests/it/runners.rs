@@ -1,0 +1,301 @@
+//! Gates with real test runners: names, suites, and failures that are not the item's.
+
+use serde_json::{Value, json};
+
+use crate::env::TestEnv;
+
+/// How one language spells a project with a function `double` and tests of it.
+struct Language {
+    files: &'static [(&'static str, &'static str)],
+    /// In place of the detected command.
+    command: Option<&'static str>,
+    code_path: &'static str,
+    /// The source of `double`, with `EXPR` for its body.
+    code: &'static str,
+    /// With `NAME` for the test's name.
+    test_path: &'static str,
+    /// With `NAME`, `CHECK` and `SKIP`.
+    test: &'static str,
+    skip: &'static str,
+    /// Holds on every second evaluation.
+    flaky: &'static str,
+}
+
+const PYTEST: Language = Language {
+    files: &[("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = ['.']\n")],
+    command: None,
+    code_path: "lib.py",
+    code: "def double(n):\n    return EXPR\n",
+    test_path: "tests/test_NAME.py",
+    test: "import os, pytest\nfrom lib import double\n\nSKIP\ndef test_NAME():\n    assert CHECK\n",
+    skip: "@pytest.mark.skip",
+    flaky: r#"os.system('rmdir "$HOME/odd" || ! mkdir "$HOME/odd"') == 0"#,
+};
+
+const CARGO: Language = Language {
+    files: &[
+        (
+            "Cargo.toml",
+            "[package]\nname = 'lib'\nedition = '2021'\n[lib]\ndoctest = false\ntest = false\n",
+        ),
+        (".gitignore", "/target\n"),
+    ],
+    command: None,
+    code_path: "src/lib.rs",
+    code: "pub fn double(n: i32) -> i32 {\n    EXPR\n}\n",
+    test_path: "tests/NAME.rs",
+    test: "#![allow(unused)]\nuse lib::double;\n\n#[test]\nSKIP\nfn test_NAME() {\n    assert!(CHECK);\n}\n",
+    skip: "#[ignore]",
+    flaky: r#"std::process::Command::new("sh").args(["-c", "rmdir $HOME/odd || ! mkdir $HOME/odd"]).status().unwrap().success()"#,
+};
+
+const NODE: Language = Language {
+    files: &[("package.json", r#"{"type": "module", "scripts": {"test": "node --test"}}"#)],
+    command: Some("node --test"),
+    code_path: "lib.js",
+    code: "export const double = (n) => EXPR;\n",
+    test_path: "test/NAME.test.js",
+    test: "import test from 'node:test';\nimport {spawnSync} from 'node:child_process';\nimport {double} from '../lib.js';\n\ntestSKIP('test_NAME', () => {\n  if (!(CHECK)) throw new Error('wrong');\n});\n",
+    skip: ".skip",
+    flaky: "spawnSync('sh', ['-c', 'rmdir $HOME/odd || ! mkdir $HOME/odd']).status === 0",
+};
+
+const VITEST: Language = Language {
+    command: Some("vitest run --globals --no-cache"),
+    test: "import {spawnSync} from 'node:child_process';\nimport {double} from '../lib.js';\n\ntestSKIP('test_NAME', () => {\n  expect(CHECK).toBe(true);\n});\n",
+    ..NODE
+};
+
+const JEST: Language = Language {
+    files: &[("package.json", r#"{"scripts": {"test": "jest"}}"#)],
+    command: Some("jest -i"),
+    code: "exports.double = (n) => EXPR;\n",
+    test: "const {spawnSync} = require('child_process');\nconst {double} = require('../lib.js');\n\ntestSKIP('test_NAME', () => {\n  expect(CHECK).toBe(true);\n});\n",
+    ..NODE
+};
+
+const GO: Language = Language {
+    files: &[
+        ("go.mod", "module lib\n\ngo 1.19\n"),
+        (
+            "odd.go",
+            "package lib\n\nimport \"os/exec\"\n\nfunc odd() bool {\n\treturn exec.Command(\"sh\", \"-c\", \"rmdir $HOME/odd || ! mkdir $HOME/odd\").Run() == nil\n}\n",
+        ),
+    ],
+    command: None,
+    code_path: "lib.go",
+    code: "package lib\n\nfunc double(n int) int {\n\treturn EXPR\n}\n",
+    test_path: "NAME_test.go",
+    test: "package lib\n\nimport \"testing\"\n\nfunc Test_NAME(t *testing.T) {\n\tSKIP\n\tif !(CHECK) {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n",
+    skip: "t.Skip()",
+    flaky: "odd()",
+};
+
+impl Language {
+    /// `double` is right only for 0 and 2, and has one test.
+    fn project(&self) -> TestEnv {
+        let env = TestEnv::git_only().with_toolchains();
+        self.files.iter().for_each(|(path, text)| env.write(path, text));
+        self.write_code(&env, "n * n");
+        self.write_test(&env, "two", "double(2) == 4", "");
+        env.ok(&["init"]);
+        self.command.iter().for_each(|command| drop(env.ok(&["config", "test", command])));
+        env.commit("start");
+        env
+    }
+
+    fn write_code(&self, env: &TestEnv, expression: &str) {
+        env.write(self.code_path, self.code.replace("EXPR", expression));
+    }
+
+    fn write_test(&self, env: &TestEnv, name: &str, check: &str, skip: &str) {
+        let text = self
+            .test
+            .replace("NAME", name)
+            .replace("CHECK", check)
+            .replace("SKIP", skip)
+            .replace("#[test]\n\n", "#[test]\n");
+        env.write(&self.test_path.replace("NAME", name), text);
+    }
+
+    fn tells_failures_apart(&self) {
+        let env = self.project();
+        self.write_test(&env, "broken", "double(1) == 7", "");
+        self.write_test(&env, "unsteady", self.flaky, "");
+        env.commit("an untidy suite");
+        env.item_in_tests("W-1");
+
+        self.write_test(&env, "three", "double(0) == 0", "");
+        env.sprag(&["next"]).expect(1).says("fails only in");
+        self.write_test(&env, "three", "double(3) == 6", "");
+        env.ok(&["next"]);
+        self.write_code(&env, "n + 3");
+        let refusal = env.exits(1, &["next"])["error"]["message"].take();
+        let headline = refusal.as_str().unwrap().lines().nth(1).unwrap();
+        assert!(headline.contains("_two") && !headline.contains("broken"), "{refusal}");
+        self.write_test(&env, "two", "double(2) == 4", self.skip);
+        assert_eq!(env.refused(&["next"]), ["tests-kept"]);
+        self.write_test(&env, "two", "double(2) == 4", "");
+        self.write_code(&env, "n + n");
+        env.ok(&["next"]);
+        env.finish_documents("W-1");
+        env.ok(&["close"]);
+
+        let filed = |label: &str| env.ok(&["list", "--label", label])["items"].take();
+        let names = |items: Value| {
+            items
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|item| item["title"].to_string())
+                .collect::<Vec<_>>()
+        };
+        let (broken, flaky) = (names(filed("already-broken")), names(filed("flaky")));
+        assert!(broken.len() == 1 && broken[0].contains("_broken"), "{broken:?}");
+        assert!(flaky.len() == 1 && flaky[0].contains("_unsteady"), "{flaky:?}");
+        // The item that was filed for a test cannot close with that test excused.
+        let id = filed("already-broken")[0]["id"].take();
+        assert_eq!(env.refused(&["close", id.as_str().unwrap()]), ["tests-pass"]);
+    }
+}
+
+impl TestEnv {
+    /// Lets version managers, which look in the real home, find their tools.
+    pub fn with_toolchains(&self) -> Self {
+        let home = std::env::var("HOME").unwrap_or_default();
+        let homes = [
+            ("RUSTUP_HOME", ".rustup"),
+            ("CARGO_HOME", ".cargo"),
+            ("PYENV_ROOT", ".pyenv"),
+            ("GOCACHE", ".cache/go-build"),
+        ];
+        homes.iter().fold(self.clone(), |env, (name, folder)| {
+            env.with_var(name, &std::env::var(name).unwrap_or_else(|_| format!("{home}/{folder}")))
+        })
+    }
+}
+
+macro_rules! with_each_runner {
+    ($($name:ident: $language:expr,)*) => {$(
+        #[test]
+        #[ignore = "needs the runner"]
+        fn $name() {
+            $language.tells_failures_apart();
+        }
+    )*};
+}
+
+with_each_runner! {
+    pytest_failures_are_told_apart: PYTEST,
+    cargo_failures_are_told_apart: CARGO,
+    node_failures_are_told_apart: NODE,
+    vitest_failures_are_told_apart: VITEST,
+    jest_failures_are_told_apart: JEST,
+    go_failures_are_told_apart: GO,
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn maintenance_finds_its_baseline_in_a_scratch_checkout() {
+    let env = PYTEST.project();
+    PYTEST.write_test(&env, "broken", "double(1) == 7", "");
+    // As with an editable install, the code is found by its full path.
+    let env = env.with_var("PYTHONPATH", &env.root.to_string_lossy());
+    env.start_maintenance("W-1");
+    PYTEST.write_code(&env, "n + 3");
+    env.sprag(&["close", "W-1"]).expect(1).says("fails: tests/test_two.py::test_two [tests-pass]");
+    PYTEST.write_code(&env, "n + n");
+    assert_eq!(env.ok(&["close", "W-1"])["gate"]["excused"][0]["reason"], "already-broken");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_the_runner_is_told_to_leave_out_has_not_passed() {
+    let env = PYTEST.project();
+    env.item_in_tests("W-1");
+    PYTEST.write_test(&env, "three", "double(3) == 6", "");
+    env.ok(&["next"]);
+    env.write("pyproject.toml", env.read("pyproject.toml") + "addopts = '-k \"not three\"'\n");
+    env.sprag(&["next"]).expect(1).says("test_three was skipped or did not run");
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn inline_tests_are_written_beside_the_code_and_frozen_by_name() {
+    let env = CARGO.project();
+    env.edit("Cargo.toml", "\ntest = false", "");
+    env.item_in_tests("W-1");
+    let write = |code: &str, check: &str| {
+        let tests = format!(
+            "#[cfg(test)]\nmod tests {{\n    #[test]\n    fn three() {{\n        assert!({check});\n    }}\n}}\n"
+        );
+        env.write("src/lib.rs", CARGO.code.replace("EXPR", code) + &tests);
+    };
+    write("n + 1", "true");
+    env.sprag(&["next"]).expect(1).says("which this item did not write");
+    write("n * n", "super::double(3) == 6");
+    env.ok(&["next"]);
+    write("n * n", "super::double(3) == 9");
+    assert_eq!(env.refused(&["next"]), ["tests-unchanged"]);
+    write("n + n", "super::double(3) == 6");
+    env.ok(&["next"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn phases_run_focused_tests_and_closing_runs_the_suites_that_are_touched() {
+    let env = PYTEST.project();
+    let logged = |label: &str, files: &str| {
+        format!(
+            "echo {label} {files} >> $HOME/log; python3 -m pytest {files} --junitxml=out/report.xml >/dev/null"
+        )
+    };
+    let suites = json!([
+        {"paths": ["*.py"], "command": logged("full", ""), "focused": logged("focused", "{files}"), "junit": "out/report.xml"},
+        {"paths": "web", "command": "echo web >> $HOME/log"},
+    ]);
+    env.ok(&["config", "test", &suites.to_string()]);
+    env.item_in_tests("W-1");
+    PYTEST.write_test(&env, "three", "double(3) == 6", "");
+    env.ok(&["next"]);
+    env.sprag(&["next"]).expect(1).says("fails: tests.test_three::test_three");
+    PYTEST.write_code(&env, "n + n");
+    env.ok(&["next"]);
+    env.finish_documents("W-1");
+    env.ok(&["close"]);
+    let log = std::fs::read_to_string(env.outside("home/log")).unwrap();
+    let mut runs: Vec<&str> = log.lines().collect();
+    runs.dedup();
+    assert_eq!(runs, ["focused tests/test_three.py", "full"]);
+}
+
+#[test]
+fn a_missing_or_malformed_report_falls_back_to_the_exit_code() {
+    for (command, fault) in [
+        ("true", "report.xml is missing"),
+        ("echo '<testsuite' > report.xml", "report.xml is malformed"),
+    ] {
+        let env = TestEnv::project();
+        env.write(
+            "report.xml",
+            "<testsuite><testcase name='stale'><failure/></testcase></testsuite>",
+        );
+        env.ok(&[
+            "config",
+            "test",
+            &json!([{"command": command, "junit": "report.xml"}]).to_string(),
+        ]);
+        env.start_maintenance("W-1");
+        env.sprag(&["close"]).expect(0).says(fault).says("exit code");
+    }
+}
+
+#[test]
+fn a_failure_in_the_report_counts_whatever_the_exit_code() {
+    let env = TestEnv::project();
+    let command = "[ -e src/bad.sh ] && f='<failure/>'; echo \"<testsuite><testcase name='sum'>$f</testcase></testsuite>\" > report.xml";
+    env.ok(&["config", "test", &json!([{"command": command, "junit": "report.xml"}]).to_string()]);
+    env.start_maintenance("W-1");
+    env.write("src/bad.sh", "true\n");
+    env.sprag(&["close"]).expect(1).says("fails: sum");
+}
