@@ -48,8 +48,8 @@ fn read_event(client: Option<&str>) -> Result<Event, String> {
     let read = stdin.by_ref().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes);
     read.map_err(|cause| format!("cannot read the event: {cause}"))?;
     if bytes.len() as u64 > MAX_PAYLOAD_BYTES {
-        // A client that is still writing would meet a broken pipe.
-        let _ = io::copy(&mut stdin, &mut io::sink());
+        // A client that is still writing would meet a broken pipe; one that never stops may.
+        let _ = io::copy(&mut stdin.take(4 * MAX_PAYLOAD_BYTES), &mut io::sink());
         return Err(format!("the event is over {} MiB", MAX_PAYLOAD_BYTES >> 20));
     }
     Event::parse(client, &bytes)
