@@ -1,12 +1,16 @@
-//! `init`: writes sprag's own settings, and adopts what the repository has without changing it.
+//! `init`: writes sprag's own settings, adopts what the repository has without changing it, and
+//! wires the agents that it is asked to.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::App;
 use super::caller::Caller;
+use super::setup::client::Client;
+use super::setup::git_hook::{POST_CHECKOUT, PRE_COMMIT};
+use super::setup::{Draft, Written, local};
+use super::{App, merge_driver};
 use crate::cycle::testing::detect::detect;
 use crate::cycle::workflow::{BINDINGS_PATHS, DEFAULT_WORKFLOW, WORKFLOW_PATH};
 use crate::error::{Problem, Result};
@@ -15,18 +19,26 @@ use crate::store::progress::Progress;
 use crate::store::repo::Repo;
 use crate::store::{globs, yaml};
 
-const IGNORE_PATH: &str = ".sprag/.gitignore";
+pub(super) const IGNORE_PATH: &str = ".sprag/.gitignore";
 
 #[derive(Debug, Default)]
 pub struct InitOptions {
     pub test: Option<String>,
     /// Lets agents approve.
     pub unattended: bool,
+    pub agents: Vec<Client>,
+    /// Installs the pre-commit hook even with no agent to wire.
+    pub git_hook: bool,
+    /// Keeps everything from git.
+    pub local: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Initialised {
-    pub created: Vec<String>,
+    #[serde(flatten)]
+    pub written: Written,
+    pub agents: Vec<Client>,
+    pub local: bool,
     /// The languages whose manifests were found.
     pub detected: Vec<&'static str>,
     pub test: Option<Tests>,
@@ -45,9 +57,15 @@ pub fn init(
     progress: &dyn Fn() -> Box<dyn Progress>,
 ) -> Result<(App, Initialised)> {
     let open = |config: Config| App::new(repo.clone(), config, caller.clone(), progress());
-    let mut created = Vec::new();
+    let is_local = options.local || local::is_local(repo);
+    let wiring = Draft::wiring(repo, &options.agents, is_local)?;
+    if is_local {
+        local::begin(repo)?;
+        local::join(repo)?;
+    }
+    let mut written = Written::default();
     if !repo.exists(CONFIG_PATH) {
-        let mut settings = first_settings(repo, options);
+        let mut settings = first_settings(repo, options, is_local);
         let found =
             open(Config::parse(&yaml::render::block(&settings, 0))?).checked_catalog()?.ids()?;
         if let Some(prefix) = numbered_prefix(&found) {
@@ -61,23 +79,39 @@ pub fn init(
                 yaml::render::block(&settings, 0)
             ),
         )?;
-        created.push(CONFIG_PATH.to_owned());
+        written.created.push(CONFIG_PATH.to_owned());
     }
     for (key, value) in
         [("test", options.test.as_deref()), ("approval", options.unattended.then_some("agent"))]
     {
         value.map(|value| open(Config::load(repo)?).configure(key, value)).transpose()?;
     }
+    let is_the_teams = is_local && !local::is_local(repo);
     let has_bindings = BINDINGS_PATHS.iter().any(|path| repo.exists(path));
     for (path, text) in [(WORKFLOW_PATH, DEFAULT_WORKFLOW), (IGNORE_PATH, "/local/\n/memory/\n")] {
-        if !(path == WORKFLOW_PATH && has_bindings) && repo.create(path, text)? {
-            created.push(path.to_owned());
+        let is_wanted = !(path == WORKFLOW_PATH && has_bindings) && !is_the_teams;
+        if is_wanted && repo.create(path, text)? {
+            written.created.push(path.to_owned());
         }
     }
     let app = open(Config::load(repo)?);
+    if !options.agents.is_empty() || options.git_hook {
+        app.outside_items(|| {
+            wiring.write(repo, &mut written)?;
+            PRE_COMMIT.install(repo, is_local, &mut written);
+            Ok(())
+        })?;
+    }
+    written.notes.extend(merge_driver::set_installed(repo, true));
+    if local::is_local(repo) {
+        POST_CHECKOUT.install(repo, true, &mut written);
+        local::spread(repo, &options.agents, &mut written);
+    }
     let catalog = app.checked_catalog()?;
     let report = Initialised {
-        created,
+        written,
+        agents: options.agents.clone(),
+        local: is_local,
         detected: detect(repo).iter().map(|found| found.language).collect(),
         test: app.config.test.clone(),
         test_paths: app.config.paths.tests.clone(),
@@ -88,7 +122,7 @@ pub fn init(
     Ok((app, report))
 }
 
-fn first_settings(repo: &Repo, options: &InitOptions) -> Value {
+fn first_settings(repo: &Repo, options: &InitOptions, is_local: bool) -> Value {
     let detected = detect(repo);
     let commands: Vec<&String> =
         detected.iter().filter_map(|found| found.command.as_ref()).collect();
@@ -111,7 +145,9 @@ fn first_settings(repo: &Repo, options: &InitOptions) -> Value {
             .chain(detected.iter().flat_map(|found| found.free.iter().copied()));
         paths = json!({"tests": tests, "free": free.collect::<Vec<_>>()});
     }
-    for (key, folder) in adopted_folders(repo, &defaults) {
+    let private = ["work", "plans", "investigations", "adr", "brain"]
+        .map(|key| (key, format!("{}/{key}", local::FOLDER)));
+    for (key, folder) in if is_local { private.into() } else { adopted_folders(repo, &defaults) } {
         paths[key] = folder.into();
     }
     let approval = if options.unattended { "agent" } else { "person" };

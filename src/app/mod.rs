@@ -18,6 +18,7 @@ mod closed_elsewhere;
 mod coordinate;
 pub mod create;
 mod detached;
+pub mod doctor;
 pub mod edit;
 mod finish;
 pub mod garden;
@@ -39,6 +40,7 @@ pub mod recall;
 mod recover;
 pub mod sessions;
 pub mod settings;
+pub mod setup;
 pub mod stop;
 mod subagents;
 pub mod transition;
@@ -81,7 +83,10 @@ impl App {
     pub fn open(start: &Path, caller: Caller, progress: Box<dyn Progress>) -> Result<Self> {
         let repo = Repo::discover(start)?;
         let recovered = recover::after_crash(&repo);
-        let config = Config::load(&repo)?;
+        let config = match Config::load(&repo) {
+            Err(_) if setup::local::join(&repo)? => Config::load(&repo)?,
+            loaded => loaded?,
+        };
         let app = Self::new(repo, config, caller, progress);
         recovered.into_iter().for_each(|report| app.warn(report));
         Ok(app)

@@ -77,6 +77,7 @@ impl App {
         let position = self.position(item).ok().filter(|_| item.is_open());
         let gardening = (item.status() == Status::Complete && journey.step.is_some())
             .then(|| self.garden(item));
+        self.send_home(item);
         let mut recalled = journey.recalled;
         let is_taken_up = journey.step.is_none() && self.live_claim(&item.id).is_some();
         if item.is_open() && (journey.changed_node || is_taken_up) {

@@ -1,13 +1,19 @@
 //! `sprag init`.
 
 use super::Context;
+use crate::app::App;
 use crate::app::init::{self, InitOptions, Initialised};
+use crate::app::setup::Written;
+use crate::app::setup::client::Client;
 use crate::error::Result;
-use crate::store::config::Tests;
+use crate::store::config::{Config, Tests};
 use crate::store::repo::Repo;
 
 /// Set sprag up in this repository, adopting any work files that it has
 #[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  sprag init --agent claude,codex,gemini\n  sprag init --local --agent claude\n  sprag init --undo"
+)]
 pub struct Args {
     /// The command that runs the tests [default: detected for Rust, Python, Node and Go]
     #[arg(long, value_name = "CMD")]
@@ -15,19 +21,64 @@ pub struct Args {
     /// Let agents approve plans and decisions
     #[arg(long)]
     unattended: bool,
+    /// Wire hooks, MCP, subagents and skills into claude, codex or gemini, and add the git hook
+    #[arg(long = "agent", value_name = "CLIENT", value_delimiter = ',')]
+    agents: Vec<String>,
+    /// Add the pre-commit hook, even with no --agent
+    #[arg(long)]
+    git_hook: bool,
+    /// Try sprag alone: change no tracked file, and hide all of it from git
+    #[arg(long)]
+    local: bool,
+    /// Remove sprag and keep the work; with --agent, unwire only those clients
+    #[arg(long, conflicts_with_all = ["test", "unattended", "git_hook"])]
+    undo: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let options = InitOptions { test: args.test, unattended: args.unattended };
+    let Args { test, unattended, agents, git_hook, local, undo } = args;
+    let mut agents =
+        agents.iter().map(|name| Client::from_argument(name)).collect::<Result<Vec<_>>>()?;
+    agents.sort();
+    agents.dedup();
     let repo = Repo::discover(context.directory())?;
+    if undo {
+        let config = Config::load(&repo).unwrap_or_default();
+        let app = context.adopt(App::new(repo, config, context.caller(), context.progress()));
+        return context.emit(&app.undo(&agents, &|question| context.confirm(question))?, undone);
+    }
+    let options = InitOptions { test, unattended, agents, git_hook, local };
     let (app, report) = init::init(&repo, &context.caller(), &options, &|| context.progress())?;
     context.adopt(app).warn_of(&report.problems, context.json());
     context.emit(&report, text)
 }
 
+fn undone(written: &Written) -> String {
+    let lines = changes(written);
+    if lines.is_empty() { "nothing to undo".into() } else { lines.join("\n") }
+}
+
+/// A line a file, but one for all of a folder's subagents or skills.
+fn changes(written: &Written) -> Vec<String> {
+    let lists = [
+        ("created", &written.created),
+        ("updated", &written.updated),
+        ("removed", &written.removed),
+    ];
+    let mut lines = Vec::new();
+    for (verb, paths) in lists {
+        lines.extend(paths.iter().map(|path| match path.split_once("s/sprag-") {
+            Some((folder, _)) => format!("{verb} {folder}s/sprag-*"),
+            None => format!("{verb} {path}"),
+        }));
+    }
+    lines.dedup();
+    lines.extend(written.notes.iter().map(|note| format!("note: {note}")));
+    lines
+}
+
 fn text(report: &Initialised) -> String {
-    let mut lines: Vec<String> =
-        report.created.iter().map(|path| format!("created {path}")).collect();
+    let mut lines = changes(&report.written);
     lines.extend(
         (!report.detected.is_empty()).then(|| format!("project: {}", report.detected.join(", "))),
     );
@@ -38,9 +89,16 @@ fn text(report: &Initialised) -> String {
     });
     lines.push(format!("test paths: {}", report.test_paths.join(" ")));
     lines.extend(
-        (!report.created.contains(&report.workflow))
+        (!report.written.created.contains(&report.workflow))
             .then(|| format!("workflow: {}", report.workflow)),
     );
+    lines.extend(
+        report.local.then(|| "local: git sees none of this; `sprag init --undo` removes it".into()),
+    );
+    lines.extend(
+        report.agents.iter().map(|client| format!("{}: {}", client.name(), client.consent())),
+    );
+    lines.extend((!report.agents.is_empty()).then(|| "check: `sprag doctor`".into()));
     lines.push(match report.items {
         0 => "next: `sprag new TITLE --start`".into(),
         count => format!("work files: {count}, left as they are\nnext: `sprag ready`"),

@@ -69,11 +69,11 @@ impl Workspace {
         if let Some(head) = moved {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
         }
-        let listed = base
+        let listed: Option<BTreeMap<String, Blob>> = base
             .dirty_list
             .as_ref()
             .and_then(|name| state::read(&self.repo.local_dir(), &list_path(name)));
-        for (path, blob) in listed.unwrap_or_else(|| base.dirty.clone()) {
+        for (path, blob) in listed.unwrap_or_default().into_iter().chain(base.dirty.clone()) {
             // A file that was dirty at the start and is now as committed was stashed or left behind.
             if before.contains_key(&path) {
                 before.insert(path, blob);

@@ -1,0 +1,197 @@
+//! sprag's git hooks. They join the hooks that are there, and `core.hooksPath` is never changed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::block::COMMENT;
+use super::{Written, exclude, is_tracked};
+use crate::error::{Error, Result};
+use crate::store::repo::Repo;
+use crate::store::{files, git};
+
+const NEW_SCRIPT: &str = "#!/bin/sh\n";
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
+
+pub struct GitHook {
+    name: &'static str,
+    lines: &'static str,
+    /// What to run from a hook that sprag may not edit.
+    command: &'static str,
+}
+
+/// Only findings (status 1) stop the commit; a fault in sprag does not.
+pub const PRE_COMMIT: GitHook = GitHook {
+    name: "pre-commit",
+    lines: "if [ -f .sprag/config.yaml ] && command -v sprag >/dev/null; then
+  sprag verify --staged || [ $? -ne 1 ] || exit 1
+fi
+",
+    command: "sprag verify --staged",
+};
+
+/// Gives a new linked worktree the local set-up, which git does not check out.
+pub const POST_CHECKOUT: GitHook = GitHook {
+    name: "post-checkout",
+    lines: "if [ -f .git ] && [ ! -d .sprag ] && command -v sprag >/dev/null; then
+  sprag init --local >/dev/null || true
+fi
+",
+    command: "sprag init --local",
+};
+
+impl GitHook {
+    pub fn is_live(&self, repo: &Repo) -> bool {
+        self.script(repo).is_ok_and(|script| {
+            read(&script).contains(self.command) && (is_executable(&script) || is_husky(&script))
+        })
+    }
+
+    /// A hook that cannot be installed is a note, since all else works without it.
+    pub fn install(&self, repo: &Repo, is_local: bool, written: &mut Written) {
+        if let Err(error) = self.try_install(repo, is_local, written) {
+            let Self { name, command, .. } = self;
+            written.notes.push(format!("no {name} hook: {error}; have yours run `{command}`"));
+        }
+    }
+
+    fn try_install(&self, repo: &Repo, is_local: bool, written: &mut Written) -> Result<()> {
+        let script = self.script(repo)?;
+        let (shown, source) = (shown(repo, &script), read(&script));
+        if !COMMENT.is_in(&source) && source.contains(self.command) && self.is_live(repo) {
+            return Ok(());
+        }
+        let is_in_git = script.starts_with(&repo.common_dir);
+        if !is_in_git && repo.contained(&shown).is_err() {
+            return Err(Error::refused(
+                "shared-hooks",
+                format!("{shown} is outside the repository"),
+            ));
+        }
+        let existed = script.symlink_metadata().is_ok();
+        if is_local && !is_in_git {
+            if is_tracked(repo, &shown) {
+                return Err(Error::refused("tracked", format!("{shown} is tracked")));
+            }
+            let aside = self::shown(repo, &self.aside(&script));
+            exclude::add(repo, &[if existed { aside } else { shown.clone() }])?;
+        }
+        // Another language, a link or a hook that is switched off cannot take sprag's lines.
+        let takes_lines = COMMENT.is_in(&source)
+            || (!script.is_symlink()
+                && (is_husky(&script) || (is_shell(&source) && is_executable(&script))));
+        if existed && !takes_lines {
+            files::rename(&script, &self.aside(&script))?;
+        }
+        let mut lines = self.lines.to_owned();
+        if self.aside(&script).symlink_metadata().is_ok() {
+            lines += &format!("before=\"$(dirname \"$0\")/{}.before-sprag\"\n", self.name);
+            lines += "if [ -x \"$before\" ]; then \"$before\" \"$@\" || exit; fi\n";
+        }
+        let is_kept = existed && takes_lines;
+        let edited =
+            COMMENT.put_first(&shown, if is_kept { &source } else { NEW_SCRIPT }, &lines)?;
+        if edited != source {
+            files::write_atomic(&script, edited.as_bytes())?;
+            written.record(&shown, existed, true);
+        }
+        if is_kept && is_husky(&script) { Ok(()) } else { make_executable(&script) }
+    }
+
+    /// Looks wherever the hook may be, since `core.hooksPath` may have changed since.
+    pub fn uninstall(&self, repo: &Repo, written: &mut Written) -> Result<()> {
+        let default = repo.common_dir.join("hooks").join(self.name);
+        let legacy = default.with_extension("legacy");
+        let husky = repo.path(".husky").join(self.name);
+        for script in self.script(repo).into_iter().chain([default, legacy, husky]) {
+            let (shown, source) = (shown(repo, &script), read(&script));
+            if !COMMENT.is_in(&source) {
+                continue;
+            }
+            let (rest, aside) = (COMMENT.take_first(&shown, &source)?, self.aside(&script));
+            if rest == NEW_SCRIPT {
+                files::remove(&script)?;
+                if aside.symlink_metadata().is_ok() {
+                    files::rename(&aside, &script)?;
+                }
+            } else {
+                files::write_atomic(&script, rest.as_bytes())?;
+            }
+            written.record(&shown, true, script.exists());
+        }
+        Ok(())
+    }
+
+    /// The script that runs for this hook and that no hook manager writes over.
+    fn script(&self, repo: &Repo) -> Result<PathBuf> {
+        let mut ask =
+            git::command(&repo.root, &["config", "--path", "--default=", "core.hooksPath"]);
+        // Gemini's shell blanks `core.hooksPath` through these.
+        ask.env_remove("GIT_CONFIG_COUNT").env_remove("GIT_CONFIG_PARAMETERS");
+        let folder = match String::from_utf8_lossy(&git::output(ask, &[])?).trim() {
+            "" => repo.common_dir.join("hooks"),
+            configured => repo.root.join(configured),
+        };
+        let folder: PathBuf =
+            folder.canonicalize().unwrap_or_else(|_| folder.components().collect());
+        let script = folder.join(self.name);
+        Ok(if folder.ends_with(".husky/_") {
+            folder.with_file_name(self.name)
+        } else if read(&script).contains("File generated by pre-commit") {
+            script.with_extension("legacy")
+        } else {
+            script
+        })
+    }
+
+    fn aside(&self, script: &Path) -> PathBuf {
+        script.with_file_name(format!("{}.before-sprag", self.name))
+    }
+}
+
+/// A script's text; nothing for a binary.
+fn read(script: &Path) -> String {
+    files::read_text(script, "").ok().flatten().unwrap_or_default()
+}
+
+fn shown(repo: &Repo, path: &Path) -> String {
+    path.strip_prefix(&repo.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+}
+
+/// Husky 9 hands its scripts to `sh`, whatever their mode and first line.
+fn is_husky(script: &Path) -> bool {
+    script.parent().is_some_and(|folder| folder.ends_with(".husky") && folder.join("_/h").exists())
+}
+
+fn is_shell(source: &str) -> bool {
+    match source.lines().next().map(|line| line.strip_prefix("#!")) {
+        Some(Some(program)) => program.split(['/', ' ']).any(|word| SHELLS.contains(&word)),
+        Some(None) => !source.contains('\0'),
+        None => false,
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(unix)]
+fn make_executable(path: &Path) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    if is_executable(path) {
+        return Ok(());
+    }
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+        .map_err(|cause| Error::io("change the mode of", path, &cause))
+}
+
+#[cfg(not(unix))]
+fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok()
+}
+
+#[cfg(not(unix))]
+fn make_executable(_: &Path) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! `init --undo`: takes out all that `init` put in. Work files, documents and notes stay.
+
+use super::client::Client;
+use super::git_hook::{POST_CHECKOUT, PRE_COMMIT};
+use super::piece::Piece;
+use super::{Draft, Written, exclude, local, remove_with_folders};
+use crate::app::init::IGNORE_PATH;
+use crate::app::{App, merge_driver};
+use crate::cycle::workflow::{DEFAULT_WORKFLOW, WORKFLOW_PATH};
+use crate::error::{Error, Result};
+use crate::store::config::{CONFIG_PATH, Paths};
+use crate::store::git;
+use crate::store::repo::{Repo, SPRAG_DIR};
+
+impl App {
+    /// Unwires `clients`, or with none removes sprag altogether. The config need not be readable.
+    pub fn undo(
+        &self,
+        clients: &[Client],
+        confirm: &dyn Fn(&str) -> Result<()>,
+    ) -> Result<Written> {
+        self.require_person("remove sprag or its hooks", "sprag init --undo")?;
+        let (repo, is_total) = (&self.repo, clients.is_empty());
+        let clients = if is_total { &Client::ALL } else { clients };
+        let is_local = local::is_local(repo);
+        let draft = Draft::unwiring(repo, clients, false)?;
+        if is_total && has_unsaved_workflow(repo) {
+            confirm(&format!("delete {WORKFLOW_PATH}, whose edits are not committed?"))?;
+        }
+        let mut written = Written::default();
+        let others = local::other_worktrees(repo);
+        // What another worktree has committed goes when its branch takes in this change.
+        for other in &others {
+            Draft::unwiring(other, clients, !is_local)?.write(other, &mut Written::default())?;
+            if is_total && is_local {
+                remove_state(other, &mut Written::default())?;
+            }
+        }
+        if is_total {
+            draft.write(repo, &mut written)?;
+            PRE_COMMIT.uninstall(repo, &mut written)?;
+            POST_CHECKOUT.uninstall(repo, &mut written)?;
+            written.notes.extend(merge_driver::set_installed(repo, false));
+            remove_state(repo, &mut written)?;
+        } else {
+            self.outside_items(|| draft.write(repo, &mut written))?;
+        }
+        let mut hidden = exclude::paths(repo);
+        hidden.retain(|path| {
+            let exists = others.iter().chain([repo]).any(|worktree| worktree.exists(path));
+            exists && !(is_total && path == SPRAG_DIR)
+        });
+        if is_total && hidden.iter().any(|path| path == local::FOLDER) {
+            written.notes.push(format!("your work stays in {}/, hidden from git", local::FOLDER));
+        }
+        exclude::set(repo, hidden)?;
+        Ok(written)
+    }
+}
+
+impl Draft {
+    fn unwiring(repo: &Repo, clients: &[Client], is_private_only: bool) -> Result<Self> {
+        let staying = Client::wired(repo).into_iter().filter(|client| !clients.contains(client));
+        let still_read: Vec<&str> = staying.map(|client| client.instructions_in(repo)).collect();
+        let mut draft = Self::default();
+        for client in clients {
+            let instructions =
+                client.instruction_files().iter().map(|path| Piece::instructions(path));
+            let pieces =
+                [false, true].into_iter().flat_map(|is_local| client.pieces(repo, is_local));
+            for piece in pieces.chain(instructions) {
+                let is_due = (piece.is_private || !is_private_only)
+                    && !still_read.contains(&piece.path.as_str())
+                    && repo.contained(&piece.path).is_ok();
+                if is_due {
+                    draft.edit(repo, &piece, Piece::taken_from)?;
+                }
+            }
+        }
+        Ok(draft)
+    }
+}
+
+fn has_unsaved_workflow(repo: &Repo) -> bool {
+    let Ok(Some(workflow)) = repo.read(WORKFLOW_PATH) else { return false };
+    let committed = git::text(&repo.root, &["cat-file", "blob", &format!("HEAD:{WORKFLOW_PATH}")]);
+    let mut known = [DEFAULT_WORKFLOW].into_iter().chain(committed.as_deref());
+    !known.any(|text| text.trim().lines().eq(workflow.trim().lines()))
+}
+
+/// Templates that the user wrote stay.
+fn remove_state(repo: &Repo, written: &mut Written) -> Result<()> {
+    for folder in [repo.local_dir(), repo.path(&Paths::default().memory)] {
+        if folder.exists() {
+            std::fs::remove_dir_all(&folder)
+                .map_err(|cause| Error::io("delete", &folder, &cause))?;
+        }
+    }
+    for path in [IGNORE_PATH, WORKFLOW_PATH, CONFIG_PATH] {
+        if repo.exists(path) {
+            remove_with_folders(repo, path)?;
+            written.record(path, true, false);
+        }
+    }
+    Ok(())
+}
