@@ -74,12 +74,12 @@ impl App {
         let at = self.position(item)?;
         let gate = self.gate_at_hand(item, at)?;
         primer.others.retain(|id| *id != item.id);
-        let subject = format!("{}\n{}", item.title(), item.doc.body());
+
         Ok(Primer {
             item: Some(self.brief(item, at)),
             next: next_step(item, at, &gate),
             unmet: gate.unmet().cloned().collect(),
-            recalled: self.recall(&subject, RECALL_BYTES).unwrap_or_default(),
+            recalled: self.recall_for(item, RECALL_BYTES).unwrap_or_default(),
             ..primer
         })
     }

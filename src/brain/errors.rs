@@ -6,28 +6,12 @@ use crate::store::text::clip;
 const LONGEST_LINE: usize = 300;
 /// An output is judged by this many of its distinct error lines.
 const MOST_LINES: usize = 200;
-const COMPLAINTS: [&str; 18] = [
-    "error",
-    "err!",
-    "exception",
-    "fatal",
-    "panic",
-    "fail",
-    "cannot",
-    "can't",
-    "could not",
-    "unable to",
-    "not found",
-    "no such",
-    "undefined",
-    "denied",
-    "refused",
-    "invalid",
-    "timed out",
-    "assert",
-];
+/// What a line that reports an error is apt to say, parted by commas.
+const COMPLAINTS: &str = "error,err!,exception,fatal,panic,fail,cannot,can't,could not,unable to,not found,no such,\
+    undefined,unresolved,unexpected,unknown,missing,denied,refused,invalid,timed out,assert,mismatch,deadlock,\
+    segmentation fault,out of memory,already in use";
 /// Words that every failing build or test run prints. A line of these alone names no error.
-const BOILERPLATE: &str = "a aborting above all an and assert assertion assertionerror at available be bin block build \
+const BOILERPLATE: &str = "a aborting about above all an and assert assertion assertionerror at available be bin block build \
     called can check code command compilation compile complete could details due during e elifecycle emitted equal err \
     error errors exception execution exit exited expected explain fail failed failing failure failures false fatal file \
     files filtered finished for found got has ignored in info information is left lib line log main make measured more ms \
@@ -47,11 +31,17 @@ pub struct ErrorLine {
 pub fn error_lines(output: &str) -> Vec<ErrorLine> {
     let plain = anstream::adapter::strip_str(output).to_string();
     let mut found: Vec<ErrorLine> = Vec::new();
+    let mut follows_panic = false;
     for line in secrets::mask(&plain).lines() {
         let text = clip(line, LONGEST_LINE);
         let lower = text.to_lowercase();
-        let signature =
-            COMPLAINTS.iter().any(|word| lower.contains(word)).then(|| signature(&text)).flatten();
+        // Rust prints a panic's place on one line and its message on the next.
+        let announces = lower.contains("panicked at") && lower.ends_with(':');
+        let complains = std::mem::replace(&mut follows_panic, announces)
+            || COMPLAINTS.split(',').any(|word| lower.contains(word));
+        let signature = (complains && !announces && !is_test_result(&lower))
+            .then(|| signature(&text))
+            .flatten();
         if let Some(signature) =
             signature.filter(|new| found.iter().all(|known| known.signature != *new))
         {
@@ -62,6 +52,17 @@ pub fn error_lines(output: &str) -> Vec<ErrorLine> {
         }
     }
     found
+}
+
+/// A test's name and verdict. One test fails for many reasons, and its name may hold any word.
+fn is_test_result(line: &str) -> bool {
+    ["... ok", "... failed", "... fail", "... error", "... ignored"]
+        .iter()
+        .any(|end| line.ends_with(end))
+        || ["--- fail", "--- pass", "---- ", "=== run", "ok ", "not ok ", "✓", "✔"]
+            .iter()
+            .any(|start| line.starts_with(start))
+        || line.contains(" passed [")
 }
 
 /// The words of a line that stay the same from run to run; `None` if they could be any failure's.
@@ -85,7 +86,9 @@ pub fn signature(line: &str) -> Option<String> {
         words.iter().filter(|word| !BOILERPLATE.split_whitespace().any(|common| common == *word));
     let is_summary =
         words.starts_with(&["error".into(), "could".into(), "not".into(), "compile".into()]);
-    (telling.count() >= 2 && !is_summary).then(|| words.join(" "))
+    // An error's own code, such as `E_KETTLE_DRY`, needs no second word.
+    let weight = |word: &String| if words[0] == "error" && word.contains('_') { 2 } else { 1 };
+    (telling.map(weight).sum::<usize>() >= 2 && !is_summary).then(|| words.join(" "))
 }
 
 /// As in `main.c:12` or `app.ts(3,7)`.
@@ -120,6 +123,13 @@ mod tests {
             signatures("src/a.c:12:3: error: unknown type name 'stove_t' after 0.31s")
         );
         assert_eq!(signatures("E   KeyError: 'boiler'"), signatures("KeyError: 'boiler'"));
+    }
+
+    #[test]
+    fn a_panic_is_known_by_its_message_and_not_by_its_test() {
+        let output = "test io::reports_errors ... ok\ntest io::boils ... FAILED\n\
+            thread 'io::boils' panicked at src/io.rs:3:9:\nkettle ran dry";
+        assert_eq!(signatures(output), ["kettle ran dry"]);
     }
 
     #[test]

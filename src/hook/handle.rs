@@ -123,7 +123,7 @@ fn observe(app: &App, event: &Event, step: &Step) -> Option<String> {
 fn recall(app: &App, step: &Step) -> Option<String> {
     let has_failed = step.error || step.exit_code.is_some_and(|code| code != 0);
     let hit = has_failed.then(|| app.recall_error(&step.output))?.ok()??;
-    Some(format!("sprag: this error was overcome before: {}", hit.line()))
+    Some(format!("sprag: {}", crate::app::recall::seen_before(&hit)))
 }
 
 /// The calls of a batch that failed before they ran, and so had no event of their own.

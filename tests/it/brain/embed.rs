@@ -123,3 +123,22 @@ fn a_damaged_model_is_refused_and_search_goes_on_by_words() {
     env.sprag(&["brain", "embed"]).expect(2).says("cut short");
     env.sprag(&["brain", "search", "oil"]).expect(0).says("by words alone").says("LEARN-002");
 }
+
+#[test]
+#[ignore = "needs huggingface.co"]
+fn the_default_model_finds_a_note_that_shares_no_word_with_the_query() {
+    let outside = [
+        "SSL_CERT_FILE",
+        "SSL_CERT_DIR",
+        "HF_ENDPOINT",
+        "HTTPS_PROXY",
+        "https_proxy",
+        "XDG_CACHE_HOME",
+    ];
+    let env = outside.iter().fold(two_subjects(), |env, name| match std::env::var(name) {
+        Ok(value) => env.with_var(name, &value),
+        Err(_) => env,
+    });
+    assert_eq!(brain(&env, &["embed"])["model"], "sentence-transformers/all-MiniLM-L6-v2");
+    assert_eq!(found(&env, &["vehicle maintenance"])[0], "LEARN-002");
+}

@@ -77,3 +77,31 @@ fn an_error_that_a_closed_item_overcame_brings_up_its_summary_once() {
     fail_with("y.c:100: error: libkettle.so missing, password=anotheranother1");
     assert!(recalled(&env.exits(1, &["next", "W-2"])).is_empty());
 }
+
+#[test]
+fn the_hook_tells_each_session_once_of_an_error_in_its_own_command() {
+    let env = TestEnv::project();
+    let summary = "# TASK-W-1 — Link it\n\n## Learned\n\nInstall libkettle.\n\n## Errors overcome\n\n- ld: cannot find -lkettle\n";
+    env.write("project-brain/tasks/TASK-W-1.md", summary);
+    env.commit("summary");
+    let hears_of_it = |session: &str, error: &str| {
+        let event = serde_json::json!({
+            "session_id": session, "cwd": env.root, "hook_event_name": "PostToolUseFailure",
+            "tool_name": "Bash", "tool_input": {"command": "make"}, "error": format!("Exit code 2\n{error}"),
+        });
+        let answer = env.run(crate::env::SPRAG, &["hook", "claude"], &event.to_string());
+        answer.expect(0).stdout.contains("Install libkettle.")
+    };
+    assert!(!hears_of_it("one", "ld: cannot find -lstove"));
+    assert!(hears_of_it("one", "ld: cannot find -lkettle"));
+    assert!(!hears_of_it("one", "ld: cannot find -lkettle"));
+    assert!(hears_of_it("two", "ld: cannot find -lkettle"));
+}
+
+#[test]
+fn prime_hands_over_the_notes_of_the_current_item() {
+    let env = TestEnv::project();
+    note(&env, "LEARN-001", "Webhook retries need a key", "", "", "Events come twice.");
+    env.ok(&["new", "Retry failed webhooks", "--start"]);
+    env.sprag(&["prime"]).expect(0).says("LEARN-001");
+}
