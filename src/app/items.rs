@@ -121,7 +121,7 @@ impl App {
             return Ok(());
         }
         Err(Error::refused("closed", format!("{} is {}", item.id, item.status().name()))
-            .hint(format!("for more work on it run `sprag spawn {} TITLE`", item.id)))
+            .hint(format!("to reopen it, run `sprag amend {} --reason R`", item.id)))
     }
 
     /// Writes the item, tells the index, and in the by-status layout moves it where it belongs.

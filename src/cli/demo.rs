@@ -108,7 +108,8 @@ impl Stage {
         self.run("sprag next", 0)?;
         self.tick(WORK)?;
         self.run("sprag close --learned 'greet.sh must keep its default: callers run it with no argument.'", 0)?;
-        Ok(())
+        self.say("Closing wrote what was learned to the brain, for the next agent.")?;
+        self.run("sprag brain search 'default argument of greet.sh'", 0).map(drop)
     }
 
     fn show(&self, text: &str) -> Result<()> {

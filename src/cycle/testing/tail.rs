@@ -47,7 +47,10 @@ fn is_noise(line: &str) -> bool {
         "type: '",
     ];
     let is_node_frame = line.contains("node:internal") || line.contains("node:async_hooks");
+    let is_pytest_progress =
+        line.ends_with("%]") || line.starts_with("platform ") || line.starts_with("rootdir: ");
     matches!(line, "" | "---" | "...")
+        || is_pytest_progress
         || line.ends_with(" ... ok")
         || is_node_frame
         || STARTS.iter().any(|start| line.starts_with(start))
