@@ -28,6 +28,8 @@ pub enum Reach {
 pub struct Write {
     pub path: PathBuf,
     pub effect: Effect,
+    /// Whether an earlier part of the same call may start or move an item.
+    pub follows_move: bool,
 }
 
 /// From a file's text to its next text; `None` where that cannot be foreseen.
@@ -95,11 +97,18 @@ impl Effect {
 
 impl Write {
     pub fn new(path: PathBuf, effect: Effect) -> Self {
-        Self { path, effect }
+        Self { path, effect, follows_move: false }
     }
 }
 
 impl Attempt {
+    /// Adds a shell line's next write.
+    pub fn add(&mut self, write: Write) {
+        const MOVES: [&str; 7] = ["new", "spawn", "start", "next", "enter", "amend", "spike"];
+        let moves = |run: &Invocation| run.operands.first().is_some_and(|v| MOVES.contains(&&**v));
+        self.writes.push(Write { follows_move: self.invocations.iter().any(moves), ..write });
+    }
+
     pub fn of(writes: Vec<Write>) -> Self {
         Self { writes, ..Self::default() }
     }
@@ -107,7 +116,7 @@ impl Attempt {
     /// The same with every path as the system would find it.
     #[must_use]
     pub fn resolved(mut self) -> Self {
-        for Write { path, effect } in &mut self.writes {
+        for Write { path, effect, .. } in &mut self.writes {
             // Removing a link removes the link.
             *path = match (effect.removes(), path.parent(), path.file_name()) {
                 (true, Some(folder), Some(name)) => real(folder, MAX_LINKS).join(name),

@@ -26,6 +26,10 @@ use crate::work::item::Item;
 const UNFINISHED: [&str; 5] =
     ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
+/// The denials that depend on where the item stands.
+const PHASE_CODES: [&str; 5] =
+    ["no-item", "out-of-phase", "blocked", "frozen-test", "approved-document"];
+
 /// One call's judgement in one worktree.
 struct Guard<'a> {
     app: &'a App,
@@ -50,6 +54,8 @@ impl App {
         let mut fault = None;
         for write in &attempt.writes {
             match guard.write(write) {
+                // The phase that it will meet is not known yet, so it is judged afterwards.
+                Err(error) if write.follows_move && PHASE_CODES.contains(&error.code) => {}
                 Err(error) if error.kind == Kind::Refused => return Err(error),
                 outcome => fault = fault.or(outcome.err()),
             }
@@ -105,7 +111,7 @@ impl Guard<'_> {
         self.items.get_or_init(|| self.app.guarded_items()).as_deref().map_err(Error::clone)
     }
 
-    fn write(&self, Write { path, effect }: &Write) -> Result<()> {
+    fn write(&self, Write { path, effect, .. }: &Write) -> Result<()> {
         let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         if let Ok(inside) = path.strip_prefix(&self.app.repo.common_dir) {
             return self.git_file(&inside.to_string_lossy(), path, effect);

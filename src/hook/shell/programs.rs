@@ -154,7 +154,11 @@ impl Walker {
             "git" => self.in_subshell(|walker| walker.git(rest)),
             "apply_patch" | "applypatch" => {
                 match (plain().operands.pop().flatten().as_deref().or(input), &self.scope.cwd) {
-                    (Some(text), Some(cwd)) => self.attempt.writes.extend(patch::writes(text, cwd)),
+                    (Some(text), Some(cwd)) => {
+                        patch::writes(text, cwd)
+                            .into_iter()
+                            .for_each(|write| self.attempt.add(write));
+                    }
                     _ => self.reaches(Reach::Anything),
                 }
             }

@@ -73,7 +73,7 @@ impl Walker {
     pub fn write(&mut self, name: &Value, effect: Effect) {
         match name.as_deref().filter(|name| !name.is_empty()).and_then(|name| self.path(name)) {
             Some(path) if path.starts_with("/dev") => {}
-            Some(path) => self.attempt.writes.push(Write::new(path, effect)),
+            Some(path) => self.attempt.add(Write::new(path, effect)),
             None => self.reaches(Reach::Anything),
         }
     }

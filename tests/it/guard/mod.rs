@@ -1,0 +1,9 @@
+//! The hooks, driven as each client drives them.
+
+mod after_tool;
+mod bad_input;
+mod client;
+mod corners;
+mod paths;
+mod records;
+mod sessions;
