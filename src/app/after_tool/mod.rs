@@ -18,25 +18,32 @@ pub struct Aftermath {
 }
 
 impl App {
-    pub fn after_tool(&self, attempt: &Attempt) -> Result<Aftermath> {
+    /// `meanwhile` is the caller's own work, which is done while git reads the tree.
+    pub fn after_tool(&self, attempt: &Attempt, meanwhile: impl FnOnce()) -> Result<Aftermath> {
         let mut aftermath = Aftermath::default();
-        // Another command may hold the lock for long; the lease is renewed by a later call.
-        let _ = self.note_activity();
-        if attempt.is_harmless() {
+        let is_watching = !attempt.is_harmless();
+        let (looks, root) = (is_watching && attempt.reach == Reach::Anything, &self.repo.root);
+        let status = std::thread::scope(|scope| {
+            let status = looks.then(|| scope.spawn(|| strays::status(root)));
+            // Another command may hold the lock for long; the lease is renewed by a later call.
+            let _ = self.note_activity();
+            meanwhile();
+            status.and_then(|status| status.join().ok())
+        });
+        if !is_watching {
             return Ok(aftermath);
         }
-        let mut written: Vec<String> =
-            attempt.writes.iter().filter_map(|write| self.place_of(&write.path)).collect();
-        let start = self.take_tool_start().filter(|_| attempt.reach == Reach::Anything);
-        if attempt.reach == Reach::Anything {
-            let fresh = self.fresh_changes(start.as_ref().map(|start| start.at))?;
-            aftermath.findings.extend(self.strays_among(&fresh.paths, fresh.has_new_head)?);
-            written.extend(fresh.paths);
-        } else {
-            aftermath.findings.extend(self.strays_among(&written, false)?);
+        let listed = attempt.writes.iter().filter_map(|write| self.place_of(&write.path));
+        let mut fresh = strays::Fresh { own: listed.collect(), ..Default::default() };
+        let start = looks.then(|| self.take_tool_start()).flatten();
+        if let Some(status) = status {
+            self.add_fresh(&mut fresh, &status?, start.as_ref().map(|start| start.at))?;
         }
+        aftermath.findings.extend(self.strays_among(&fresh)?);
+        let mut written = fresh.own;
         written.retain(|path| path.ends_with(".md"));
-        if attempt.reach == Reach::Anything || !written.is_empty() {
+        if looks || !written.is_empty() {
+            let start = start.filter(|_| !attempt.swaps_files);
             aftermath.findings.extend(self.notice_breaches(start.as_ref())?);
         }
         for path in &written {

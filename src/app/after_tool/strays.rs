@@ -2,6 +2,7 @@
 //! the gate is asked only about a file that is new to it and out of bounds.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -30,28 +31,34 @@ struct Seen {
     files: BTreeMap<String, i64>,
 }
 
+/// The files that have changed since the last look.
+#[derive(Default)]
 pub(super) struct Fresh {
-    pub paths: Vec<String>,
+    /// Those that the call may have changed.
+    pub own: Vec<String>,
+    /// Those that changed before it began: a person's, or a background job's.
+    pub older: Vec<String>,
     /// A script that also commits leaves nothing dirty.
     pub has_new_head: bool,
 }
 
+pub(super) fn status(root: &Path) -> Result<Vec<u8>> {
+    let format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"];
+    git::run(root, &[&["status"], &format[..]].concat())
+}
+
 impl App {
-    /// The dirty files that have changed since the last look, and since the call began if known.
-    pub(super) fn fresh_changes(&self, since: Option<Timestamp>) -> Result<Fresh> {
-        let args = [
-            "status",
-            "--porcelain=v2",
-            "-z",
-            "--branch",
-            "--no-ahead-behind",
-            "--no-renames",
-            "-uall",
-        ];
-        let status = git::run(&self.repo.root, &args)?;
+    /// Adds what is new in git's `status`; `since` is when the call began, if that is known.
+    pub(super) fn add_fresh(
+        &self,
+        fresh: &mut Fresh,
+        status: &[u8],
+        since: Option<Timestamp>,
+    ) -> Result<()> {
         let before: Seen = state::read(&self.repo.local_dir(), SEEN).unwrap_or_default();
-        let (mut seen, mut paths) = (Seen { version: 1, ..Seen::default() }, Vec::new());
-        for entry in git::fields(&status) {
+        let mut seen = Seen { version: 1, ..Seen::default() };
+        let listed = fresh.own.len();
+        for entry in git::fields(status) {
             let path = match entry.split_once(' ') {
                 Some(("?", path)) => Some(path).filter(|path| !path.ends_with('/')),
                 Some(("1", rest)) => rest.splitn(8, ' ').nth(7),
@@ -64,7 +71,10 @@ impl App {
             let is_older = file.zip(since).is_some_and(|(file, since)| {
                 file.changed_at + TICK_NANOSECONDS < since.as_nanosecond()
             });
-            if !is_older && before.files.get(path) != Some(&stamp) {
+            if before.files.get(path) != Some(&stamp)
+                && !fresh.own.iter().take(listed).any(|own| own == path)
+            {
+                let paths = if is_older { &mut fresh.older } else { &mut fresh.own };
                 paths.push(path.to_owned());
             }
             seen.files.insert(path.to_owned(), stamp);
@@ -72,19 +82,24 @@ impl App {
         if seen != before {
             state::write(&self.repo.local_dir(), SEEN, &seen)?;
         }
-        Ok(Fresh { paths, has_new_head: seen.head != before.head })
+        fresh.has_new_head = seen.head != before.head;
+        Ok(())
     }
 
     /// What the gate has against these changes. Each complaint is made once.
-    pub(super) fn strays_among(&self, paths: &[String], has_new_head: bool) -> Result<Vec<Error>> {
-        let policed: Vec<&String> = paths.iter().filter(|path| !self.needs_no_item(path)).collect();
+    pub(super) fn strays_among(&self, fresh: &Fresh) -> Result<Vec<Error>> {
+        let (is_policed, has_new_head) =
+            (|path: &&String| !self.needs_no_item(path), fresh.has_new_head);
+        let own: Vec<&String> = fresh.own.iter().filter(is_policed).collect();
+        let policed: Vec<&String> =
+            own.iter().copied().chain(fresh.older.iter().filter(is_policed)).collect();
         if (policed.is_empty() && !has_new_head) || self.is_merging() {
             return Ok(Vec::new());
         }
         let items = self.guarded_items()?;
         let mut findings = Vec::new();
         if items.is_empty() {
-            findings.extend(self.changed_without_item(&policed)?);
+            findings.extend(self.changed_without_item(&own)?);
         }
         for item in &items {
             let at = self.position(item)?;

@@ -13,6 +13,8 @@ pub struct Attempt {
     pub writes: Vec<Write>,
     pub invocations: Vec<Invocation>,
     pub reach: Reach,
+    /// Whether git may put other versions of files in place, as a checkout or a stash does.
+    pub swaps_files: bool,
 }
 
 /// What a call may change beside its `writes`.

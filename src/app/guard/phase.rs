@@ -135,6 +135,10 @@ impl Guard<'_> {
         if here.is_empty() || !freezes_tests(item, at) {
             return Ok(());
         }
+        // Review comments may ask for changes to a test, though not for its end.
+        if item.is_amended() && !edit.effect.removes() {
+            return Ok(());
+        }
         let after = self.after(edit);
         let is_kept = |(key, was): &&(&String, &String)| match (key.split_once('#'), &after) {
             (None, after) => {

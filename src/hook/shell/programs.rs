@@ -29,6 +29,8 @@ const GIT_READERS: &[&str] = &[
     "show",
     "status",
 ];
+const GIT_SWAPPERS: &[&str] =
+    &["checkout", "merge", "pull", "rebase", "reset", "restore", "stash", "switch"];
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
 /// Programs that run another: the options of each that take a value, and its own operands.
 const WRAPPERS: &[(&str, &[&str], usize)] = &[
@@ -255,7 +257,10 @@ impl Walker {
             "rm" | "mv" if !is_idle() => self.file_program(verb, rest, None),
             "apply" | "am" => self.reaches(Reach::Anything),
             verb if GIT_READERS.contains(&verb) => {}
-            _ => self.reaches(Reach::Tools),
+            verb => {
+                self.attempt.swaps_files |= GIT_SWAPPERS.contains(&verb);
+                self.reaches(Reach::Tools);
+            }
         }
     }
 

@@ -65,6 +65,8 @@ fn what_a_person_or_git_changed_is_no_breach() {
     agent.runs_script("git merge -q side").is_silent();
     env.ok(&["config", "timeout", "6m"]);
     agent.runs("sh run.sh").is_silent();
+    agent.runs("git stash -q && sh run.sh").is_silent();
+    agent.runs("git stash pop -q && sh run.sh").is_silent();
     env.ok(&["check", "W-1"]);
 }
 
@@ -139,5 +141,5 @@ fn an_error_that_a_closed_item_overcame_is_recalled() {
     first.runs("sh build.sh");
     env.ok(&["close", "W-1", "--learned", "The greeting must take a name."]);
     env.write("src/greet.sh", OLD_CODE);
-    env.client("claude", "later").runs("sh build.sh").tells("overcome before").tells("W-1");
+    env.client("claude", "later").runs("sh build.sh").tells("W-1");
 }

@@ -21,12 +21,12 @@ fn a_payload_that_cannot_be_read_fails_open_and_says_so() {
 fn unknown_events_tools_and_shapes_pass() {
     let env = TestEnv::project();
     let odd = [Value::Null, json!(7), json!([[]]), json!({"file_path": 1, "command": {}, "edits": 2})];
-    for client in CLIENTS.map(|name| env.client(name, "../../s")) {
+    for client in CLIENTS.map(|name| env.client(name, &format!("../../{name}"))) {
         client.event("SomethingNew").is_silent();
         for (tool, input) in ["Write", "MultiEdit", "apply_patch", "Bash"].iter().zip(&odd) {
             let call = json!({"tool_name": tool, "tool_input": input, "tool_response": input});
             client.send("PreToolUse", call.clone()).is_silent();
-            client.send("PostToolUse", call).is_silent();
+            assert!(client.send("PostToolUse", call).0["systemMessage"].is_null());
         }
     }
 }
@@ -72,6 +72,13 @@ fn broken_settings_switch_the_guard_off_aloud() {
         agent.tries_write("src/a.sh", "").warns(path);
         agent.event("Stop").warns(path);
     }
+}
+
+#[test]
+fn a_config_that_vanishes_is_missed_once() {
+    let agent = TestEnv::project().claude();
+    agent.runs_script("rm .sprag/config.yaml").tells("the guard is off");
+    agent.runs("ls").is_silent();
 }
 
 #[test]

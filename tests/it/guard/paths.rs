@@ -132,6 +132,22 @@ fn a_test_beside_code_is_frozen_and_its_code_is_not() {
 }
 
 #[test]
+fn an_amendment_may_change_its_tests_and_a_spike_its_code() {
+    let env = TestEnv::project();
+    env.item_in_close("W-1");
+    env.ok(&["close", "W-1"]);
+    env.ok(&["amend", "W-1", "--reason", "review"]);
+    env.claude().tries_write("tests/name.sh", "sh src/greet.sh Bo\n").is_silent();
+    env.claude().tries("rm tests/name.sh").denies("frozen");
+
+    let env = TestEnv::project();
+    env.add("W-1", &["--category", "investigation", "--start"]);
+    env.claude().tries_write("src/greet.sh", NEW_CODE).denies("W-1 is in discovery");
+    env.ok(&["spike", "W-1"]);
+    env.claude().edits("src/greet.sh", OLD_CODE, NEW_CODE).is_silent();
+}
+
+#[test]
 fn conflicted_files_are_editable_with_no_item() {
     for operation in ["merge", "rebase", "cherry-pick"] {
         let env = TestEnv::project();

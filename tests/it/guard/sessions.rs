@@ -22,7 +22,7 @@ fn prime_gives_the_item_its_phase_and_the_next_command() {
 fn prime_fits_2000_bytes_and_recalls_notes() {
     let env = TestEnv::project();
     let body = "Retry the payment webhook with backoff, since the gateway drops bursts.";
-    env.ok(&["brain", "deposit", "Payment webhook retries need backoff", "--type", "LEARN", "--tag", "payments", "--body", body]);
+    env.ok(&["brain", "deposit", "Payment webhook retries need backoff", "--type", "LEARN", "--unanswered", "How long?", "--tag", "payments", "--body", body]);
     env.ok(&["new", "Payment webhook retries", "--id", "W-1", "--start"]);
     env.sprag(&["prime"]).says("Recalled: LEARN-");
 
