@@ -286,7 +286,7 @@ fn destination<'w>(here: Position<'w>, goal: Goal<'w>) -> Option<Position<'w>> {
     }
 }
 
-fn refuse_skipping(item: &Item, here: Position<'_>, target: Position<'_>) -> Result<()> {
+pub(super) fn refuse_skipping(item: &Item, here: Position<'_>, target: Position<'_>) -> Result<()> {
     let between = here.route.nodes.get(here.node_index + 1..target.node_index).unwrap_or_default();
     let Some(skipped) = between.iter().find(|node| !node.optional) else { return Ok(()) };
     let message = format!(

@@ -170,8 +170,8 @@ impl Facts for App {
         self.note_exists(id)
     }
 
-    fn subagent_ran(&self, _item: &Item, _name: &str) -> Option<bool> {
-        None
+    fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool> {
+        self.has_subagent_run(item, name)
     }
 
     fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>> {
@@ -202,7 +202,7 @@ impl Facts for App {
     }
 
     fn objections(&self, item: &Item) -> Vec<Verdict> {
-        self.tension_verdicts(item)
+        [self.tension_verdicts(item), self.breach_verdicts(item)].concat()
     }
 }
 

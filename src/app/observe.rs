@@ -88,7 +88,7 @@ impl App {
         who: Observed<'_>,
         work: impl FnOnce(&mut Session, Option<&Item>) -> Result<T>,
     ) -> Result<T> {
-        let item = self.current_items()?.into_iter().next();
+        let item = self.guarded_items()?.into_iter().next();
         let (local, name) = (self.repo.local_dir(), Session::name(who.session, who.subagent));
         let _lock = Session::lock(&local, &name, self.patience())?;
         let mut session = Session::load(&local, &name);

@@ -21,7 +21,7 @@ pub struct Stopping<'a> {
 impl App {
     /// Why the agent should go on, if it should.
     pub fn stop(&self, stopping: &Stopping<'_>) -> Result<Option<String>> {
-        if stopping.will_resume {
+        if stopping.will_resume || self.is_paused() {
             return Ok(None);
         }
         let asks = stopping.last_words.is_some_and(asks_user);
@@ -32,7 +32,7 @@ impl App {
                 }
             }
         }
-        Ok(None)
+        Ok(self.overnight_offer()?.map(|offer| format!("sprag: {offer}")))
     }
 
     fn reminder(&self, item: &Item) -> Result<Option<String>> {

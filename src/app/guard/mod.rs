@@ -51,6 +51,9 @@ impl App {
         // A pause frees the files. It does not make the agent a person.
         let here = |run: &&Invocation| self.place_of(&run.folder).is_some();
         attempt.invocations.iter().filter(here).try_for_each(|run| guard.command(run))?;
+        if self.is_paused() {
+            return Ok(());
+        }
         let mut fault = None;
         for write in &attempt.writes {
             match guard.write(write) {

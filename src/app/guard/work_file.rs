@@ -163,6 +163,7 @@ impl Guard<'_> {
         app.require_access(before)?;
         let target = Position::named(here.route, target).map_err(as_denial)?;
         if target.order() > here.order() {
+            crate::app::advance::refuse_skipping(before, here, target)?;
             // The same edit may fill what the gate asks for.
             let mut edited = after.clone();
             edited.doc.set("current_node", here.node().name.as_str())?;
