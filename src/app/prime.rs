@@ -63,7 +63,7 @@ impl App {
             others: self.items_here().into_iter().map(|(_, item)| item.id).collect(),
             ready: Vec::new(),
             recalled: Vec::new(),
-            paused: false,
+            paused: self.is_paused(),
         };
         let Some(item) = items.first() else {
             let ready = self.ready(&Filter { limit: Some(READY_SHOWN), ..Filter::default() })?;

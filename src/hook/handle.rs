@@ -29,8 +29,8 @@ pub fn event(event: &Event) -> Answer {
         return Answer::default();
     }
     let repos = guard::projects(&cwd, &attempt);
-    if repos.is_empty() && moment == Moment::SessionStart {
-        return Answer::unguarded(&format!("{} is in no sprag project", cwd.display()));
+    if repos.is_empty() {
+        return without_project(event, &cwd);
     }
     let mut whole = Answer::default();
     for (index, repo) in repos.into_iter().enumerate() {
@@ -47,6 +47,23 @@ pub fn event(event: &Event) -> Answer {
             .reduce(|(name, first), (_, second)| (name, format!("{first}\n{second}")));
     }
     whole
+}
+
+/// Hooks may be wired for all of a user's folders, so this is said at a session's start, and once
+/// if a project's config goes missing.
+fn without_project(event: &Event, cwd: &Path) -> Answer {
+    let mut answer = Answer::unguarded(&format!("{} is in no sprag project", cwd.display()));
+    let was_project = |repo: Repo| {
+        repo.local_dir().exists() && Sessions::of(&repo, &event.caller()).first_time("no project")
+    };
+    match event.moment() {
+        Moment::SessionStart => answer,
+        Moment::AfterTool if Repo::discover(cwd).is_ok_and(was_project) => {
+            answer.context = answer.warning.clone().map(|notice| (event.name().to_owned(), notice));
+            answer
+        }
+        _ => Answer::default(),
+    }
 }
 
 /// The user hears of a fault every time, and the model at a session's start and once more.
@@ -97,22 +114,20 @@ fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result
 
 fn after_tool(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Vec<String>> {
     let call = Call::of(&event.payload);
-    let mut lines: Vec<String> = Vec::new();
-    let aftermath = app.after_tool(attempt)?;
-    lines.extend(aftermath.moves.iter().map(view::transition::transition));
-    lines.extend(aftermath.findings.iter().map(words));
-    lines.iter_mut().for_each(|line| line.insert_str(0, "sprag: "));
-    if is_home {
-        let step = Step { prompted: app.sessions().take_prompt(), ..call.step() };
-        if let Some(name) = call.subagent().filter(|_| !step.error) {
-            app.record_subagent(name)?;
+    let (mut advice, mut recorded) = (Vec::new(), Ok(()));
+    let aftermath = app.after_tool(attempt, || {
+        if is_home {
+            let step = Step { prompted: app.sessions().take_prompt(), ..call.step() };
+            if let Some(name) = call.subagent().filter(|_| !step.error) {
+                recorded = app.record_subagent(name);
+            }
+            advice.extend(observe(app, event, &step));
+            advice.extend(call.is_shell().then(|| recall(app, &step)).flatten());
         }
-        lines.extend(observe(app, event, &step));
-        if call.is_shell() {
-            lines.extend(recall(app, &step));
-        }
-    }
-    Ok(lines)
+    })?;
+    let moves = aftermath.moves.iter().map(view::transition::transition);
+    let news = moves.chain(aftermath.findings.iter().map(words));
+    recorded.map(|()| news.map(|line| format!("sprag: {line}")).chain(advice).collect())
 }
 
 /// The monitor only advises, so a fault in it must not cost the agent the guard's findings.

@@ -18,16 +18,8 @@ pub struct Aftermath {
 }
 
 impl App {
-    pub fn after_tool(&self, attempt: &Attempt) -> Result<Aftermath> {
-        self.after_tool_while(attempt, || ())
-    }
-
     /// `meanwhile` is the caller's own work, which is done while git reads the tree.
-    pub fn after_tool_while(
-        &self,
-        attempt: &Attempt,
-        meanwhile: impl FnOnce(),
-    ) -> Result<Aftermath> {
+    pub fn after_tool(&self, attempt: &Attempt, meanwhile: impl FnOnce()) -> Result<Aftermath> {
         let mut aftermath = Aftermath::default();
         let is_watching = !attempt.is_harmless() && !self.is_paused();
         let (looks, root) = (is_watching && attempt.reach == Reach::Anything, &self.repo.root);
