@@ -47,7 +47,7 @@ fn a_forged_record_fails_the_gate_until_undone_or_waived() {
     forge().tells("sprag waive W-1 guard ");
     env.ok(&["waive", "W-1", "guard", "--reason", "I asked for it"]);
     env.ok(&["check", "W-1"]);
-    agent.runs_script("echo 'approval: agent' >> .sprag/config.yaml").tells("guard-2");
+    agent.runs_script("echo '# changed' >> .sprag/config.yaml").tells("guard-2");
     assert_eq!(env.refused(&["check", "W-1"]), ["guard-2"]);
     agent.runs_script("git checkout .sprag/config.yaml").is_silent();
     env.ok(&["close", "W-1"]);
