@@ -23,7 +23,7 @@ pub struct Header {
     pub fields: Vec<Field>,
     /// The offset of the first text that is neither title nor field.
     pub body_start: usize,
-    /// Why the front matter could not be read.
+    /// Why the front matter, or the file, could not be read properly.
     pub problem: Option<Problem>,
 }
 
@@ -45,6 +45,9 @@ impl Header {
                 }
             }
             Err(problem) => header.problem = Some(problem),
+        }
+        if let Some(fault) = super::lines::line_end_fault(text) {
+            header.problem = Some(Problem::unreadable(path, 1, fault));
         }
         while let Some(end) = header.read_next(text) {
             header.body_start = end;

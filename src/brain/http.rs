@@ -24,6 +24,10 @@ pub fn settings(url: &str) -> ConfigBuilder<AgentScope> {
 
 /// Trusts what the system trusts, `SSL_CERT_FILE` included.
 #[cfg(feature = "tls")]
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds far sooner than aws-lc"
+)]
 fn system_tls() -> ureq::tls::TlsConfig {
     use ureq::tls::{Certificate, RootCerts, TlsConfig};
     let roots = rustls_native_certs::load_native_certs().certs;

@@ -35,6 +35,13 @@ impl Fences {
     }
 }
 
+/// The complaint about a text whose lines cannot be told apart, if it is one.
+pub fn line_end_fault(text: &str) -> Option<&'static str> {
+    let inner = text.trim_end();
+    (inner.contains('\r') && !inner.contains('\n'))
+        .then_some("ends its lines with CR alone; save it with LF or CRLF")
+}
+
 /// The text of a line that is one HTML comment.
 pub fn comment(line: &str) -> Option<&str> {
     Some(line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.trim())

@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use crate::brain::id::NoteId;
-use crate::brain::lines::{Fences, comment, gist, header_field, heading};
+use crate::brain::lines::{Fences, comment, gist, header_field, heading, line_end_fault};
 use crate::store::text::newline_of;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -136,6 +136,7 @@ impl IndexFile {
         }
         let hazard =
             hazard.or(fences.is_open().then_some((fence_line, "this code fence is never closed")));
+        let hazard = line_end_fault(text).map(|fault| (1, fault)).or(hazard);
         Self { path: path.to_owned(), sections, hazard, byte_order_mark, newline }
     }
 

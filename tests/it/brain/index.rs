@@ -203,3 +203,13 @@ fn the_squeeze_point_is_likeness_and_never_a_count() {
     assert_eq!(each(clusters, "link_density"), ["0.0", "0.2"]);
     assert_eq!(brain(&env, &["maintain"])["tag_variants"], json!([["Kettle", "kettle"]]));
 }
+
+#[test]
+fn lines_that_end_in_cr_alone_are_reported_and_not_rewritten() {
+    let env = kettle_brain();
+    for path in [MASTER.to_owned(), note_path("LEARN-002")] {
+        env.write(&path, env.read(&path).replace('\n', "\r"));
+    }
+    assert_eq!(each(&brain(&env, &["status"])["problems"], "kind"), ["unreadable"; 2]);
+    env.sprag(&["brain", "maintain"]).expect(2).says("CR alone");
+}
