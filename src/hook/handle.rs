@@ -8,6 +8,7 @@ use super::event::{Event, Moment};
 use crate::app::App;
 use crate::app::guard::{self, Attempt};
 use crate::app::sessions::Sessions;
+use crate::app::setup::announced::Announced;
 use crate::app::stop::Stopping;
 use crate::error::{Error, Kind, Result};
 use crate::monitor::steps::Step;
@@ -26,6 +27,7 @@ pub fn event(event: &Event) -> Answer {
         _ => Attempt::default(),
     };
     if moment == Moment::BeforeTool && attempt.is_harmless() {
+        announce(event, &cwd);
         return Answer::default();
     }
     let repos = guard::projects(&cwd, &attempt);
@@ -63,6 +65,17 @@ fn without_project(event: &Event, cwd: &Path) -> Answer {
             answer
         }
         _ => Answer::default(),
+    }
+}
+
+/// Tells sprag's MCP server where Claude's next call to it comes from.
+fn announce(event: &Event, cwd: &Path) {
+    if event.client == "claude"
+        && Call::of(&event.payload).tool.starts_with("mcp__sprag__")
+        && let (Some(call), Some(repo)) =
+            (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
+    {
+        let _ = Announced::put(&repo, call, event.text("session_id"));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::app::setup::local;
 use crate::store::config::CONFIG_PATH;
 use crate::store::files;
 use crate::store::repo::Repo;
@@ -160,7 +161,7 @@ fn real(path: &Path, links_left: usize) -> PathBuf {
 /// The worktree under sprag that holds a real path. A submodule belongs to the project around it.
 pub fn project_of(path: &Path) -> Option<Repo> {
     for repo in path.ancestors().filter_map(Repo::at) {
-        if repo.exists(CONFIG_PATH) {
+        if repo.exists(CONFIG_PATH) || local::join(&repo).unwrap_or(false) {
             return Some(repo);
         }
         if !repo.git_dir.parent()?.ancestors().any(|folder| folder.ends_with(".git/modules")) {

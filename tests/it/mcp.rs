@@ -1,0 +1,213 @@
+//! The MCP server, spoken to line by line as the clients speak to it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::env::{SPRAG, TestEnv};
+use crate::project::{NEW_CODE, NEW_TEST};
+
+struct Session {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    /// The `_meta` of each call.
+    meta: Value,
+}
+
+impl Session {
+    fn spawn(env: &TestEnv) -> Self {
+        let mut server = env.command(SPRAG, &["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        Self { server, replies, meta: json!({}) }
+    }
+
+    fn open(env: &TestEnv, client: &str) -> Self {
+        let mut session = Self::spawn(env);
+        session.initialize(client);
+        session
+    }
+
+    fn initialize(&mut self, client: &str) {
+        let client = json!({"name": client, "version": "1"});
+        let offer =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        assert_eq!(self.ask("initialize", offer)["result"]["serverInfo"]["name"], "sprag");
+        self.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+    }
+
+    fn send(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// The next line of stdout must be the reply, so any other output fails the test.
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": 7, "method": method, "params": params}).to_string(),
+        );
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        let reply: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line:?}"));
+        assert_eq!((&reply["jsonrpc"], &reply["id"]), (&json!("2.0"), &json!(7)));
+        reply
+    }
+
+    #[track_caller]
+    fn call(&mut self, tool: &str, arguments: Value, is_error: bool) -> String {
+        let call = json!({"name": tool, "arguments": arguments, "_meta": self.meta});
+        let reply = self.ask("tools/call", call);
+        assert_eq!(reply["result"]["isError"], is_error, "{tool}: {reply:#}");
+        reply["result"]["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    fn ok(&mut self, tool: &str, arguments: Value) -> String {
+        self.call(tool, arguments, false)
+    }
+
+    #[track_caller]
+    fn refused(&mut self, tool: &str, arguments: Value) -> String {
+        self.call(tool, arguments, true)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.server.stdin.take();
+        let status = self.server.wait().unwrap();
+        assert!(status.success() || std::thread::panicking(), "the server ended with {status}");
+    }
+}
+
+#[test]
+fn the_tool_list_is_small_described_and_grants_nothing() {
+    let reply = Session::open(&TestEnv::git_only(), "any").ask("tools/list", json!({}));
+    let bytes = reply.to_string().len();
+    assert!(bytes <= 8000, "the tool list has {bytes} bytes");
+    let tools = reply["result"]["tools"].as_array().unwrap();
+    let names: Vec<&str> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+    assert_eq!(
+        names.join(" "),
+        "list show new start check next enter close note assess brain_search brain_deposit"
+    );
+    for tool in tools {
+        assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");
+        let properties = tool["inputSchema"]["properties"].as_object().unwrap();
+        assert!(properties.values().all(|property| property["type"].is_string()), "{tool}");
+    }
+}
+
+#[test]
+fn the_discovery_probe_is_answered_and_the_old_handshake_still_follows() {
+    let env = TestEnv::project();
+    let mut session = Session::spawn(&env);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "any", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let found = session.ask("server/discover", json!({"_meta": meta}));
+    assert!(found["result"]["capabilities"]["tools"].is_object(), "{found}");
+    assert!(session.ask("server/discover", json!({}))["error"].is_object());
+    session.initialize("any");
+    assert_eq!(session.ok("list", json!({})), "no item is ready");
+}
+
+#[test]
+fn an_item_goes_the_whole_way_and_only_a_person_approves() {
+    let env = TestEnv::project();
+    let mut session = Session::open(&env, "any");
+    let made = session.ok("new", json!({"title": "Greet by name"}));
+    let id = made.split_whitespace().next().unwrap();
+    assert!(session.ok("list", json!({})).contains(id));
+    assert!(session.ok("start", json!({})).contains("backlog -> plan"));
+    assert!(session.refused("check", json!({})).contains("Tests First"));
+    env.write_plan(id);
+    assert!(session.refused("next", json!({})).contains(&format!("sprag approve {id}")));
+    let approve = session.ask("tools/call", json!({"name": "approve", "arguments": {"id": id}}));
+    assert_eq!(approve["error"]["code"], -32602);
+    env.ok(&["approve", id]);
+    session.ok("next", json!({}));
+    env.write("tests/name.sh", NEW_TEST);
+    session.ok("next", json!({}));
+    session.refused("enter", json!({"target": "tests"}));
+    session.ok("enter", json!({"target": "tests", "reason": "one more look"}));
+    session.ok("next", json!({}));
+    env.write("src/greet.sh", NEW_CODE);
+    session.ok("next", json!({}));
+    session.refused("close", json!({}));
+    env.finish_documents(id);
+    assert!(session.ok("close", json!({})).contains("is complete"));
+    assert!(session.ok("list", json!({"which": "all"})).contains("complete"));
+    assert_eq!(session.ok("list", json!({"which": "open"})), "no open items");
+}
+
+#[test]
+fn notes_the_monitor_and_the_brain_answer_as_their_commands_do() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    let mut session = Session::open(&env, "any");
+    let unknown = json!({"text": "Which port?", "kind": "unknown", "blocking": true});
+    assert_eq!(session.ok("note", unknown), "noted U-1 on W-1");
+    assert!(session.ok("assess", json!({})).contains("Which port?"));
+    assert!(session.ok("note", json!({"text": "May I?", "kind": "question"})).contains("Q-1"));
+    session.ok("new", json!({"title": "Find the port", "spawned_by": "W-1", "blocking": true}));
+    assert_eq!(env.item("W-1")["status"], "blocked");
+    let note = json!({"title": "Zebra ports", "body": "It is 8443.", "unanswered": ["Why?"], "type": "RULE"});
+    assert!(session.ok("brain_deposit", note).contains("RULE-"));
+    let found = session.ok("brain_search", json!({"query": "zebra"}));
+    assert!(found.contains("Zebra ports"));
+    assert_eq!(found, env.sprag(&["brain", "search", "zebra"]).stdout.trim_end());
+    assert_eq!(
+        session.ok("show", json!({"id": "W-1"})),
+        env.sprag(&["show", "W-1"]).stdout.trim_end()
+    );
+}
+
+#[test]
+fn bad_input_is_answered_in_the_protocol_and_the_server_goes_on() {
+    let env = TestEnv::git_only();
+    let mut session = Session::open(&env, "any");
+    assert!(session.refused("list", json!({})).contains("sprag init"));
+    env.ok(&["init"]);
+    env.write("docs/work/WORK-W-9-broken.md", "---\nid: [\n---\n");
+    session.send("not json");
+    assert!(session.ok("list", json!({})).contains("warning: docs/work/WORK-W-9-broken.md:"));
+    assert!(session.refused("new", json!({})).contains("`title`"));
+    assert!(session.refused("new", json!({"title": "a", "status": "x"})).contains("`status`"));
+    assert!(session.refused("new", json!({"title": "a", "blocking": true})).contains("spawned_by"));
+    session.refused("list", json!({"limit": -1}));
+    session.refused("show", json!({"id": "../../x"}));
+    env.write(".sprag/config.yaml", "version: [\n");
+    assert!(session.refused("list", json!({})).contains(".sprag/config.yaml:"));
+}
+
+#[test]
+fn a_codex_call_is_made_as_its_session_and_in_its_worktree() {
+    let env = TestEnv::project();
+    env.git(&["worktree", "add", "-q", "../side"]);
+    let side = env.at(env.outside("side"));
+    let mut session = Session::open(&env, "codex-mcp-client");
+    let turn = json!({"workspaces": {side.root.to_str().unwrap(): {}}});
+    session.meta = json!({"sessionId": "one", "x-codex-turn-metadata": turn});
+    let started =
+        session.ok("new", json!({"title": "Fix", "category": "maintenance", "start": true}));
+    let id = started.split(':').next().unwrap();
+    assert_eq!(env.git(&["status", "--porcelain"]), "");
+    assert!(side.item(id)["owner"].as_str().unwrap().starts_with("codex-"));
+    side.with_var("CODEX_SESSION_ID", "two").exits(1, &["close", id]);
+    side.with_var("CODEX_SESSION_ID", "one").ok(&["close", id]);
+}
+
+#[test]
+#[ignore = "needs the official Python client"]
+fn the_official_client_works_an_item() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/clients/official_mcp.py");
+    let outcome = TestEnv::project().run("python3", &[script], "").expect(0);
+    assert_eq!(outcome.stderr, "");
+    outcome
+        .says("12 tools")
+        .says("close refused")
+        .says("is complete")
+        .says("brain_search ok: TASK-");
+}
