@@ -6,6 +6,7 @@ mod approve;
 mod ask;
 mod assess;
 mod attach;
+mod audit;
 mod brain;
 mod check;
 mod close;
@@ -38,6 +39,7 @@ mod spawn;
 mod spike;
 mod start;
 mod ui;
+mod verify;
 mod waive;
 
 use std::path::PathBuf;
@@ -122,6 +124,8 @@ commands! {
     Set => set,
     Link => link,
     Note => note,
+    Audit => audit,
+    Verify => verify,
     Config => config,
     Demo => demo,
     Assess => assess,

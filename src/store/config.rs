@@ -36,6 +36,8 @@ pub struct Config {
     pub claims: ClaimsConfig,
     pub monitor: MonitorConfig,
     pub guard: GuardConfig,
+    pub audit: AuditConfig,
+    pub verify: VerifyConfig,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -162,6 +164,37 @@ pub enum NoItem {
     Allow,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AuditConfig {
+    /// A started item is stale after this many agent sessions without activity.
+    pub stale_sessions: usize,
+    /// The same in days, for the time in which no sessions were recorded.
+    pub stale_days: u32,
+}
+
+impl Default for AuditConfig {
+    fn default() -> Self {
+        Self { stale_sessions: 10, stale_days: 14 }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct VerifyConfig {
+    /// How `verify` reports code that changed with no item.
+    pub no_item: Strictness,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strictness {
+    #[default]
+    #[serde(alias = "warn")]
+    Warning,
+    Error,
+}
+
 /// A length of time, such as `90s`, `10m` or `2h`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema)]
 pub struct Length(#[schemars(with = "String")] pub Duration);
@@ -182,6 +215,8 @@ impl Default for Config {
             claims: ClaimsConfig::default(),
             monitor: MonitorConfig::default(),
             guard: GuardConfig::default(),
+            audit: AuditConfig::default(),
+            verify: VerifyConfig::default(),
         }
     }
 }

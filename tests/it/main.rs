@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary in real temporary git repositories.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod audit;
 mod blocking;
 mod brain;
 mod commands;
@@ -13,6 +14,8 @@ mod monitor_trace;
 mod ordinary_life;
 mod project;
 mod properties;
+mod receipt;
 mod routes;
 mod runners;
 mod team;
+mod verify;

@@ -1,0 +1,101 @@
+//! Finds an ID in text, and asks git which of the items that share it a line was written for.
+
+use std::collections::HashMap;
+
+use crate::store::git;
+use crate::store::repo::Repo;
+use crate::work::item::Item;
+
+/// `text` with each whole mention of the ID `old`, in any letter case, replaced.
+pub fn replace(text: &str, old: &str, new: &str) -> String {
+    let (lower, old) = (text.to_ascii_lowercase(), old.to_ascii_lowercase());
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for (at, _) in lower.match_indices(&old) {
+        let after = &lower[at + old.len()..];
+        let goes_on = after.starts_with(|c: char| c.is_ascii_alphanumeric())
+            || after
+                .strip_prefix('.')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        if !goes_on && !lower[..at].ends_with(|c: char| c.is_ascii_alphanumeric()) {
+            replaced.extend([&text[copied..at], new]);
+            copied = at + old.len();
+        }
+    }
+    replaced + &text[copied..]
+}
+
+pub struct Witness<'a> {
+    repo: &'a Repo,
+    work_folder: &'a str,
+    item: &'a Item,
+    rivals: &'a [&'a Item],
+    /// By commit, whether what it wrote means the item.
+    answers: HashMap<String, Option<bool>>,
+}
+
+impl<'a> Witness<'a> {
+    pub fn new(
+        repo: &'a Repo,
+        work_folder: &'a str,
+        item: &'a Item,
+        rivals: &'a [&'a Item],
+    ) -> Self {
+        Self { repo, work_folder, item, rivals, answers: HashMap::new() }
+    }
+
+    /// The text with `new_id` in the lines that mean the item, and the lines that might.
+    pub fn rewrite(&mut self, path: &str, text: &str, new_id: &str) -> (String, Vec<usize>) {
+        let blame = git::text(&self.repo.root, &["blame", "-l", "-s", "--root", "--", path])
+            .unwrap_or_default();
+        let mut commits = blame.lines().map(|line| line.split(' ').next().unwrap_or_default());
+        let (mut rewritten, mut unsure) = (String::new(), Vec::new());
+        for (index, line) in text.split_inclusive('\n').enumerate() {
+            let (commit, replaced) = (commits.next(), replace(line, &self.item.id, new_id));
+            let means_item =
+                if replaced == line { Some(false) } else { commit.and_then(|c| self.ask(c)) };
+            rewritten += if means_item == Some(true) { &replaced } else { line };
+            unsure.extend(means_item.is_none().then_some(index + 1));
+        }
+        (rewritten, unsure)
+    }
+
+    /// A commit means the only holder of the ID that it knew, or else the one that it added.
+    fn ask(&mut self, commit: &str) -> Option<bool> {
+        let commit = commit.trim_start_matches('^');
+        if !self.answers.contains_key(commit) {
+            let answer = match self.holders_at(commit) {
+                (true, true) => match self.holders_at(&format!("{commit}^")) {
+                    (had_item, had_rival) if had_item != had_rival => Some(had_rival),
+                    _ => None,
+                },
+                (has_item, has_rival) => (has_item != has_rival).then_some(has_item),
+            };
+            self.answers.insert(commit.to_owned(), answer);
+        }
+        self.answers.get(commit).copied().flatten()
+    }
+
+    /// Whether a commit holds the item, and whether it holds a rival, in any status folder.
+    fn holders_at(&self, commit: &str) -> (bool, bool) {
+        let args = ["ls-tree", "-r", "-z", "--name-only", commit, "--", self.work_folder];
+        let listing = git::run(&self.repo.root, &args).unwrap_or_default();
+        let holds = |item: &Item| {
+            let name = item.path().rsplit('/').next().filter(|name| name.len() > "WORK.md".len());
+            git::fields(&listing).any(|path| path.ends_with(name.unwrap_or(item.path())))
+        };
+        (holds(self.item), self.rivals.iter().any(|rival| holds(rival)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_mentions_are_replaced() {
+        assert_eq!(
+            replace("W-1, w-1. PLAN-W-1-é.md W-12 NEW-1 W-1b W-1.2 [W-1]", "W-1", "W-9"),
+            "W-9, W-9. PLAN-W-9-é.md W-12 NEW-1 W-1b W-1.2 [W-9]"
+        );
+    }
+}

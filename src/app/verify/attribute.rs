@@ -1,0 +1,236 @@
+//! Says whose each changed file is: a closed item's by its record, an open item's by its phase, or
+//! nobody's.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Verifier;
+use super::subject::Subject;
+use crate::app::assess_trace::audit::finding::Finding;
+use crate::cycle::gate::{Commands, Facts, PATHS};
+use crate::cycle::position::Position;
+use crate::cycle::scope::FileKind;
+use crate::cycle::testing::delta::TestDelta;
+use crate::error::Result;
+use crate::store::config::Strictness;
+use crate::store::tree::{self, Change, Changes};
+use crate::store::{git, text, time};
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+/// More files than this are counted in one finding.
+const MAX_LISTED: usize = 20;
+
+impl Verifier<'_> {
+    /// Gives each subject its changes, and reports the files that are no item's to change.
+    pub(super) fn attribute(&self, subjects: &mut [Subject]) -> Result<Vec<Finding>> {
+        let mut closers: HashMap<String, Vec<(String, Change)>> = HashMap::new();
+        for subject in
+            subjects.iter_mut().filter(|subject| subject.item.status() == Status::Complete)
+        {
+            subject.changes = subject.item.evidence().recorded_changes();
+            for (path, change) in subject.changes.iter().filter(|_| !subject.is_settled()) {
+                closers
+                    .entry(path.clone())
+                    .or_default()
+                    .push((subject.item.id.clone(), change.clone()));
+            }
+        }
+        let mut loose = self.range.changes.clone();
+        loose.retain(|path, change| {
+            !closers.get(path).is_some_and(|records| explains(records, change))
+        });
+        let unexplained = loose.clone();
+        for subject in subjects.iter_mut().filter(|subject| self.answers_for_loose_changes(subject))
+        {
+            subject.changes = self.allowed_to(&subject.item, &unexplained)?;
+            loose.retain(|path, _| !subject.changes.contains_key(path));
+        }
+        self.mark_shared(subjects, &loose);
+
+        self.excuse_work_elsewhere(&mut loose)?;
+        let paths = &self.app.config.paths;
+        loose.retain(|path, _| {
+            !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free)
+        });
+        let mut findings = Vec::new();
+        for subject in
+            subjects.iter().filter(|subject| subject.is_touched && subject.item.is_open())
+        {
+            findings.extend(self.out_of_phase(&subject.item, &mut loose));
+        }
+        let after_close = |path: &String| closers.get(path)?.last().map(|(id, _)| id.clone());
+        findings.extend(
+            self.without_item(loose.into_keys().map(|path| (after_close(&path), path)).collect()),
+        );
+        Ok(findings)
+    }
+
+    /// An item that is writing code, or that closed after it and recorded no changes.
+    fn answers_for_loose_changes(&self, subject: &Subject) -> bool {
+        let item = &subject.item;
+        let lacks_record = item.status() == Status::Complete
+            && !subject.is_settled()
+            && subject.changes.is_empty()
+            && item.evidence().tests.is_some();
+        subject.is_touched && (item.is_open() || lacks_record) && self.writes_code(item)
+    }
+
+    pub(super) fn writes_code(&self, item: &Item) -> bool {
+        let codes = |at: Position<'_>| {
+            at.has_reached_code(&item.history()) || self.look(item, at).plan().is_spiking
+        };
+        item.evidence().base.is_some() && self.app.position(item).is_ok_and(codes)
+    }
+
+    /// The changes that the item's phases so far allow, or that were waived for it.
+    fn allowed_to(&self, item: &Item, changes: &Changes) -> Result<Changes> {
+        let mut changes = self.since_start(item, changes);
+        let strays = self
+            .look(item, self.app.position(item)?)
+            .given(changes.clone(), TestDelta::default())
+            .strays()?;
+        changes.retain(|path, _| !strays.contains(path) || is_waived(item, path));
+        Ok(changes)
+    }
+
+    /// The changes, less those that were there when the item started, as far as this clone can tell.
+    fn since_start(&self, item: &Item, changes: &Changes) -> Changes {
+        let (root, base) = (&self.app.repo.root, item.evidence().base.unwrap_or_default());
+        let commit = base
+            .commit
+            .as_ref()
+            .filter(|_| !changes.is_empty())
+            .and_then(|commit| git::commit(root, commit));
+        let earlier = commit.and_then(|commit| {
+            tree::between(root, self.range.base.commit.as_deref(), &commit).ok()
+        });
+        let mut at_start: BTreeMap<String, String> =
+            earlier.into_iter().flatten().map(|(path, change)| (path, change.after)).collect();
+        at_start.extend(base.dirty);
+        // An amended item, or one that was given a pause's changes, brings older ones along.
+        item.evidence().changes.keys().for_each(|path| drop(at_start.remove(path)));
+        let mut changes = changes.clone();
+        changes.retain(|path, change| at_start.get(path) != Some(&change.after));
+        changes
+    }
+
+    /// Brings each closed item's changes up to date where nothing else touched the file since, and
+    /// marks the files where something did.
+    fn mark_shared(&self, subjects: &mut [Subject], loose: &Changes) {
+        let mut claimants: HashMap<String, usize> = HashMap::new();
+        for path in subjects
+            .iter()
+            .filter(|subject| !subject.is_settled())
+            .flat_map(|subject| subject.changes.keys())
+        {
+            *claimants.entry(path.clone()).or_default() += 1;
+        }
+        for subject in subjects.iter_mut().filter(|subject| !subject.is_settled()) {
+            let is_open = subject.item.is_open();
+            for (path, change) in &mut subject.changes {
+                let (now, is_alone) = (self.range.blob_now(path), claimants[path] == 1);
+                let was_edited_after = is_alone
+                    && (loose.contains_key(path) || self.range.blob_then(path) == change.before);
+                if was_edited_after {
+                    now.clone_into(&mut change.after);
+                } else if change.after != now || (is_open && !is_alone) {
+                    subject.shared.insert(path.clone());
+                }
+            }
+        }
+    }
+
+    /// Drops the changes whose item is not on the judged side: one whose work file is not staged
+    /// yet, or one that only the base has.
+    fn excuse_work_elsewhere(&self, loose: &mut Changes) -> Result<()> {
+        if !self.range.base.is_ancestor {
+            for item in self.range.past.items() {
+                let theirs = item.evidence().recorded_changes();
+                loose.retain(|path, change| {
+                    theirs.get(path).is_none_or(|their| their.after != change.before)
+                });
+            }
+        }
+        if !self.range.is_staged() || loose.is_empty() {
+            return Ok(());
+        }
+        if super::staged::is_merging(&self.app.repo) {
+            loose.clear();
+        }
+        for (_, item) in self.app.items_here().iter().filter(|(_, item)| self.writes_code(item)) {
+            let look = self.app.inspect(item, self.app.position(item)?, Commands::AtHand)?;
+            let strays = look.given(loose.clone(), TestDelta::default()).strays()?;
+            loose.retain(|path, _| strays.contains(path) && !is_waived(item, path));
+        }
+        let head = git::text(&self.app.repo.root, &["log", "-1", "--format=%cI"]);
+        let since = head.and_then(|at| time::parse(&at)).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
+        for theirs in self.app.finished_changes(since)? {
+            loose.retain(|path, change| {
+                theirs.get(path).is_none_or(|their| their.after != change.after)
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes the loose changes that were made since a started item began, and blames it for them.
+    fn out_of_phase(&self, item: &Item, loose: &mut Changes) -> Vec<Finding> {
+        let started = self
+            .app
+            .position(item)
+            .ok()
+            .filter(|at| at.node_index > 0 && item.evidence().base.is_some());
+        let Some(position) = started else { return Vec::new() };
+        let own = self.since_start(item, loose);
+        loose.retain(|path, _| !own.contains_key(path));
+        if position.phase().edit.is_empty() {
+            return Vec::new();
+        }
+        let editable = position.phase().editable(self.look(item, position).plan());
+        let strays = own.keys().filter(|path| !is_waived(item, path));
+        let blame = |path: &String| {
+            let message =
+                format!("{} is in {}, which may edit only {editable}", item.id, position.label());
+            Finding::at("out-of-phase", path, 1, message).about(&item.id).hint(format!(
+                "undo that until its phase, or have a person run `sprag waive {} {PATHS} --reason R`",
+                item.id
+            ))
+        };
+        strays.map(blame).collect()
+    }
+
+    /// `files` pairs each path with the item that had closed on another version of it.
+    fn without_item(&self, files: Vec<(Option<String>, String)>) -> Vec<Finding> {
+        let is_error =
+            self.app.config.verify.no_item == Strictness::Error && self.range.was_adopted;
+        let finding = |path: &str, message: String| {
+            Finding::at("no-item", path, 1, message)
+                .error_if(is_error)
+                .hint("make such a change under an item: `sprag new TITLE --category maintenance --start`")
+        };
+        if files.len() > MAX_LISTED {
+            let paths: Vec<&String> = files.iter().map(|(_, path)| path).collect();
+            return vec![finding(
+                paths[0],
+                format!("{} changed with no item", text::some_of(&paths, 5)),
+            )];
+        }
+        let one = |(closer, path): &(Option<String>, String)| match closer {
+            Some(id) => finding(path, format!("changed again after {id} closed")).about(id),
+            None => finding(path, "changed with no item".to_owned()),
+        };
+        files.iter().map(one).collect()
+    }
+}
+
+fn is_waived(item: &Item, path: &str) -> bool {
+    item.waivers()
+        .iter()
+        .any(|waiver| waiver.criterion == PATHS && waiver.paths.iter().any(|waived| waived == path))
+}
+
+/// Whether closed items account for a change. Where none began from the base's version, a merge or
+/// rebase has mixed in other work, and their having recorded the path must do.
+fn explains(records: &[(String, Change)], change: &Change) -> bool {
+    records.iter().any(|(_, record)| record.after == change.after)
+        || !records.iter().any(|(_, record)| record.before == change.before)
+}

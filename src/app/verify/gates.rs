@@ -1,0 +1,208 @@
+//! Judges again every gate that an item's history says it passed.
+
+use super::range::Scope;
+use super::report::Attested;
+use super::subject::Subject;
+use super::{Verifier, test_changes};
+use crate::app::assess_trace::audit::finding::Finding;
+use crate::cycle::checks::files;
+use crate::cycle::criterion::{Check, Criterion, TestsCheck};
+use crate::cycle::gate::{CONFIRMED, Inspection, PATHS, Verdict};
+use crate::cycle::position::{self, Position};
+use crate::cycle::workflow::Node;
+use crate::error::Result;
+use crate::work::item::Item;
+
+/// One criterion that the item is past.
+#[derive(Clone, Copy)]
+pub struct Passed<'w> {
+    pub node: &'w Node,
+    pub criterion: &'w Criterion,
+}
+
+#[derive(Default)]
+pub struct Judged {
+    pub findings: Vec<Finding>,
+    pub attested: Vec<Attested>,
+}
+
+/// The criteria of every phase that lies behind the item, in order.
+pub fn passed<'w>(item: &Item, position: Position<'w>) -> Vec<Passed<'w>> {
+    let history = item.history();
+    let mut all = Vec::new();
+    for (index, node) in position.route.nodes[..=position.node_index].iter().enumerate() {
+        let phases = match index == position.node_index && item.is_open() {
+            true => position.phase_index,
+            false if position::has_passed(&history, &node.name) => node.phases.len(),
+            false => 0,
+        };
+        let criteria = node.phases[..phases].iter().flat_map(|phase| &phase.criteria);
+        let applies = |criterion: &&Criterion| {
+            // A parked item's code is in its saved diff, and not in the tree.
+            let is_set_aside = item.parking().is_some()
+                && matches!(criterion.check, Check::Tests { .. } | Check::Command { .. });
+            !is_set_aside
+                && criterion
+                    .after
+                    .as_ref()
+                    .is_none_or(|earlier| position::has_passed(&history, earlier))
+        };
+        all.extend(criteria.filter(applies).map(|criterion| Passed { node, criterion }));
+    }
+    all
+}
+
+impl Passed<'_> {
+    /// Whether a visit to its node records it as met.
+    fn is_recorded(&self, item: &Item) -> bool {
+        let visits = item.history().into_iter().filter(|visit| visit.node == self.node.name);
+        visits.into_iter().any(|visit| visit.gate.met.contains(&self.criterion.name))
+    }
+
+    /// Whether it was passed on a waiver that the file holds.
+    pub fn is_waived(&self, item: &Item) -> bool {
+        let (name, history) = (&self.criterion.name, item.history());
+        let last = history.iter().rfind(|visit| {
+            visit.node == self.node.name
+                && (visit.gate.met.contains(name) || visit.gate.waived.contains(name))
+        });
+        last.is_some_and(|visit| visit.gate.waived.contains(name))
+            && item.waivers().iter().any(|waiver| waiver.criterion == *name)
+    }
+
+    /// Whether it is judged by running a command that must succeed.
+    pub fn runs_command(&self) -> bool {
+        matches!(
+            self.criterion.check,
+            Check::Command { exit_code: 0, .. } | Check::Tests { want: TestsCheck::Pass, .. }
+        )
+    }
+}
+
+impl Verifier<'_> {
+    /// Everything but the commands.
+    pub(super) fn judge_gates(&self, subject: &Subject, position: Position<'_>) -> Result<Judged> {
+        let item = &subject.item;
+        let delta = test_changes::delta(self.app, self.range, subject);
+        let look = self.look(item, position).given(subject.changes.clone(), delta);
+        let mut judged = Judged::default();
+        for passed in passed(item, position).into_iter().filter(|passed| !passed.is_waived(item)) {
+            self.judge_one(&look, subject, passed, &mut judged);
+        }
+        if !item.is_open() && !subject.changes.is_empty() {
+            let verdict = files::paths(&look)?.named(PATHS);
+            judged
+                .findings
+                .extend((!verdict.passed).then(|| Finding::unmet("out-of-phase", item, &verdict)));
+        }
+        if !item.is_open() && !item.waivers().iter().any(|waiver| waiver.criterion == CONFIRMED) {
+            let verdict = files::confirmed(&look)?.named(CONFIRMED);
+            judged
+                .findings
+                .extend((!verdict.passed).then(|| Finding::unmet("approval", item, &verdict)));
+        }
+        if let Some(path) =
+            subject.changes.keys().next().filter(|_| item.is_open() && look.plan().is_spiking)
+        {
+            let finding = Finding::at(
+                "spike",
+                path,
+                1,
+                format!("{} is a spike, whose code is not to be kept", item.id),
+            );
+            judged.findings.push(
+                finding
+                    .about(&item.id)
+                    .warning()
+                    .hint(format!("run `sprag spike {} --restore`", item.id)),
+            );
+        }
+        // What had ended at the base did not move, so this change cannot be asked to mend it.
+        if subject.is_settled() && self.range.scope != Scope::Everything {
+            judged.findings = judged.findings.into_iter().map(Finding::warning).collect();
+        }
+        Ok(judged)
+    }
+
+    fn judge_one(
+        &self,
+        look: &Inspection<'_>,
+        subject: &Subject,
+        passed: Passed<'_>,
+        judged: &mut Judged,
+    ) {
+        let (item, Passed { node, criterion }) = (&subject.item, passed);
+        let lies_before_base = subject.past.as_ref().is_some_and(|past| {
+            position::has_passed(&past.history(), &node.name)
+                && self.range.scope != Scope::Everything
+        });
+        let claim = match &criterion.check {
+            _ if passed.runs_command() => return,
+            Check::Tests { want: TestsCheck::Fail, .. } => Some(failing_run(look)),
+            Check::Command { command, exit_code, .. } => {
+                Some(Ok(format!("`{command}` exited {exit_code}")))
+            }
+            Check::Subagent(name) => {
+                Some(Ok(format!("the subagent {name} ran, if a hook could see it")))
+            }
+            Check::Tests { .. } | Check::MemoryRefs if subject.is_settled() => return,
+            Check::MaxFiles(limit) if item.is_open() && !subject.shared.is_empty() => {
+                Some(Ok(format!("at most {limit} files changed, or more were approved")))
+            }
+            _ => None,
+        };
+        let unrecorded = |why: String| {
+            Verdict::unmet(item.path(), item.doc.line_of_key("node_history"), why)
+                .named(&criterion.name)
+        };
+        let verdict = match claim {
+            None => look.judge(node, criterion),
+            Some(_) if lies_before_base => return,
+            Some(_) if !passed.is_recorded(item) => {
+                unrecorded(format!("the record of {} does not show this as met", node.name))
+            }
+            Some(Err(why)) => unrecorded(why),
+            Some(Ok(claim)) => {
+                let (id, criterion) = (item.id.clone(), criterion.name.clone());
+                return judged.attested.push(Attested { id, criterion, claim });
+            }
+        };
+        if !verdict.passed {
+            let finding = Finding::unmet(kind_of(&criterion.check), item, &verdict);
+            let hint = match item.is_open() {
+                true => verdict
+                    .fix
+                    .unwrap_or_else(|| format!("mend that, then run `sprag check {}`", item.id)),
+                false => format!(
+                    "restore that from git, or reopen the item: `sprag amend {} --reason R`",
+                    item.id
+                ),
+            };
+            judged.findings.push(finding.hint(hint));
+        }
+    }
+}
+
+/// What the item's evidence says of its failing run, or why it shows none.
+fn failing_run(look: &Inspection<'_>) -> Result<String, String> {
+    match look.item.evidence().tests {
+        _ if look.plan().skips_failing_run => Ok("the approved plan drops the failing run".into()),
+        Some(tests) if tests.command.is_some() => {
+            let revised =
+                if tests.revised { ", and the tests were changed after that" } else { "" };
+            Ok(format!(
+                "`{}` failed before the code was written{revised}",
+                tests.command.unwrap_or_default()
+            ))
+        }
+        _ => Err("its evidence holds no failing run".into()),
+    }
+}
+
+fn kind_of(check: &Check) -> &'static str {
+    match check {
+        Check::Approval { .. } => "approval",
+        Check::Tests { .. } => "tests-changed",
+        _ => "gate-unmet",
+    }
+}

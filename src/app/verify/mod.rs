@@ -1,0 +1,243 @@
+//! `verify`: checks again, from the files and git alone, all that the gates checked. It changes no
+//! document, and trusts no run that it did not make.
+
+mod attribute;
+mod commands;
+mod gates;
+mod history;
+mod range;
+pub mod receipt;
+pub mod report;
+mod rules;
+mod staged;
+mod subject;
+mod test_changes;
+
+use self::commands::Reruns;
+use self::range::{Base, Range};
+use self::report::Verified;
+use self::staged::Excerpt;
+use self::subject::Subject;
+use super::App;
+use super::audit::finding::{self, Finding};
+use super::audit::trail::{self, Adoption};
+use crate::cycle::gate::{Commands, Inspection};
+use crate::cycle::position::{self, Position};
+use crate::cycle::workflow::{Route, Workflow};
+use crate::cycle::workspace::{Runs, Workspace};
+use crate::error::Result;
+use crate::store::progress::Progress;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+pub use self::range::Scope;
+
+struct Verifier<'a> {
+    /// The project under the base's rules.
+    app: &'a App,
+    workflow: &'a Workflow,
+    range: &'a Range,
+    /// Where documents are read: the worktree, or a copy of what is staged.
+    documents: &'a Workspace,
+    adoption: Adoption<'a>,
+}
+
+impl App {
+    pub fn verify(
+        &self,
+        scope: Scope,
+        with_receipt: bool,
+        progress: Box<dyn Progress>,
+    ) -> Result<Verified> {
+        let base = Base::of(self, &scope)?;
+        let rules = self.rules_at(base.judge.as_deref());
+        let was_adopted = rules.is_some();
+        let (config, workflow) = match rules {
+            Some(Ok(rules)) => rules,
+            unusable => {
+                let why = unusable
+                    .and_then(Result::err)
+                    .map(|error| format!("rules that cannot be read ({error})"));
+                if matches!(scope, Scope::Since(_)) || why.is_some() {
+                    self.warn(format!(
+                        "the base has {}, so the present rules judge",
+                        why.as_deref().unwrap_or("no sprag config")
+                    ));
+                }
+                (self.config.clone(), Workflow::load(&self.repo)?)
+            }
+        };
+        // Rules that nobody can read would stop all work once they were merged.
+        let broken = self.workflow().err().filter(|_| scope != Scope::Staged);
+        let mut judge = Self::new(self.repo.clone(), config, self.caller.clone(), progress);
+        judge.workflow = Ok(workflow).into();
+        judge.workspace.runs = if with_receipt { Runs::InScratch } else { Runs::Afresh };
+        let verified = Range::read(&judge, scope, base, was_adopted)
+            .and_then(|range| judge.verify_range(&range, with_receipt));
+        judge.take_warnings().into_iter().for_each(|warning| self.warn(warning));
+        broken.map_or(verified, Err)
+    }
+
+    fn verify_range(&self, range: &Range, with_receipt: bool) -> Result<Verified> {
+        let mut excerpt = range.is_staged().then(|| Excerpt::new(&self.repo)).transpose()?;
+        let (mut subjects, mut findings) = self.subjects(range, excerpt.as_mut())?;
+        findings.extend(history::removals(range, &subjects, &findings));
+        findings.extend(self.changed_rules(range));
+        if !range.base.is_ancestor {
+            subjects
+                .retain(|s| !s.past.as_ref().is_some_and(|past| history::is_behind(&s.item, past)));
+        }
+        let staged = excerpt.as_ref().map(|excerpt| Workspace::new(&excerpt.repo(), &self.config));
+        let verifier = Verifier {
+            app: self,
+            workflow: self.workflow()?,
+            range,
+            documents: staged.as_ref().unwrap_or(&self.workspace),
+            adoption: Adoption::of(&self.repo, &self.config.paths),
+        };
+        findings.extend(verifier.attribute(&mut subjects)?);
+        if !range.is_staged() && !self.workspace.tree()?.dirty.is_empty() {
+            self.warn("changes that are not committed were verified too");
+        }
+
+        let mut verified =
+            Verified { base: range.base.commit.clone(), findings, ..Verified::default() };
+        let mut reruns = Reruns::default();
+        for subject in &subjects {
+            verifier.verify_item(subject, &mut verified, &mut reruns)?;
+        }
+        verified.findings.extend(reruns.findings);
+        verified.commands = reruns.passed;
+        verified.receipt = with_receipt.then(|| verifier.receipt(&subjects)).transpose()?;
+        verified.findings.extend(verified.receipt.iter().flat_map(receipt::Receipt::findings));
+        finding::arrange(&mut verified.findings);
+        Ok(verified)
+    }
+}
+
+impl Verifier<'_> {
+    /// A look at an item's documents, which runs nothing.
+    fn look<'b>(&'b self, item: &'b Item, position: Position<'b>) -> Inspection<'b> {
+        Inspection::new(self.documents, self.workflow, self.app, item, position, Commands::AtHand)
+    }
+
+    fn verify_item(
+        &self,
+        subject: &Subject,
+        verified: &mut Verified,
+        reruns: &mut Reruns,
+    ) -> Result<()> {
+        let item = &subject.item;
+        if let Some(past) = subject.past.as_ref().filter(|_| subject.is_touched) {
+            verified.findings.extend(history::losses(item, past));
+        }
+        if self.ended_out_of_reach(subject) {
+            verified.earlier += 1;
+            return Ok(());
+        }
+        verified.list(subject);
+        if item.status() == Status::Archived {
+            return Ok(());
+        }
+        let findings = &mut verified.findings;
+        let route = position::route_of(self.workflow, item);
+        let is_tracked = trail::is_tracked(item);
+        let has_moved =
+            |past: &Item| past.doc.field("current_node") != item.doc.field("current_node");
+        let is_own_doing = is_tracked || subject.past.as_ref().is_some_and(has_moved);
+        findings.extend(
+            position::node_problem(self.workflow, item)
+                .map(|problem| Finding::from(problem).about(&item.id).error_if(is_own_doing)),
+        );
+        if !subject.is_settled() || self.range.scope == Scope::Everything {
+            findings.extend(trail::skipped_gates(route, item, self.first_gated(subject, route)));
+        }
+        findings.extend(history::route_changes(self.workflow, subject));
+        findings.extend(report::unratified(&self.app.config, item, self.range.is_staged()));
+        findings.extend(self.blockers(subject)?);
+
+        let Some(position) = self.app.position(item).ok().filter(|_| is_tracked) else {
+            return Ok(());
+        };
+        let judged = self.judge_gates(subject, position)?;
+        findings.extend(judged.findings);
+        verified.attested.extend(judged.attested);
+        if self.range.is_staged() { Ok(()) } else { self.rerun(subject, position, reruns) }
+    }
+
+    /// Whether the item was finished where sprag could not have gated it.
+    fn ended_out_of_reach(&self, Subject { item, past, .. }: &Subject) -> bool {
+        if item.status() != Status::Complete || trail::is_tracked(item) {
+            return false;
+        }
+        match past {
+            _ if !self.range.was_adopted => self.adoption.precedes(item),
+            Some(past) if past.is_open() => {
+                trail::is_as_imported(past) && trail::import_mark(past) != trail::import_mark(item)
+            }
+            Some(past) if self.range.scope != Scope::Everything => !trail::is_tracked(past),
+            Some(_) => self.adoption.precedes(item),
+            None => trail::is_imported(item),
+        }
+    }
+
+    /// The first node whose gate the item answers for. The base says where it stood, since the
+    /// item's own history could have been cut.
+    fn first_gated(&self, Subject { item, past, .. }: &Subject, route: &Route) -> usize {
+        match past {
+            _ if !self.range.was_adopted => trail::first_gated(route, item),
+            Some(past) => trail::first_gated(route, past),
+            None if trail::is_imported(item) => trail::first_gated(route, item),
+            None => 0,
+        }
+    }
+
+    /// An item that closed while it was blocked, or that shed an open blocker once it was started.
+    fn blockers(&self, subject: &Subject) -> Result<Vec<Finding>> {
+        let (item, mut findings) = (&subject.item, Vec::new());
+        let is_unfinished = |id: &String| {
+            // One that is open again for an amendment had been finished.
+            let has_ended = |blocker: &Item| {
+                let last = position::route_of(self.workflow, blocker).nodes.last();
+                last.is_some_and(|node| {
+                    blocker
+                        .history()
+                        .iter()
+                        .any(|visit| visit.node == node.name && visit.gate.passed)
+                })
+            };
+            self.app.find(id).is_ok_and(|blocker| {
+                blocker.id.eq_ignore_ascii_case(id) && blocker.is_open() && !has_ended(&blocker)
+            })
+        };
+        let blockers = item.list("blocked_by");
+        if !item.is_open() && !subject.is_settled() {
+            for id in blockers.iter().filter(|id| is_unfinished(id)) {
+                let message = format!("{} is complete, but its blocker {id} is open", item.id);
+                findings.push(
+                    Finding::on("blocked", item, "blocked_by", message)
+                        .hint(format!("finish {id}")),
+                );
+            }
+        }
+        let earlier = subject
+            .past
+            .iter()
+            .filter(|_| item.history().len() > 1)
+            .flat_map(|past| past.list("blocked_by"));
+        for id in earlier.filter(|id| !blockers.contains(id) && is_unfinished(id)) {
+            let message = format!("{} no longer waits for {id}, which is open", item.id);
+            findings.push(Finding::on("blocked", item, "blocked_by", message).warning());
+        }
+        for id in blockers.iter().filter(|_| subject.is_touched) {
+            if self.app.catalog()?.paths_of(id)?.is_empty() {
+                let message = format!("`blocked_by` of {} names {id}, which is no item", item.id);
+                findings.push(
+                    Finding::on("ghost-id", item, "blocked_by", message)
+                        .error_if(!subject.is_settled()),
+                );
+            }
+        }
+        Ok(findings)
+    }
+}

@@ -1,0 +1,138 @@
+//! What is compared with what: the base commit, and how the worktree or the index differs from it.
+
+use std::collections::HashMap;
+
+use crate::app::App;
+use crate::app::assess_trace::audit::past::Past;
+use crate::error::{Error, Result};
+use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
+use crate::store::{git, text};
+
+/// Where the default branch may be, for `verify` with no revision.
+const DEFAULT_BRANCHES: [&str; 5] =
+    ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    /// Every item, and the changes since the default branch.
+    Everything,
+    Since(String),
+    /// What is staged, against `HEAD`.
+    Staged,
+}
+
+pub struct Base {
+    /// The commit whose config and workflow judge.
+    pub judge: Option<String>,
+    /// Where the work branched off from it; `None` before the first commit.
+    pub commit: Option<String>,
+    /// False where a shallow clone hides that point, so that the base may hold later work.
+    pub is_ancestor: bool,
+}
+
+impl Base {
+    pub fn of(app: &App, scope: &Scope) -> Result<Self> {
+        let root = &app.repo.root;
+        let head = git::commit(root, "HEAD");
+        let fork = |other: &str| git::text(root, &["merge-base", other, "HEAD"]);
+        let Scope::Since(revision) = scope else {
+            let branches = DEFAULT_BRANCHES.iter().filter(|_| *scope == Scope::Everything);
+            let commit = branches
+                .filter_map(|name| git::commit(root, name))
+                .find_map(|tip| fork(&tip))
+                .or(head);
+            return Ok(Self { judge: commit.clone(), commit, is_ancestor: true });
+        };
+        let judge = git::commit(root, revision).ok_or_else(|| {
+            Error::input("unknown-revision", format!("`{}` names no commit in this clone", text::clip(revision, 80)))
+                .hint("fetch it first, as with `git fetch origin main`; on GitHub check out with `fetch-depth: 0`")
+        })?;
+        // A shallow clone hides a commit's parents from everything but its own text.
+        let is_parent = || {
+            let header = git::text(root, &["cat-file", "commit", "HEAD"]).unwrap_or_default();
+            header
+                .lines()
+                .take_while(|line| !line.is_empty())
+                .any(|line| line == format!("parent {judge}"))
+        };
+        let commit = fork(&judge).or_else(|| is_parent().then(|| judge.clone()));
+        if commit.is_none() {
+            app.warn(format!(
+                "this clone does not show where HEAD left {revision}, so the two are compared as they are; `git fetch --unshallow` makes it exact"
+            ));
+        }
+        Ok(Self {
+            is_ancestor: commit.is_some(),
+            commit: commit.or(Some(judge.clone())),
+            judge: Some(judge),
+        })
+    }
+}
+
+pub struct Range {
+    pub scope: Scope,
+    pub base: Base,
+    /// Whether the base had sprag's config.
+    pub was_adopted: bool,
+    /// The changes to the project's own files.
+    pub changes: Changes,
+    /// The changes to sprag's documents.
+    pub past: Past,
+    /// Every file on the side that is judged.
+    pub files: HashMap<String, Blob>,
+}
+
+impl Range {
+    pub fn read(app: &App, scope: Scope, base: Base, was_adopted: bool) -> Result<Self> {
+        let (paths, commit) = (&app.config.paths, base.commit.as_deref());
+        let (mut changes, past, files);
+        if scope == Scope::Staged {
+            changes = super::staged::changes(&app.repo, commit)?;
+            past = Past::read(&app.repo.root, paths, &changes, |_, _| false)?;
+            files = super::staged::files(&app.repo)?;
+        } else {
+            let tree = app.workspace.tree()?;
+            changes = tree.dirty.clone();
+            if let Some(head) = &tree.head {
+                for (path, Change { before, .. }) in tree::between(&app.repo.root, commit, head)? {
+                    let after = tree.blob(&path).to_owned();
+                    changes.insert(path, Change { before, after });
+                }
+            }
+            past = Past::of_worktree(&app.repo, paths, commit)?;
+            files =
+                tree.paths().map(|path| (path.to_owned(), tree.blob(path).to_owned())).collect();
+        }
+        changes.retain(|path, change| change.before != change.after && !paths.is_own(path));
+        Ok(Self { scope, base, was_adopted, changes, past, files })
+    }
+
+    pub fn is_staged(&self) -> bool {
+        self.scope == Scope::Staged
+    }
+
+    pub fn blob_now(&self, path: &str) -> &str {
+        self.files.get(path).map_or(ABSENT, String::as_str)
+    }
+
+    pub fn blob_then(&self, path: &str) -> &str {
+        self.changes.get(path).map_or_else(|| self.blob_now(path), |change| &change.before)
+    }
+
+    /// What `path` held as `blob`, an absent file being empty; `None` if this clone lacks it.
+    pub fn bytes(&self, app: &App, path: &str, blob: &str) -> Option<Vec<u8>> {
+        let on_disk = || {
+            let is_there = !self.is_staged() && self.blob_now(path) == blob;
+            is_there.then(|| std::fs::read(app.repo.path(path)).ok())?
+        };
+        if blob == ABSENT {
+            Some(Vec::new())
+        } else {
+            on_disk().or_else(|| app.workspace.blob_bytes(blob))
+        }
+    }
+
+    pub fn text(&self, app: &App, path: &str, blob: &str) -> Option<String> {
+        self.bytes(app, path, blob).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

@@ -1,0 +1,84 @@
+//! The code that an item's tests must fail on: the base, with the work that was finished before the
+//! item and none of its own.
+
+use std::collections::BTreeMap;
+
+use super::graft;
+use crate::app::assess_trace::verify::subject::Subject;
+use crate::app::assess_trace::verify::{Verifier, test_changes};
+use crate::cycle::scope::FileKind;
+use crate::store::tree::ABSENT;
+
+#[derive(Clone)]
+pub struct File {
+    /// `None` for a file that must be absent.
+    pub bytes: Option<Vec<u8>>,
+    pub is_executable: bool,
+}
+
+/// What to put into a copy of the head, by path.
+pub type Files = BTreeMap<String, File>;
+
+pub struct Before {
+    pub without_tests: Files,
+    pub with_tests: Files,
+    /// The files whose tests cannot be parted from the code around them.
+    pub inseparable: Vec<String>,
+}
+
+impl Verifier<'_> {
+    pub(super) fn before(&self, subject: &Subject, earlier: &[Subject]) -> Before {
+        let mut without_tests = Files::new();
+        for path in self.range.changes.keys().chain(subject.changes.keys()) {
+            let own = subject.changes.get(path).map(|change| change.before.as_str());
+            let finished =
+                earlier.iter().rev().filter(|other| !other.item.is_open() && !other.is_settled());
+            let theirs = finished
+                .filter_map(|other| other.changes.get(path))
+                .map(|change| change.after.as_str());
+            // A rebase or squash may have lost a version; the next older one stands in for it.
+            let versions = own.into_iter().chain(theirs).chain([self.range.blob_then(path)]);
+            if let Some(file) = versions.into_iter().find_map(|blob| self.file(path, blob)) {
+                without_tests.insert(path.clone(), file);
+            }
+        }
+        let mut before =
+            Before { with_tests: without_tests.clone(), without_tests, inseparable: Vec::new() };
+        for (path, change) in
+            subject.changes.iter().filter(|(path, _)| test_changes::may_hold_tests(self.app, path))
+        {
+            let Some(written) = self
+                .file(path, &change.after)
+                .or_else(|| self.file(path, self.range.blob_now(path)))
+            else {
+                continue;
+            };
+            if FileKind::of(&self.app.config.paths, path) == FileKind::Test {
+                before.with_tests.insert(path.clone(), written);
+                continue;
+            }
+            let text = |file: &File| String::from_utf8(file.bytes.clone()?).ok();
+            let code = before.without_tests.get(path).and_then(text);
+            match code
+                .zip(text(&written))
+                .and_then(|(code, tests)| graft::inline_tests(&code, &tests))
+            {
+                Some(grafted) => {
+                    drop(before.with_tests.insert(
+                        path.clone(),
+                        File { bytes: Some(grafted.into_bytes()), ..written },
+                    ))
+                }
+                None => before.inseparable.push(path.clone()),
+            }
+        }
+        before
+    }
+
+    /// `None` if this clone lacks that version.
+    fn file(&self, path: &str, blob: &str) -> Option<File> {
+        let bytes =
+            if blob == ABSENT { None } else { Some(self.range.bytes(self.app, path, blob)?) };
+        Some(File { bytes, is_executable: blob.ends_with('x') })
+    }
+}

@@ -1,0 +1,134 @@
+//! What `verify` answers: its findings, and the facts that a reviewer should see whether or not
+//! anything is wrong.
+
+use serde::Serialize;
+
+use super::receipt::Receipt;
+use super::subject::Subject;
+use crate::app::assess_trace::audit::finding::{self, Finding, Severity};
+use crate::cycle::approval::CONFIRMATION;
+use crate::store::config::{Approver, Config};
+use crate::work::item::Item;
+use crate::work::records::{Approval, Waiver};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verified {
+    /// The commit that the work was compared with.
+    pub base: Option<String>,
+    pub findings: Vec<Finding>,
+    /// The items that were checked.
+    pub items: Vec<Checked>,
+    pub approvals: Vec<Of<Approval>>,
+    pub waivers: Vec<Of<Waiver>>,
+    /// Each return to an earlier node or phase.
+    pub reopenings: Vec<Of<Reopening>>,
+    pub attested: Vec<Attested>,
+    /// The commands that were run again and held.
+    pub commands: Vec<String>,
+    /// How many items were finished before sprag was adopted, or in another tracker.
+    pub earlier: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Receipt>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    pub id: String,
+    pub title: String,
+    pub path: String,
+    /// Its node and phase at the base, or its status if it had ended; none if it is new.
+    pub from: Option<String>,
+    pub to: String,
+    /// Why it was dropped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<String>,
+}
+
+/// A record with the ID of its item.
+#[derive(Debug, Serialize)]
+pub struct Of<T> {
+    pub id: String,
+    #[serde(flatten)]
+    pub record: T,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reopening {
+    pub node: String,
+    pub reason: String,
+    pub by: Option<String>,
+}
+
+/// A criterion that cannot be tried again, and rests on the item's own record.
+#[derive(Debug, Serialize)]
+pub struct Attested {
+    pub id: String,
+    pub criterion: String,
+    pub claim: String,
+}
+
+impl Verified {
+    pub fn is_sound(&self) -> bool {
+        finding::count(&self.findings, Severity::Error) == 0
+    }
+
+    /// Lists the item and what people decided about it.
+    pub(super) fn list(&mut self, Subject { item, past, .. }: &Subject) {
+        fn of<T>(item: &Item, records: impl IntoIterator<Item = T>) -> impl Iterator<Item = Of<T>> {
+            records.into_iter().map(|record| Of { id: item.id.clone(), record })
+        }
+        self.items.push(Checked {
+            id: item.id.clone(),
+            title: item.title().to_owned(),
+            path: item.path().to_owned(),
+            from: past.as_ref().map(place),
+            to: place(item),
+            resolution: item.doc.field("resolution").filter(|_| !item.is_open()).map(str::to_owned),
+        });
+        self.approvals.extend(of(item, item.approvals()));
+        self.waivers.extend(of(item, item.waivers()));
+        let reopenings = item.history().into_iter().filter_map(|visit| {
+            Some(Reopening { reason: visit.reason?, node: visit.node, by: visit.by })
+        });
+        self.reopenings.extend(of(item, reopenings));
+    }
+}
+
+fn place(item: &Item) -> String {
+    match item.is_open() {
+        true => [item.node(), item.phase()].into_iter().flatten().collect::<Vec<_>>().join(":"),
+        false => item.status().name().to_owned(),
+    }
+}
+
+/// The approvals in force that no person stands behind, where the rules want one to.
+pub fn unratified(config: &Config, item: &Item, is_staged: bool) -> Vec<Finding> {
+    let in_force =
+        |approval: &Approval| item.approval(&approval.document).as_ref() == Some(approval);
+    let fault = |Approval { document, by, agent, provisional, .. }: Approval| {
+        let finding = match provisional {
+            // An agent that works overnight under a grant must be able to commit.
+            true => Finding::on(
+                "provisional",
+                item,
+                "approvals",
+                format!("{}: {by} approved its {document} provisionally", item.id),
+            )
+            .error_if(!is_staged),
+            false if agent && (config.approval != Approver::Agent || document == CONFIRMATION) => {
+                Finding::on(
+                    "approval",
+                    item,
+                    "approvals",
+                    format!(
+                        "{}: the agent {by} approved its {document}, which only a person may",
+                        item.id
+                    ),
+                )
+            }
+            false => return None,
+        };
+        Some(finding.hint(format!("have a person review it and run `sprag approve {}`", item.id)))
+    };
+    item.approvals().into_iter().filter(in_force).filter_map(fault).collect()
+}

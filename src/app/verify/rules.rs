@@ -1,0 +1,69 @@
+//! The config and workflow that judge a change are the base's, so that it cannot loosen its own gates.
+
+use serde_json::json;
+
+use super::range::Range;
+use crate::app::App;
+use crate::app::assess_trace::audit::finding::Finding;
+use crate::app::settings::flatten;
+use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH, Workflow};
+use crate::error::Result;
+use crate::store::config::{CONFIG_PATH, Config};
+use crate::store::{git, text};
+
+impl App {
+    fn text_at(&self, commit: &str, path: &str) -> Option<String> {
+        let bytes =
+            git::run(&self.repo.root, &["cat-file", "blob", &format!("{commit}:{path}")]).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// The rules at a commit; `None` if the project had none.
+    pub(super) fn rules_at(&self, commit: Option<&str>) -> Option<Result<(Config, Workflow)>> {
+        let commit = commit?;
+        let config = Config::parse(&self.text_at(commit, CONFIG_PATH)?);
+        let workflow = Workflow::load_with(|path| Ok(self.text_at(commit, path)));
+        Some(config.and_then(|config| Ok((config, workflow?))))
+    }
+
+    /// One finding for each file of rules that differs from the base's.
+    pub(super) fn changed_rules(&self, range: &Range) -> Vec<Finding> {
+        let Some(commit) = range.base.commit.as_ref().filter(|_| range.was_adopted) else {
+            return Vec::new();
+        };
+        let now = |path: &str| match range.is_staged() {
+            true => range.files.get(path).and_then(|blob| range.text(self, path, blob)),
+            false => self.repo.read(path).ok().flatten(),
+        };
+        let changed = |path: &str| {
+            let [then, now] =
+                [self.text_at(commit, path), now(path)].map(Option::unwrap_or_default);
+            if then.lines().eq(now.lines()) {
+                return None;
+            }
+            let line =
+                then.lines().zip(now.lines()).take_while(|(then, now)| then == now).count() + 1;
+            let what = match path {
+                CONFIG_PATH => changed_settings(&then, &now)?,
+                _ => "the workflow changed".to_owned(),
+            };
+            let message = format!("{what}; this change is judged by the rules from before it");
+            Some(Finding::at("workflow-changed", path, line, message).warning())
+        };
+        [CONFIG_PATH, WORKFLOW_PATH].into_iter().chain(BINDINGS_PATHS).filter_map(changed).collect()
+    }
+}
+
+/// `None` where only comments or layout differ.
+fn changed_settings(then: &str, now: &str) -> Option<String> {
+    let (Ok(then), Ok(now)) = (Config::parse(then), Config::parse(now)) else {
+        return Some("the config changed".to_owned());
+    };
+    let before = flatten("", &json!(then));
+    let differing =
+        flatten("", &json!(now)).into_iter().filter(|setting| !before.contains(setting));
+    let settings: Vec<String> = differing
+        .map(|(key, value)| format!("`{key}` is now {}", text::clip(&value.to_string(), 80)))
+        .collect();
+    (!settings.is_empty()).then(|| text::some_of(&settings, 8))
+}

@@ -1,0 +1,194 @@
+//! The answers of `audit` and `verify` as text, and findings as GitHub's annotations.
+
+use crate::app::assess_trace::audit::Audited;
+use crate::app::assess_trace::audit::finding::{self, Finding, Severity};
+use crate::app::assess_trace::verify::report::{Of, Verified};
+use crate::store::text::{self, clip};
+use crate::work::records::{Approval, Waiver};
+
+/// Past this many of one kind and severity, text gives a count; JSON has them all.
+const MAX_OF_A_KIND: usize = 25;
+
+pub fn audited(audited: &Audited) -> String {
+    let fixed =
+        audited.fixed.iter().map(|fixed| format!("fixed: {}: {}", fixed.path, fixed.message));
+    let mut lines: Vec<String> = fixed.collect();
+    lines.extend(listed(&audited.findings));
+    lines.extend(earlier(audited.earlier));
+    lines.push(format!(
+        "{} audited: {}",
+        counted(audited.checked, "item"),
+        totals(&audited.findings)
+    ));
+    lines.join("\n")
+}
+
+pub fn verified(verified: &Verified) -> String {
+    let mut lines = Vec::new();
+    for item in verified.items.iter().filter(|item| item.from.as_ref() != Some(&item.to)) {
+        let from =
+            item.from.as_ref().filter(|from| **from != item.to).map(|from| format!("{from} -> "));
+        let why = item.resolution.as_ref().map(|reason| format!(" ({})", clip(reason, 200)));
+        lines.push(format!(
+            "{} {}{}{}: {}",
+            item.id,
+            from.unwrap_or_default(),
+            item.to,
+            why.unwrap_or_default(),
+            clip(&item.title, 100)
+        ));
+    }
+    lines.extend(
+        verified
+            .approvals
+            .iter()
+            .map(|Of { id, record }| format!("approval: {id}: {}", approval(record))),
+    );
+    lines.extend(
+        verified
+            .waivers
+            .iter()
+            .map(|Of { id, record }| format!("waiver: {id}: {}", waiver(record))),
+    );
+    lines.extend(verified.reopenings.iter().map(|Of { id, record }| {
+        format!("went back: {id}: to {}: {}", record.node, clip(&record.reason, 200))
+    }));
+    lines.extend(
+        verified.attested.iter().map(|fact| format!("attested: {}: {}", fact.id, fact.claim)),
+    );
+    lines.extend(verified.commands.iter().map(|command| format!("ran: {command}")));
+    lines.extend(listed(&verified.findings));
+    lines.extend(earlier(verified.earlier));
+    let base =
+        verified.base.as_ref().map(|commit| format!(" against {}", text::prefix(commit, 10)));
+    lines.push(format!(
+        "{} verified{}: {}",
+        counted(verified.items.len(), "item"),
+        base.unwrap_or_default(),
+        totals(&verified.findings)
+    ));
+    lines.join("\n")
+}
+
+/// For a commit hook, which is silent when all is well.
+pub fn staged(verified: &Verified) -> String {
+    listed(&verified.findings).join("\n")
+}
+
+pub fn approval(approval: &Approval) -> String {
+    let standing = match (approval.provisional, approval.agent) {
+        (true, _) => " (an agent, provisionally)",
+        (false, true) => " (an agent)",
+        (false, false) => "",
+    };
+    format!(
+        "{} approved by {}{standing} on {}",
+        clip(&approval.document, 60),
+        clip(&approval.by, 100),
+        text::prefix(&approval.at, 10)
+    )
+}
+
+pub fn waiver(waiver: &Waiver) -> String {
+    let paths = if waiver.paths.is_empty() {
+        String::new()
+    } else {
+        format!(" for {}", text::some_of(&waiver.paths, 8))
+    };
+    format!(
+        "{}{paths} waived by {}: {}",
+        clip(&waiver.criterion, 60),
+        clip(&waiver.by, 100),
+        clip(&waiver.reason, 300)
+    )
+}
+
+fn listed(findings: &[Finding]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut counts = std::collections::BTreeMap::new();
+    let mut last_hint = None;
+    for finding in findings {
+        let Finding { kind, severity, path, line, message, hint, output, .. } = finding;
+        let count = counts.entry((*severity, kind)).or_insert(0);
+        *count += 1;
+        if *count > MAX_OF_A_KIND {
+            continue;
+        }
+        lines.push(format!("{}[{kind}]: {path}:{line}: {}", label(*severity), clip(message, 1000)));
+        lines.extend(
+            output.iter().flat_map(|output| output.lines()).map(|line| format!("    {line}")),
+        );
+        if let Some(hint) = hint.as_ref().filter(|hint| last_hint != Some(*hint)) {
+            lines.push(format!("  {hint}"));
+        }
+        last_hint = hint.as_ref();
+    }
+    for ((severity, kind), count) in counts.into_iter().filter(|(_, count)| *count > MAX_OF_A_KIND)
+    {
+        lines.push(format!(
+            "{}[{kind}]: and {} more; `--json` lists them",
+            label(severity),
+            count - MAX_OF_A_KIND
+        ));
+    }
+    lines
+}
+
+fn label(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+    }
+}
+
+fn earlier(count: usize) -> Option<String> {
+    (count > 0).then(|| {
+        format!(
+            "{} finished before sprag was adopted or in another tracker, and not held to its gates",
+            counted(count, "item")
+        )
+    })
+}
+
+pub fn totals(findings: &[Finding]) -> String {
+    let totals = [Severity::Error, Severity::Warning]
+        .map(|severity| counted(finding::count(findings, severity), label(severity)));
+    if findings.is_empty() { "no findings".to_owned() } else { totals.join(", ") }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Workflow commands that put each finding and waiver beside its line in a pull request.
+pub fn annotations(verified: &Verified) -> Vec<String> {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let command = |level: &str, path: &str, line: usize, title: &str, message: &str| {
+        format!(
+            "::{level} file={},line={line},title=sprag {}::{}",
+            property(path),
+            property(title),
+            data(message)
+        )
+    };
+    let findings = verified.findings.iter().map(|finding| {
+        let message: Vec<&str> = [Some(&finding.message), finding.hint.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
+        command(
+            label(finding.severity),
+            &finding.path,
+            finding.line,
+            &finding.kind,
+            &message.join("\n"),
+        )
+    });
+    let waivers = verified.waivers.iter().filter_map(|Of { id, record }| {
+        let item = verified.items.iter().find(|item| item.id == *id)?;
+        Some(command("notice", &item.path, 1, "waiver", &format!("{id}: {}", waiver(record))))
+    });
+    findings.chain(waivers).collect()
+}
