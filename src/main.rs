@@ -6,6 +6,7 @@ mod cli;
 mod cycle;
 mod error;
 mod hook;
+mod import;
 mod monitor;
 mod store;
 mod view;

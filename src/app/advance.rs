@@ -176,6 +176,7 @@ impl App {
                 // A `next` that has passed a phase stops at the following gate without failing.
                 if !matches!(goal, Goal::Next) || journey.step.is_none() {
                     self.observe_gate(&item, &gate);
+                    self.record_refusal(&item, here, &gate);
                 }
                 let error = refusal(
                     &item,

@@ -1,30 +1,18 @@
 //! `list` and `ready`.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
 use super::App;
+pub use super::filter::Filter;
+use super::filter::Order;
 use super::item_view::ItemView;
 use crate::error::{Problem, Result};
 use crate::work::catalog::Selection;
-use crate::work::fields::{self, Priority, Status};
+use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
-
-#[derive(Debug, Default)]
-pub struct Filter {
-    /// Finished items too.
-    pub all: bool,
-    pub status: Option<Status>,
-    pub node: Option<String>,
-    pub category: Option<String>,
-    pub priority: Option<Priority>,
-    pub owner: Option<String>,
-    pub milestone: Option<String>,
-    /// The item must have each of these.
-    pub labels: Vec<String>,
-    pub limit: Option<usize>,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -34,46 +22,42 @@ pub struct Listing {
     pub problems: Vec<Problem>,
 }
 
-impl Filter {
-    fn accepts(&self, view: &ItemView) -> bool {
-        let item = &view.summary;
-        let is = |wanted: &Option<String>, actual: &Option<String>| {
-            wanted.as_ref().is_none_or(|wanted| {
-                actual.as_ref().is_some_and(|actual| actual.eq_ignore_ascii_case(wanted))
-            })
-        };
-        self.status.is_none_or(|status| status == item.status)
-            && self.priority.is_none_or(|priority| priority == item.priority)
-            && is(&self.node, &item.node)
-            && is(&self.category, &item.category)
-            && is(&self.owner, &item.owner)
-            && is(&self.milestone, &item.milestone)
-            && self
-                .labels
-                .iter()
-                .all(|label| item.labels.iter().any(|own| own.eq_ignore_ascii_case(label)))
-    }
+/// The items that a filter lets through, in order and before its `limit`.
+pub struct Selected {
+    pub items: Vec<ItemView>,
+    /// The graph of all items.
+    pub graph: Graph,
+    pub problems: Vec<Problem>,
 }
 
 impl App {
-    /// Open items first, then by priority and age.
     pub fn list(&self, filter: &Filter) -> Result<Listing> {
+        let Selected { items, problems, .. } = self.select(filter)?;
+        Ok(Listing::cut(items, filter.limit, problems))
+    }
+
+    /// Unless the filter asks for another order: open items first, then those whose title has the
+    /// words searched for, then by priority and age.
+    pub fn select(&self, filter: &Filter) -> Result<Selected> {
         let wants_finished = filter.all || filter.status.is_some_and(|status| !status.is_open());
-        let (mut items, graph) =
+        let (items, graph) =
             self.views(if wants_finished { Selection::All } else { Selection::Open })?;
         let problems = self.problems(&items, &graph)?;
-        items.retain(|item| filter.accepts(item));
-        items.sort_by(|a, b| {
-            let key = |item: &ItemView| {
-                (
-                    !item.summary.status.is_open(),
-                    item.summary.priority,
-                    item.summary.created_at.unwrap_or(i64::MAX),
-                )
+        let mut items = self.narrow(items, &graph, filter)?;
+        let words = filter.search_words();
+        items.sort_by_cached_key(|ItemView { summary: item, .. }| {
+            let usual = (!item.status.is_open(), !words.are_in_heading(item), item.priority);
+            let created = item.created_at.unwrap_or(i64::MAX);
+            let (usual, time) = match filter.order {
+                Order::Priority => (Some(usual), created),
+                Order::Oldest => (None, created),
+                Order::Newest => (None, item.created_at.map_or(i64::MAX, |at| -at)),
+                Order::Closed => (None, item.finished_at.map_or(i64::MAX, |at| -at)),
+                Order::Id => (None, 0),
             };
-            key(a).cmp(&key(b)).then_with(|| a.summary.id.cmp(&b.summary.id))
+            (usual, time, id_order(&item.id))
         });
-        Ok(Listing::cut(items, filter.limit, problems))
+        Ok(Selected { items, graph, problems })
     }
 
     /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
@@ -81,23 +65,20 @@ impl App {
         self.hear_from_remote()?;
         let (mut items, graph) = self.views(Selection::Open)?;
         let problems = self.problems(&items, &graph)?;
-        let is_faulty = |item: &ItemView| {
-            problems.iter().any(|p| p.kind == "duplicate-id" && p.path == item.summary.path)
-        };
+        let duplicates = problems.iter().filter(|problem| problem.kind == "duplicate-id");
+        let duplicates: HashSet<&String> = duplicates.map(|problem| &problem.path).collect();
+        let is_faulty = |item: &ItemView| duplicates.contains(&item.summary.path);
         items.retain(|item| {
-            item.summary.status == Status::Active
-                && item.claimed_by.is_none()
-                && filter.accepts(item)
-                && !is_faulty(item)
+            item.summary.status == Status::Active && item.claimed_by.is_none() && !is_faulty(item)
         });
         self.retain_available(&mut items);
+        let mut items = self.narrow(items, &graph, filter)?;
         items.sort_by_cached_key(|ItemView { summary: item, .. }| {
             (
                 item.priority,
                 Reverse(graph.unblocks(&item.id)),
                 item.created_at.unwrap_or(i64::MAX),
-                item.id.len(),
-                item.id.clone(),
+                id_order(&item.id),
             )
         });
         Ok(Listing::cut(items, filter.limit, problems))
@@ -148,9 +129,25 @@ impl App {
 }
 
 impl Listing {
-    fn cut(mut items: Vec<ItemView>, limit: Option<usize>, problems: Vec<Problem>) -> Self {
+    pub(super) fn cut(
+        mut items: Vec<ItemView>,
+        limit: Option<usize>,
+        problems: Vec<Problem>,
+    ) -> Self {
         let total = items.len();
         items.truncate(limit.unwrap_or(total));
         Self { items, total, problems }
     }
+}
+
+/// A key that puts `W-9` before `W-10`: each run of digits is led by its length.
+pub fn id_order(id: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(id.len() + 4);
+    for run in id.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run.iter().all(u8::is_ascii_digit) {
+            key.extend([b'0', run.len() as u8]);
+        }
+        key.extend(run.iter().map(u8::to_ascii_lowercase));
+    }
+    key
 }

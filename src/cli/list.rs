@@ -1,20 +1,31 @@
-//! `sprag list`, and the filters that `ready` shares.
+//! `sprag list`, and the filters that `ready`, `export` and `graph` share.
 
-use super::Context;
-use crate::app::listing::Filter;
+use super::{Context, ui};
+use crate::app::filter::{Condition, Filter, Order};
 use crate::error::Result;
 use crate::view;
 use crate::work::fields::{Priority, Status};
 
-/// List the open items
+/// List or search the open items
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// Only items whose ID, title, labels, body or notes hold each word; quote a phrase
+    words: Vec<String>,
     /// Finished items too
     #[arg(long, short)]
     all: bool,
     /// Only active, blocked, deferred, complete or archived items
     #[arg(long, short)]
     status: Option<String>,
+    /// Show each item under its parent, with the progress of its children
+    #[arg(long, conflicts_with = "by")]
+    tree: bool,
+    /// Show the progress of each milestone, label, owner, node or other field
+    #[arg(long, value_name = "FIELD")]
+    by: Option<String>,
+    /// priority (default), oldest, newest, closed or id
+    #[arg(long, value_name = "ORDER")]
+    sort: Option<String>,
     #[command(flatten)]
     filters: Filters,
 }
@@ -39,6 +50,12 @@ pub struct Filters {
     /// Only items with this label; repeat to require more
     #[arg(long = "label", short, value_name = "LABEL", value_delimiter = ',')]
     labels: Vec<String>,
+    /// Only items below this one, at any depth
+    #[arg(long, value_name = "ID")]
+    parent: Option<String>,
+    /// Only items whose field has this value, or with `!=` has not; repeat to require more
+    #[arg(long = "where", value_name = "KEY=VALUE")]
+    conditions: Vec<String>,
     /// Show at most N items
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -46,7 +63,8 @@ pub struct Filters {
 
 impl Filters {
     pub fn resolve(self) -> Result<Filter> {
-        let Self { node, category, priority, owner, milestone, labels, limit } = self;
+        let Self { node, category, priority, owner, milestone, labels, parent, conditions, limit } =
+            self;
         let priority = priority.as_deref().map(Priority::from_argument).transpose()?;
         Ok(Filter {
             node,
@@ -55,6 +73,11 @@ impl Filters {
             owner,
             milestone,
             labels,
+            parent,
+            conditions: conditions
+                .iter()
+                .map(|text| Condition::from_argument(text))
+                .collect::<Result<_>>()?,
             limit,
             ..Filter::default()
         })
@@ -63,8 +86,27 @@ impl Filters {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let status = args.status.as_deref().map(Status::from_argument).transpose()?;
-    let app = context.app()?;
-    let listing = app.list(&Filter { all: args.all, status, ..args.filters.resolve()? })?;
-    app.warn_of(&listing.problems, context.json());
-    context.emit(&listing, |listing| view::item::listing(listing, "no items"))
+    let order = args.sort.as_deref().map(Order::from_argument).transpose()?.unwrap_or_default();
+    let filter =
+        Filter { all: args.all, status, words: args.words, order, ..args.filters.resolve()? };
+    let is_open_search = !filter.words.is_empty() && !filter.all && status.is_none();
+    let when_empty = if is_open_search {
+        "no open item matches; `--all` searches finished ones too"
+    } else {
+        "no items"
+    };
+    let (app, width) = (context.app()?, ui::width());
+    if let Some(field) = args.by {
+        let groups = app.groups(filter, &field)?;
+        app.warn_of(&groups.problems, context.json());
+        context.emit(&groups, |groups| view::listing::groups(groups, when_empty, width))
+    } else if args.tree {
+        let tree = app.tree(&filter)?;
+        app.warn_of(&tree.listing.problems, context.json());
+        context.emit(&tree, |tree| view::listing::tree(tree, when_empty, width))
+    } else {
+        let listing = app.list(&filter)?;
+        app.warn_of(&listing.problems, context.json());
+        context.emit(&listing, |listing| view::listing::items(listing, when_empty, width))
+    }
 }

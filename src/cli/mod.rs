@@ -10,18 +10,26 @@ mod audit;
 mod brain;
 mod check;
 mod close;
+mod completions;
 mod config;
 mod context;
 mod demo;
 mod drop;
 mod enter;
+mod examples;
+mod export;
+mod flow;
 mod gate_worker;
 mod grant;
+mod graph;
+mod help;
 mod hook;
+mod import;
 mod inbox;
 mod init;
 mod link;
 mod list;
+mod manual;
 mod merge_driver;
 mod new;
 mod next;
@@ -38,6 +46,8 @@ mod show;
 mod spawn;
 mod spike;
 mod start;
+mod status;
+mod timeline;
 mod ui;
 mod verify;
 mod waive;
@@ -45,11 +55,10 @@ mod waive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 use self::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Make coding agents finish work properly: phases, gates on evidence, and a brain that remembers
 #[derive(Debug, Parser)]
@@ -58,7 +67,7 @@ struct Cli {
     #[command(flatten)]
     global: Global,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Debug, Default, clap::Args)]
@@ -136,6 +145,14 @@ commands! {
     Ask => ask,
     Questions => questions,
     Answer => answer,
+    Status => status,
+    Timeline => timeline,
+    Flow => flow,
+    Graph => graph,
+    Import => import,
+    Export => export,
+    Completions => completions,
+    Manual => manual,
 }
 
 pub fn main() -> ExitCode {
@@ -146,19 +163,13 @@ pub fn main() -> ExitCode {
         Ok(cli) => (cli.global, Ok(cli.command)),
         Err(usage) => {
             let json = std::env::args_os().any(|arg| arg == "--json");
-            if !json || matches!(usage.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
-                usage.exit();
-            }
-            (Global { json, ..Global::default() }, Err(usage_error(&usage)))
+            (Global { json, ..Global::default() }, Err(help::explain(&usage, json)))
         }
     };
     let context = Context::new(global);
-    let outcome = command.and_then(|command| dispatch(&context, command));
+    let outcome = command.and_then(|command| match command {
+        Some(command) => dispatch(&context, command),
+        None => status::run_or_help(&context),
+    });
     context.finish(outcome)
-}
-
-fn usage_error(usage: &clap::Error) -> Error {
-    let text = usage.to_string();
-    let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    Error::input("usage", message).hint("run the command with `--help`")
 }

@@ -1,7 +1,7 @@
 //! `sprag ready`.
 
-use super::Context;
 use super::list::Filters;
+use super::{Context, ui};
 use crate::error::Result;
 use crate::view;
 
@@ -21,5 +21,5 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let app = context.app()?;
     let listing = app.ready(&filter)?;
     app.warn_of(&listing.problems, context.json());
-    context.emit(&listing, |listing| view::item::listing(listing, "no item is ready"))
+    context.emit(&listing, |listing| view::listing::items(listing, "no item is ready", ui::width()))
 }

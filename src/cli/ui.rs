@@ -16,6 +16,11 @@ pub fn print(text: &str) -> Result<()> {
     written(writeln!(io::stdout().lock(), "{}", printable(text).trim_end_matches('\n')))
 }
 
+/// The columns of the terminal that results go to; `None` for a pipe or a file.
+pub fn width() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     let sent = serde_json::to_writer(&mut out, value).map_err(io::Error::from);

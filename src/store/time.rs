@@ -85,6 +85,20 @@ pub fn show_duration(length: Duration) -> String {
     format!("{:#}", SignedDuration::try_from(rounded).unwrap_or(SignedDuration::MAX))
 }
 
+/// A length of time in its two largest units, such as `3d 4h`.
+pub fn show_roughly(seconds: u64) -> String {
+    let parts = [
+        (seconds / 86_400, 'd'),
+        (seconds / 3600 % 24, 'h'),
+        (seconds / 60 % 60, 'm'),
+        (seconds % 60, 's'),
+    ];
+    let largest = parts.iter().skip_while(|(count, _)| *count == 0).take(2);
+    let shown =
+        largest.filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count}{unit}"));
+    shown.reduce(|larger, smaller| format!("{larger} {smaller}")).unwrap_or_else(|| "0s".to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

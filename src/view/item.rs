@@ -1,5 +1,6 @@
 //! Items and lists of them as text.
 
+use crate::app::filter::values_of;
 use crate::app::item_view::ItemView;
 use crate::app::items::Shown;
 use crate::app::listing::Listing;
@@ -36,27 +37,9 @@ pub fn line(item: &ItemView) -> String {
     )
 }
 
+/// A listing with nothing cut, for a reader that is no terminal.
 pub fn listing(listing: &Listing, when_empty: &str) -> String {
-    let width = |of: &dyn Fn(&ItemView) -> usize| listing.items.iter().map(of).max().unwrap_or(0);
-    let (id_width, state_width) =
-        (width(&|item| item.summary.id.len()), width(&|item| state(item).len()));
-    let priority_width = width(&|item| item.summary.priority.name().len());
-    let mut lines: Vec<String> = Vec::with_capacity(listing.items.len() + 1);
-    for item in &listing.items {
-        let (id, priority, title) =
-            (&item.summary.id, item.summary.priority.name(), text::clip(&item.summary.title, 1000));
-        let hindrance = hindrance(item).map(|text| format!(" ({text})")).unwrap_or_default();
-        lines.push(format!(
-            "{id:id_width$}  {:state_width$}  {priority:priority_width$}  {title}{hindrance}",
-            state(item)
-        ));
-    }
-    match listing.total - listing.items.len() {
-        0 if lines.is_empty() => lines.push(when_empty.to_owned()),
-        0 => {}
-        more => lines.push(format!("and {more} more")),
-    }
-    lines.join("\n")
+    super::listing::items(listing, when_empty, None)
 }
 
 pub fn shown(shown: &Shown) -> String {
@@ -71,6 +54,7 @@ pub fn shown(shown: &Shown) -> String {
         ("node", (item.status != Status::Active).then(|| view.place())),
         ("category", item.category.clone()),
         ("milestone", item.milestone.clone()),
+        ("parent", values_of(view, "parent").pop()),
         ("labels", listed(&item.labels)),
         ("blocked by", listed(&blocked_by)),
         ("blocks", listed(&view.blocks)),

@@ -1,8 +1,25 @@
 //! Results as short text, the same for a terminal, a hook and an MCP tool.
 
+pub mod diagram;
 pub mod findings;
+pub mod flow;
+pub mod import;
 pub mod item;
+pub mod listing;
+pub mod overview;
 pub mod prime;
 pub mod receipt;
+pub mod table;
 pub mod transition;
 pub mod waiting;
+
+/// `1 item`, or `2 items`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `3 ready, 1 blocked`, leaving out what there is none of.
+fn tally<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> String {
+    let some = counts.into_iter().filter(|(_, count)| *count > 0);
+    some.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
+}

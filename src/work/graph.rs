@@ -215,6 +215,56 @@ impl Graph {
         None
     }
 
+    /// Circles that between them pass through every item that is on one.
+    pub fn cycles(&self) -> Vec<Vec<&str>> {
+        let mut covered = HashSet::new();
+        let mut circles = Vec::new();
+        for (vertex, _) in
+            self.vertices.iter().zip(self.tangled()).filter(|(_, is_tangled)| *is_tangled)
+        {
+            if !covered.contains(vertex.id.as_str())
+                && let Some(circle) = self.cycle_through(&vertex.id)
+            {
+                covered.extend(circle.iter().copied());
+                circles.push(circle);
+            }
+        }
+        circles
+    }
+
+    /// The vertices that may be on a circle. Peeling off the others from both ends takes linear
+    /// time, where a search from each would take quadratic time on a long chain.
+    fn tangled(&self) -> Vec<bool> {
+        let places = 0..self.vertices.len();
+        let waits = places
+            .clone()
+            .flat_map(|from| self.waits_for(from).into_iter().map(move |(to, _)| (from, to)));
+        let parents =
+            places.clone().filter_map(|child| Some((child, self.vertices[child].parent?)));
+        let survivors = |edges: &[(usize, usize)]| {
+            let (mut targets, mut inbound) =
+                (vec![Vec::new(); places.len()], vec![0; places.len()]);
+            for &(from, to) in edges {
+                targets[from].push(to);
+                inbound[to] += 1;
+            }
+            let mut free: Vec<usize> =
+                places.clone().filter(|&place| inbound[place] == 0).collect();
+            while let Some(place) = free.pop() {
+                for &to in &targets[place] {
+                    inbound[to] -= 1;
+                    free.extend((inbound[to] == 0).then_some(to));
+                }
+            }
+            inbound.into_iter().map(|count: usize| count > 0).collect::<Vec<_>>()
+        };
+        let waits: Vec<_> = waits.collect();
+        let reversed: Vec<_> = waits.iter().map(|&(from, to)| (to, from)).collect();
+        let (ahead, behind, kin) =
+            (survivors(&waits), survivors(&reversed), survivors(&parents.collect::<Vec<_>>()));
+        places.map(|place| (ahead[place] && behind[place]) || kin[place]).collect()
+    }
+
     /// A circle that a new edge on `id` would be part of. Its descendants inherit the edge.
     pub fn cycle_from(&self, id: &str) -> Option<Vec<&str>> {
         self.cycle_through(id).or_else(|| {

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# What `cargo package` makes installs outside the checkout, and the result runs its demo.
+source .ci/lib.sh
+
+checkout=$PWD
+target="${CARGO_TARGET_DIR:-$checkout/target}"
+outside=$(mktemp -d)
+trap 'rm -rf "$outside"' EXIT
+
+rm -f "$target"/package/sprag-*.crate
+cargo package --locked --no-verify --allow-dirty
+cd "$outside"
+tar xzf "$target"/package/sprag-*.crate
+# The debug profile and the checkout's target folder spare building the dependencies again.
+cargo install --locked --debug --path sprag-*/ --root installed --target-dir "$target"
+rm -r sprag-*/
+
+# The binary is run as a release ships it.
+cd "$checkout"
+.ci/archive.sh "$outside/installed/bin/sprag" host "$outside"
+cd "$outside"
+sha256sum --check sprag-host.tar.gz.sha256
+tar xzf sprag-host.tar.gz
+test -s sprag-host/man/sprag-import.1
+sprag-host/sprag demo >demo.log || { cat demo.log; exit 1; }
+tail -n 3 demo.log

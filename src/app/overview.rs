@@ -1,0 +1,54 @@
+//! `status`, and `sprag` alone: the project on one screen.
+
+use serde::Serialize;
+
+use super::App;
+use super::filter::Filter;
+use super::groups::{Group, Progress, gather};
+use super::item_view::ItemView;
+use super::listing::{Listing, Selected};
+use crate::error::{Problem, Result};
+use crate::work::fields::Status;
+
+/// Each list is cut here; its `total` says how long it was.
+const SHOWN: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub counts: Progress,
+    /// Open items that are claimed, or are past their first node.
+    pub started: Listing,
+    pub ready: Listing,
+    /// Those with work left.
+    pub milestones: Vec<Group>,
+    pub problems: Vec<Problem>,
+}
+
+impl App {
+    pub fn overview(&self) -> Result<Overview> {
+        let Selected { mut items, problems, .. } =
+            self.select(&Filter { all: true, ..Filter::default() })?;
+        let mut counts = Progress::default();
+        items.iter().for_each(|item| counts.add(item.summary.status));
+        let mut milestones = gather(&items, "milestone");
+        milestones.retain(|group| group.name.is_some() && group.progress.open > 0);
+        // A broken workflow has been warned of, and must not hide the rest.
+        let workflow = self.workflow().ok();
+        let has_moved = |item: &ItemView| {
+            let first = workflow.map(|w| &w.route(item.summary.category.as_deref()).nodes[0].name);
+            item.summary.node.as_ref().zip(first).is_some_and(|(node, first)| node != first)
+        };
+        items.retain(|item| {
+            matches!(item.summary.status, Status::Active | Status::Blocked)
+                && (item.claimed_by.is_some() || has_moved(item))
+        });
+        let ready = self.ready(&Filter { limit: Some(SHOWN), ..Filter::default() })?;
+        Ok(Overview {
+            counts,
+            started: Listing::cut(items, Some(2 * SHOWN), Vec::new()),
+            ready: Listing { problems: Vec::new(), ..ready },
+            milestones,
+            problems,
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! `sprag status`, which `sprag` alone also runs.
+
+use super::{Context, ui};
+use crate::error::Result;
+use crate::view;
+
+/// Show what is started, ready and waiting; `sprag` alone does the same
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _args: Args) -> Result<()> {
+    let app = context.app()?;
+    let overview = app.overview()?;
+    app.warn_of(&overview.problems, context.json());
+    context.emit(&overview, |overview| view::overview::overview(overview, ui::width()))
+}
+
+/// Where there is no project to show, `sprag` alone is a request for help.
+pub fn run_or_help(context: &Context) -> Result<()> {
+    match context.app() {
+        Err(error)
+            if !context.json() && matches!(error.code, "no-repository" | "not-initialised") =>
+        {
+            let help = super::help::command().render_help();
+            ui::print(&format!(
+                "{help}\nThere is no project here: run `sprag init`, or try `sprag demo`."
+            ))
+        }
+        _ => run(context, Args {}),
+    }
+}

@@ -1,0 +1,69 @@
+//! Reads other trackers' files. A format is one file that yields [`Record`]s, and one line of
+//! [`FORMATS`]; IDs, links and the work file are settled here for all of them.
+
+mod backlog;
+mod beads;
+pub mod plan;
+pub mod record;
+mod taskmaster;
+pub mod work_file;
+
+use std::path::{Path, PathBuf};
+
+use self::record::Source;
+use crate::error::{Error, Problem, Result};
+use crate::store::files;
+
+pub const FORMATS: [Format; 3] = [beads::FORMAT, backlog::FORMAT, taskmaster::FORMAT];
+
+/// The largest single file that is imported.
+const MAX_SOURCE_BYTES: u64 = 1 << 30;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Format {
+    pub name: &'static str,
+    /// Where the data lies below a project's root or the tool's own folder, the usual place first.
+    places: &'static [&'static str],
+    /// Whether a path is the data itself.
+    is_data: fn(&Path) -> bool,
+    /// Reads the data; the text is the path as problems show it.
+    read: fn(&Path, &str) -> Result<Source>,
+}
+
+impl Format {
+    pub fn named(name: &str) -> Result<Self> {
+        let format = FORMATS.into_iter().find(|format| format.name.eq_ignore_ascii_case(name));
+        format.ok_or_else(|| crate::work::fields::unknown("format", name, &FORMATS.map(|f| f.name)))
+    }
+
+    /// Reads the data at or below `given`. Paths in problems are relative to `root` if they can be.
+    pub fn load(self, given: &Path, root: &Path) -> Result<Source> {
+        let path = self.locate(given)?;
+        let shown = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+        (self.read)(&path, &shown)
+    }
+
+    fn locate(self, given: &Path) -> Result<PathBuf> {
+        let below = self.places.iter().map(|place| given.join(place));
+        let found = below.chain([given.to_owned()]).find(|path| (self.is_data)(path));
+        found.and_then(|path| path.canonicalize().ok()).ok_or_else(|| {
+            Error::input("not-found", format!("{} holds no {} data", given.display(), self.name))
+                .hint(format!(
+                    "give the path of `{}`, or of the project that has it",
+                    self.places[0]
+                ))
+        })
+    }
+}
+
+fn read_whole(path: &Path, shown: &str) -> Result<String> {
+    let text = files::read_text_within(path, shown, MAX_SOURCE_BYTES)?
+        .ok_or_else(|| Problem::unreadable(shown, 1, "is gone"))?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}
+
+/// What serde says of bad JSON, less its position, which the problem carries.
+fn json_fault(cause: &serde_json::Error) -> String {
+    let message = cause.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(fault, _)| fault).to_owned()
+}

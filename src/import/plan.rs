@@ -1,0 +1,242 @@
+//! Decides which records are new, the ID of each, and what each of its links means here.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Deserialize;
+
+use super::record::{Link, LinkKind, Record};
+use crate::error::Problem;
+use crate::store::{text, time};
+use crate::work::fields;
+
+/// What tells a later run that an item is a record that it has met.
+#[derive(Debug, Deserialize)]
+pub struct Mark {
+    pub from: String,
+    pub id: String,
+    pub digest: String,
+    #[serde(default)]
+    pub created: Option<String>,
+}
+
+/// What the project holds already.
+#[derive(Debug, Default)]
+pub struct Present {
+    /// The key of every ID in use.
+    pub taken: HashSet<String>,
+    /// The keys of the IDs whose files cannot be read.
+    pub unreadable: HashSet<String>,
+    /// The items that came from this format, each with its ID here.
+    pub imported: Vec<(String, Mark)>,
+}
+
+/// A record that is to be written, with its links as IDs of this project.
+#[derive(Debug)]
+pub struct Arrival {
+    pub id: String,
+    pub record: Record,
+    pub blocked_by: Vec<String>,
+    pub parent: Option<String>,
+    pub spawned_by: Option<String>,
+    pub related: Vec<String>,
+    /// Links to nothing. Written as real ones, they would block the item for ever.
+    pub dangling: Vec<Link>,
+    /// The kind of each link that has both ends.
+    pub linked: Vec<LinkKind>,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub arrivals: Vec<Arrival>,
+    /// How many records an earlier run brought.
+    pub existing: usize,
+    pub problems: Vec<Problem>,
+}
+
+impl Plan {
+    pub fn new(records: Vec<Record>, mut present: Present) -> Self {
+        let mut plan = Self::default();
+        let earlier = match_earlier(&records, &present.imported);
+        let wanted: HashSet<String> =
+            records.iter().map(|record| fields::key(&record.id)).collect();
+        let mut ids: HashMap<String, String> = HashMap::new();
+        let mut new = Vec::new();
+        for (record, earlier) in records.into_iter().zip(earlier) {
+            let name = fields::key(&record.source_id);
+            let id = if let Some((id, mark)) = earlier.map(|index| &present.imported[index]) {
+                plan.existing += 1;
+                if mark.digest != record.digest {
+                    let message = format!(
+                        "{} has changed since it was imported; {id} is left as it is",
+                        record.source_id
+                    );
+                    plan.problems.push(record.problem("changed", message));
+                }
+                id.clone()
+            } else if present.unreadable.contains(&fields::key(&record.id)) {
+                let message = format!(
+                    "a work file that cannot be read has the ID {}; `sprag list` names it",
+                    record.id
+                );
+                plan.problems.push(record.problem("unreadable", message));
+                record.id
+            } else {
+                let id =
+                    plan.free_id(&record, ids.contains_key(&name), &wanted, &mut present.taken);
+                new.push((id.clone(), record));
+                id
+            };
+            ids.entry(name).or_insert(id);
+        }
+        for (id, mark) in present.imported {
+            ids.entry(fields::key(&mark.id)).or_insert(id);
+        }
+        for (id, record) in new {
+            let arrival = plan.link(id, record, &ids);
+            plan.arrivals.push(arrival);
+        }
+        plan
+    }
+
+    /// The record's own ID if it can be had, or else the nearest that no record wants.
+    fn free_id(
+        &mut self,
+        record: &Record,
+        is_repeat: bool,
+        wanted: &HashSet<String>,
+        taken: &mut HashSet<String>,
+    ) -> String {
+        let is_valid = fields::is_valid_id(&record.id);
+        if is_valid && taken.insert(fields::key(&record.id)) {
+            return record.id.clone();
+        }
+        let stem = if is_valid && record.id.len() <= MAX_STEM_BYTES {
+            record.id.clone()
+        } else {
+            harmless(&record.id)
+        };
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let id = std::iter::once(stem.clone())
+            .chain(numbered)
+            .find(|id| !wanted.contains(&fields::key(id)) && taken.insert(fields::key(id)))
+            .unwrap_or_default();
+        let (kind, fault) = match (is_repeat, is_valid) {
+            (true, _) => ("duplicate-id", "is also the ID of an earlier record"),
+            (false, true) => ("duplicate-id", "is the ID of another item here"),
+            (false, false) => ("bad-id", "cannot be an ID here"),
+        };
+        let message = format!("{} {fault}; this one is {id}", text::clip(&record.id, 80));
+        self.problems.push(record.problem(kind, message));
+        id
+    }
+
+    fn link(&mut self, id: String, record: Record, ids: &HashMap<String, String>) -> Arrival {
+        let (mut blocked_by, mut related, mut dangling, mut linked) =
+            <(Vec<String>, Vec<String>, Vec<Link>, Vec<LinkKind>)>::default();
+        let (mut parent, mut spawned_by) = (None::<String>, None::<String>);
+        let add = |list: &mut Vec<String>, other: &String| {
+            if !list.contains(other) {
+                list.push(other.clone());
+            }
+        };
+        for link in &record.links {
+            let Some(other) = ids.get(&fields::key(&link.target)) else {
+                let role = match link.kind {
+                    LinkKind::BlockedBy => "waits for",
+                    LinkKind::Parent => "is a child of",
+                    LinkKind::SpawnedBy | LinkKind::Related => "refers to",
+                };
+                let message = format!(
+                    "{id} {role} {}, which is no record; kept under `imported.dangling`",
+                    text::clip(&link.target, 80)
+                );
+                self.problems.push(record.problem("dangling", message));
+                dangling.push(link.clone());
+                continue;
+            };
+            linked.push(link.kind);
+            match (link.kind, &parent) {
+                (LinkKind::BlockedBy, _) => add(&mut blocked_by, other),
+                (LinkKind::Parent, None) => parent = Some(other.clone()),
+                (LinkKind::Parent, Some(first)) if first == other => {}
+                (LinkKind::Parent, Some(first)) => {
+                    let message = format!(
+                        "{id} has the parent {first}; its other parent {other} is kept under `related`"
+                    );
+                    self.problems.push(record.problem("second-parent", message));
+                    add(&mut related, other);
+                }
+                (LinkKind::SpawnedBy, _) if spawned_by.is_none() => {
+                    spawned_by = Some(other.clone())
+                }
+                (LinkKind::SpawnedBy | LinkKind::Related, _) => add(&mut related, other),
+            }
+        }
+        Arrival { id, record, blocked_by, parent, spawned_by, related, dangling, linked }
+    }
+}
+
+/// Leaves room in an ID for a number.
+const MAX_STEM_BYTES: usize = 56;
+
+/// A valid ID like `id`. The hash keeps apart two that differ only in what was taken out.
+fn harmless(id: &str) -> String {
+    let words = id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = words.collect::<Vec<_>>().join("-");
+    let start = text::prefix(&words, MAX_STEM_BYTES - 7).trim_end_matches('-');
+    format!("{}-{}", if start.is_empty() { "item" } else { start }, &text::digest(id)[..6])
+}
+
+/// For each record, the place in `imported` of the item that it became. A tracker may give an ID
+/// out again, so the ID is not enough: the text or else the time of creation must agree too.
+fn match_earlier(records: &[Record], imported: &[(String, Mark)]) -> Vec<Option<usize>> {
+    let mut unmatched: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, (_, mark)) in imported.iter().enumerate() {
+        unmatched.entry(fields::key(&mark.id)).or_default().push(index);
+    }
+    let tests: [fn(&Record, &Mark) -> bool; 2] = [
+        |record, mark| record.digest == mark.digest,
+        |record, mark| {
+            record.created.map(time::stamp)
+                == mark.created.as_deref().and_then(time::parse).map(time::stamp)
+        },
+    ];
+    let mut matches = vec![None; records.len()];
+    for agree in tests {
+        for (record, found) in records.iter().zip(&mut matches).filter(|(_, found)| found.is_none())
+        {
+            if let Some(candidates) = unmatched.get_mut(&fields::key(&record.source_id))
+                && let Some(at) =
+                    candidates.iter().position(|&index| agree(record, &imported[index].1))
+            {
+                *found = Some(candidates.remove(at));
+            }
+        }
+    }
+    matches
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::record::Fields;
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(8),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn every_record_gets_a_valid_id_of_its_own(ids in prop::collection::vec("[aA2./é -]{1,4}|x{55,70}", 0..30)) {
+            let records = ids.iter().map(|id| Record::new(id.clone(), "f", 1, String::new(), Fields::default()));
+            let present = Present { taken: ["a".to_owned()].into(), ..Present::default() };
+            let plan = Plan::new(records.collect(), present);
+            let given: HashSet<String> = plan.arrivals.iter().map(|new| fields::key(&new.id)).collect();
+            prop_assert_eq!(given.len(), ids.len());
+            prop_assert!(given.iter().all(|id| fields::is_valid_id(id) && id != "a"));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The project's overview as text.
+
+use super::listing;
+use crate::app::overview::Overview;
+
+const MILESTONES_SHOWN: usize = 5;
+
+pub fn overview(overview: &Overview, width: Option<usize>) -> String {
+    let Overview { counts, started, ready, milestones, .. } = overview;
+    if counts.total() + counts.archived == 0 {
+        return "no items yet; run `sprag new TITLE`, or `sprag import --help` to move in"
+            .to_owned();
+    }
+    let of_open = super::tally([
+        ("started", started.total),
+        ("ready", ready.total),
+        ("blocked", counts.blocked),
+    ]);
+    let of_open = if of_open.is_empty() { of_open } else { format!(" ({of_open})") };
+    let mut parts = vec![format!("{} open{of_open}, {} complete", counts.open, counts.complete)];
+    let inner = width.map(|width| width.saturating_sub(2));
+    let shown = &milestones[..milestones.len().min(MILESTONES_SHOWN)];
+    for (heading, lines) in [
+        ("Started", listing::items(started, "", inner)),
+        ("Ready", listing::items(ready, "", inner)),
+        ("Milestones", listing::group_lines(shown, milestones.len(), "", inner)),
+    ] {
+        if !lines.is_empty() {
+            parts.push(format!("{heading}\n  {}", lines.replace('\n', "\n  ")));
+        }
+    }
+    parts.push(format!("next: `sprag {}`; all commands: `sprag --help`", next_command(overview)));
+    parts.join("\n\n")
+}
+
+fn next_command(overview: &Overview) -> String {
+    let moving = overview.started.items.iter().find(|item| item.open_blockers.is_empty());
+    match (moving, overview.ready.items.first()) {
+        (Some(item), _) => format!("check {}", item.summary.id),
+        (None, Some(item)) => format!("start {}", item.summary.id),
+        (None, None) if overview.counts.open > 0 => "list".to_owned(),
+        (None, None) => "new TITLE".to_owned(),
+    }
+}
