@@ -8,6 +8,7 @@ mod commands;
 mod env;
 mod everyday;
 mod gates;
+mod guard;
 mod import;
 mod import_archives;
 mod items;
