@@ -41,7 +41,7 @@ enum Place {
 struct Step {
     repo: Repo,
     entries: Vec<Entry>,
-    /// Opened at the second write, since one write is atomic by itself.
+    /// Opened before the first write, which may be followed by others.
     journal: Option<File>,
     has_failed: bool,
 }
@@ -114,11 +114,14 @@ fn record(entry: impl FnOnce(&Repo) -> Option<Entry>) {
     // Taken out meanwhile, so that the journal's own writes are not recorded.
     let Some(mut step) = CURRENT.take() else { return };
     if let Some(entry) = entry(&step.repo) {
+        if step.entries.len() == 1 {
+            // One write is done, and nothing yet shows that another follows.
+            let _ = fail_point::reach();
+        }
         step.entries.push(entry);
         let kept = match (&mut step.journal, &step.entries[..]) {
             (Some(journal), [.., last]) => append(journal, last),
-            (None, [_, _, ..]) => step.write_journal(),
-            _ => Ok(()),
+            _ => step.write_journal(),
         };
         // Part of a journal would undo part of the step. The entries in memory still serve.
         if kept.is_err() {

@@ -142,6 +142,24 @@ fn a_shallow_clone_claims_an_id_that_is_no_ref_name_without_running_push_hooks()
     env.clone_for("bob", &url).fails_with(1, "claimed", &["start", "W-1.lock"]);
 }
 
+#[test]
+fn no_hook_asks_the_remote() {
+    let (_, [ann]) = clones(&["W-1", "W-2"], ["ann"]);
+    ann.ok(&["start", "W-1"]);
+    // Git runs this in place of the remote's side of any exchange that reads it.
+    ann.git(&["config", "remote.origin.uploadpack", "touch \"$HOME/asked\"; git-upload-pack"]);
+    for event in ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"] {
+        let payload = serde_json::json!({
+            "hook_event_name": event, "session_id": "s", "cwd": ann.root,
+            "tool_name": "Write", "tool_input": {"file_path": ann.path("a.txt"), "content": ""},
+        });
+        ann.run(crate::env::SPRAG, &["hook", "claude"], &payload.to_string()).expect(0);
+    }
+    assert!(!ann.outside("home/asked").exists());
+    ann.ok(&["ready"]);
+    assert!(ann.outside("home/asked").exists());
+}
+
 #[cfg(unix)]
 mod daemon {
     use std::collections::VecDeque;
