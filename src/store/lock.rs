@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::repo::{Repo, ensure_local};
 use super::undo::{self, Recording};
@@ -36,23 +36,30 @@ impl Lock {
     }
 
     fn wait(file: File, patience: Duration) -> Result<Self> {
-        let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { _recording: None, _file: file, recovered: None }),
-                Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
-                    std::thread::sleep(Duration::from_micros(fastrand::u64(500..5_000)));
-                }
-                Err(TryLockError::WouldBlock) => {
-                    return Err(Error::environment("busy", "another sprag command holds the lock")
-                        .hint("run the command again"));
-                }
-                Err(TryLockError::Error(cause)) => {
-                    return Err(Error::environment("lock", format!("cannot lock: {cause}"))
-                        .hint("keep the repository on a file system that has file locks"));
-                }
-            }
+        let locked = match file.try_lock() {
+            Ok(()) => Some(Ok(file)),
+            Err(TryLockError::WouldBlock) if patience.is_zero() => None,
+            Err(TryLockError::WouldBlock) => queue_for(file, patience),
+            Err(TryLockError::Error(cause)) => Some(Err(cause)),
+        };
+        match locked {
+            Some(Ok(file)) => Ok(Self { _recording: None, _file: file, recovered: None }),
+            None => Err(Error::environment("busy", "another sprag command holds the lock")
+                .hint("run the command again")),
+            Some(Err(cause)) => Err(Error::environment("lock", format!("cannot lock: {cause}"))
+                .hint("keep the repository on a file system that has file locks")),
         }
+    }
+}
+
+/// Waits in the system's queue, where polling would starve some of a crowd. A lock that comes too
+/// late has no receiver, and is dropped at once.
+fn queue_for(file: File, patience: Duration) -> Option<std::io::Result<File>> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let waiter = move || drop(sender.send(file.lock().map(|()| file)));
+    match std::thread::Builder::new().spawn(waiter) {
+        Ok(_) => receiver.recv_timeout(patience).ok(),
+        Err(cause) => Some(Err(cause)),
     }
 }
 
