@@ -55,9 +55,3 @@ pub fn assess_trace(folder: &Path, path: &Path, with_peaks: bool) -> Result<Trac
     }
     Ok(TraceReport { trace, ..report })
 }
-#[path = "audit/mod.rs"]
-pub mod audit;
-#[path = "verify/mod.rs"]
-pub mod verify;
-#[allow(unused_imports)]
-use crate::app::App;

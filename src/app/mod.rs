@@ -12,6 +12,7 @@ pub mod assess;
 mod assess_gate;
 pub mod assess_situation;
 pub mod assess_trace;
+pub mod audit;
 pub mod brain;
 pub mod caller;
 mod closed_elsewhere;
@@ -52,6 +53,7 @@ pub mod stop;
 mod subagents;
 pub mod timeline;
 pub mod transition;
+pub mod verify;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;

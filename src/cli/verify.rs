@@ -6,8 +6,8 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::{Context, ui};
-use crate::app::assess_trace::verify::Scope;
-use crate::app::assess_trace::verify::report::Verified;
+use crate::app::verify::Scope;
+use crate::app::verify::report::Verified;
 use crate::error::{Error, Result};
 use crate::view;
 

@@ -1,8 +1,8 @@
 //! The answers of `audit` and `verify` as text, and findings as GitHub's annotations.
 
-use crate::app::assess_trace::audit::Audited;
-use crate::app::assess_trace::audit::finding::{self, Finding, Severity};
-use crate::app::assess_trace::verify::report::{Of, Verified};
+use crate::app::audit::Audited;
+use crate::app::audit::finding::{self, Finding, Severity};
+use crate::app::verify::report::{Of, Verified};
 use crate::store::text::{self, clip};
 use crate::work::records::{Approval, Waiver};
 

@@ -1,11 +1,11 @@
 //! The receipt as Markdown, for a pull request. Text from the repository stays text in it.
 
 use super::findings::{self, counted};
-use crate::app::assess_trace::audit::finding::Severity;
-use crate::app::assess_trace::verify::receipt::{
+use crate::app::audit::finding::Severity;
+use crate::app::verify::receipt::{
     DocumentReceipt, ItemReceipt, Outcome, Proof, Receipt, TestProof,
 };
-use crate::app::assess_trace::verify::report::{Checked, Verified};
+use crate::app::verify::report::{Checked, Verified};
 use crate::store::text::{self, clip};
 
 /// Rows of one table or list. GitHub refuses a comment over 64 KiB.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Verifier;
 use super::subject::Subject;
-use crate::app::assess_trace::audit::finding::Finding;
+use crate::app::audit::finding::Finding;
 use crate::cycle::gate::{Commands, Facts, PATHS};
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;

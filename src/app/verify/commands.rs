@@ -6,7 +6,7 @@ use super::gates::{self, Passed};
 use super::range::Scope;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
-use crate::app::assess_trace::audit::finding::Finding;
+use crate::app::audit::finding::Finding;
 use crate::cycle::checks::passing::FILED_FOR;
 use crate::cycle::criterion::Check;
 use crate::cycle::gate::{Commands, Excuse, Excused, Inspection};

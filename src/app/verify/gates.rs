@@ -4,7 +4,7 @@ use super::range::Scope;
 use super::report::Attested;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
-use crate::app::assess_trace::audit::finding::Finding;
+use crate::app::audit::finding::Finding;
 use crate::cycle::checks::files;
 use crate::cycle::criterion::{Check, Criterion, TestsCheck};
 use crate::cycle::gate::{CONFIRMED, Inspection, PATHS, Verdict};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::app::App;
-use crate::app::assess_trace::audit::past::Past;
+use crate::app::audit::past::Past;
 use crate::error::{Error, Result};
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
 use crate::store::{git, text};

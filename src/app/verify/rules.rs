@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::range::Range;
 use crate::app::App;
-use crate::app::assess_trace::audit::finding::Finding;
+use crate::app::audit::finding::Finding;
 use crate::app::settings::flatten;
 use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH, Workflow};
 use crate::error::Result;

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::graft;
-use crate::app::assess_trace::verify::subject::Subject;
-use crate::app::assess_trace::verify::{Verifier, test_changes};
+use crate::app::verify::subject::Subject;
+use crate::app::verify::{Verifier, test_changes};
 use crate::cycle::scope::FileKind;
 use crate::store::tree::ABSENT;
 
