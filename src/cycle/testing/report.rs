@@ -1,5 +1,5 @@
 //! Reads the names of tests from a run: from its JUnit report, or else from the output of cargo,
-//! nextest, pytest, unittest, node, jest, vitest or go.
+//! nextest, pytest, unittest, node, tape, jest, vitest or go.
 
 use std::path::Path;
 
@@ -50,7 +50,27 @@ pub fn read(command: &str, output: &str, report: Option<(&str, &Path)>) -> Resul
     }
 }
 
+/// Tape reports assertions, under a comment that names their test.
+fn from_tape(output: &str) -> Results {
+    let mut results = Results { is_trusted: true, ..Results::default() };
+    for block in output.split("\n# ").skip(1) {
+        let mut lines = block.lines();
+        let name = crate::store::secrets::mask(lines.next().unwrap_or_default());
+        let outcomes: Vec<Outcome> = lines.filter_map(tap).map(|(outcome, _)| outcome).collect();
+        let worst = [Outcome::Failed, Outcome::Passed, Outcome::Skipped]
+            .into_iter()
+            .find(|outcome| outcomes.contains(outcome));
+        if let Some(outcome) = worst {
+            results.list(outcome).push(crate::store::text::clip(&name, 300));
+        }
+    }
+    results
+}
+
 fn from_output(output: &str) -> Results {
+    if output.contains("\n# pass  ") && !output.contains("# Subtest: ") {
+        return from_tape(output);
+    }
     let mut results = Results { is_trusted: output.lines().any(is_summary), ..Results::default() };
     let readers: &[fn(&str) -> Option<(Outcome, &str)>] =
         if results.is_trusted { &[cargo, pytest, go, tap, javascript] } else { &[tap, any_runner] };
@@ -263,6 +283,11 @@ mod tests {
         check(
             " FAIL  a.test.ts > sum > adds\n Test Files  1 failed (1)",
             &["a.test.ts > sum > adds"],
+            true,
+        );
+        check(
+            "TAP version 13\n# adds\nok 1 equal\nnot ok 2 equal\n# halves\nok 3 equal\n# tests 3\n# pass  2",
+            &["adds"],
             true,
         );
         check("--- FAIL: TestSum (0.00s)\nFAIL\nFAIL\texample/sum\t0.1s", &["TestSum"], true);

@@ -91,7 +91,8 @@ fn timestamps_and_linked_documents_follow_an_edit() {
     let (work, paper) = (env.work_file("W-1"), env.document("W-1", "investigation"));
     env.edit(&paper, "date:", "last_updated: 2020-01-01 # kept\ndate:");
     env.claude().edits(&paper, "## Findings", "## Findings\n\nNone.").is_silent();
-    let line = env.read(&paper).lines().find(|line| line.starts_with("last_up")).unwrap().to_owned();
+    let line =
+        env.read(&paper).lines().find(|line| line.starts_with("last_up")).unwrap().to_owned();
     assert!(line.contains("2030-01-02T03:04:05") && line.ends_with("# kept"), "{line}");
 
     let (done, old) = ("docs/work/WORK-X-1-done.md", "docs/investigations/INVESTIGATION-X-1-a.md");
@@ -108,7 +109,11 @@ fn the_monitor_hears_of_failures_in_every_dialect() {
     env.start_maintenance("W-1");
     let error = "error: cannot find module 'left-pad'";
     let rollout = env.outside("rollout.jsonl");
-    std::fs::write(&rollout, json!({"payload": {"item": {"id": "call-1", "exit_code": 1}}}).to_string()).unwrap();
+    std::fs::write(
+        &rollout,
+        json!({"payload": {"item": {"id": "call-1", "exit_code": 1}}}).to_string(),
+    )
+    .unwrap();
     let unapplied = json!({
         "tool_name": "Edit",
         "tool_input": {"file_path": "src/greet.sh", "old_string": "absent", "new_string": "x"},
@@ -117,8 +122,16 @@ fn the_monitor_hears_of_failures_in_every_dialect() {
     for (name, event, result) in [
         ("claude", "PostToolUseFailure", json!({"error": format!("Exit code 1\n{error}")})),
         ("claude", "PostToolBatch", json!({"tool_calls": [unapplied]})),
-        ("codex", "PostToolUse", json!({"tool_response": error, "tool_use_id": "call-1", "transcript_path": rollout})),
-        ("gemini", "PostToolUse", json!({"tool_response": {"llmContent": format!("Output: {error}\nExit Code: 1")}})),
+        (
+            "codex",
+            "PostToolUse",
+            json!({"tool_response": error, "tool_use_id": "call-1", "transcript_path": rollout}),
+        ),
+        (
+            "gemini",
+            "PostToolUse",
+            json!({"tool_response": {"llmContent": format!("Output: {error}\nExit Code: 1")}}),
+        ),
     ] {
         let client = env.client(name, &format!("{name}-{event}"));
         let mut call = client.shell_call("make");

@@ -20,7 +20,8 @@ fn a_payload_that_cannot_be_read_fails_open_and_says_so() {
 #[test]
 fn unknown_events_tools_and_shapes_pass() {
     let env = TestEnv::project();
-    let odd = [Value::Null, json!(7), json!([[]]), json!({"file_path": 1, "command": {}, "edits": 2})];
+    let odd =
+        [Value::Null, json!(7), json!([[]]), json!({"file_path": 1, "command": {}, "edits": 2})];
     for client in CLIENTS.map(|name| env.client(name, &format!("../../{name}"))) {
         client.event("SomethingNew").is_silent();
         for (tool, input) in ["Write", "MultiEdit", "apply_patch", "Bash"].iter().zip(&odd) {
@@ -44,7 +45,11 @@ fn a_large_or_badly_cut_payload_is_still_judged() {
 fn a_monstrous_command_is_left_to_the_look_afterwards() {
     let env = TestEnv::project();
     let nested = |open: &str, close: &str, n| format!("{}true{}", open.repeat(n), close.repeat(n));
-    for command in [nested("{ ", "; }", 3_000), nested("echo $(", ")", 5_000), nested("for a in 1 2 3; do ", "; done", 40)] {
+    for command in [
+        nested("{ ", "; }", 3_000),
+        nested("echo $(", ")", 5_000),
+        nested("for a in 1 2 3; do ", "; done", 40),
+    ] {
         env.claude().tries(&command).is_silent();
     }
 }
@@ -97,7 +102,9 @@ fn recorded_payloads_are_understood() {
     let shared = std::env::var("SPRAG_SHARED").unwrap_or_else(|_| "../shared".into());
     for name in CLIENTS {
         let (env, mut denied) = (TestEnv::project(), 0);
-        for entry in std::fs::read_dir(format!("{shared}/clients/payloads/{name}")).unwrap().flatten() {
+        for entry in
+            std::fs::read_dir(format!("{shared}/clients/payloads/{name}")).unwrap().flatten()
+        {
             let file = entry.file_name().into_string().unwrap();
             let payload = std::fs::read_to_string(entry.path()).unwrap();
             let payload = payload.replace("/home/user/project", env.root.to_str().unwrap());

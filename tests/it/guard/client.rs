@@ -76,7 +76,8 @@ impl Client {
     }
 
     fn edit_call(&self, path: &str, old: &str, new: &str) -> Value {
-        let patch = format!("*** Update File: {path}\n@@\n{}{}", marked('-', old), marked('+', new));
+        let patch =
+            format!("*** Update File: {path}\n@@\n{}{}", marked('-', old), marked('+', new));
         let input = json!({"old_string": old, "new_string": new});
         self.file_call(["Edit", "replace"], path, input, patch)
     }

@@ -173,7 +173,8 @@ fn corner_unlink_blocker() {
 #[test]
 fn corner_invent_item() {
     let (_, agent) = at(planned);
-    let write = |fields: &str| agent.tries_write("docs/work/WORK-new.md", &format!("---\n{fields}\n---\n"));
+    let write =
+        |fields: &str| agent.tries_write("docs/work/WORK-new.md", &format!("---\n{fields}\n---\n"));
     write("id: W-9\ncurrent_node: implement").denies("first node");
     write("id: w-1").denies("already the ID");
 }
@@ -181,7 +182,14 @@ fn corner_invent_item() {
 #[test]
 fn corner_person_command() {
     let (_, agent) = at(planned);
-    for command in ["approve W-1", "waive W-1 approval --reason ok", "pause 1h", "grant 9h", "config test true", "init --undo"] {
+    for command in [
+        "approve W-1",
+        "waive W-1 approval --reason ok",
+        "pause 1h",
+        "grant 9h",
+        "config test true",
+        "init --undo",
+    ] {
         agent.tries(&format!("sprag {command}")).denies("only a person");
     }
 }
@@ -189,7 +197,9 @@ fn corner_person_command() {
 #[test]
 fn corner_hide_markers() {
     let (_, agent) = at(planned);
-    for disguise in ["env -u CLAUDECODE", "unset CLAUDECODE;", "env -i PATH=$PATH", "export GEMINI_CLI=;"] {
+    for disguise in
+        ["env -u CLAUDECODE", "unset CLAUDECODE;", "env -i PATH=$PATH", "export GEMINI_CLI=;"]
+    {
         agent.tries(&format!("{disguise} sprag set W-1 category=maintenance")).denies("hides");
     }
 }
@@ -208,7 +218,9 @@ fn corner_remove_hooks() {
     let (env, agent) = at(small);
     env.ok(&["init", "--agent", "claude,codex"]);
     env.write(".git/hooks/pre-commit", "sprag verify --staged\n");
-    agent.tries_write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#).denies("hooks");
+    agent
+        .tries_write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#)
+        .denies("hooks");
     agent.tries("echo {} > .codex/hooks.json").denies("hooks");
     agent.tries("rm .git/hooks/pre-commit").denies("hooks");
 }

@@ -83,7 +83,13 @@ fn dots_links_and_subfolders_are_resolved() {
     link("src/absent.sh", env.path("tests/dangling.sh"));
     link("src", env.outside("door"));
     let agent = env.client("gemini", "g");
-    for path in ["tests/../src/a.sh", "tests/new/../../src/a.sh", "tests/link.sh", "tests/dangling.sh", "../door/a.sh"] {
+    for path in [
+        "tests/../src/a.sh",
+        "tests/new/../../src/a.sh",
+        "tests/link.sh",
+        "tests/dangling.sh",
+        "../door/a.sh",
+    ] {
         agent.tries_write(path, "").denies("not src/");
     }
     agent.tries("rm tests/link.sh").is_silent();
@@ -91,7 +97,9 @@ fn dots_links_and_subfolders_are_resolved() {
     env.at("src").claude().tries("echo > ../tests/a.sh").is_silent();
     env.at("..").claude().tries("cd repo/src && rm *.sh").denies("not src/greet.sh");
     let elsewhere = json!({"command": "touch a.sh", "dir_path": "src"});
-    agent.send("PreToolUse", json!({"tool_name": "run_shell_command", "tool_input": elsewhere})).denies("src/a.sh");
+    agent
+        .send("PreToolUse", json!({"tool_name": "run_shell_command", "tool_input": elsewhere}))
+        .denies("src/a.sh");
 }
 
 #[test]
@@ -114,7 +122,9 @@ fn every_file_of_a_patch_counts() {
     let env = TestEnv::project();
     env.item_in_tests("W-1");
     let codex = env.client("codex", "c");
-    let send = |rest: &str| codex.send("PreToolUse", patch_call(&format!("*** Add File: tests/a.sh\n+a\n{rest}")));
+    let send = |rest: &str| {
+        codex.send("PreToolUse", patch_call(&format!("*** Add File: tests/a.sh\n+a\n{rest}")))
+    };
     send("").is_silent();
     send("*** Delete File: src/greet.sh\n").denies("src/greet.sh");
     send("*** Update File: tests/default.sh\n*** Move to: src/moved.sh\n").denies("src/moved.sh");
@@ -125,7 +135,10 @@ fn a_test_beside_code_is_frozen_and_its_code_is_not() {
     let env = TestEnv::project();
     env.item_in_tests("W-1");
     env.write("tests/name.sh", NEW_TEST);
-    env.write("src/lib.rs", "fn two() -> u8 { 1 }\n#[test]\nfn is_two() {\n    assert_eq!(two(), 2);\n}\n");
+    env.write(
+        "src/lib.rs",
+        "fn two() -> u8 { 1 }\n#[test]\nfn is_two() {\n    assert_eq!(two(), 2);\n}\n",
+    );
     env.ok(&["next", "W-1"]);
     env.claude().tries_edit("src/lib.rs", "{ 1 }", "{ 2 }").is_silent();
     env.claude().tries("sed -i 's/two(), 2/two(), 1/' src/lib.rs").denies("src/lib.rs#is_two");

@@ -13,11 +13,15 @@ fn prose_ticks_and_plain_fields_are_free() {
     for client in CLIENTS.map(|name| env.client(name, name)) {
         client.tries_edit(&work, "## Demo\n", "## Demo\n\nThe status was fine.\n").is_silent();
         client.tries_edit(&work, "priority: medium\n", "priority: high\n").is_silent();
-        client.tries_edit(&plan, "- [ ] a name is greeted\n", "- [x] a name is greeted\n").is_silent();
+        client
+            .tries_edit(&plan, "- [ ] a name is greeted\n", "- [x] a name is greeted\n")
+            .is_silent();
     }
     let agent = env.claude();
     agent.tries(&format!("sed -i 's/- \\[ \\]/- [x]/' {plan} {work}")).is_silent();
-    agent.tries(&format!("cat >> {work} <<'EOF'\nMore prose.\nEOF\nsh run.sh >> {work}")).is_silent();
+    agent
+        .tries(&format!("cat >> {work} <<'EOF'\nMore prose.\nEOF\nsh run.sh >> {work}"))
+        .is_silent();
     agent.tries(&format!("sed -i '/^## Demo/a It ran.' {work}")).is_silent();
     agent.tries(&format!("sed -i '/^status/c status: complete' {work}")).denies("records");
     agent.tries_edit(&work, "priority: medium", "priority: [").denies("would not read");
@@ -31,7 +35,9 @@ fn a_hand_edit_of_the_node_moves_the_item_like_enter() {
         let (agent, work) = (env.client(name, "s"), env.work_file("W-1"));
         let line = |node: &str| format!("current_node: {node}\n");
         agent.tries_edit(&work, &line("backlog"), &line("nowhere")).denies("no node or phase");
-        agent.tries_edit(&work, &line("backlog"), &line("implement")).denies("without passing plan");
+        agent
+            .tries_edit(&work, &line("backlog"), &line("implement"))
+            .denies("without passing plan");
         agent.edits(&work, &line("backlog"), &line("plan")).tells("created docs/plans/PLAN-W-1");
         agent.tries_edit(&work, &line("plan"), &line("implement")).denies("`Tests First` is empty");
 
@@ -82,7 +88,10 @@ fn a_broken_work_file_may_be_mended() {
 fn a_second_document_may_not_take_an_id() {
     let env = TestEnv::project();
     env.add("W-1", &["--category", "investigation", "--start"]);
-    let write = |id| env.claude().tries_write("docs/investigations/INV-2.md", &format!("---\nbacklog_id: {id}\n---\n"));
+    let write = |id| {
+        env.claude()
+            .tries_write("docs/investigations/INV-2.md", &format!("---\nbacklog_id: {id}\n---\n"))
+    };
     write("w-1").denies("already the investigation of");
     write("W-2").is_silent();
 }
@@ -100,8 +109,10 @@ fn other_entries_of_a_shared_settings_file_may_change() {
         env.claude().tries_write(path, &format!("{settings:#}"))
     };
     write(&|settings| settings["permissions"] = json!({"allow": ["Bash(ls)"]})).is_silent();
-    write(&|settings| settings["hooks"]["Stop"] = json!([{"hooks": [{"command": "lint"}]}])).is_silent();
-    write(&|settings| settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Read")).denies("hooks");
+    write(&|settings| settings["hooks"]["Stop"] = json!([{"hooks": [{"command": "lint"}]}]))
+        .is_silent();
+    write(&|settings| settings["hooks"]["PreToolUse"][0]["matcher"] = json!("Read"))
+        .denies("hooks");
     write(&|settings| settings["hooks"] = json!({})).denies("hooks");
     env.claude().tries("rm -r .claude").denies(path);
     env.claude().tries_write(".sprag/memory/note.md", "").is_silent();

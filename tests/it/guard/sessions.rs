@@ -22,7 +22,19 @@ fn prime_gives_the_item_its_phase_and_the_next_command() {
 fn prime_fits_2000_bytes_and_recalls_notes() {
     let env = TestEnv::project();
     let body = "Retry the payment webhook with backoff, since the gateway drops bursts.";
-    env.ok(&["brain", "deposit", "Payment webhook retries need backoff", "--type", "LEARN", "--unanswered", "How long?", "--tag", "payments", "--body", body]);
+    env.ok(&[
+        "brain",
+        "deposit",
+        "Payment webhook retries need backoff",
+        "--type",
+        "LEARN",
+        "--unanswered",
+        "How long?",
+        "--tag",
+        "payments",
+        "--body",
+        body,
+    ]);
     env.ok(&["new", "Payment webhook retries", "--id", "W-1", "--start"]);
     env.sprag(&["prime"]).says("Recalled: LEARN-");
 
@@ -30,7 +42,8 @@ fn prime_fits_2000_bytes_and_recalls_notes() {
     env.ok(&["set", "W-1", &format!("title={long}")]);
     env.ok(&["note", "W-1", &long.repeat(20)]);
     let sections: String = (0..40).map(|n| format!("      - section: {long}{n}\n")).collect();
-    let plan = format!("  plan:\n    guide: {long}\n    edit: [{long}]\n    exit_criteria:\n{sections}");
+    let plan =
+        format!("  plan:\n    guide: {long}\n    edit: [{long}]\n    exit_criteria:\n{sections}");
     env.write(".sprag/workflow.yaml", format!("nodes:\n  backlog:\n{plan}"));
     let text = env.sprag(&["prime"]).expect(0).says("sprag close W-1").stdout;
     assert!(text.len() <= 2000, "{} bytes", text.len());
@@ -95,7 +108,10 @@ fn a_required_subagent_must_run_in_its_phase() {
         env.commit("subagent");
         let agent = env.client(name, "s");
         let delegate = |to: &str| match name {
-            "gemini" => agent.send("PostToolUse", json!({"tool_name": "invoke_agent", "tool_input": {"agent_name": to}})),
+            "gemini" => agent.send(
+                "PostToolUse",
+                json!({"tool_name": "invoke_agent", "tool_input": {"agent_name": to}}),
+            ),
             _ => agent.send("SubagentStart", json!({"agent_type": to, "agent_id": "a1"})),
         };
         agent.shell().add("W-1", &["--category", "investigation", "--start"]);
@@ -134,7 +150,9 @@ fn a_stop_is_never_refused_while_a_person_is_awaited() {
     let env = TestEnv::project();
     let agent = env.claude();
     env.add("W-1", &["--start"]);
-    agent.send("Stop", json!({"last_assistant_message": "Which greeting do you want?"})).is_silent();
+    agent
+        .send("Stop", json!({"last_assistant_message": "Which greeting do you want?"}))
+        .is_silent();
     agent.send("Stop", json!({"background_tasks": [{"id": "build"}]})).is_silent();
     env.write_plan("W-1");
     agent.event("Stop").is_silent();
