@@ -94,6 +94,9 @@ fn answer(entry: &Entry, origin: Origin, arguments: Value) -> CallToolResult {
     let mut lines = Vec::new();
     let outcome = App::open(&folder, caller, Box::new(Silent)).and_then(|app| {
         let outcome = (entry.call)(&app, arguments);
+        if let Err(error) = &outcome {
+            app.undo_failed_step(error);
+        }
         lines.extend(app.take_warnings().iter().map(|warning| format!("warning: {warning}")));
         outcome
     });
