@@ -10,7 +10,7 @@ use crate::monitor::ledger::Ledger;
 use crate::monitor::opinion::Opinion;
 use crate::monitor::session::Session;
 use crate::monitor::signal::Indicator;
-use crate::monitor::situation::Line;
+use crate::monitor::situation::{Line, Situation};
 use crate::monitor::verdict::Impasse;
 use crate::monitor::{remedy, render};
 use crate::store::process::{self, Ending, Job};
@@ -59,18 +59,14 @@ impl App {
     }
 
     /// Judges the item's record together with `steps`, the signs among an agent's tool calls.
-    pub(super) fn weigh(&self, item: &Item, mut steps: Vec<Indicator>) -> Result<Assessment> {
+    pub(super) fn weigh(&self, item: &Item, steps: Vec<Indicator>) -> Result<Assessment> {
         let local = self.repo.local_dir();
         let saved = Ledger::load(&local, &item.id);
         let mut ledger = saved.clone();
         let mut situation = self.situation(item)?;
         situation.progress.splice(..0, ledger.mended.clone());
-        if ledger.failed_state().is_some_and(|state| state != self.gate_state(item)) {
-            ledger.clear_gate();
-        }
         let last_step = steps.iter().filter_map(|found| found.step).max();
-        steps.splice(..0, situation.indicators().into_iter().chain(ledger.indicator()));
-        let indicators = if item.is_open() { steps } else { Vec::new() };
+        let indicators = self.indicators(item, &situation, &mut ledger, steps);
         let impasse = Impasse::judge(&indicators);
 
         ledger.note_progress(format!("{} {}", standing(item), situation.settled));
@@ -86,6 +82,29 @@ impl App {
                 .unwrap_or_else(|error| self.warn(format!("retries are not counted: {error}")));
         }
         Ok(Assessment::new(&situation, &indicators, impasse, advice))
+    }
+
+    /// The impasse as it stands. Unlike an assessment it counts no retry, so a page may poll it.
+    pub(super) fn impasse_of(&self, item: &Item) -> Result<Impasse> {
+        let steps = self.latest_session(item).map(|session| session.detector.indicators());
+        let (situation, steps) = (self.situation(item)?, steps.unwrap_or_default());
+        let mut ledger = Ledger::load(&self.repo.local_dir(), &item.id);
+        Ok(Impasse::judge(&self.indicators(item, &situation, &mut ledger, steps)))
+    }
+
+    /// The signs in the item's record and at its gate, and then `steps`.
+    fn indicators(
+        &self,
+        item: &Item,
+        situation: &Situation,
+        ledger: &mut Ledger,
+        steps: Vec<Indicator>,
+    ) -> Vec<Indicator> {
+        if ledger.failed_state().is_some_and(|state| state != self.gate_state(item)) {
+            ledger.clear_gate();
+        }
+        let signs = situation.indicators().into_iter().chain(ledger.indicator()).chain(steps);
+        if item.is_open() { signs.collect() } else { Vec::new() }
     }
 
     /// Cuts the assessment to its budget and writes the memory file.

@@ -103,7 +103,7 @@ impl App {
         self.config.brain.remote.as_deref().map(str::trim).filter(|url| !url.is_empty())
     }
 
-    fn project_name(&self) -> String {
+    pub(super) fn project_name(&self) -> String {
         let common = &self.repo.common_dir;
         let folder = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common);
         folder.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".git").to_owned()

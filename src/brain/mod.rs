@@ -25,3 +25,4 @@ pub mod remote;
 pub mod search;
 pub mod survey;
 pub mod task_summary;
+pub mod thought;

@@ -1,0 +1,129 @@
+// Draws the notes where the server's force layout put them, over the outlines of their clusters.
+
+import { svg } from "../lib/dom.js";
+import { clipped } from "../lib/format.js";
+import { setQuery } from "../lib/route.js";
+import { viewport } from "../parts/viewport.js";
+
+/** @import { Brain, PlacedNote } from "../lib/types.js" */
+/** @typedef {{x: number, y: number}} Point */
+
+/** With more notes than this, only the most vital and the lit ones are named. */
+const NAMES_DRAWN = 45;
+const CLUSTER_LABEL_GAP = 42;
+
+/**
+ * @param {Brain} brain
+ * @param {Set<string> | null} lit The notes that stand out.
+ * @param {string | undefined} open
+ */
+export function brainDrawing({ notes, clusters, tensions, bounds }, lit, open) {
+  const byId = new Map(notes.map((note) => [note.id, note]));
+  /** @param {string[]} ids */
+  const placed = (ids) => ids.flatMap((id) => byId.get(id) ?? []);
+  /** @param {PlacedNote[]} ends */
+  const isDim = (...ends) => lit !== null && !ends.every(({ id }) => lit.has(id));
+  /** @type {(spec: string, from: PlacedNote, to: PlacedNote) => Element} */
+  const line = (spec, from, to) =>
+    svg(spec, { x1: from.x, y1: from.y, x2: to.x, y2: to.y, class: isDim(from, to) && "dim" });
+
+  const outlines = clusters.map(({ tag }, index) => {
+    return outline(
+      tag,
+      notes.filter(({ cluster }) => cluster === tag),
+      index,
+    );
+  });
+  const links = notes.flatMap((note) =>
+    placed(note.links).map((other) => line("line.link", note, other)),
+  );
+  const strains = tensions.flatMap(({ sides }) => {
+    const [first, ...others] = placed(sides);
+    return others.map((other) => line("line.tension", first, other));
+  });
+  const named = new Set([...notes].sort((a, b) => b.vitality - a.vitality).slice(0, NAMES_DRAWN));
+  const dots = notes.map((note) =>
+    dot(note, lit ? lit.has(note.id) : named.has(note), isDim(note), note.id === open),
+  );
+  return viewport(
+    "brain",
+    "The notes and their links",
+    { bounds },
+    svg("g.clusters", {}, outlines),
+    svg("g.links", {}, links, strains),
+    dots,
+  );
+}
+
+/**
+ * @param {PlacedNote} note
+ * @param {boolean} isNamed
+ * @param {boolean} isDim
+ * @param {boolean} isOpen
+ */
+function dot({ id, title, type, vitality, x, y }, isNamed, isDim, isOpen) {
+  /** @param {Event} event */
+  const onclick = (event) => {
+    event.preventDefault();
+    setQuery({ note: id });
+  };
+  const radius = Math.min(5 + 2.2 * Math.sqrt(vitality), 22);
+  const classes = [type, isDim && "dim", isOpen && "open", isNamed && "named"]
+    .filter(Boolean)
+    .join(" ");
+  return svg(
+    "a.note",
+    {
+      href: `#/brain?note=${id}`,
+      "data-key": id,
+      class: classes,
+      "aria-label": `${id} ${title}`,
+      onclick,
+    },
+    svg("title", {}, `${id}: ${title} (vitality ${vitality})`),
+    svg("circle", { cx: x, cy: y, r: radius }),
+    svg("text", { x, y: y + radius + 14 }, clipped(title, 20)),
+  );
+}
+
+/**
+ * @param {string} tag
+ * @param {Point[]} members
+ * @param {number} index
+ */
+function outline(tag, members, index) {
+  if (members.length === 0) return null;
+  const corners = convexHull(members);
+  const top = corners.reduce((highest, corner) => (corner.y < highest.y ? corner : highest));
+  return svg(
+    "g.cluster",
+    { class: `shade-${index % 4}` },
+    svg("path", { d: `M${corners.map(({ x, y }) => `${x} ${y}`).join("L")}z` }),
+    svg("text", { x: top.x, y: top.y - CLUSTER_LABEL_GAP }, clipped(tag, 30)),
+  );
+}
+
+/**
+ * The monotone chain.
+ * @param {Point[]} points
+ */
+function convexHull(points) {
+  const sorted = [...points].sort((a, b) => a.x - b.x || a.y - b.y);
+  /** @type {(a: Point, b: Point, c: Point) => boolean} */
+  const turnsLeft = (a, b, c) => (b.x - a.x) * (c.y - a.y) > (b.y - a.y) * (c.x - a.x);
+  /** @param {Point[]} ordered */
+  const half = (ordered) => {
+    /** @type {Point[]} */
+    const chain = [];
+    for (const point of ordered) {
+      while (
+        chain.length > 1 &&
+        !turnsLeft(chain[chain.length - 2], chain[chain.length - 1], point)
+      )
+        chain.pop();
+      chain.push(point);
+    }
+    return chain;
+  };
+  return [...half(sorted), ...half(sorted.reverse())];
+}

@@ -1,0 +1,77 @@
+// What an item's file records: the evidence for its gates, and all that has happened to it.
+
+import { h } from "../lib/dom.js";
+import { ago, capitalised, counted } from "../lib/format.js";
+import { chip, panel, select } from "../parts/controls.js";
+import { attempt, formValues } from "../parts/dialog.js";
+
+/** @import { Children } from "../lib/dom.js" */
+/** @import { Dossier, Happening } from "../lib/types.js" */
+
+const NOTE_KINDS = ["progress", "decision", "constraint", "assumption", "option", "unknown"];
+const FILES_SHOWN = 30;
+
+/** @param {Dossier} dossier */
+export function evidencePanel({ evidence: { base, tests }, changed }) {
+  /** @param {string[]} names */
+  const paths = (names) => [
+    ...names.slice(0, FILES_SHOWN).map((name) => h("span.path", {}, name)),
+    names.length > FILES_SHOWN &&
+      h("span", {}, `and ${counted(names.length - FILES_SHOWN, "other")}`),
+  ];
+  /** @type {[string, Children][]} */
+  const facts = [
+    ["From", base?.commit && h("code", {}, base.commit.slice(0, 10))],
+    ["Failed first", tests?.command && [h("code", {}, tests.command), paths(tests.failed ?? [])]],
+    [
+      "Tests",
+      tests?.files && [
+        paths(Object.keys(tests.files)),
+        tests.revised && chip("revised after failing", "warn"),
+      ],
+    ],
+    ["Retired", tests?.retired && paths(tests.retired)],
+    ["Changed", changed.length > 0 && paths(changed)],
+  ];
+  const rows = facts
+    .filter(([, value]) => value)
+    .map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  return rows.length > 0 ? panel("Evidence", h("dl.facts", {}, rows)) : null;
+}
+
+/**
+ * @param {Dossier} dossier
+ * @param {string | undefined} worktree
+ */
+export function historyPanel({ item, history }, worktree) {
+  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const form = event.target;
+    if (await attempt({ action: "note", id: item.id, ...formValues(form) }, worktree)) form.reset();
+  };
+  const form = h(
+    "form.line",
+    { onsubmit },
+    h("input", {
+      name: "text",
+      required: true,
+      placeholder: "Add a note",
+      "aria-label": "Note",
+      autocomplete: "off",
+    }),
+    select({ name: "kind", "aria-label": "Kind of note" }, NOTE_KINDS, "progress"),
+    h("button.button", {}, "Add"),
+  );
+  return panel("History", h("ol.history", {}, history.map(happening)), form);
+}
+
+/** @param {Happening} happening */
+function happening({ kind, title, detail, by, at }) {
+  return h(
+    "li",
+    { class: kind },
+    h("div.what", {}, h("strong", {}, capitalised(title)), by && h("span", {}, by), ago(at)),
+    detail && h("p", {}, detail),
+  );
+}

@@ -1,0 +1,24 @@
+//! One number that differs whenever a file that the board shows has changed, in any worktree.
+
+use crate::app::App;
+use crate::store::config::CONFIG_PATH;
+use crate::store::repo::LOCAL_DIR;
+use crate::store::scan;
+
+impl App {
+    /// No file is read, so it is cheap enough to ask for every second.
+    pub fn fingerprint(&self) -> i64 {
+        self.worktrees().iter().map(Self::own_fingerprint).fold(0, i64::wrapping_add)
+    }
+
+    fn own_fingerprint(&self) -> i64 {
+        let (root, paths) = (&self.repo.root, &self.config.paths);
+        let claims = format!("{LOCAL_DIR}/claims");
+        let documents = [&paths.work, &paths.plans, &paths.investigations, &paths.adr];
+        let folders = documents.into_iter().chain([&paths.brain, &paths.memory, &claims]);
+        let files = folders.flat_map(|folder| scan::scan(root, folder, |_| true));
+        let settings = [CONFIG_PATH, self.workflow().map_or(CONFIG_PATH, |found| &found.path)];
+        let settings = settings.into_iter().filter_map(|path| scan::one(root, path));
+        files.chain(settings).map(|file| file.stamp).fold(0, i64::wrapping_add)
+    }
+}

@@ -1,0 +1,116 @@
+//! What the page reads about items.
+
+use std::path::PathBuf;
+
+use axum::extract::State;
+use axum::http::Uri;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Shared, query};
+use crate::app::board::dependencies::{Dependencies, Vertex};
+use crate::app::board::paper::Paper;
+use crate::app::board::review::Review;
+use crate::web::answer::{Answer, reading};
+use crate::web::layout::{Area, layered};
+use crate::web::{diff, markdown};
+
+/// Something of the app's, with its documents rendered.
+#[derive(Serialize)]
+struct WithPapers<T> {
+    #[serde(flatten)]
+    rest: T,
+    papers: Vec<Rendered>,
+}
+
+#[derive(Serialize)]
+struct Rendered {
+    kind: String,
+    path: String,
+    hash: String,
+    terms: Vec<String>,
+    source: String,
+    body: String,
+    html: String,
+    changes: Option<Vec<diff::Line>>,
+}
+
+fn rendered(papers: &mut Vec<Paper>) -> Vec<Rendered> {
+    let render = |Paper { kind, document, terms, hash, approved_text }| Rendered {
+        changes: approved_text.map(|before| diff::lines(&before, document.text())),
+        html: markdown::render(document.body()),
+        source: document.text().to_owned(),
+        body: document.body().to_owned(),
+        path: document.path,
+        kind,
+        hash,
+        terms,
+    };
+    papers.drain(..).map(render).collect()
+}
+
+pub async fn version(State(site): Shared) -> Answer {
+    reading(site, |site, app| Ok(json!({"version": site.version.of(app)}))).await
+}
+
+pub async fn project(State(site): Shared) -> Answer {
+    reading(site, |_, app| Ok(app.project())).await
+}
+
+pub async fn inbox(State(site): Shared, uri: Uri) -> Answer {
+    #[derive(Deserialize)]
+    struct Wanted {
+        item: Option<String>,
+    }
+    let Wanted { item } = query(&uri)?;
+    reading(site, move |_, app| {
+        let Review { requests, retirements, total } = app.review(item.as_deref())?;
+        let requests = requests.into_iter();
+        let requests: Vec<_> = requests
+            .map(|mut rest| WithPapers { papers: rendered(&mut rest.papers), rest })
+            .collect();
+        Ok(json!({"requests": requests, "retirements": retirements, "total": total}))
+    })
+    .await
+}
+
+pub async fn board(State(site): Shared, uri: Uri) -> Answer {
+    let wanted = query(&uri)?;
+    reading(site, move |_, app| app.board(&wanted)).await
+}
+
+pub async fn item(State(site): Shared, uri: Uri) -> Answer {
+    #[derive(Deserialize)]
+    struct Wanted {
+        id: String,
+        worktree: Option<PathBuf>,
+    }
+    let Wanted { id, worktree } = query(&uri)?;
+    reading(site, move |_, app| {
+        let mut rest = app.dossier(&id, worktree)?;
+        Ok(WithPapers { papers: rendered(&mut rest.papers), rest })
+    })
+    .await
+}
+
+pub async fn graph(State(site): Shared, uri: Uri) -> Answer {
+    #[derive(Serialize)]
+    struct Placed {
+        #[serde(flatten)]
+        vertex: Vertex,
+        r#box: Area,
+    }
+    let wanted = query(&uri)?;
+    reading(site, move |_, app| {
+        let Dependencies { vertices, edges, total } = app.dependencies(&wanted)?;
+        let ends: Vec<_> = edges.iter().map(|edge| (edge.from, edge.to)).collect();
+        let drawing = layered::draw(vertices.len(), &ends);
+        let nodes = vertices.into_iter().zip(drawing.boxes);
+        let nodes: Vec<_> = nodes.map(|(vertex, r#box)| Placed { vertex, r#box }).collect();
+        let lines = edges.iter().zip(drawing.lines);
+        let edges: Vec<_> =
+            lines.map(|(edge, points)| json!({"kind": edge.kind, "points": points})).collect();
+        Ok(json!({"nodes": nodes, "edges": edges, "bounds": drawing.bounds, "total": total}))
+    })
+    .await
+}

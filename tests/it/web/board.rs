@@ -1,0 +1,123 @@
+//! What the page is told, and what its actions do.
+
+use serde_json::{Value, json};
+
+use super::{Served, post};
+use crate::env::TestEnv;
+
+fn column<'a>(board: &'a Value, name: &str) -> &'a Value {
+    board["columns"].as_array().unwrap().iter().find(|column| column["name"] == name).unwrap()
+}
+
+#[test]
+fn a_move_meets_the_gate_of_next() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let served = Served::start(&env);
+    let expected = env.exits(1, &["next", "W-1"])["gate"].take();
+    for action in ["next", "enter", "close"] {
+        let refused = served.act(json!({"action": action, "id": "W-1", "target": "implement"}));
+        assert_eq!(refused.json(409)["gate"], expected, "{action}");
+    }
+    let forged = json!({"action": "set", "id": "W-1", "assignments": ["current_node=close"]});
+    served.act(forged).fails(409, "guarded-field");
+    assert_eq!(env.place("W-1"), "plan");
+}
+
+#[test]
+fn only_the_text_that_was_shown_is_approved_and_in_its_own_worktree() {
+    let env = TestEnv::project();
+    env.git(&["worktree", "add", "-q", "-b", "side", "../side"]);
+    let side = env.at(env.outside("side"));
+    side.add("W-1", &["--start"]);
+    let plan = side.write_plan("W-1");
+    let served = Served::start(&env);
+    assert_eq!(column(&served.read("board"), "plan")["cards"][0]["worktree"], json!(side.root));
+    let shown = || served.read("inbox")["requests"][0]["papers"][0].take();
+    let approve = |paper: &Value| {
+        let url = format!("{}api/actions?worktree={}", served.board, side.root.display());
+        post(
+            &url,
+            &[],
+            &json!({"action": "approve", "id": "W-1", "read": [paper["hash"]]}).to_string(),
+        )
+    };
+
+    let first = shown();
+    side.edit(&plan, "status: draft\n", "status: draft\ntests_first: false\n");
+    approve(&first).fails(409, "changed");
+    assert!(side.item("W-1")["approvals"].is_null());
+    let second = shown();
+    assert_eq!(second["terms"].as_array().unwrap().len(), 1, "the terms are shown: {second}");
+    approve(&second).json(200);
+    assert_eq!(served.read("inbox")["total"], 0);
+    side.ok(&["check", "W-1"]);
+}
+
+#[test]
+fn an_edit_keeps_the_rest_of_the_file_and_overwrites_no_newer_text() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    let path = env.work_file("W-1");
+    env.edit(&path, "status: active\n", "status: active # by hand\n");
+    env.write(&path, env.read(&path).replace('\n', "\r\n"));
+    let (served, before) = (Served::start(&env), env.read(&path));
+    let was = served.read("item?id=W-1")["papers"][0]["body"].take();
+    let rewrite = |path: &str, body: &str| {
+        served
+            .act(json!({"action": "rewrite", "id": "W-1", "path": path, "was": was, "body": body}))
+    };
+    rewrite(&path, "One\nTwo\n").json(200);
+    rewrite(&path, "Stale\n").fails(409, "changed");
+    rewrite("run.sh", "true\n").fails(404, "not-found");
+    assert_eq!(env.read(&path), before.replace(was.as_str().unwrap(), "One\r\nTwo\r\n"));
+}
+
+#[test]
+fn a_large_project_is_cut_and_says_so_and_a_broken_file_is_shown() {
+    let env = TestEnv::with_default_config();
+    for number in 1..=130 {
+        let blocker = if number > 1 { format!("W-{}", number / 2) } else { String::new() };
+        let text =
+            format!("---\nid: W-{number}\ntitle: Step {number}\nblocked_by: [{blocker}]\n---\n");
+        env.write(&format!("docs/work/WORK-W-{number}-step.md"), text);
+    }
+    env.write("docs/work/WORK-W-0-broken.md", "---\nid: W-0\ntitle: [\n---\n");
+    let served = Served::start(&env);
+    let board = served.read("board?limit=7");
+    let backlog = column(&board, "backlog");
+    assert_eq!((&backlog["total"], backlog["cards"].as_array().unwrap().len()), (&json!(130), 7));
+    assert_eq!(board["problems"][0]["path"], "docs/work/WORK-W-0-broken.md");
+    assert_eq!(column(&served.read("board?q=step+130"), "backlog")["total"], 1);
+
+    let graph = served.read("graph?focus=W-130");
+    assert_eq!((&graph["total"], graph["nodes"].as_array().unwrap().len()), (&json!(130), 120));
+    assert_eq!(graph["nodes"][0]["id"], "W-130");
+}
+
+#[test]
+fn a_note_that_is_kept_leaves_the_inbox_and_stays_in_the_brain() {
+    let env = TestEnv::project();
+    let note = env.ok(&["brain", "deposit", "Lonely", "--unanswered", "Why?"])["note"].take();
+    let served = Served::start(&env);
+    assert_eq!(served.read("inbox")["retirements"][0]["id"], note["id"]);
+    served.act(json!({"action": "keep", "id": note["id"]})).json(200);
+    assert_eq!(served.read("inbox")["total"], 0);
+    assert_eq!(served.read("brain")["notes"][0]["id"], note["id"]);
+}
+
+#[test]
+fn looking_at_a_stuck_item_uses_up_none_of_its_retries() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let served = Served::start(&env);
+    env.ok(&["note", "W-1", "Which port?", "--kind", "unknown", "--blocking"]);
+    let monitors_files = || {
+        let script = "grep -rh advice .sprag/local --include '*.json'";
+        env.run("sh", &["-c", script], "").stdout
+    };
+    let before = monitors_files();
+    assert_eq!(column(&served.read("board"), "plan")["cards"][0]["impasse"], "missing-knowledge");
+    assert_eq!(served.read("item?id=W-1")["impasse"]["type"], "missing-knowledge");
+    assert_eq!(monitors_files(), before);
+}
