@@ -7,6 +7,7 @@ mod cycle;
 mod error;
 mod hook;
 mod import;
+mod mcp;
 mod monitor;
 mod store;
 mod view;

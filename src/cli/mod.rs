@@ -14,6 +14,7 @@ mod completions;
 mod config;
 mod context;
 mod demo;
+mod doctor;
 mod drop;
 mod enter;
 mod examples;
@@ -30,6 +31,7 @@ mod init;
 mod link;
 mod list;
 mod manual;
+mod mcp;
 mod merge_driver;
 mod new;
 mod next;
@@ -137,6 +139,8 @@ commands! {
     Verify => verify,
     Config => config,
     Demo => demo,
+    Doctor => doctor,
+    Mcp => mcp,
     Assess => assess,
     MergeDriver => merge_driver,
     Prime => prime,

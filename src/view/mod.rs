@@ -1,5 +1,6 @@
 //! Results as short text, the same for a terminal, a hook and an MCP tool.
 
+pub mod brain;
 pub mod diagram;
 pub mod findings;
 pub mod flow;

@@ -1,12 +1,12 @@
 //! `sprag brain deposit`.
 
-use super::{list_line, note_type};
+use super::note_type;
 use crate::app::brain::deposit::Deposit;
 use crate::brain::id::NoteType;
 use crate::cli::context::Context;
 use crate::cli::ui;
 use crate::error::Result;
-use crate::store::text::clip;
+use crate::view;
 
 /// Add a note
 #[derive(Debug, clap::Args)]
@@ -58,12 +58,6 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     })?;
     context.emit(&deposited, |deposited| {
         deposited.warnings.iter().for_each(|warning| ui::warn(warning));
-        let links = deposited
-            .suggestions
-            .iter()
-            .map(|note| format!("{} ({})", note.id, clip(&note.title, 60)));
-        let head = format!("{} {}\n", deposited.note.id, deposited.note.path);
-        [head, list_line("could link", links), list_line("could tag", &deposited.suggested_tags)]
-            .concat()
+        view::brain::deposited(deposited)
     })
 }

@@ -15,10 +15,8 @@ mod tension;
 use super::context::Context;
 use crate::brain::id::NoteType;
 use crate::error::{Problem, Result};
-use crate::store::text::{choices_hint, shell_quote, some_of};
-
-/// How many IDs or problems a report lists. `--json` has them all.
-const LISTED: usize = 12;
+use crate::store::text::{choices_hint, shell_quote};
+use crate::view::brain::{LISTED, list_line};
 
 /// Keep and search the project's linked notes
 #[derive(Debug, clap::Args)]
@@ -60,12 +58,6 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
 fn note_type(name: &str) -> Result<NoteType, String> {
     NoteType::parse(name).ok_or_else(|| choices_hint(name, &NoteType::ALL.map(NoteType::name)))
-}
-
-/// A labelled line of a report, or nothing if the list is empty.
-fn list_line<T: ToString>(label: &str, items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.is_empty() { String::new() } else { format!("{label}: {}\n", some_of(&items, LISTED)) }
 }
 
 fn problem_lines(problems: &[Problem]) -> String {

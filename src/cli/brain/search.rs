@@ -4,7 +4,8 @@ use crate::app::brain::search::Search;
 use crate::brain::search::kind::Kind;
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::store::text::{choices_hint, clip};
+use crate::store::text::choices_hint;
+use crate::view;
 
 /// Search notes, task summaries, decisions and progress notes
 #[derive(Debug, clap::Args)]
@@ -36,10 +37,5 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let Args { query, more_words, limit, kinds, tags, lexical } = args;
     let query = [vec![context.long_text(query)?], more_words].concat().join(" ");
     let found = context.app()?.search_brain(&Search { query, limit, kinds, tags, lexical })?;
-    context.emit(&found, |found| {
-        let lines = found.hits.iter().map(|hit| {
-            format!("{} {} ({})\n  {}\n", hit.id, clip(&hit.title, 120), hit.path, hit.snippet)
-        });
-        if found.hits.is_empty() { "nothing found".into() } else { lines.collect() }
-    })
+    context.emit(&found, view::brain::searched)
 }
