@@ -11,6 +11,7 @@ mod mcp;
 mod monitor;
 mod store;
 mod view;
+mod web;
 mod work;
 
 fn main() -> std::process::ExitCode {

@@ -42,9 +42,6 @@ pub struct Waiting {
     pub message: String,
     /// The command that answers it, from any folder.
     pub command: String,
-    /// The document as it was last approved, if it has changed since.
-    #[serde(skip)]
-    pub approved_text: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -126,7 +123,6 @@ impl App {
         let documents = self.workspace.documents(position.route, item);
         let entry = |ask: Ask, kind: &str, message: String| Waiting {
             path: documents.find(kind).filter(|_| kind != CHANGES && kind != CONFIRMATION),
-            approved_text: self.approved_text(item, kind),
             ..self.waiting(ask, item, message, format!("{sprag} approve {}", item.id))
         };
         let gate = (item.is_open() && !self.approvables(item, position).is_empty())
@@ -186,16 +182,6 @@ impl App {
     fn waiting(&self, kind: Ask, item: &Item, message: String, command: String) -> Waiting {
         let (id, title, worktree) =
             (item.id.clone(), item.title().to_owned(), self.repo.root.clone());
-        Waiting {
-            kind,
-            id,
-            title,
-            worktree,
-            path: None,
-            entry: None,
-            message,
-            command,
-            approved_text: None,
-        }
+        Waiting { kind, id, title, worktree, path: None, entry: None, message, command }
     }
 }

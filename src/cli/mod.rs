@@ -43,6 +43,7 @@ mod progress;
 mod questions;
 mod ready;
 mod release;
+mod serve;
 mod set;
 mod show;
 mod spawn;
@@ -137,6 +138,7 @@ commands! {
     Note => note,
     Audit => audit,
     Verify => verify,
+    Serve => serve,
     Config => config,
     Demo => demo,
     Doctor => doctor,

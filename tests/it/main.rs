@@ -31,3 +31,4 @@ mod setup_git_hook;
 mod setup_local;
 mod team;
 mod verify;
+mod web;

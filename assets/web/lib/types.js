@@ -101,7 +101,7 @@
  *
  * @typedef {{name: string, state: string, phases: string[], phase: string | null}} Stop
  * @typedef {{id: string, title: string | null, is_open: boolean}} Relative
- * @typedef {{kind: string, title: string, detail: string | null, by: string | null, at: string | null}} Happening
+ * @typedef {{kind: string, text: string, by: string | null, at: string | null}} Happening
  * @typedef {{command?: string, failed?: string[], files?: object, retired?: string[], revised?: boolean}} FrozenTests
  */
 

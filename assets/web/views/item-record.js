@@ -67,11 +67,13 @@ export function historyPanel({ item, history }, worktree) {
 }
 
 /** @param {Happening} happening */
-function happening({ kind, title, detail, by, at }) {
+function happening({ kind, text, by, at }) {
+  const isBrief = ["created", "entered", "approved"].includes(kind);
+  const title = h("strong", {}, capitalised(isBrief ? `${kind} ${text}` : kind));
   return h(
     "li",
     { class: kind },
-    h("div.what", {}, h("strong", {}, capitalised(title)), by && h("span", {}, by), ago(at)),
-    detail && h("p", {}, detail),
+    h("div.what", {}, title, by && h("span", {}, by), ago(at)),
+    !isBrief && text && h("p", {}, text),
   );
 }

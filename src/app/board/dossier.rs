@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::happenings::{self, Happening};
 use super::paper::Paper;
 use crate::app::App;
 use crate::app::item_view::ItemView;
+use crate::app::timeline::Event;
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub struct Dossier {
     evidence: Evidence,
     changed: Vec<String>,
     relatives: IndexMap<&'static str, Vec<Relative>>,
-    history: Vec<Happening>,
+    history: Vec<Event>,
     #[serde(skip)]
     pub papers: Vec<Paper>,
 }
@@ -99,7 +99,7 @@ impl App {
             changed: changes.into_keys().collect(),
             evidence,
             relatives: self.relatives(&item, &view)?,
-            history: happenings::of(&item),
+            history: self.timeline(&item.id)?.events,
             papers: self.papers(&item),
             item: view,
         })

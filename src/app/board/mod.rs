@@ -4,7 +4,6 @@ pub mod cards;
 pub mod dependencies;
 pub mod dossier;
 mod fingerprint;
-pub mod happenings;
 pub mod paper;
 pub mod review;
 
