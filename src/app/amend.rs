@@ -3,6 +3,7 @@
 
 use super::App;
 use super::finish::required_reason;
+use super::holding::Claiming;
 use super::transition::{Journey, Transition, with_gate};
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Route;
@@ -12,7 +13,15 @@ use crate::work::records::Base;
 
 impl App {
     pub fn amend(&self, name: &str, reason: &str) -> Result<Transition> {
-        self.reopen(name, required_reason(reason)?).map_err(with_gate)
+        let reopened = self.reopen(name, required_reason(reason)?).map_err(with_gate)?;
+        // A remote that decides claims still has the item as closed, and would refuse its next move.
+        if self.claims().get(&reopened.slug).is_some() {
+            let told = self.coordinated(&reopened.slug, Some(Claiming::Take), || Ok(()));
+            told.unwrap_or_else(|error| {
+                self.warn(format!("{error}; run `sprag start {} --take`", reopened.slug))
+            });
+        }
+        Ok(reopened)
     }
 
     fn reopen(&self, name: &str, reason: &str) -> Result<Transition> {

@@ -85,12 +85,6 @@ impl App {
         cfg!(unix) && self.caller.agent.as_ref().is_some_and(|agent| !in_codex_shell(&agent.client))
     }
 
-    /// Whether a worker is running this item's gate.
-    pub fn is_gate_running(&self, item: &Item) -> bool {
-        let slot = self.slot(item);
-        slot.order().is_some() && slot.is_working()
-    }
-
     /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
     /// can do it, so that the caller must.
     pub(super) fn gather_detached(&self, item: &Item) -> Result<bool> {

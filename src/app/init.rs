@@ -89,8 +89,8 @@ pub fn init(
     let is_the_teams = is_local && !local::is_local(repo);
     let has_bindings = BINDINGS_PATHS.iter().any(|path| repo.exists(path));
     for (path, text) in [(WORKFLOW_PATH, DEFAULT_WORKFLOW), (IGNORE_PATH, "/local/\n/memory/\n")] {
-        let is_wanted = !(path == WORKFLOW_PATH && has_bindings) && !is_the_teams;
-        if is_wanted && repo.create(path, text)? {
+        let is_provided = is_the_teams || (path == WORKFLOW_PATH && has_bindings);
+        if !is_provided && repo.create(path, text)? {
             written.created.push(path.to_owned());
         }
     }

@@ -29,6 +29,9 @@ pub struct Transition {
     /// Notes that bear on the item, or on an error of its gate.
     pub recalled: Vec<Hit>,
     pub assessment: Option<Assessment>,
+    /// The cycle of the node in which the item now stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycle: Option<String>,
     /// What to do where the item now stands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guide: Option<String>,
@@ -100,6 +103,7 @@ impl App {
             created: journey.created,
             recalled,
             assessment: self.assess_move(item, &from, &to, learnings),
+            cycle: position.and_then(|at| at.node().cycle.clone()),
             guide: position.and_then(|at| at.phase().guide.clone()),
             editable,
             is_last_stretch: position.is_some_and(|at| {

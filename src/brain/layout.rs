@@ -49,9 +49,10 @@ impl Layout {
             Role::Other
         } else if name == MASTER || (is_in(INDEXES) && name.starts_with("INDEX-")) {
             Role::Index
-        } else if [HANDOFF, "README.md", "INIT.md"].contains(&name) || is_in(INDEXES) {
-            Role::Other
-        } else if folders.is_empty() && NoteId::of_file(name).is_none() {
+        } else if [HANDOFF, "README.md", "INIT.md"].contains(&name)
+            || is_in(INDEXES)
+            || (folders.is_empty() && NoteId::of_file(name).is_none())
+        {
             Role::Other
         } else {
             Role::Note

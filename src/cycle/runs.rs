@@ -53,7 +53,7 @@ pub struct Record {
 
 impl Record {
     pub fn passed(&self) -> bool {
-        self.exit == Some(0) && !(self.results.from_report && !self.results.failed.is_empty())
+        self.exit == Some(0) && (!self.results.from_report || self.results.failed.is_empty())
     }
 
     /// Adds what an earlier run on the same tree showed.

@@ -147,7 +147,7 @@ fn mirror_packages(source: &Path, target: &Path) -> std::io::Result<()> {
                 mirror_packages(&entry.path(), &inner)?
             }
             Err(_) if entry.file_name() == ".cache" || entry.file_name() == ".vite" => {}
-            Err(_) => link(&entry.path(), &inner)?,
+            Err(_) => link(entry.path(), &inner)?,
         }
     }
     Ok(())

@@ -290,3 +290,48 @@ impl Graph {
         self.names(&found)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn graph(edges: &[Vec<usize>]) -> Graph {
+        let links = |(id, blockers): (usize, &Vec<usize>)| Links {
+            id: id.to_string(),
+            status: Status::Active,
+            parent: None,
+            blocked_by: blockers.iter().map(usize::to_string).collect(),
+            blocks: Vec::new(),
+        };
+        Graph::new(edges.iter().enumerate().map(links).collect())
+    }
+
+    #[test]
+    fn a_long_ring_is_one_circle_and_a_long_chain_none() {
+        let size = 20_000;
+        let ring = graph(&(0..size).map(|v| vec![(v + 1) % size]).collect::<Vec<_>>());
+        assert_eq!(ring.cycles().iter().map(Vec::len).collect::<Vec<_>>(), [size + 1]);
+        let chain = graph(&(0..size).map(|v| (v + 1..size).take(2).collect()).collect::<Vec<_>>());
+        assert!(chain.cycles().is_empty());
+    }
+
+    #[test]
+    fn a_circle_is_found_exactly_where_there_is_one() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..500 {
+            let edges: Vec<Vec<usize>> =
+                (0..7).map(|_| (0..7).filter(|_| random.u8(..8) == 0).collect()).collect();
+            let mut left: Vec<usize> = (0..7).collect();
+            while let Some(at) =
+                left.iter().position(|v| edges[*v].iter().all(|w| !left.contains(w)))
+            {
+                left.remove(at);
+            }
+            let graph = graph(&edges);
+            assert_eq!(graph.cycles().is_empty(), left.is_empty(), "{edges:?}");
+            for circle in graph.cycles() {
+                assert!(circle.windows(2).all(|pair| graph.blocked_by(pair[0]).contains(&pair[1])));
+            }
+        }
+    }
+}

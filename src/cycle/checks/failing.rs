@@ -22,7 +22,7 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
     if let Some(reproduction) = command::reproduction(look, &*look.changes()?) {
         return command::with_evidence(look, |commands| {
             let record = command::current(look, &reproduction.invocation, commands)?;
-            if !record.as_ref().is_some_and(|record| record.exit.is_some_and(|code| code != 0))
+            if record.as_ref().and_then(|record| record.exit).is_none_or(|code| code == 0)
                 && look.item.evidence().tests.is_none()
             {
                 return Ok(site.refusal(&reproduction.shown, record.as_ref(), |_| {

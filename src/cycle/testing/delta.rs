@@ -29,8 +29,7 @@ pub type Texts = (String, String);
 impl TestDelta {
     pub fn of(paths: &Paths, changes: &Changes, read: impl Fn(&str, &Change) -> Texts) -> Self {
         let mut delta = Self::default();
-        let (mut old, mut new): (Vec<(&str, Definition)>, Vec<(&str, Definition)>) =
-            Default::default();
+        let (mut old, mut new) = (Vec::new(), Vec::new());
         for (path, change) in changes {
             let kind = FileKind::of(paths, path);
             let is_inline = kind == FileKind::Code && globs::any(&paths.inline_tests, path);

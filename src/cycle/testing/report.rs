@@ -67,12 +67,15 @@ fn from_tape(output: &str) -> Results {
     results
 }
 
+/// Finds one test's outcome and name in a line of output.
+type LineReader = fn(&str) -> Option<(Outcome, &str)>;
+
 fn from_output(output: &str) -> Results {
     if output.contains("\n# pass  ") && !output.contains("# Subtest: ") {
         return from_tape(output);
     }
     let mut results = Results { is_trusted: output.lines().any(is_summary), ..Results::default() };
-    let readers: &[fn(&str) -> Option<(Outcome, &str)>] =
+    let readers: &[LineReader] =
         if results.is_trusted { &[cargo, pytest, go, tap, javascript] } else { &[tap, any_runner] };
     for line in output.lines().map(str::trim) {
         let Some((outcome, name)) = readers.iter().find_map(|read| read(line)) else { continue };

@@ -36,11 +36,11 @@ fn last(facts: &[Fact], count: usize) -> &[Fact] {
 }
 
 /// The largest group of facts that are `alike`, among those with a member in the last few steps.
-fn largest_group<'a>(
-    facts: &'a [Fact],
+fn largest_group(
+    facts: &[Fact],
     member: impl Fn(&Fact) -> bool,
     alike: impl Fn(&Fact, &Fact) -> bool,
-) -> Vec<&'a Fact> {
+) -> Vec<&Fact> {
     let group = |of: &Fact| facts.iter().filter(|f| member(f) && alike(f, of)).collect::<Vec<_>>();
     let groups = last(facts, LINGER).iter().filter(|fact| member(fact)).map(group);
     groups.max_by_key(Vec::len).unwrap_or_default()

@@ -92,11 +92,13 @@ fn needs_escape(c: char) -> bool {
 
 fn is_plain(text: &str, in_flow: bool) -> bool {
     const RESERVED: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
+    let is_syntax = text.ends_with(|c: char| c.is_whitespace() || c == ':')
+        || text.contains(": ")
+        || text.contains(" #")
+        || (in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']));
+    let is_reserved = RESERVED.iter().any(|word| text.eq_ignore_ascii_case(word));
     text.starts_with(char::is_alphabetic)
-        && !text.ends_with(|c: char| c.is_whitespace() || c == ':')
+        && !is_syntax
+        && !is_reserved
         && !text.contains(needs_escape)
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
-        && !RESERVED.iter().any(|word| text.eq_ignore_ascii_case(word))
 }

@@ -46,6 +46,13 @@ fn traces(env: &TestEnv, extension: &str) -> Vec<std::path::PathBuf> {
         .collect()
 }
 
+/// What the agent is told after the third failure.
+fn fail_three_times(env: &TestEnv) -> String {
+    fail(env);
+    fail(env);
+    fail(env)
+}
+
 #[test]
 fn it_is_silent_until_sure_speaks_once_and_forgets_after_progress() {
     let env = started();
@@ -69,16 +76,16 @@ fn it_is_silent_until_sure_speaks_once_and_forgets_after_progress() {
         (&found["impasse"]["type"], &found["progress"]["evidence"][0]),
         (&json!("none"), &json!("`make` passes again"))
     );
-    assert!((0..3).map(|_| fail(&env)).last().unwrap().contains("sprag spawn"));
+    assert!(fail_three_times(&env).contains("sprag spawn"));
 }
 
 #[test]
 fn it_speaks_with_no_item_started_and_never_asks_for_a_second_opinion() {
     let env = TestEnv::project();
     env.ok(&["config", "monitor.second_opinion", "touch asked"]);
-    assert!((0..3).map(|_| fail(&env)).last().unwrap().contains("Run: sprag new 'Find the cause:"));
+    assert!(fail_three_times(&env).contains("Run: sprag new 'Find the cause:"));
     env.start_maintenance("W-1");
-    assert!((0..3).map(|_| fail(&env)).last().unwrap().contains("Run: sprag spawn W-1"));
+    assert!(fail_three_times(&env).contains("Run: sprag spawn W-1"));
     assert!(!env.path("asked").exists());
 }
 
@@ -181,7 +188,7 @@ fn old_sessions_are_forgotten_and_a_damaged_one_starts_again() {
     let env = started();
     fail(&env);
     std::fs::write(traces(&env, "json").remove(0), "{\"version\": 1, \"na").unwrap();
-    assert!((0..3).map(|_| fail(&env)).last().unwrap().contains("impasse"));
+    assert!(fail_three_times(&env).contains("impasse"));
     for old in 0..60 {
         env.write(&format!(".sprag/local/traces/{old}.json"), "{}");
     }
@@ -194,7 +201,7 @@ fn old_sessions_are_forgotten_and_a_damaged_one_starts_again() {
 #[test]
 fn the_error_behind_an_investigation_leads_the_next_agent_to_its_note() {
     let env = started();
-    let told = (0..3).map(|_| fail(&env)).last().unwrap();
+    let told = fail_three_times(&env);
     let command = told.split_once("Run: ").unwrap().1.lines().next().unwrap();
     env.run("sh", &["-c", &format!("{command} --id W-2")], "").expect(0);
     env.conclude_investigation("W-2", "It is built only by `make deps`.");
