@@ -1,4 +1,5 @@
 //! The impasse monitor.
 
+mod clients;
 mod hook;
 mod record;
