@@ -39,7 +39,18 @@ class Project:
             self.write(f"docs/work/WORK-B-{n}.md", f"---\nid: B-{n}\ntitle: Item {n}\n---\n")
         time.sleep(1.1)  # Git reads again whatever is as new as its index.
         self.run("git", "add", "-A")
-        self.run("git", "-c", "user.name=bench", "-c", "user.email=b@example.invalid", "-c", "gc.auto=0", "commit", "-qm", "start")
+        self.run(
+            "git",
+            "-c",
+            "user.name=bench",
+            "-c",
+            "user.email=b@example.invalid",
+            "-c",
+            "gc.auto=0",
+            "commit",
+            "-qm",
+            "start",
+        )
         self.run(sprag, "new", "Timed", "--id", "W-1", "--start")
         plan = next(root.glob("docs/plans/*W-1*"))
         for heading, text in PLAN.items():

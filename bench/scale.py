@@ -230,7 +230,9 @@ def main() -> None:
     print("| Median, in ms | " + " | ".join(f"{count:,} items" for count in options.items) + " |")
     print("|---" * (len(columns) + 1) + "|")
     for name in columns[0]:
-        print(f"| {name} | " + " | ".join(f"{column[name]:,.1f}" if name in column else "" for column in columns) + " |")
+        print(
+            f"| {name} | " + " | ".join(f"{column[name]:,.1f}" if name in column else "" for column in columns) + " |"
+        )
 
 
 if __name__ == "__main__":

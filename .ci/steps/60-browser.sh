@@ -12,5 +12,6 @@ prettier --config tests/browser/package.json --log-level warn --check assets/web
 eslint --config tests/browser/eslint.config.js assets/web tests/browser
 tsc --project tests/browser
 
-cargo build --locked
+# The build that the tests use, so that nothing is compiled twice.
+cargo test --locked --test it --no-run
 SPRAG="${CARGO_TARGET_DIR:-target}/debug/sprag" node --test --test-reporter spec tests/browser/board.test.js

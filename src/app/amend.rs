@@ -44,9 +44,9 @@ impl App {
         item.doc.set("closed", serde_json::Value::Null)?;
         item.doc.set_at(&["resolution"], None)?;
         // What others have committed since is not this item's; its own recorded changes carry over.
-        let commit = self.workspace.tree()?.head.clone();
+        let today = self.workspace.record_base(self.now())?;
         item.update_evidence(|evidence| match was_gated {
-            true => evidence.base = evidence.base.take().map(|base| Base { commit, ..base }),
+            true => evidence.base = evidence.base.take().map(|base| Base { at: base.at, ..today }),
             false => *evidence = Default::default(),
         })?;
         let created = self.arrive(&mut item, target, Some(reason.to_owned()))?;

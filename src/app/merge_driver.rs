@@ -13,8 +13,12 @@ const COMMAND: &str = "if command -v sprag >/dev/null; then sprag merge-driver -
     status=$?; [ $status -gt 1 ] || exit $status; fi; \
     git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1";
 /// By name and not by folder, so that they outlast a change of `paths`.
-const ATTRIBUTES: [&str; 3] =
-    ["WORK-*.md merge=sprag", "WORK.md merge=sprag", "INDEX-*.md merge=sprag"];
+const ATTRIBUTES: [&str; 4] = [
+    "WORK-*.md merge=sprag",
+    "WORK.md merge=sprag",
+    "INDEX-*.md merge=sprag",
+    ".content-hashes.json merge=sprag",
+];
 const LARGEST_FILE: u64 = 128 << 20;
 
 /// Merges three files into `ours`, as git asks, and says whether that left no conflict.
@@ -39,7 +43,12 @@ pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<b
     let is_work = [texts.ours, texts.theirs]
         .iter()
         .all(|text| crate::work::item::Item::parse(path, (*text).to_owned()).is_ok());
-    let merged = if is_index || is_work {
+    let is_hashes = name == crate::brain::layout::HASHES;
+    let hashes =
+        is_hashes.then(|| crate::brain::hashes::merge(texts.base, texts.ours, texts.theirs));
+    let merged = if let Some(text) = hashes.flatten() {
+        Merged { text, is_clean: true }
+    } else if is_index || is_work {
         Merger { by_lines: &by_lines, marker_size, is_index }.merge(texts)?
     } else {
         by_lines(texts)?

@@ -136,3 +136,37 @@ impl Hashes {
         Ok(differs)
     }
 }
+
+/// Merges two branches' records, note by note; `None` if a side is not this kind of file. Where both
+/// changed a record ours stands, which at worst has `brain maintain` look at that note again.
+pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    let read = |text: &str| {
+        serde_json::from_str::<BTreeMap<String, serde_json::Value>>(
+            text.trim_start_matches('\u{FEFF}'),
+        )
+        .ok()
+    };
+    let (base, mut merged, theirs) = (read(base).unwrap_or_default(), read(ours)?, read(theirs)?);
+    merged.retain(|path, record| theirs.contains_key(path) || base.get(path) != Some(record));
+    for (path, record) in theirs {
+        if merged.get(&path) == base.get(&path) {
+            merged.insert(path, record);
+        }
+    }
+    let mut text = serde_json::to_string_pretty(&merged).ok()?;
+    text.extend(ours.ends_with('\n').then_some('\n'));
+    Some(text.replace('\n', newline_of(ours)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_merge_keeps_what_each_side_added_changed_and_removed() {
+        let merged = super::merge(
+            r#"{"a": 1, "b": 1, "c": 1}"#,
+            r#"{"a": 2, "b": 1, "c": 1, "d": 1}"#,
+            r#"{"a": 1, "c": 3, "e": 1}"#,
+        );
+        assert_eq!(merged.unwrap().replace([' ', '\n'], ""), r#"{"a":2,"c":3,"d":1,"e":1}"#);
+    }
+}

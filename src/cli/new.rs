@@ -8,9 +8,6 @@ use crate::view;
 
 /// Create a work item
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  sprag new 'Retry failed uploads' --priority high\n  sprag new 'Fix a typo' --category maintenance --start"
-)]
 pub struct Args {
     /// One line that says what is wanted
     title: String,

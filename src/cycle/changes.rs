@@ -25,12 +25,15 @@ impl Workspace {
         crate::store::repo::ensure_local(&self.repo.local_dir())?;
         dirty.iter().take(MAX_KEPT).for_each(|(path, blob)| self.keep(path, blob));
         let base = Base { commit: tree.head.clone(), at: time::stamp(now), ..Base::default() };
-        if dirty.len() <= MAX_LISTED {
-            return Ok(Base { dirty, ..base });
+        let name = list_name(&dirty);
+        if !dirty.is_empty() {
+            state::write(&self.repo.local_dir(), &list_path(&name), &dirty)?;
         }
-        let name = text::digest(format!("{dirty:?}"));
-        state::write(&self.repo.local_dir(), &list_path(&name), &dirty)?;
-        Ok(Base { dirty_list: Some(name), ..base })
+        Ok(if dirty.len() <= MAX_LISTED {
+            Base { dirty, ..base }
+        } else {
+            Base { dirty_list: Some(name), ..base }
+        })
     }
 
     /// `finished` gives what the items that ended since an instant recorded, oldest first. An item
@@ -69,16 +72,7 @@ impl Workspace {
         if let Some(head) = moved {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
         }
-        let listed: Option<BTreeMap<String, Blob>> = base
-            .dirty_list
-            .as_ref()
-            .and_then(|name| state::read(&self.repo.local_dir(), &list_path(name)));
-        for (path, blob) in listed.unwrap_or_default().into_iter().chain(base.dirty.clone()) {
-            // A file that was dirty at the start and is now as committed was stashed or left behind.
-            if before.contains_key(&path) {
-                before.insert(path, blob);
-            }
-        }
+        self.apply_dirty(base, since, &mut before)?;
         let is_merging = ["MERGE_HEAD", "CHERRY_PICK_HEAD"]
             .iter()
             .any(|name| self.repo.git_dir.join(name).exists());
@@ -106,6 +100,36 @@ impl Workspace {
             .collect())
     }
 
+    /// Makes `before` hold the files that were dirty at the start as they were then. One that is
+    /// clean now was undone by the item, unless it was stashed or left behind in another worktree.
+    fn apply_dirty(
+        &self,
+        base: &Base,
+        since: Timestamp,
+        before: &mut BTreeMap<String, Blob>,
+    ) -> Result<()> {
+        let name = base.dirty_list.clone().unwrap_or_else(|| list_name(&base.dirty));
+        let recorded_here: Option<BTreeMap<String, Blob>> =
+            state::read(&self.repo.local_dir(), &list_path(&name));
+        let was_stashed = std::cell::LazyCell::new(|| {
+            let latest =
+                git::text(&self.repo.root, &["log", "-1", "--format=%ct", "refs/stash", "--"]);
+            latest
+                .and_then(|second| second.parse::<i64>().ok())
+                .is_some_and(|second| second >= since.as_second())
+        });
+        let tree = self.tree()?;
+        for (path, blob) in recorded_here.as_ref().unwrap_or(&base.dirty) {
+            let is_now_ignored = || tree.blob(path) == tree::ABSENT && self.repo.exists(path);
+            if before.contains_key(path)
+                || (recorded_here.is_some() && !is_now_ignored() && !*was_stashed)
+            {
+                before.insert(path.clone(), blob.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// The base commit, or after a rewrite of history the last commit from before the item started.
     fn known_commit(&self, item: &Item, base: &Base, has_moved: bool) -> Result<Option<String>> {
         let Some(commit) = base.commit.as_ref().filter(|_| has_moved) else {
@@ -122,6 +146,10 @@ impl Workspace {
             .hint("run `git fetch --unshallow`")
         })
     }
+}
+
+fn list_name(dirty: &BTreeMap<String, Blob>) -> String {
+    text::digest(serde_json::json!(dirty).to_string())
 }
 
 fn list_path(name: &str) -> String {

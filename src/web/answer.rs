@@ -61,7 +61,11 @@ pub async fn with_app<T: Send + 'static>(
     site: Arc<Site>,
     work: impl FnOnce(&Site, &App) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let done = tokio::task::spawn_blocking(move || work(&site, &site.app()?)).await;
+    let done = tokio::task::spawn_blocking(move || {
+        let app = site.app()?;
+        work(&site, &app).inspect_err(|error| app.undo_failed_step(error))
+    })
+    .await;
     done.unwrap_or_else(|fault| {
         Err(Error::environment("internal", format!("sprag failed: {fault}")))
     })

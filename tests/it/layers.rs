@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 /// A module may use only those in the layers before its own.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 9] = [
     &["error"],
     &["store"],
     &["work"],
-    &["cycle", "monitor", "brain", "import"],
+    &["cycle"],
+    &["monitor", "brain", "import"],
     &["app"],
     &["view"],
     &["hook", "mcp", "web"],
     &["cli"],
 ];
-const FRONT_END_CRATES: [&str; 4] = ["clap::", "tokio::", "axum::", "rmcp::"];
+const FRONT_END_CRATES: [&str; 4] = [" clap::", " tokio::", " axum::", " rmcp::"];
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {
     match std::fs::read_dir(&path) {

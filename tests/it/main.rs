@@ -5,6 +5,7 @@ mod audit;
 mod blocking;
 mod brain;
 mod clients;
+mod clients_long_runs;
 mod clients_rig;
 mod commands;
 mod doctor;

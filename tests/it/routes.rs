@@ -39,6 +39,18 @@ fn maintenance_is_small_and_keeps_its_tests() {
 }
 
 #[test]
+fn undoing_what_was_uncommitted_at_the_start_is_a_change_unless_it_was_stashed() {
+    let env = TestEnv::project();
+    env.write("tests/uncommitted.sh", "true\n");
+    env.start_maintenance("W-1");
+    env.remove("tests/uncommitted.sh");
+    assert_eq!(env.refused(&["close"]), ["tests-kept"]);
+    env.write("tests/uncommitted.sh", "true\n");
+    env.git(&["stash", "push", "-qu", "tests"]);
+    env.ok(&["close"]);
+}
+
+#[test]
 fn an_investigation_takes_its_phases_in_order() {
     let env = TestEnv::project();
     env.add("I-1", &["--category", "investigation", "--start"]);

@@ -1,12 +1,17 @@
 //! `.sprag/config.yaml`: paths, the test command and policies. Every key has a default.
 
+mod paths;
+mod values;
+
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
+pub use self::paths::Paths;
+pub use self::values::{Length, one_or_many};
 use super::repo::{Repo, is_plain_relative};
-use super::{globs, text, time, yaml};
+use super::{text, yaml};
 use crate::error::{Error, Problem, Result};
 
 pub const CONFIG_PATH: &str = ".sprag/config.yaml";
@@ -88,39 +93,6 @@ pub enum IdStyle {
     Sequential,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Paths {
-    /// The folder of work files.
-    pub work: String,
-    pub plans: String,
-    pub investigations: String,
-    pub adr: String,
-    /// The folder of the brain's notes.
-    pub brain: String,
-    /// The folder of the monitor's assessments.
-    pub memory: String,
-    /// The folder of templates that replace the built-in ones.
-    pub templates: String,
-    /// Patterns of test files.
-    #[serde(deserialize_with = "one_or_many")]
-    pub tests: Vec<String>,
-    /// Patterns of source files that may hold their own tests.
-    #[serde(deserialize_with = "one_or_many")]
-    pub inline_tests: Vec<String>,
-    /// Patterns of manifests and test runners' settings.
-    #[serde(deserialize_with = "one_or_many")]
-    pub test_config: Vec<String>,
-    /// A test file to create on entering implement, such as `tests/test_{id_snake}.py`.
-    pub test_scaffold: Option<String>,
-    /// Patterns of prose.
-    #[serde(deserialize_with = "one_or_many")]
-    pub docs: Vec<String>,
-    /// Patterns that are never policed: lockfiles and generated code.
-    #[serde(deserialize_with = "one_or_many")]
-    pub free: Vec<String>,
-}
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrainConfig {
@@ -195,10 +167,6 @@ pub enum Strictness {
     Error,
 }
 
-/// A length of time, such as `90s`, `10m` or `2h`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, JsonSchema)]
-pub struct Length(#[schemars(with = "String")] pub Duration);
-
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -234,60 +202,6 @@ impl Default for ClaimsConfig {
 impl Default for MonitorConfig {
     fn default() -> Self {
         Self { second_opinion: None, timeout: Length(Duration::from_secs(20)) }
-    }
-}
-
-impl Default for Paths {
-    fn default() -> Self {
-        let list = |patterns: &str| patterns.split(' ').map(str::to_owned).collect();
-        Self {
-            work: "docs/work".into(),
-            plans: "docs/plans".into(),
-            investigations: "docs/investigations".into(),
-            adr: "docs/adr".into(),
-            brain: "project-brain".into(),
-            memory: ".sprag/memory".into(),
-            templates: ".sprag/templates".into(),
-            tests: list(
-                "tests test __tests__ spec testdata test_*.* *_test.* *.test.* *.spec.* test.* tests.*",
-            ),
-            inline_tests: list("*.rs"),
-            test_config: list(
-                "Cargo.toml package.json pyproject.toml setup.cfg tox.ini pytest.ini requirements*.txt go.mod \
-                 jest.config.* vitest.config.* .mocharc* nextest.toml",
-            ),
-            test_scaffold: None,
-            docs: list("/docs /doc *.md *.mdx *.rst *.adoc README* CHANGELOG* LICENSE*"),
-            free: list(
-                "*.lock package-lock.json pnpm-lock.yaml go.sum __pycache__ *.pyc .pytest_cache .DS_Store",
-            ),
-        }
-    }
-}
-
-impl Paths {
-    fn folders(&mut self) -> [(&'static str, &mut String); 7] {
-        [
-            ("work", &mut self.work),
-            ("plans", &mut self.plans),
-            ("investigations", &mut self.investigations),
-            ("adr", &mut self.adr),
-            ("brain", &mut self.brain),
-            ("memory", &mut self.memory),
-            ("templates", &mut self.templates),
-        ]
-    }
-
-    /// Whether `path` is one of sprag's own files, which no evidence depends on.
-    pub fn is_own(&self, path: &str) -> bool {
-        let documents = [&self.work, &self.plans, &self.investigations, &self.adr, &self.brain];
-        let is_document = path.ends_with(".md")
-            || path.ends_with(".diff")
-            || path.ends_with("/.gitkeep")
-            || path.ends_with("/.content-hashes.json");
-        globs::is_under(path, super::repo::SPRAG_DIR)
-            || globs::is_under(path, &self.memory)
-            || (is_document && documents.iter().any(|folder| globs::is_under(path, folder)))
     }
 }
 
@@ -357,65 +271,5 @@ pub fn refuse_newer(path: &str, source: &str, known: u32) -> Result<()> {
         )
         .hint("upgrade sprag")),
         _ => Ok(()),
-    }
-}
-
-/// Reads a list of strings, where people also write a single one or nothing.
-pub fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    Ok(match deserializer.deserialize_any(TextOrList(std::marker::PhantomData))? {
-        Ok(text) => vec![text],
-        Err(list) => list,
-    })
-}
-
-/// Unlike an untagged enum, a visitor keeps the line and wording of an error inside the list.
-struct TextOrList<T>(std::marker::PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> serde::de::Visitor<'de> for TextOrList<T> {
-    type Value = Result<String, Vec<T>>;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("text or a list")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Ok(text.to_owned()))
-    }
-
-    /// `true` and `false` are shell commands too.
-    fn visit_bool<E>(self, value: bool) -> Result<Self::Value, E> {
-        Ok(Ok(value.to_string()))
-    }
-
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Err(Vec::new()))
-    }
-
-    fn visit_seq<A: serde::de::SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(serde::de::value::SeqAccessDeserializer::new(items)).map(Err)
-    }
-}
-
-impl<'de> Deserialize<'de> for Tests {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let read = deserializer.deserialize_any(TextOrList(std::marker::PhantomData))?;
-        Ok(read.map_or_else(Self::Suites, Self::Command))
-    }
-}
-
-impl<'de> Deserialize<'de> for Length {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        time::parse_duration(&text).map(Self).ok_or_else(|| {
-            serde::de::Error::custom(format!(
-                "`{text}` is not a length of time such as 90s, 10m or 2h"
-            ))
-        })
-    }
-}
-
-impl Serialize for Length {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&time::show_duration(self.0))
     }
 }
