@@ -44,6 +44,16 @@ impl App {
     pub fn approve(&self, name: &str) -> Result<Approved> {
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
+        if let Some(claim) =
+            self.live_claim(&item.id).filter(|claim| claim.worktree != self.repo.root)
+        {
+            let there = text::shell_quote(&claim.worktree.to_string_lossy());
+            return Err(Error::refused(
+                "claimed",
+                format!("{} is being worked on in {there}", item.id),
+            )
+            .hint(format!("read it there, and run `sprag -C {there} approve {}`", item.id)));
+        }
         let is_ratification = !item.is_open() && !item.provisional_approvals().is_empty();
         let position = if is_ratification {
             self.position(&item)?
@@ -105,7 +115,7 @@ impl App {
             );
         } else if kind != CHANGES {
             let path = self.workspace.documents(position.route, item).find(kind);
-            let document = path
+            let mut document = path
                 .map(|path| Document::load(&self.repo, &path))
                 .transpose()?
                 .flatten()
@@ -119,6 +129,7 @@ impl App {
                 })?;
             if item.is_open() {
                 self.set_document_status(&document.path, sets)?;
+                document = Document::load(&self.repo, &document.path)?.unwrap_or(document);
             }
             let digest = approval::hash(&document);
             // Only a convenience for the next review, which shows what changed since.

@@ -143,7 +143,8 @@ impl App {
             let is_new_ground = target.node().optional
                 && !item.history().iter().any(|visit| visit.node == target.node().name);
             let reason = reason.or_else(|| {
-                (is_new_ground || here.is_none()).then(|| format!("to take {}", target.node().name))
+                (is_new_ground || here.is_none())
+                    .then(|| Visit::first_time_reason(&target.node().name))
             });
             let reason = reason.ok_or_else(|| {
                 Error::input(

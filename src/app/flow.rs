@@ -103,7 +103,7 @@ impl App {
             }
             for visit in visits.iter().filter(|visit| visit.route.is_some()) {
                 let tally = nodes.entry(visit.node.clone()).or_default();
-                tally.returns += usize::from(visit.reason.is_some() && is_recent(visit.entered));
+                tally.returns += usize::from(visit.is_return() && is_recent(visit.entered));
                 tally.stays.extend(
                     seconds_between(visit.entered, visit.exited)
                         .filter(|_| is_recent(visit.exited)),

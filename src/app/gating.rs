@@ -118,9 +118,16 @@ impl App {
     pub(super) fn file_excused(&self, lock: &Lock, item: &Item, gate: &Gate) {
         let file = || -> Result<()> {
             let open = self.checked_catalog()?.summaries(Selection::Open)?;
+            // What another item wrote to fail is that item's to mend, and no bug.
+            let coding = open.iter().filter(|other| other.phase.is_some());
+            let expected: Vec<String> = coding
+                .filter_map(|other| Item::load(&self.repo, &other.path).ok()??.evidence().tests)
+                .flat_map(|tests| tests.failed)
+                .collect();
             let is_filed = |test: &str| {
                 let field = format!("\"{FILED_FOR}\":{}", serde_json::json!(test));
-                open.iter().any(|known| known.json.contains(&field))
+                expected.iter().any(|name| name == test)
+                    || open.iter().any(|known| known.json.contains(&field))
             };
             for excused in
                 gate.excused.iter().filter(|excused| !is_filed(&excused.test)).take(MAX_FILED)

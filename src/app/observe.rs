@@ -155,7 +155,20 @@ impl App {
                 Ledger::load(&local, parent).errors.into_iter().filter(is_named).collect();
             ledger.note_errors(&asked);
         }
-        ledger.errors
+        // An amendment may be closed where the errors were never seen.
+        let summary =
+            crate::store::document::Document::load(&self.repo, &self.summary_path(&item.id));
+        let section = crate::brain::task_summary::ERRORS_SECTION;
+        let written = summary
+            .ok()
+            .flatten()
+            .map(|summary| crate::cycle::sections::text_of(&summary, section))
+            .unwrap_or_default();
+        let mut errors: Vec<String> =
+            written.lines().filter_map(|line| line.strip_prefix("- ")).map(str::to_owned).collect();
+        ledger.errors.retain(|error| !errors.contains(error));
+        errors.append(&mut ledger.errors);
+        errors
     }
 }
 

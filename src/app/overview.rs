@@ -16,7 +16,7 @@ const SHOWN: usize = 5;
 #[derive(Debug, Serialize)]
 pub struct Overview {
     pub counts: Progress,
-    /// Open items that are claimed, or are past their first node.
+    /// Open items that are claimed, or are past their first node; the caller's own first.
     pub started: Listing,
     pub ready: Listing,
     /// Those with work left.
@@ -42,6 +42,8 @@ impl App {
             matches!(item.summary.status, Status::Active | Status::Blocked)
                 && (item.claimed_by.is_some() || has_moved(item))
         });
+        let own: Vec<String> = self.current_items()?.into_iter().map(|item| item.id).collect();
+        items.sort_by_key(|item| !own.contains(&item.summary.id));
         let ready = self.ready(&Filter { limit: Some(SHOWN), ..Filter::default() })?;
         Ok(Overview {
             counts,

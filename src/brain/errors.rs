@@ -59,9 +59,21 @@ fn is_test_result(line: &str) -> bool {
     ["... ok", "... failed", "... fail", "... error", "... ignored"]
         .iter()
         .any(|end| line.ends_with(end))
-        || ["--- fail", "--- pass", "---- ", "=== run", "ok ", "not ok ", "✓", "✔"]
-            .iter()
-            .any(|start| line.starts_with(start))
+        || [
+            "--- fail",
+            "--- pass",
+            "---- ",
+            "=== run",
+            "ok ",
+            "not ok ",
+            "✓",
+            "✔",
+            "___",
+            "collected ",
+            "importerror while importing test module",
+        ]
+        .iter()
+        .any(|start| line.starts_with(start))
         || line.contains(" passed [")
 }
 

@@ -62,6 +62,15 @@ impl Visit {
         }
     }
 
+    /// Whether the item came back to redo something, and not to take an optional node at last.
+    pub fn is_return(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| *reason != Self::first_time_reason(&self.node))
+    }
+
+    pub fn first_time_reason(node: &str) -> String {
+        format!("to take {node}")
+    }
+
     pub fn to_json(&self) -> Value {
         let mut entry =
             json!({"node": self.node, "entered": self.entered.map(time::stamp), "exited": null});

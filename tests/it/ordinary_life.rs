@@ -246,3 +246,62 @@ fn a_stuck_item_is_parked_with_its_diff_and_comes_back_when_answered() {
     env.write("src/greet.sh", NEW_CODE);
     assert_eq!(agent.ok(&["next"])["transition"], "code->check");
 }
+
+#[test]
+fn every_step_of_going_back_releasing_and_parking_can_be_committed() {
+    let env = TestEnv::project();
+    env.ok(&["init", "--agent", "claude"]);
+    env.git(&["add", "-A"]);
+    assert_eq!(env.ok(&["verify", "--staged"])["findings"], json!([]));
+    env.commit("with the pre-commit hook live");
+    env.add("W-2", &["--start"]);
+    env.commit("started");
+    env.ok(&["release", "W-2"]);
+    env.commit("released");
+    env.item_in_code("W-1");
+    env.commit("a failing test");
+    for back in ["tests", "plan"] {
+        env.ok(&["enter", "W-1", back, "--reason", "wrong"]);
+        env.commit("back");
+        if back == "plan" {
+            env.ok(&["next", "W-1"]);
+            env.commit("forward again");
+        }
+        env.write("tests/name.sh", NEW_TEST.replace("Ada", back));
+        env.ok(&["next", "W-1"]);
+        env.commit("a better test");
+    }
+    env.ok(&["park", "W-1", "--question", "Is this wanted?"]);
+    env.commit("parked");
+}
+
+#[test]
+fn an_amendment_is_proven_against_the_closed_item_and_keeps_its_errors() {
+    let env = TestEnv::project();
+    env.item_in_close("W-1");
+    env.ok(&["close"]);
+    let summary = "project-brain/tasks/TASK-W-1.md";
+    env.write(summary, env.read(summary) + "\n## Errors overcome\n\n- kettle error: boiled dry\n");
+    env.commit("closed");
+    let closed = env.git(&["rev-parse", "HEAD"]);
+    env.ok(&["amend", "W-1"]);
+    env.write("tests/two.sh", "[ \"$(sh src/greet.sh A B)\" = \"Hello, A B\" ]\n");
+    env.write("src/greet.sh", NEW_CODE.replace("{1:", "{*:"));
+    env.ok(&["close"]);
+    env.commit("amended");
+    assert!(env.read(summary).contains("boiled dry"));
+    let tests =
+        env.ok(&["verify", "--since", &closed, "--receipt"])["receipt"]["items"][0]["tests"].take();
+    assert_eq!(tests.as_array().unwrap().len(), 1, "{tests:#}");
+    assert_eq!((&tests[0]["file"], &tests[0]["proof"]), (&json!("tests/two.sh"), &json!("proven")));
+}
+
+#[test]
+fn approving_from_another_worktree_says_where_to() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.commit("an item");
+    env.git(&["worktree", "add", "-q", "../side"]);
+    env.at("../side").agent().ok(&["start", "W-1"]);
+    env.sprag(&["approve", "W-1"]).expect(1).says("/side approve W-1");
+}

@@ -220,6 +220,32 @@ fn a_test_that_the_runner_is_told_to_leave_out_has_not_passed() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_blocker_closes_beside_the_failing_test_of_the_item_that_waits_for_it() {
+    let env = PYTEST.project();
+    env.item_in_tests("W-1");
+    env.write(
+        "tests/test_half.py",
+        "from lib import half\n\ndef test_half():\n    assert half(4) == 2\n",
+    );
+    env.ok(&["next"]);
+    env.ok(&[
+        "spawn",
+        "W-1",
+        "First",
+        "--id",
+        "W-2",
+        "--category",
+        "maintenance",
+        "--blocking",
+        "--start",
+    ]);
+    PYTEST.write_code(&env, "n + n");
+    assert_eq!(env.ok(&["close", "W-2"])["unblocked"], json!(["W-1"]));
+    assert_eq!(env.ids(&["list"]), ["W-1"], "its failing test is not filed as a bug");
+}
+
+#[test]
 #[ignore = "needs cargo"]
 fn inline_tests_are_written_beside_the_code_and_frozen_by_name() {
     let env = CARGO.project();

@@ -51,6 +51,7 @@ impl Verifier<'_> {
         let paths = &self.app.config.paths;
         loose.retain(|path, _| {
             !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free)
+                && !self.adds_wiring(path)
         });
         let mut findings = Vec::new();
         for subject in
@@ -196,6 +197,20 @@ impl Verifier<'_> {
             ))
         };
         strays.map(blame).collect()
+    }
+
+    /// Whether a client's settings gained sprag's entries, as by `init --agent`.
+    fn adds_wiring(&self, path: &str) -> bool {
+        let is_wiring = crate::app::guard::settings::paths().any(|wiring| wiring == path);
+        let names_sprag = |blob: &str| {
+            self.range.text(self.app, path, blob).is_some_and(|text| text.contains("sprag"))
+        };
+        is_wiring
+            && self
+                .range
+                .changes
+                .get(path)
+                .is_some_and(|change| !names_sprag(&change.before) && names_sprag(&change.after))
     }
 
     /// `files` pairs each path with the item that had closed on another version of it.

@@ -7,6 +7,7 @@ use super::subject::Subject;
 use crate::app::audit::finding::Finding;
 use crate::app::audit::trail;
 use crate::cycle::workflow::Workflow;
+use crate::work::fields::Status;
 use crate::work::history::Visit;
 use crate::work::item::Item;
 
@@ -44,11 +45,16 @@ pub fn losses(item: &Item, past: &Item) -> Vec<Finding> {
         findings.push(lost("waivers", format!("the waiver of {}", old.criterion)));
     }
     let (then, now) = (past.evidence(), item.evidence());
-    let went_back =
-        item.history().iter().skip(past.history().len()).any(|visit| visit.reason.is_some());
-    if (then.base.is_some() && now.base.is_none())
-        || (then.tests.is_some() && now.tests != then.tests && !went_back)
-    {
+    let history = item.history();
+    let went_back_since =
+        history.iter().skip(past.history().len()).any(|visit| visit.reason.is_some());
+    // Releasing or parking an item gives up its base, which whoever resumes it records anew.
+    let is_given_up = item.status() != Status::Complete && item.doc.field("owner").is_none();
+    let lost_base = then.base.is_some() && now.base.is_none() && !is_given_up;
+    // The tests are frozen again some commits after the going back that reopened them.
+    let may_refreeze = now.tests.is_some() && history.iter().any(|visit| visit.reason.is_some());
+    let lost_tests = then.tests.is_some() && now.tests != then.tests && !may_refreeze;
+    if (lost_base || lost_tests) && !went_back_since {
         findings.push(lost("evidence", "its evidence".to_owned()));
     }
     findings

@@ -87,9 +87,10 @@ impl Verified {
         });
         self.approvals.extend(of(item, item.approvals()));
         self.waivers.extend(of(item, item.waivers()));
-        let reopenings = item.history().into_iter().filter_map(|visit| {
-            Some(Reopening { reason: visit.reason?, node: visit.node, by: visit.by })
-        });
+        let reopenings =
+            item.history().into_iter().filter(|visit| visit.is_return()).filter_map(|visit| {
+                Some(Reopening { reason: visit.reason?, node: visit.node, by: visit.by })
+            });
         self.reopenings.extend(of(item, reopenings));
     }
 }

@@ -18,6 +18,7 @@ use crate::work::catalog::Selection;
 use crate::work::item::Item;
 use crate::work::summary::{Reading, Summary};
 
+#[derive(Clone)]
 pub struct Subject {
     pub item: Item,
     /// `None` if it is new.

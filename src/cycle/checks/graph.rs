@@ -23,7 +23,7 @@ pub fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
             first.through.as_ref().unwrap_or(&item.id)
         )
     } else {
-        format!("finish {0} first: `sprag start {0}`", first.id)
+        format!("finish {0} first, or merge the branch that did (`sprag show {0}`)", first.id)
     };
     let names: Vec<String> = blockers.iter().map(describe).collect();
     let message = format!("{} is blocked by {}", item.id, text::some_of(&names, 8));

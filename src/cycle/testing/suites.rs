@@ -103,7 +103,10 @@ impl Selector<'_> {
         let mut env = self.holes.environment();
         env.push((
             "PYTEST_ADDOPTS".into(),
-            format!("{} -rfEpx", std::env::var("PYTEST_ADDOPTS").unwrap_or_default()),
+            format!(
+                "{} -rfEpx --continue-on-collection-errors",
+                std::env::var("PYTEST_ADDOPTS").unwrap_or_default()
+            ),
         ));
         // Python trusts cached bytecode by size and second, and so would miss a quick edit.
         env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));

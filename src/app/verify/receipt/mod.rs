@@ -117,7 +117,12 @@ impl Verifier<'_> {
         let was_changed = |(key, was): &(&String, &String)| {
             frozen.revised || delta.written.get(*key) != Some(was)
         };
-        let (tests, commands) = self.prove(subject, earlier, &delta, &PlanTerms::of(&documents))?;
+        let amendment = self.amendment_of(subject);
+        let since_base =
+            amendment.as_ref().map(|part| test_changes::delta(self.app, self.range, part));
+        let (tried, written) =
+            amendment.as_ref().zip(since_base.as_ref()).unwrap_or((subject, &delta));
+        let (tests, commands) = self.prove(tried, earlier, written, &PlanTerms::of(&documents))?;
         let is_code = |path: &String| {
             matches!(
                 FileKind::of(&self.app.config.paths, path),
@@ -143,6 +148,17 @@ impl Verifier<'_> {
                 .collect(),
             changes_code: subject.changes.keys().any(is_code),
         })
+    }
+
+    /// For an item that was complete at the base, only what has been done to it since.
+    fn amendment_of(&self, subject: &Subject) -> Option<Subject> {
+        subject.past.as_ref().filter(|past| past.status() == Status::Complete)?;
+        let mut changes = subject.changes.clone();
+        changes.retain(|path, change| {
+            let since_base = self.range.changes.get(path);
+            since_base.inspect(|since_base| change.before.clone_from(&since_base.before)).is_some()
+        });
+        Some(Subject { changes, ..subject.clone() })
     }
 
     fn document(&self, subject: &Subject, kind: String, path: &str) -> Option<DocumentReceipt> {
@@ -257,12 +273,7 @@ impl Verifier<'_> {
         for (path, file) in files {
             scratch.put(path, file.bytes.as_deref(), file.is_executable)?;
         }
-        // One file that cannot be imported must not keep pytest from running the others.
-        let mut invocation = invocation.clone();
-        for (_, options) in invocation.env.iter_mut().filter(|(name, _)| name == "PYTEST_ADDOPTS") {
-            *options += " --continue-on-collection-errors";
-        }
-        Ok(runs::execute_in(&scratch, &invocation, &*self.app.progress))
+        Ok(runs::execute_in(&scratch, invocation, &*self.app.progress))
     }
 }
 
