@@ -1,238 +1,174 @@
 #!/usr/bin/env python3
 """Time whole sprag processes on generated projects, beside git, an empty process and Backlog.md.
 
-usage: scale.py SPRAG [--items N..] [--backlog PROGRAM] [--rounds N]
-
 Every command runs once a round, so that a slow moment of the machine falls on all of them.
 """
 
 import argparse
 import json
 import os
-import random
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from projects import Prose, Repository, Run, backlog_project, make_items, source_project, sprag_project
+
 BACKLOG_UP_TO = 10_000
-SYLLABLES = ["ka", "to", "ri", "men", "sol", "va", "dex", "por", "lin", "gra", "mu", "zen", "fi", "bar"]
-NODES = ["backlog", "plan", "implement", "close"]
-
-
-class Prose:
-    """Made-up words, as unevenly frequent as real ones."""
-
-    def __init__(self) -> None:
-        self.random = random.Random(1)
-        self.vocabulary = ["".join(self.random.choices(SYLLABLES, k=3)) for _ in range(4000)]
-        weights = [1 / (rank + 1) for rank in range(len(self.vocabulary))]
-        self.stream = self.random.choices(self.vocabulary, weights, k=200_000)
-
-    def words(self, count: int) -> str:
-        start = self.random.randrange(len(self.stream) - count)
-        return " ".join(self.stream[start : start + count])
-
-
-@dataclass
-class Item:
-    number: int
-    title: str
-    body: str
-    is_closed: bool
-    priority: str
-    blockers: list[int]
-
-    def work_file(self) -> str:
-        visits = ""
-        for node in NODES if self.is_closed else NODES[:1]:
-            exited = '"2026-03-05T10:00:00Z"' if self.is_closed else "null"
-            visits += f'  - node: {node}\n    entered: "2026-03-04T09:00:00Z"\n    exited: {exited}\n'
-        return (
-            f"---\ntemplate: work_item\nid: B-{self.number}\ntitle: {self.title}\n"
-            f"status: {'complete' if self.is_closed else 'active'}\nowner: null\ncreated: 2026-03-04\n"
-            f"closed: {'2026-03-05' if self.is_closed else 'null'}\nmilestone: v{self.number % 9}\n"
-            f"priority: {self.priority}\neffort: medium\ncategory: implementation\nlabels: [area{self.number % 20}]\n"
-            f"blocked_by: [{', '.join(f'B-{number}' for number in self.blockers)}]\nblocks: []\nrelated: []\n"
-            f"current_node: {'close' if self.is_closed else 'backlog'}\nnode_history:\n{visits}"
-            f"cycle_docs: {{}}\nmemory_refs: []\n---\n# B-{self.number}: {self.title}\n\n## Context\n\n{self.body}\n"
-        )
-
-    def backlog_file(self) -> str:
-        return (
-            f"---\nid: TASK-{self.number}\ntitle: {self.title}\nstatus: {'Done' if self.is_closed else 'To Do'}\n"
-            f"assignee: []\ncreated_date: '2026-03-04'\nlabels: [area{self.number % 20}]\n"
-            f"dependencies: [{', '.join(f'TASK-{number}' for number in self.blockers)}]\n"
-            f"priority: {self.priority}\n---\n\n## Description\n\n{self.body}\n"
-        )
-
-
-def make_items(count: int, prose: Prose) -> list[Item]:
-    pick = prose.random
-    return [
-        Item(
-            number,
-            prose.words(5),
-            prose.words(120),
-            is_closed=number <= count * 0.8,
-            priority=pick.choice(["high", "medium", "medium", "low"]),
-            blockers=[pick.randrange(max(1, number - 50), number)] if number > 1 and pick.random() < 0.4 else [],
-        )
-        for number in range(1, count + 1)
-    ]
-
-
-class Repository:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        root.mkdir()
-        self.env = {"PATH": os.environ["PATH"], "HOME": str(root.parent)}
-        self.run("git", "init", "-q", "-b", "main")
-        for key, value in [("user.name", "bench"), ("user.email", "bench@example.invalid"), ("gc.auto", "0")]:
-            self.run("git", "config", key, value)
-
-    def write(self, path: str, text: str) -> None:
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / path).write_text(text)
-
-    def run(self, program: str, *args: str, stdin: bytes = b"") -> float:
-        """The milliseconds from spawn to exit."""
-        command = [shutil.which(program) or program, *args]
-        started = time.perf_counter()
-        subprocess.run(command, input=stdin, cwd=self.root, env=self.env, check=True, stdout=subprocess.DEVNULL)
-        return 1000 * (time.perf_counter() - started)
-
-    def commit(self) -> None:
-        time.sleep(1.1)  # Git reads again whatever is as new as its index.
-        self.run("git", "add", "-A")
-        self.run("git", "commit", "-qm", "generated")
-
-    def peak_megabytes(self, *command: str) -> float:
-        report = self.root.parent / "peak"
-        self.run("time", "-f", "%M", "-o", str(report), *command)
-        return int(report.read_text()) / 1024
-
-
-def sprag_project(root: Path, sprag: str, items: list[Item], prose: Prose) -> Repository:
-    project = Repository(root)
-    project.run(sprag, "init", "--test", "true")
-    for item in items:
-        project.write(f"docs/work/WORK-B-{item.number}.md", item.work_file())
-    for number in range(1, len(items) // 10 + 1):
-        header = f"<!-- type: LEARN -->\n<!-- tags: area{number % 200}, {prose.words(1)} -->\n"
-        header += f"<!-- created: 2026-03-04 -->\n<!-- links: LEARN-{max(1, number - 1):03} -->\n"
-        text = f"# LEARN-{number:03} — {prose.words(6)}\n{header}\n{prose.words(200)}\n"
-        project.write(f"project-brain/learnings/LEARN-{number:03}_note.md", text)
-    project.commit()
-    project.run("git", "checkout", "-qb", "other")
-    for item in items[-100:]:
-        project.write(f"docs/work/WORK-B-{item.number}.md", item.work_file() + "More.\n")
-    project.commit()
-    project.run("git", "checkout", "-q", "main")
-    return project
-
-
-def backlog_project(root: Path, items: list[Item]) -> Repository:
-    project = Repository(root)
-    settings = 'project_name: "bench"\nstatuses: ["To Do", "In Progress", "Done"]\nremote_operations: false\n'
-    project.write("backlog/config.yml", settings)
-    for item in items:
-        project.write(f"backlog/tasks/task-{item.number} - item.md", item.backlog_file())
-    project.commit()
-    return project
+# The slow commands run once in this many rounds.
+RARE = 5
+EMPTY, GIT = "empty process", "`git status`"
+NEXT, CLOSE = "`next`, less the tree hash", "`close`, less its command and tree hash"
+# At 10,000 items each of these should take at most so many times as long as its yardstick.
+GOALS = [
+    *[(name, GIT, 1.0) for name in ["`new`", "`list`", "`ready`", "`brain search`", NEXT, CLOSE]],
+    ("`show`", EMPTY, 5.0),
+    ("pre-tool hook", EMPTY, 5.0),
+    ("post-tool hook, edit", EMPTY, 8.0),
+    ("post-tool hook, read", EMPTY, 8.0),
+    ("post-tool hook, shell", GIT, 1.5),
+    ("`ready` with no index", GIT, 20.0),
+    ("`ready` after a checkout", GIT, 2.0),
+]
+RIVALS = {"`new`": "new", "`list`": "list", "`brain search`": "search", CLOSE: "close", "`show`": "show"}
 
 
 @dataclass
 class Timings:
     samples: dict[str, list[float]] = field(default_factory=dict)
 
-    def add(self, name: str, value: float) -> None:
-        self.samples.setdefault(name, []).append(value)
+    def add(self, name: str, value: Run | float) -> None:
+        self.samples.setdefault(name, []).append(value.total if isinstance(value, Run) else value)
 
     def medians(self) -> dict[str, float]:
         return {name: statistics.median(values) for name, values in self.samples.items()}
 
 
-def time_round(project: Repository, sprag: str, turn: int, query: str, add: Callable[[str, float], None]) -> None:
-    def hook(event: str, tool: str, arguments: dict[str, str]) -> float:
+def time_round(project: Repository, sprag: str, turn: int, shown: str, query: str, timings: Timings) -> None:
+    def hook(event: str, tool: str, arguments: dict[str, str]) -> Run:
         call = {"session_id": "bench", "cwd": str(project.root), "hook_event_name": event, "tool_name": tool}
         payload = {**call, "tool_input": arguments, "tool_response": {"stdout": f"turn {turn}"}}
         return project.run(sprag, "hook", "claude", stdin=json.dumps(payload).encode())
 
-    add("empty process", project.run("true"))
-    add("`git status`", project.run("git", "status"))
+    add, edit = timings.add, {"file_path": "main.py", "old_string": "a", "new_string": "b"}
+    add(EMPTY, project.run("true"))
+    add(GIT, project.run("git", "status"))
     add("`new`", project.run(sprag, "new", "Timed", "--id", f"T-{turn}", "--category", "maintenance"))
-    add("`next`, with its tree hash", project.run(sprag, "next", f"T-{turn}"))
-    edit = {"file_path": "main.py", "old_string": "a", "new_string": "b"}
+    moved = project.run(sprag, "next", f"T-{turn}")
+    add("`next`", moved)
+    add(NEXT, moved.total - moved.spent_on("tree"))
     add("pre-tool hook", hook("PreToolUse", "Edit", edit))
     add("post-tool hook, edit", hook("PostToolUse", "Edit", edit))
+    add("post-tool hook, read", hook("PostToolUse", "Read", {"file_path": "main.py"}))
     hook("PreToolUse", "Bash", {"command": "make"})
+    project.write("main.py", f"turn = {turn}\n")  # So that `close` has to run its command.
     add("post-tool hook, shell", hook("PostToolUse", "Bash", {"command": "make"}))
-    add("`close`, with its tree hash", project.run(sprag, "close", f"T-{turn}"))
+    closed = project.run(sprag, "close", f"T-{turn}")
+    add("`close`", closed)
+    add(CLOSE, closed.total - closed.spent_on("tree", "command"))
     add("`ready`", project.run(sprag, "ready"))
-    add("`list`", project.run(sprag, "list"))
-    add("`show`", project.run(sprag, "show", "B-500"))
+    listed = project.run(sprag, "list")
+    add("`list`", listed)
+    add("`list`, its look at the files alone", listed.spent_on("scan"))
+    add("`list --json`", project.run(sprag, "list", "--json"))
+    add("`show`", project.run(sprag, "show", shown))
     add("`brain search`", project.run(sprag, "brain", "search", query))
 
 
-def time_rare(project: Repository, sprag: str, add: Callable[[str, float], None]) -> None:
+def time_rare(project: Repository, sprag: str, timings: Timings) -> None:
     shutil.rmtree(project.root / ".sprag/local")
-    add("`ready` with no index", project.run(sprag, "ready"))
+    timings.add("`ready` with no index", project.run(sprag, "ready"))
     for branch in ["other", "main"]:
         project.run("git", "checkout", "-q", branch)
-        add("`ready` after a checkout", project.run(sprag, "ready"))
+        timings.add("`ready` after a checkout", project.run(sprag, "ready"))
     project.run(sprag, "brain", "search", "warm")
-    add("`audit`", project.run(sprag, "audit"))
-    add("`brain status`", project.run(sprag, "brain", "status"))
+    timings.add("`audit`", project.run(sprag, "audit"))
+    timings.add("`brain status`", project.run(sprag, "brain", "status"))
 
 
-def time_backlog(project: Repository, backlog: str, query: str, add: Callable[[str, float], None]) -> None:
-    add("Backlog.md list", project.run(backlog, "task", "list", "--plain"))
-    add("Backlog.md show", project.run(backlog, "task", "view", "500", "--plain"))
-    add("Backlog.md new", project.run(backlog, "task", "create", "Timed", "--plain"))
-    add("Backlog.md close", project.run(backlog, "task", "edit", "900", "--status", "Done", "--plain"))
-    add("Backlog.md search", project.run(backlog, "search", query, "--plain"))
+def time_backlog(project: Repository, backlog: str, query: str, timings: Timings) -> None:
+    timings.add("Backlog.md list", project.run(backlog, "task", "list", "--plain"))
+    timings.add("Backlog.md show", project.run(backlog, "task", "view", "500", "--plain"))
+    timings.add("Backlog.md new", project.run(backlog, "task", "create", "Timed", "--plain"))
+    timings.add("Backlog.md close", project.run(backlog, "task", "edit", "900", "--status", "Done", "--plain"))
+    timings.add("Backlog.md search", project.run(backlog, "search", query, "--plain"))
 
 
-def measure(sprag: str, backlog: str | None, count: int, rounds: int) -> dict[str, float]:
+def settle(project: Repository) -> None:
+    """Lets the disk finish its writes, and git store what it would otherwise read again each time."""
+    os.sync()
+    time.sleep(1.1)
+    project.run("git", "status")
+
+
+def measure(folder: Path, sprag: str, backlog: str | None, count: int, rounds: int) -> dict[str, float]:
     prose, timings = Prose(), Timings()
     items, query = make_items(count, prose), " ".join(prose.vocabulary[200:203])
-    with tempfile.TemporaryDirectory() as folder:
-        project = sprag_project(Path(folder, "sprag"), sprag, items, prose)
-        rival = backlog_project(Path(folder, "backlog"), items) if backlog and count <= BACKLOG_UP_TO else None
-        time.sleep(1.1)
-        for turn in range(rounds):
-            if turn % 10 == 0:
-                time_rare(project, sprag, timings.add)
-                time.sleep(1.1)
-                project.run("git", "status")
-            if turn % 10 == 5 and backlog and rival:
-                time_backlog(rival, backlog, query, timings.add)
-            time_round(project, sprag, turn, query, timings.add)
-        timings.add("peak memory of `list`, in MB", project.peak_megabytes(sprag, "list"))
-        shutil.rmtree(project.root / ".sprag/local")
-        timings.add("peak memory with no index, in MB", project.peak_megabytes(sprag, "ready"))
+    shown = next(item.id for item in reversed(items) if item.blockers)
+    project = sprag_project(folder / f"sprag-{count}", sprag, items, prose)
+    rival = backlog_project(folder / f"backlog-{count}", items) if backlog and count <= BACKLOG_UP_TO else None
+    settle(project)
+    for turn in range(rounds):
+        if turn % RARE == 0:
+            if backlog and rival:
+                time_backlog(rival, backlog, query, timings)
+            time_rare(project, sprag, timings)
+            settle(project)
+        time_round(project, sprag, turn, shown, query, timings)
+    timings.add("peak memory of `list --all`, in MB", project.peak_megabytes(sprag, "list", "--all"))
+    timings.add("peak memory of `audit`, in MB", project.peak_megabytes(sprag, "audit"))
+    shutil.rmtree(project.root / ".sprag/local")
+    timings.add("peak memory with no index, in MB", project.peak_megabytes(sprag, "ready"))
     return timings.medians()
+
+
+def report_tree_hash(folder: Path, sprag: str, count: int, rounds: int) -> None:
+    project, timings = source_project(folder / "source", sprag, count, Prose()), Timings()
+    project.run(sprag, "new", "Timed", "--category", "maintenance", "--start")
+    settle(project)
+    for turn in range(rounds):
+        project.write("src/package_0/module_0/file_0.py", f"turn = {turn}\n")
+        timings.add(GIT, project.run("git", "status"))
+        timings.add("tree", project.run(sprag, "check").parts["tree"][0])
+    git, tree = timings.medians().values()
+    print(f"\nWith {count:,} source files the tree hash takes {tree:.0f} ms, {tree / git:.2f}× {GIT} ({git:.0f} ms).")
+
+
+def report(columns: dict[int, dict[str, float]]) -> None:
+    print("| Median, in ms | " + " | ".join(f"{count:,} items" for count in columns) + " |")
+    print("|---" * (len(columns) + 1) + "|")
+    for name in sorted(next(iter(columns.values())), key=lambda name: (name.startswith("peak"), "Backlog" in name)):
+        cells = [f"{column[name]:,.1f}" if name in column else "" for column in columns.values()]
+        print(f"| {name} | {' | '.join(cells)} |")
+    if medians := columns.get(10_000):
+        print("\n| At 10,000 items | Goal | Measured | Backlog.md takes |\n|---|---|---|---|")
+        for name, yardstick, most in GOALS:
+            times, rival = medians[name] / medians[yardstick], medians.get(f"Backlog.md {RIVALS.get(name)}")
+            verdict, lead = "" if times <= most else ", missed", f"{rival / medians[name]:,.0f}×" if rival else ""
+            print(f"| {name} | {most:g}× {yardstick} | {times:.2f}×{verdict} | {lead} |")
+    for count in (count for count in columns if 10 * count in columns):
+        growth, name = max((later / columns[count][name], name) for name, later in columns[10 * count].items())
+        print(f"\nFrom {count:,} to {10 * count:,} items the steepest growth is {growth:.1f}×, of {name}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sprag", type=Path)
-    parser.add_argument("--items", type=int, nargs="+", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--items", type=int, nargs="*", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--source-files", type=int, default=100_000, help="for the tree hash; 0 leaves it out")
     parser.add_argument("--backlog", help="Backlog.md's program, from the npm package backlog.md")
     parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--keep", type=Path, help="an empty folder in which the projects stay, for a profiler")
     options = parser.parse_args()
-    columns = [measure(str(options.sprag.resolve()), options.backlog, count, options.rounds) for count in options.items]
-    print("| Median, in ms | " + " | ".join(f"{count:,} items" for count in options.items) + " |")
-    print("|---" * (len(columns) + 1) + "|")
-    for name in columns[0]:
-        print(
-            f"| {name} | " + " | ".join(f"{column[name]:,.1f}" if name in column else "" for column in columns) + " |"
-        )
+    sprag, rounds = str(options.sprag.resolve()), options.rounds
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        if options.items:
+            report({count: measure(folder, sprag, options.backlog, count, rounds) for count in options.items})
+        if options.source_files:
+            report_tree_hash(folder, sprag, options.source_files, rounds)
 
 
 if __name__ == "__main__":
