@@ -7,6 +7,7 @@ use super::holding::Claiming;
 use super::listing::Filter;
 use super::recall::with_recalled;
 use super::transition::{Journey, Transition, with_gate};
+use crate::cycle::criterion::Criterion;
 use crate::cycle::gate::{Gate, Pass};
 use crate::cycle::position::Position;
 use crate::error::{Error, Result};
@@ -141,7 +142,8 @@ impl App {
 
     /// Tries to pass one phase. Commands run with the lock released, and all is judged again after.
     fn step(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<Step> {
-        let (mut may_gather, mut may_baseline) = (self.may_run_commands(), self.may_run_commands());
+        let mut may_baseline = self.may_run_commands();
+        let mut may_gather = self.may_run_commands() && !self.gather_ahead(name, goal, journey)?;
         loop {
             let lock = self.lock()?;
             let mut item = self.find_locked(&lock, name)?;
@@ -206,6 +208,27 @@ impl App {
             self.move_on(&lock, &mut item, Crossing { here, to, pass, gate, taking }, journey)?;
             return Ok(Step::Moved(item));
         }
+    }
+
+    /// Runs the commands that a step is going to want, and says whether it did. Every work file is
+    /// checked after them, so a check before them as well would only double the wait.
+    fn gather_ahead(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<bool> {
+        if matches!(goal, Goal::Start(_)) || self.catalog()?.is_checked() {
+            return Ok(false);
+        }
+        let item = self.find(name)?;
+        let here = self.position_to_move_from(&item)?;
+        let is_plain = item.parking().is_none() && !item.is_spike();
+        if !is_plain || !here.phase().criteria.iter().any(Criterion::runs_command) {
+            return Ok(false);
+        }
+        self.require_access(&item)?;
+        if !self.gate_at_hand(&item, here)?.wants_run() {
+            return Ok(false);
+        }
+        self.keep_alive(&self.lock()?, &item);
+        journey.recalled.extend(self.gather_evidence(&item, here)?);
+        self.confirm_on_remote(&item).map(|()| true)
     }
 
     /// `start` on an item that has left its first node only claims it.

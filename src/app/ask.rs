@@ -44,7 +44,7 @@ impl App {
         let raised: Vec<Ledger> = Ledger::all(&self.repo.local_dir());
         let mut questions = Vec::new();
         for summary in self.checked_catalog()?.summaries(Selection::Open)? {
-            let may_have = summary.json.contains("\"question\"")
+            let may_have = summary.has_journal
                 || raised
                     .iter()
                     .any(|ledger| ledger.item == summary.id && ledger.question.is_some());

@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::App;
 use super::items::Changed;
-use crate::cycle::checks::passing::FILED_FOR;
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
 use crate::store::{text, time, yaml};
+use crate::work::fields::FILED_FOR;
 use crate::work::fields::{self, GUARDED_KEYS, LIST_KEYS, Priority, Status};
 use crate::work::item::Item;
 use crate::work::journal::Entry;

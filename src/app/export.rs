@@ -67,7 +67,8 @@ impl App {
 
     /// The items that pass the filter; with `around`, only those that bear on that one.
     pub fn diagram(&self, filter: &Filter, around: Option<&str>) -> Result<Diagram> {
-        let Selected { mut items, graph, problems } = self.select(filter)?;
+        let Selected { mut items, problems } = self.select(filter)?;
+        let graph = self.catalog()?.graph()?;
         if let Some(name) = around {
             let near = bearing_on(&graph, &self.link_target(name)?);
             items.retain(|item| near.contains(&fields::key(&item.summary.id)));

@@ -8,7 +8,7 @@ use super::App;
 use super::item_view::ItemView;
 use crate::error::{Error, Result};
 use crate::store::repo::Repo;
-use crate::store::{scan, text};
+use crate::store::{parallel, text};
 use crate::work::fields::{self, Priority, Status};
 use crate::work::graph::Graph;
 use crate::work::item::Item;
@@ -191,7 +191,7 @@ impl App {
         if !filter.words.is_empty() {
             let (words, repo) = (filter.search_words(), &self.repo);
             let mut found =
-                scan::in_parallel(&items, |item| words.are_in(repo, &item.summary)).into_iter();
+                parallel::map(&items, |item| words.are_in(repo, &item.summary)).into_iter();
             items.retain(|_| found.next() == Some(true));
         }
         Ok(items)

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::App;
 use crate::error::Result;
-use crate::store::{scan, time};
+use crate::store::{parallel, time};
 use crate::work::catalog::Selection;
 use crate::work::fields::Status;
 use crate::work::history::Visit;
@@ -140,10 +140,9 @@ impl App {
     /// Each item's visits and waivers. One that sprag never moved is not read.
     fn records_of(&self, items: &[Summary]) -> Vec<(Vec<Visit>, Vec<Waiver>)> {
         let repo = &self.repo;
-        scan::in_parallel(items, |item| {
-            let has_records =
-                ["\"route\":", "\"waivers\":"].iter().any(|key| item.json.contains(key));
-            let item = has_records.then(|| Item::load(repo, &item.path).ok().flatten()).flatten();
+        parallel::map(items, |item| {
+            let item =
+                item.has_records.then(|| Item::load(repo, &item.path).ok().flatten()).flatten();
             item.map(|item| (item.history(), item.waivers())).unwrap_or_default()
         })
     }

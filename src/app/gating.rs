@@ -8,7 +8,6 @@ use super::caller::Channel;
 use super::create::NewItem;
 use super::recall::{seen_before, with_recalled};
 use crate::brain::search::Hit;
-use crate::cycle::checks::passing::FILED_FOR;
 use crate::cycle::gate::{Commands, Excuse, Facts, Gate, Inspection, Verdict};
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
@@ -17,6 +16,7 @@ use crate::store::lock::Lock;
 use crate::store::text;
 use crate::store::tree::Changes;
 use crate::work::catalog::Selection;
+use crate::work::fields::FILED_FOR;
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
 
@@ -125,9 +125,8 @@ impl App {
                 .flat_map(|tests| tests.failed)
                 .collect();
             let is_filed = |test: &str| {
-                let field = format!("\"{FILED_FOR}\":{}", serde_json::json!(test));
                 expected.iter().any(|name| name == test)
-                    || open.iter().any(|known| known.json.contains(&field))
+                    || open.iter().any(|known| known.filed_for.as_deref() == Some(test))
             };
             for excused in
                 gate.excused.iter().filter(|excused| !is_filed(&excused.test)).take(MAX_FILED)

@@ -93,7 +93,7 @@ impl App {
     pub fn groups(&self, mut filter: Filter, key: &str) -> Result<Groups> {
         let keeps_finished = filter.all || filter.status.is_some();
         filter.all = true;
-        let Selected { items, problems, .. } = self.select(&filter)?;
+        let Selected { items, problems } = self.select(&filter)?;
         let mut groups = gather(&items, key);
         groups.retain(|group| keeps_finished || group.progress.open > 0);
         let total = groups.len();
@@ -102,7 +102,8 @@ impl App {
     }
 
     pub fn tree(&self, filter: &Filter) -> Result<Tree> {
-        let Selected { items, graph, problems } = self.select(filter)?;
+        let Selected { items, problems } = self.select(filter)?;
+        let graph = self.catalog()?.graph()?;
         let mut progress: HashMap<String, Progress> = HashMap::new();
         for id in self.catalog()?.ids()? {
             if let (Some(parent), Some(status)) = (graph.parent(&id), graph.status(&id)) {

@@ -109,7 +109,9 @@ impl App {
         let is_own = |claim: &Claim| {
             self.holds(claim) || (claim.anonymous && claim.worktree == self.repo.root)
         };
-        if let Some(claim) = self.claims().get(&item.id).filter(is_own) {
+        // Each step of one command comes here, and replacing a file is slow.
+        let is_due = |claim: &Claim| self.now().duration_since(claim.renewed).as_millis() > 200;
+        if let Some(claim) = self.claims().get(&item.id).filter(is_own).filter(is_due) {
             let _ = self.claims().put(&Claim { renewed: self.now().max(claim.renewed), ..claim });
         }
     }

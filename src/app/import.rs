@@ -11,7 +11,7 @@ use crate::error::{Error, Problem, Result};
 use crate::import::Format;
 use crate::import::plan::{Arrival, Mark, Plan, Present};
 use crate::import::record::{LinkKind, Skipped};
-use crate::store::{files, scan};
+use crate::store::{files, parallel};
 use crate::work::catalog::Selection;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
@@ -162,7 +162,7 @@ impl App {
             }
         };
         for batch in arrivals.chunks(BATCH) {
-            for (arrival, outcome) in batch.iter().zip(scan::in_parallel(batch, write)) {
+            for (arrival, outcome) in batch.iter().zip(parallel::map(batch, write)) {
                 match outcome? {
                     Ok(()) => report.count(arrival),
                     Err(problem) => report.problems.push(problem),

@@ -108,8 +108,7 @@ impl App {
             self.workflow()?.routes.iter().map(|route| &route.nodes[0].name).collect();
         let mut summaries = catalog.summaries(Selection::Open)?;
         summaries.retain(|item| {
-            item.node.as_ref().is_some_and(|node| !first_nodes.contains(&node))
-                || item.json.contains("\"journal\":")
+            item.node.as_ref().is_some_and(|node| !first_nodes.contains(&node)) || item.has_journal
         });
         summaries.extend(catalog.summaries(Selection::FinishedProvisionally)?);
         Ok(summaries

@@ -25,20 +25,23 @@ pub struct Listing {
 /// The items that a filter lets through, in order and before its `limit`.
 pub struct Selected {
     pub items: Vec<ItemView>,
-    /// The graph of all items.
-    pub graph: Graph,
+
     pub problems: Vec<Problem>,
 }
 
 impl App {
     pub fn list(&self, filter: &Filter) -> Result<Listing> {
-        let Selected { items, problems, .. } = self.select(filter)?;
+        let Selected { items, problems } = self.select(filter)?;
         Ok(Listing::cut(items, filter.limit, problems))
     }
 
     /// Unless the filter asks for another order: open items first, then those whose title has the
     /// words searched for, then by priority and age.
     pub fn select(&self, filter: &Filter) -> Result<Selected> {
+        self.answer_checked(|| self.select_indexed(filter))
+    }
+
+    fn select_indexed(&self, filter: &Filter) -> Result<Selected> {
         let wants_finished = filter.all || filter.status.is_some_and(|status| !status.is_open());
         let (items, graph) =
             self.views(if wants_finished { Selection::All } else { Selection::Open })?;
@@ -57,12 +60,16 @@ impl App {
             };
             (usual, time, id_order(&item.id))
         });
-        Ok(Selected { items, graph, problems })
+        Ok(Selected { items, problems })
     }
 
     /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
     pub fn ready(&self, filter: &Filter) -> Result<Listing> {
         self.hear_from_remote()?;
+        self.answer_checked(|| self.ready_indexed(filter))
+    }
+
+    fn ready_indexed(&self, filter: &Filter) -> Result<Listing> {
         let (mut items, graph) = self.views(Selection::Open)?;
         let problems = self.problems(&items, &graph)?;
         let duplicates = problems.iter().filter(|problem| problem.kind == "duplicate-id");
@@ -84,10 +91,11 @@ impl App {
         Ok(Listing::cut(items, filter.limit, problems))
     }
 
-    /// The selected items, in no order, and the graph of all.
+    /// The selected items, in no order, and a graph that holds them.
     pub fn views(&self, selection: Selection) -> Result<(Vec<ItemView>, Graph)> {
         let catalog = self.checked_catalog()?;
-        let graph = catalog.graph()?;
+        let graph =
+            if selection == Selection::Open { catalog.open_graph() } else { catalog.graph() }?;
         let holders = self.holders();
         let views = catalog.summaries(selection)?.into_iter().map(|summary| {
             let holder = holders.get(&fields::key(&summary.id)).cloned();

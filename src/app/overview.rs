@@ -26,7 +26,7 @@ pub struct Overview {
 
 impl App {
     pub fn overview(&self) -> Result<Overview> {
-        let Selected { mut items, problems, .. } =
+        let Selected { mut items, problems } =
             self.select(&Filter { all: true, ..Filter::default() })?;
         let mut counts = Progress::default();
         items.iter().for_each(|item| counts.add(item.summary.status));

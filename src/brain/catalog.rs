@@ -39,7 +39,7 @@ pub struct Parsed {
 
 impl Indexer for Catalog {
     const NAME: &'static str = "brain";
-    const VERSION: i32 = 1;
+    const VERSION: i32 = 2;
     const SCHEMA: &'static str = include_str!("catalog.sql");
     type Parsed = Parsed;
 

@@ -59,3 +59,10 @@ pub fn ask(question: &str) -> bool {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim(), "y" | "Y" | "yes")
 }
+
+/// Says where the time went, if `SPRAG_TIMINGS` asks.
+pub fn timings() {
+    for (part, spent) in crate::store::timing::take() {
+        labelled("timing", AnsiColor::Cyan, &format!("{part} {:.2} ms", spent.as_secs_f64() * 1e3));
+    }
+}

@@ -280,6 +280,10 @@ impl Criterion {
             if rule.source == Source::WorkFile && [DONE_HEADING, LEARNED_HEADING].contains(&rule.heading.as_str()))
     }
 
+    pub fn runs_command(&self) -> bool {
+        matches!(self.check, Check::Command { .. } | Check::Tests { .. })
+    }
+
     /// Whether it must go on holding after its phase: a plan cannot be emptied once it has passed.
     pub fn stands(&self) -> bool {
         match &self.check {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::checks;
-use super::criterion::{Check, Criterion};
+use super::criterion::Criterion;
 use super::documents::Documents;
 use super::plan::PlanTerms;
 use super::position::{self, Position};
@@ -277,7 +277,7 @@ impl<'a> Inspection<'a> {
     /// One criterion of `node`, with the item's waivers applied.
     pub fn judge(&self, node: &Node, criterion: &Criterion) -> Verdict {
         // A waived command is not worth its wait, and a hook may not run it anyway.
-        let runs = matches!(criterion.check, Check::Command { .. } | Check::Tests { .. });
+        let runs = criterion.runs_command();
         let mut verdict = match self.waiver(&criterion.name).filter(|_| runs) {
             Some(waived) => waived,
             None => self.settle(&criterion.name, checks::run(self, node, criterion)),

@@ -15,6 +15,7 @@ use crate::store::lock::Lock;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
 use crate::store::scratch::Scratch;
+use crate::store::timing::timed;
 use crate::store::tree::{Changes, Tree};
 use crate::store::{files, state, text};
 
@@ -266,7 +267,8 @@ fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> R
     // An earlier run's report must not speak for this one.
     report_path.iter().for_each(|path| drop(files::remove(path)));
     let started = Instant::now();
-    let run = process::run(&Job { command, folder, env, timeout: *timeout, input: None }, progress);
+    let job = Job { command, folder, env, timeout: *timeout, input: None };
+    let run = timed("command", || process::run(&job, progress));
     let mut record = Record { duration: started.elapsed(), ..Record::default() };
     match run.ending {
         Ending::Exited(code) => record.exit = Some(code),

@@ -10,6 +10,7 @@ use super::workflow::Route;
 use crate::error::Result;
 use crate::store::config::Config;
 use crate::store::repo::Repo;
+use crate::store::timing::timed;
 use crate::store::tree::{ABSENT, Tree};
 use crate::store::{files, git, state};
 use crate::work::item::Item;
@@ -59,9 +60,9 @@ impl Workspace {
         }
         let mut litter = self.litter();
         litter.extend(self.config.suites().into_iter().filter_map(|suite| suite.junit));
-        let tree = Rc::new(Tree::read(&self.repo.root, &self.config.paths, &|path| {
-            litter.contains(path)
-        })?);
+        let read =
+            || Tree::read(&self.repo.root, &self.config.paths, &|path| litter.contains(path));
+        let tree = Rc::new(timed("tree", read)?);
         self.tree.replace(Some(tree.clone()));
         Ok(tree)
     }

@@ -10,7 +10,7 @@ use super::record::{Comment, Fields, Link, LinkKind, Record, Skipped, Source};
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::yaml::{self, Node};
-use crate::store::{files, scan, text, time};
+use crate::store::{files, parallel, scan, text, time};
 use crate::work::fields::Status;
 
 pub const FORMAT: Format =
@@ -46,7 +46,7 @@ fn read(folder: &Path, shown: &str) -> Result<Source> {
     let mut source = Source::default();
     for (folder, unfinished) in FOLDERS {
         let paths = project.files_in(folder);
-        for task in scan::in_parallel(&paths, |path| project.task(path, unfinished)) {
+        for task in parallel::map(&paths, |path| project.task(path, unfinished)) {
             match task {
                 Ok(record) => source.records.push(record),
                 Err(problem) => source.problems.push(problem),

@@ -2,24 +2,32 @@
 //! over them; a damaged one, or one of another version, is built again.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+use rusqlite::{
+    Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params,
+};
 
-use super::progress::Progress;
+use super::parallel;
+use super::progress::{Progress, Silent};
 use super::repo::{Repo, ensure_local};
 use super::scan::{self, Scanned};
+use super::timing::timed;
 use crate::error::Result;
 
-/// Files are parsed this many at a time, which bounds memory.
-const BATCH: usize = 1024;
+/// Reading fewer files than this is over before a progress bar could be read.
+const SHOWN_FROM: usize = 1024;
 /// The stamp of a file that changed in the clock tick in which it was read, so must be read again.
 const UNSETTLED: i64 = 0;
 
+/// How much of a large update SQLite may hold in memory. Below this it rewrites pages over and over.
+const UPDATE_CACHE_KIB: i32 = 16 << 10;
+
 const COMMON_SCHEMA: &str = "
     CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL);
+    CREATE INDEX unsettled ON files(id) WHERE stamp = 0;
     CREATE TABLE digest(value INTEGER NOT NULL);
     INSERT INTO digest VALUES (0);";
 
@@ -68,6 +76,7 @@ impl<I: Indexer> Index<I> {
     fn connect(path: Option<&Path>, patience: Duration) -> rusqlite::Result<Connection> {
         let mut db = path.map_or_else(Connection::open_in_memory, Connection::open)?;
         db.busy_timeout(patience)?;
+        db.set_prepared_statement_cache_capacity(64);
         let version =
             |db: &Connection| db.pragma_query_value(None, "user_version", |r| r.get::<_, i32>(0));
         if version(&db)? != I::VERSION {
@@ -119,40 +128,75 @@ impl<I: Indexer> Index<I> {
         Ok(())
     }
 
+    /// As [`Self::check`] and then `answer`, but the two overlap: `answer` is worked out from the
+    /// index as it stands while other threads look at the files, and again if any of them differed.
+    pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
+        let state = || self.settle().and_then(|()| state_of(&self.db.borrow())).ok();
+        if let Some(before) =
+            (!self.checked.get()).then(state).flatten().filter(|state| state.digest != 0)
+        {
+            self.checked.set(true);
+            let (indexer, repo) = (&self.indexer, &self.repo);
+            let (files, guess) = parallel::both(|| timed("scan", || indexer.scan(repo)), &answer);
+            if before.digest == digest(files.iter().map(|file| file.stamp))
+                && state_of(&self.db.borrow()).is_ok_and(|after| after == before)
+            {
+                return Ok(guess);
+            }
+            drop(guess);
+            self.checked.set(false);
+            self.catch_up(files, before.writes, progress)
+                .or_else(|cause| self.rebuild(&cause, progress))?;
+        }
+        self.check(progress).map(|()| answer())
+    }
+
     /// Runs a query on the index as it stands: call [`Self::check`] first for a complete answer.
     pub fn query<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let answer = query(&self.db.borrow());
         answer.or_else(|cause| {
-            self.rebuild(&cause, &super::progress::Silent)?;
+            self.rebuild(&cause, &Silent)?;
             Ok(query(&self.db.borrow())?)
         })
     }
 
     /// Reads the files that this process has just written, moved or deleted.
     pub fn reread(&self, paths: &[&str]) -> Result<()> {
-        let update = || {
-            let mut db = self.db.borrow_mut();
-            db.pragma_update(None, "synchronous", "OFF")?;
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let mut sum: i64 = db.query_row("SELECT value FROM digest", [], |row| row.get(0))?;
-            for path in paths {
-                let sql = "DELETE FROM files WHERE path = ? RETURNING id, stamp";
-                let known = db.query_row(sql, [path], |row| Ok((row.get(0)?, row.get(1)?)));
-                if let Some((file, stamp)) = rusqlite::OptionalExtension::optional(known)? {
-                    self.indexer.remove(&db, file)?;
-                    sum = sum.wrapping_sub(digest([stamp].into_iter()));
-                }
+        self.replace(paths).or_else(|cause| self.rebuild(&cause, &Silent))
+    }
+
+    fn replace(&self, paths: &[&str]) -> rusqlite::Result<()> {
+        let mut db = self.db.borrow_mut();
+        let db = begin_update(&mut db)?;
+        let mut sum = state_of(&db)?.digest;
+        for path in paths {
+            let mut forget =
+                db.prepare_cached("DELETE FROM files WHERE path = ? RETURNING id, stamp")?;
+            if let Some((file, stamp)) =
+                forget.query_row([path], |row| row.try_into()).optional()?
+            {
+                self.indexer.remove(&db, file)?;
+                sum = sum.wrapping_sub(digest([stamp].into_iter()));
             }
-            let present: Vec<Scanned> =
-                paths.iter().filter_map(|path| scan::one(&self.repo.root, path)).collect();
-            let stamps = self.read_in(&db, &present, &super::progress::Silent)?;
-            db.execute(
-                "UPDATE digest SET value = ?",
-                [sum.wrapping_add(digest(stamps.into_iter()))],
-            )?;
-            db.commit()
-        };
-        update().or_else(|cause| self.rebuild(&cause, &super::progress::Silent))
+        }
+        let present: Vec<Scanned> =
+            paths.iter().filter_map(|path| scan::one(&self.repo.root, path)).collect();
+        let stamps = self.read_in(&db, &present, &Silent)?;
+        db.execute("UPDATE digest SET value = ?", [sum.wrapping_add(digest(stamps.into_iter()))])?;
+        db.commit()
+    }
+
+    /// Reads the unsettled files again. The last command's own write is usually the only one, and
+    /// without this the next command would have to compare the stamps one by one.
+    fn settle(&self) -> rusqlite::Result<()> {
+        let paths: Vec<String> = (self.db.borrow())
+            .prepare_cached("SELECT path FROM files WHERE stamp = 0")?
+            .query_map([], |row| row.get(0))?
+            .collect::<rusqlite::Result<_>>()?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        timed("index", || self.replace(&Vec::from_iter(paths.iter().map(String::as_str))))
     }
 
     fn rebuild(&self, cause: &rusqlite::Error, progress: &dyn Progress) -> Result<()> {
@@ -165,22 +209,28 @@ impl<I: Indexer> Index<I> {
     }
 
     fn sync(&self, progress: &dyn Progress) -> rusqlite::Result<()> {
+        self.settle()?;
+        let writes = state_of(&self.db.borrow())?.writes;
+        self.catch_up(timed("scan", || self.indexer.scan(&self.repo)), writes, progress)
+    }
+
+    /// Makes the index hold `files`, which were scanned when it had seen `writes`.
+    fn catch_up(
+        &self,
+        mut files: Vec<Scanned>,
+        writes: i64,
+        progress: &dyn Progress,
+    ) -> rusqlite::Result<()> {
         let mut db = self.db.borrow_mut();
-        let writes = |db: &Connection| {
-            db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0))
-        };
-        let writes_before = writes(&db)?;
-        let mut files = self.indexer.scan(&self.repo);
-        let stored: i64 = db.query_row("SELECT value FROM digest", [], |row| row.get(0))?;
-        if stored != digest(files.iter().map(|file| file.stamp)) {
-            db.pragma_update(None, "synchronous", "OFF")?;
-            let update = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if state_of(&db)?.digest != digest(files.iter().map(|file| file.stamp)) {
+            let update = begin_update(&mut db)?;
             // Another process has stored a later view, which an older scan must not undo.
-            if writes(&update)? != writes_before {
+            if state_of(&update)?.writes != writes {
                 files = self.indexer.scan(&self.repo);
             }
-            self.update(&update, &files, progress)?;
-            update.commit()?;
+            timed("index", || {
+                self.update(&update, &files, progress).and_then(|()| update.commit())
+            })?;
         }
         self.checked.set(true);
         Ok(())
@@ -193,7 +243,8 @@ impl<I: Indexer> Index<I> {
         progress: &dyn Progress,
     ) -> rusqlite::Result<()> {
         // A stamp covers its path, so the two sides are compared without loading any path.
-        let mut unmatched: HashMap<i64, &Scanned> = files.iter().map(|f| (f.stamp, f)).collect();
+        let mut unmatched: foldhash::HashMap<i64, &Scanned> =
+            files.iter().map(|f| (f.stamp, f)).collect();
         let mut outdated: Vec<i64> = Vec::new();
         let mut stamps: Vec<i64> = Vec::with_capacity(files.len());
         let mut known = db.prepare("SELECT id, stamp FROM files")?;
@@ -224,22 +275,41 @@ impl<I: Indexer> Index<I> {
         let now = file_system_now(&self.repo.local_dir());
         let (indexer, repo) = (&self.indexer, &self.repo);
         let mut stamps = Vec::with_capacity(files.len());
-        let shown = if files.len() > BATCH { progress } else { &super::progress::Silent };
+        let shown = if files.len() > SHOWN_FROM { progress } else { &Silent };
         shown.begin("indexing", Some(files.len() as u64));
-        for batch in files.chunks(BATCH) {
-            let parsed = scan::in_parallel(batch, |file| indexer.parse(repo, &file.path));
-            for (file, parsed) in batch.iter().zip(parsed) {
-                let stamp = if file.changed_at < now { file.stamp } else { UNSETTLED };
-                let mut insert =
-                    db.prepare_cached("INSERT INTO files(path, stamp) VALUES (?, ?)")?;
-                indexer.insert(db, insert.insert(params![file.path, stamp])?, parsed)?;
-                stamps.push(stamp);
-            }
-            shown.advance(batch.len() as u64);
-        }
+        let mut insert = db.prepare_cached("INSERT INTO files(path, stamp) VALUES (?, ?)")?;
+        let parse = |file: &Scanned| indexer.parse(repo, &file.path);
+        parallel::stream(files, parse, |file, parsed| {
+            let stamp = if file.changed_at < now { file.stamp } else { UNSETTLED };
+            stamps.push(stamp);
+            shown.advance(1);
+            indexer.insert(db, insert.insert(params![file.path, stamp])?, parsed)
+        })?;
         shown.end();
         Ok(stamps)
     }
+}
+
+#[derive(PartialEq)]
+struct State {
+    /// Of the stamps of all files.
+    digest: i64,
+    /// Changes whenever another process writes to the index.
+    writes: i64,
+}
+
+fn state_of(db: &Connection) -> rusqlite::Result<State> {
+    let number = |sql: &str| db.prepare_cached(sql)?.query_row([], |row| row.get(0));
+    Ok(State {
+        writes: number("PRAGMA data_version")?,
+        digest: number("SELECT value FROM digest")?,
+    })
+}
+
+fn begin_update(db: &mut Connection) -> rusqlite::Result<Transaction<'_>> {
+    db.pragma_update(None, "synchronous", "OFF")?;
+    db.pragma_update(None, "cache_size", -UPDATE_CACHE_KIB)?;
+    db.transaction_with_behavior(TransactionBehavior::Immediate)
 }
 
 /// Counts the files as well, so that an unsettled file that has since gone is noticed.

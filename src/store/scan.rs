@@ -1,11 +1,13 @@
 //! Lists a folder's files with a stamp that changes whenever a file does, without reading any.
 
-use std::fs::{self, DirEntry, Metadata};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::fs::{self, DirEntry, Metadata, ReadDir};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::Path;
 
-/// Below this many, starting threads costs more than it saves.
-const PARALLEL_FROM: usize = 256;
+use super::parallel;
+
+/// How many files a thread takes at a time. Fewer than this are not worth a thread.
+const BATCH: usize = 128;
 
 #[derive(Debug, Clone)]
 pub struct Scanned {
@@ -19,65 +21,65 @@ pub struct Scanned {
 
 /// The files at any depth under `folder` whose path `wanted` accepts, in no order. Names that start
 /// with a dot and links to folders are passed over.
-pub fn scan(root: &Path, folder: &str, wanted: impl Fn(&str) -> bool) -> Vec<Scanned> {
-    let mut found = Vec::new();
-    let mut pending = vec![folder.to_owned()];
-    while let Some(folder) = pending.pop() {
-        let mut files: Vec<(String, DirEntry)> = Vec::new();
-        for entry in fs::read_dir(root.join(&folder)).into_iter().flatten().flatten() {
+pub fn scan(root: &Path, folder: &str, wanted: impl Fn(&str) -> bool + Send) -> Vec<Scanned> {
+    let walk = Walk { root, wanted, pending: vec![folder.to_owned()], current: None };
+    parallel::flat_map(walk, BATCH, |(path, entry)| {
+        let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+        let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
+        metadata.ok().filter(Metadata::is_file).map(|metadata| Scanned::new(path, &metadata))
+    })
+}
+
+/// Lists files in batches. Each is of one folder, since an entry keeps its folder open.
+struct Walk<'a, F> {
+    root: &'a Path,
+    wanted: F,
+    pending: Vec<String>,
+    current: Option<(String, ReadDir)>,
+}
+
+impl<F: Fn(&str) -> bool> Iterator for Walk<'_, F> {
+    type Item = Vec<(String, DirEntry)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.current.is_none() {
+            let folder = self.pending.pop()?;
+            self.current = fs::read_dir(self.root.join(&folder)).ok().map(|list| (folder, list));
+        }
+        let (folder, mut entries) = self.current.take()?;
+        let mut batch = Vec::with_capacity(BATCH);
+        for entry in entries.by_ref().flatten() {
             let name = entry.file_name();
             let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
             let path = [&folder, "/", name].concat();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.push(path);
-            } else if wanted(&path) {
-                files.push((path, entry));
+                self.pending.push(path);
+            } else if (self.wanted)(&path) {
+                batch.push((path, entry));
+            }
+            if batch.len() == BATCH {
+                break;
             }
         }
-        let stamps = in_parallel(&files, |(path, entry)| {
-            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-            let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
-            metadata.ok().filter(Metadata::is_file).map(|m| (stamp(path, &m), changed_at(&m)))
-        });
-        found.extend(files.into_iter().zip(stamps).filter_map(|((path, _), stamp)| {
-            stamp.map(|(stamp, changed_at)| Scanned { path, stamp, changed_at })
-        }));
+        self.current = (batch.len() == BATCH).then_some((folder, entries));
+        Some(batch)
     }
-    found
+}
+
+impl Scanned {
+    fn new(path: String, metadata: &Metadata) -> Self {
+        Self { stamp: stamp(&path, metadata), changed_at: changed_at(metadata), path }
+    }
 }
 
 /// One file, if it exists.
 pub fn one(root: &Path, path: &str) -> Option<Scanned> {
-    let metadata = fs::metadata(root.join(path)).ok()?;
-    Some(Scanned {
-        path: path.to_owned(),
-        stamp: stamp(path, &metadata),
-        changed_at: changed_at(&metadata),
-    })
-}
-
-/// Maps `inputs` in order, on all cores when there are many.
-pub fn in_parallel<T: Sync, U: Send>(inputs: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    let run = |part: &[T]| part.iter().map(&map).collect::<Vec<U>>();
-    if inputs.len() < PARALLEL_FROM {
-        return run(inputs);
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut parts = inputs.chunks(inputs.len().div_ceil(threads));
-    let own_part = parts.next().unwrap_or_default();
-    std::thread::scope(|scope| {
-        let workers: Vec<_> = parts.map(|part| scope.spawn(|| run(part))).collect();
-        let mut outputs = run(own_part);
-        for worker in workers {
-            outputs.extend(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        outputs
-    })
+    Some(Scanned::new(path.to_owned(), &fs::metadata(root.join(path)).ok()?))
 }
 
 /// A value that differs whenever the file at `path` has been written. It is never 0.
 pub fn stamp(path: &str, metadata: &Metadata) -> i64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     (path, metadata.len(), metadata.modified().ok(), changed_at(metadata)).hash(&mut hasher);
     #[cfg(unix)]
     std::os::unix::fs::MetadataExt::ino(metadata).hash(&mut hasher);

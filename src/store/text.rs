@@ -106,11 +106,19 @@ pub fn shell_quote(text: &str) -> String {
 
 /// `text` with the characters that steer a terminal replaced; line ends and tabs stay.
 pub fn printable(text: &str) -> String {
+    if is_plain(text.as_bytes(), b'\n') {
+        return text.to_owned();
+    }
     let steers = |c: char| {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     text.replace("\r\n", "\n").replace(steers, "\u{fffd}")
+}
+
+/// Whether every byte is printable ASCII or `also`. It does not stop early, so it is vectorised.
+pub fn is_plain(bytes: &[u8], also: u8) -> bool {
+    bytes.iter().fold(true, |all, byte| all & ((b' '..=b'~').contains(byte) | (*byte == also)))
 }
 
 #[cfg(test)]

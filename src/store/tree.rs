@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::config::Paths;
-use super::{git, globs};
+use super::{git, globs, parallel};
 use crate::error::Result;
 
 /// The start of a git blob ID, with `x` appended for an executable; [`ABSENT`] for no file.
@@ -33,6 +33,7 @@ pub struct Tree {
     pub untracked: Vec<String>,
     /// Every file, by path.
     files: Vec<(String, Blob)>,
+    hash: String,
 }
 
 impl Tree {
@@ -45,21 +46,20 @@ impl Tree {
             let args = ["--no-literal-pathspecs"].iter().chain(args).copied();
             git::run(root, &args.chain(["--", "."]).chain(skipped).collect::<Vec<_>>())
         };
-        let (status, listing) = std::thread::scope(|scope| {
-            let listing = scope.spawn(|| {
-                ask(&["ls-files", "-z", "--stage", "-v"]).map(|l| Listing::parse(&l, paths))
-            });
-            let status = ask(&[
-                "status",
-                "--porcelain=v2",
-                "-z",
-                "--branch",
-                "--no-ahead-behind",
-                "--no-renames",
-                "-uall",
-            ]);
-            (status, listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
+        let (listing, status) = parallel::both(
+            || ask(&["ls-files", "-z", "--stage", "-v"]).map(|list| Listing::parse(&list, paths)),
+            || {
+                ask(&[
+                    "status",
+                    "--porcelain=v2",
+                    "-z",
+                    "--branch",
+                    "--no-ahead-behind",
+                    "--no-renames",
+                    "-uall",
+                ])
+            },
+        );
         let Listing { files, unwatched } = listing?;
         let mut tree = Self { files, ..Self::default() };
         let mut suspects: Vec<(String, Blob)> =
@@ -98,6 +98,7 @@ impl Tree {
             }
         }
         tree.files.sort();
+        tree.hash = hash_of(tree.files.iter().map(|(path, blob)| (path, blob)));
         Ok(tree)
     }
 
@@ -111,25 +112,27 @@ impl Tree {
     }
 
     pub fn hash(&self) -> String {
-        self.hash_without(&Changes::new())
+        self.hash.clone()
     }
 
     /// The hash that the tree would have with `changes` undone.
     pub fn hash_without(&self, changes: &Changes) -> String {
+        if changes.is_empty() {
+            return self.hash();
+        }
         let kept = self.files.iter().filter(|(path, _)| !changes.contains_key(path));
         let restored = changes.iter().map(|(path, change)| (path, &change.before));
         let mut files: Vec<(&String, &Blob)> =
             kept.map(|(path, blob)| (path, blob)).chain(restored).collect();
         files.sort();
-        let mut listing = Vec::with_capacity(files.len() * 64);
-        for (path, blob) in files.into_iter().filter(|(_, blob)| *blob != ABSENT) {
-            listing.extend([path.as_bytes(), b"\0", blob.as_bytes(), b"\0"].into_iter().flatten());
-        }
-        super::text::digest(listing)
+        hash_of(files.into_iter().filter(|(_, blob)| *blob != ABSENT))
     }
 
     /// How this tree differs from an `earlier` reading of the same worktree.
     pub fn since(&self, earlier: &Self) -> Changes {
+        if self.hash == earlier.hash {
+            return Changes::new();
+        }
         let differing =
             self.paths().chain(earlier.paths()).filter(|p| self.blob(p) != earlier.blob(p));
         differing
@@ -141,6 +144,16 @@ impl Tree {
             })
             .collect()
     }
+}
+
+fn hash_of<'a>(files: impl Iterator<Item = (&'a String, &'a Blob)>) -> String {
+    let mut listing = Vec::new();
+    for (path, blob) in files {
+        [path.as_bytes(), b"\0", blob.as_bytes(), b"\0"]
+            .iter()
+            .for_each(|part| listing.extend_from_slice(part));
+    }
+    super::text::digest(listing)
 }
 
 /// Git's index.

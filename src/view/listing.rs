@@ -1,7 +1,5 @@
 //! Lists, trees and groups of items as tables. `width` is the terminal's, if there is one.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::item::{hindrance, state};
 use super::table;
 use crate::app::groups::{Group, Groups, Progress, Tree};
@@ -39,15 +37,17 @@ fn item_lines(rows: Vec<(&ItemView, usize, Option<String>)>, width: Option<usize
     let mut cells: Vec<Vec<String>> = rows
         .iter()
         .map(|&(item, depth, _)| {
-            vec![id(item, depth), state(item), item.summary.priority.name().into()]
+            vec![id(item, depth), state(item), item.summary.priority.name().into(), String::new()]
         })
         .collect();
-    let lead: usize =
-        (0..3).map(|at| cells.iter().map(|row| row[at].width() + 2).max().unwrap_or(0)).sum();
+    let lead: usize = (0..3)
+        .map(|at| cells.iter().map(|row| table::columns(&row[at]) + 2).max().unwrap_or(0))
+        .sum();
     for (row, (item, _, remark)) in cells.iter_mut().zip(rows) {
         let remark = remark.map(|text| format!(" ({text})")).unwrap_or_default();
-        let room = width.map(|width| width.saturating_sub(lead + remark.width()).max(TITLE_SHARE));
-        row.push(table::cut(item.summary.title.clone(), room.unwrap_or(usize::MAX)) + &remark);
+        let room = width
+            .map(|width| width.saturating_sub(lead + table::columns(&remark)).max(TITLE_SHARE));
+        row[3] = table::cut(item.summary.title.clone(), room.unwrap_or(usize::MAX)) + &remark;
     }
     table::render(cells, 3, width)
 }

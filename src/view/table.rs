@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::store::text::printable;
+use crate::store::text::{is_plain, printable};
 
 const GAP: &str = "  ";
 /// A column is never cut below this, since less says nothing.
@@ -14,7 +14,7 @@ pub fn render(rows: Vec<Vec<String>>, first_to_cut: usize, width: Option<usize>)
         rows.into_iter().map(|row| row.into_iter().map(one_line).collect()).collect();
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in &rows {
-        widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = cell.width().max(*widest));
+        widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = columns(cell).max(*widest));
     }
     let needed = widths
         .iter()
@@ -29,11 +29,11 @@ pub fn render(rows: Vec<Vec<String>>, first_to_cut: usize, width: Option<usize>)
         }
     }
     let line = |row: Vec<String>| {
-        let (mut line, mut padding) = (String::new(), 0);
+        let (mut line, mut padding) = (String::with_capacity(needed.min(200)), 0);
         for (cell, &column) in row.into_iter().zip(&widths).filter(|(_, column)| **column > 0) {
             let cell = cut(cell, column);
             line.extend(std::iter::repeat_n(' ', padding));
-            padding = column.saturating_sub(cell.width()) + GAP.len();
+            padding = column.saturating_sub(columns(&cell)) + GAP.len();
             line.push_str(&cell);
         }
         line.truncate(line.trim_end().len());
@@ -42,8 +42,13 @@ pub fn render(rows: Vec<Vec<String>>, first_to_cut: usize, width: Option<usize>)
     rows.into_iter().map(line).collect()
 }
 
+/// How wide `text` is on a terminal.
+pub fn columns(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
 fn one_line(cell: String) -> String {
-    if cell.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    if is_plain(cell.as_bytes(), b' ') {
         return cell;
     }
     printable(&cell).replace(['\n', '\t'], " ")
@@ -51,7 +56,7 @@ fn one_line(cell: String) -> String {
 
 /// `text` within `width` columns, ending in `…` if it was cut.
 pub fn cut(mut text: String, width: usize) -> String {
-    if text.width() <= width {
+    if columns(&text) <= width {
         return text;
     }
     let mut used = 0;

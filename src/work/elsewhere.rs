@@ -16,6 +16,9 @@ use crate::store::{branches, state};
 
 const FOLDER: &str = "closed";
 const VERSION: u32 = 1;
+const OUTCOMES: &str = "unmerged-outcomes.json";
+/// Past this many, those that no branch holds any more are forgotten.
+const MAX_OUTCOMES: usize = 1000;
 /// By then the close has been committed, where git shows it, or given up.
 const NOTICE_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -26,6 +29,12 @@ pub struct Closing {
     pub by: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Closed {
+    id: String,
+    by: Option<String>,
 }
 
 /// Points other worktrees to a close that may not be committed yet.
@@ -92,18 +101,42 @@ fn on_branches(repo: &Repo, work: &str, open: &[(&str, &str)]) -> Vec<Closing> {
     }
     let ids: HashMap<&str, &str> = open.iter().map(|(id, path)| (own_name(path), *id)).collect();
     versions.retain(|file| is_work_file(&file.path) && ids.contains_key(own_name(&file.path)));
-    let blobs: Vec<&str> = versions.iter().map(|file| file.blob.as_str()).collect();
-    let texts = branches::objects(repo, &blobs).unwrap_or_default();
+    let outcomes = outcomes(repo, &versions);
     let closing = |file: &branches::Version| {
-        let item = Item::parse(&file.path, texts.get(&file.blob)?.clone()).ok()?;
-        is_closed(&item, ids.get(own_name(&file.path))?).then(|| Closing {
-            by: item.doc.field("owner").map(str::to_owned),
-            id: item.id,
-            branch: Some(file.branch.clone()),
+        let Closed { id, by } = outcomes.get(&file.blob)?.clone()?;
+        let branch = Some(file.branch.clone());
+        id.eq_ignore_ascii_case(ids.get(own_name(&file.path))?).then_some(Closing {
+            id,
+            by,
+            branch,
             worktree: None,
         })
     };
     versions.iter().filter_map(closing).collect()
+}
+
+/// Whether each version is closed, by blob. A blob never changes, so it is read once.
+fn outcomes(repo: &Repo, versions: &[branches::Version]) -> HashMap<String, Option<Closed>> {
+    let mut known: HashMap<String, Option<Closed>> =
+        state::read(&repo.local_dir(), OUTCOMES).unwrap_or_default();
+    let blobs = versions.iter().map(|file| file.blob.as_str());
+    let unknown: Vec<&str> = blobs.clone().filter(|blob| !known.contains_key(*blob)).collect();
+    let texts = branches::objects(repo, &unknown).unwrap_or_default();
+    if texts.is_empty() {
+        return known;
+    }
+    if known.len() > MAX_OUTCOMES {
+        let wanted: HashSet<&str> = blobs.collect();
+        known.retain(|blob, _| wanted.contains(blob.as_str()));
+    }
+    for (blob, text) in texts {
+        let item = Item::parse(&blob, text).ok().filter(|item| !item.is_open());
+        let closed =
+            item.map(|item| Closed { by: item.doc.field("owner").map(str::to_owned), id: item.id });
+        known.insert(blob, closed);
+    }
+    let _ = state::write(&repo.local_dir(), OUTCOMES, &known);
+    known
 }
 
 fn is_closed(item: &Item, id: &str) -> bool {

@@ -7,6 +7,9 @@ use crate::store::text;
 
 const MAX_ID_BYTES: usize = 64;
 
+/// The key that names the broken or flaky test for which an item was filed.
+pub const FILED_FOR: &str = "filed_for";
+
 /// The keys that only a transition, an approval or a waiver writes.
 pub const GUARDED_KEYS: [&str; 9] = [
     "id",

@@ -14,7 +14,7 @@ const MAX_UNBLOCKED: usize = 256;
 #[derive(Debug, Default)]
 pub struct Graph {
     vertices: Vec<Vertex>,
-    by_key: HashMap<String, usize>,
+    by_key: foldhash::HashMap<String, usize>,
 }
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl Graph {
     pub fn new(items: Vec<Links>) -> Self {
         let mut graph = Self {
             vertices: Vec::with_capacity(items.len()),
-            by_key: HashMap::with_capacity(items.len()),
+            by_key: HashMap::with_capacity_and_hasher(items.len(), Default::default()),
         };
         let places: Vec<usize> = items.iter().map(|links| graph.vertex(&links.id)).collect();
         for (links, place) in items.into_iter().zip(places) {

@@ -33,6 +33,14 @@ pub struct Summary {
     /// Milliseconds since the epoch.
     pub created_at: Option<i64>,
     pub finished_at: Option<i64>,
+    /// Whether it has notes or questions.
+    pub has_journal: bool,
+    /// Whether sprag has moved it or waived a criterion of it.
+    pub has_records: bool,
+    /// Whether it holds a provisional approval, ratified or not.
+    pub is_provisional: bool,
+    /// The broken or flaky test that it was filed for.
+    pub filed_for: Option<String>,
     /// [`Item::front_json`] as text, so that a long list is written without parsing anything.
     pub json: String,
 }
@@ -112,6 +120,19 @@ impl Summary {
             labels: item.list("labels"),
             created_at: item.created_at().map(|at| at.as_millisecond()),
             finished_at: item.finished_at().map(|at| at.as_millisecond()),
+            has_journal: !item.nodes("journal").is_empty(),
+            has_records: item
+                .nodes("node_history")
+                .iter()
+                .any(|visit| visit.get("route").is_some())
+                || !item.nodes("waivers").is_empty(),
+            is_provisional: item.approvals().iter().any(|approval| approval.provisional),
+            filed_for: item
+                .doc
+                .fields()
+                .get(fields::FILED_FOR)
+                .and_then(|test| test.text())
+                .map(str::to_owned),
             json: serde_json::Value::Object(item.front_json()).to_string(),
         }
     }

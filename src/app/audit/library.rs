@@ -8,7 +8,7 @@ use crate::error::Problem;
 use crate::store::config::Paths;
 use crate::store::document::Document;
 use crate::store::repo::Repo;
-use crate::store::{globs, scan};
+use crate::store::{globs, parallel, scan};
 use crate::work::fields::{self, looks_like_id};
 use crate::work::graph::Graph;
 
@@ -50,7 +50,7 @@ impl Library {
         files.sort();
         files.dedup();
         let mut library = Self::default();
-        for paper in scan::in_parallel(&files, |path| Paper::read(repo, paths, path)) {
+        for paper in parallel::map(&files, |path| Paper::read(repo, paths, path)) {
             match paper {
                 Ok(Some(paper)) => library.file(paper, graph),
                 Ok(None) => {}

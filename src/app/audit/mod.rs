@@ -22,7 +22,7 @@ use self::library::Library;
 use self::repair::Repair;
 use super::App;
 use crate::error::Result;
-use crate::store::{git, scan};
+use crate::store::{git, parallel, scan};
 use crate::work::catalog::Selection;
 use crate::work::fields;
 use crate::work::item::Item;
@@ -104,7 +104,7 @@ impl App {
         };
         let progress = &*self.progress;
         progress.begin("auditing", Some(items.len() as u64));
-        let examined = scan::in_parallel(&items, |summary| {
+        let examined = parallel::map(&items, |summary| {
             progress.advance(1);
             let item = Item::load(examiner.repo, &summary.path).ok().flatten();
             item.map(|item| examiner.examine(&item)).unwrap_or_default()

@@ -91,8 +91,7 @@ impl App {
             journal: Vec<Entry>,
         }
         let mut markers = Vec::new();
-        let open = self.checked_catalog()?.summaries(Selection::Open)?;
-        for item in open.iter().filter(|item| item.json.contains("\"journal\":[{")) {
+        for item in self.checked_catalog()?.summaries(Selection::OpenWithJournal)? {
             let journal = serde_json::from_str::<Noted>(&item.json).unwrap_or_default().journal;
             let progress = journal.into_iter().filter(|entry| entry.kind == EntryKind::Progress);
             markers.extend(progress.map(|entry| Marker {

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::embed::Meaning;
 use crate::app::App;
 use crate::brain::marker::{self, Marker, Trail};
 use crate::brain::search::kind::Kind;
@@ -15,6 +16,9 @@ use crate::error::Result;
 use crate::store::state;
 
 const TRAILS: &str = "trails.json";
+
+/// By the ID of their marker.
+type Trails = HashMap<String, Trail>;
 
 /// What to look for.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -52,23 +56,47 @@ pub struct Searched {
 impl App {
     pub fn search_brain(&self, search: &Search) -> Result<Searched> {
         let wants_markers = search.kinds.is_empty() || search.kinds.contains(&Kind::Marker);
-        let markers = if wants_markers { Some(self.markers()?) } else { None };
-        let known: HashMap<String, Trail> =
-            state::read(&self.repo.local_dir(), TRAILS).unwrap_or_default();
+        let meaning = if search.lexical { None } else { self.meaning_of(&search.query) };
+        let known: Trails = state::read(&self.repo.local_dir(), TRAILS).unwrap_or_default();
+        let find =
+            |markers: Option<&[Marker]>| self.find_hits(search, meaning.as_ref(), markers, &known);
+        let (hits, mut trails) = match wants_markers {
+            true => self.answer_checked(|| find(Some(&self.markers()?)))?,
+            false => find(None)?,
+        };
+
+        let is_found =
+            |id: &String| hits.iter().any(|hit| hit.kind == Kind::Marker && hit.id == *id);
+        if hits.iter().any(|hit| hit.kind == Kind::Marker) {
+            trails.retain(|id, _| known.contains_key(id) || is_found(id));
+            let found = trails.iter_mut().filter(|(id, _)| is_found(id));
+            found.for_each(|(_, trail)| *trail = trail.reinforced(self.now()));
+            // A search must work where nothing can be written.
+            let _ = state::write(&self.repo.local_dir(), TRAILS, &trails);
+        }
+        Ok(Searched { hits })
+    }
+
+    /// The hits, and the trail of each marker.
+    fn find_hits(
+        &self,
+        search: &Search,
+        meaning: Option<&Meaning>,
+        markers: Option<&[Marker]>,
+        known: &Trails,
+    ) -> Result<(Vec<Hit>, Trails)> {
         let trail = |marker: &Marker| {
             let id = &marker.searchable.id;
             (id.clone(), known.get(id).copied().unwrap_or_else(|| Trail::new(marker.written)))
         };
-        let mut trails: HashMap<String, Trail> = markers.iter().flatten().map(trail).collect();
-        let meaning = if search.lexical { None } else { self.meaning_of(&search.query) };
+        let trails: Trails = markers.into_iter().flatten().map(trail).collect();
         let (now, query) = (self.now(), Query::new(&search.query));
-
         let hits = self.brain_catalog()?.query(|db| {
             markers.iter().try_for_each(|markers| marker::store(db, markers))?;
             self.reading_words(db, || {
                 let filter = Filter::new(db, &search.kinds, &search.tags)?;
                 let mut found = Found::new(db, &query, &filter, search.limit)?;
-                if let Some(meaning) = &meaning {
+                if let Some(meaning) = meaning {
                     self.blend(db, &filter, meaning, &mut found)?;
                 }
                 for candidate in
@@ -82,18 +110,7 @@ impl App {
             })
         })?;
 
-        let is_found =
-            |id: &String| hits.iter().any(|hit| hit.kind == Kind::Marker && hit.id == *id);
-        if hits.iter().any(|hit| hit.kind == Kind::Marker) {
-            trails.retain(|id, _| known.contains_key(id) || is_found(id));
-            trails
-                .iter_mut()
-                .filter(|(id, _)| is_found(id))
-                .for_each(|(_, trail)| *trail = trail.reinforced(now));
-            // A search must work where nothing can be written.
-            let _ = state::write(&self.repo.local_dir(), TRAILS, &trails);
-        }
-        Ok(Searched { hits })
+        Ok((hits, trails))
     }
 
     /// A search by words alone that leaves no trail.

@@ -7,7 +7,7 @@ use super::range::Scope;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
 use crate::app::audit::finding::Finding;
-use crate::cycle::checks::passing::FILED_FOR;
+
 use crate::cycle::criterion::Check;
 use crate::cycle::gate::{Commands, Excuse, Excused, Inspection};
 use crate::cycle::position::Position;
@@ -97,13 +97,8 @@ impl Verifier<'_> {
             return Ok(finding("flaky", "failed and then passed").warning());
         }
         // With no revision given the base may be the very commit that broke it.
-        let field = format!("\"{FILED_FOR}\":{}", serde_json::json!(test));
-        let is_filed = self
-            .app
-            .catalog()?
-            .summaries(Selection::Open)?
-            .iter()
-            .any(|item| item.json.contains(&field));
+        let filed = self.app.catalog()?.summaries(Selection::OpenFiledForTests)?;
+        let is_filed = filed.iter().any(|item| item.filed_for.as_ref() == Some(test));
         Ok(finding("already-broken", "fails, as it does at the base")
             .error_if(self.range.scope == Scope::Everything && !is_filed))
     }

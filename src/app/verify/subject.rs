@@ -120,7 +120,7 @@ impl App {
                 .map(|changes| changes.into_keys().collect());
         let is_due = |item: &Summary| {
             item.status.is_open()
-                || item.json.contains("\"provisional\":true")
+                || item.is_provisional
                 || later.as_ref().is_none_or(|later| later.contains(&item.path))
         };
         let readable =

@@ -7,9 +7,7 @@ use crate::cycle::runs::Record;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
-
-/// The front matter key of an item that was filed for a test. That test is never excused for it.
-pub const FILED_FOR: &str = "filed_for";
+use crate::work::fields::FILED_FOR;
 
 pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let site = Site::of_tests(look);

@@ -7,6 +7,11 @@ mod without_model;
 
 use serde::Serialize;
 
+#[cfg(feature = "embed")]
+pub(super) use self::with_model::Meaning;
+#[cfg(not(feature = "embed"))]
+pub(super) type Meaning = std::convert::Infallible;
+
 #[derive(Debug, Serialize)]
 pub struct Embedded {
     /// `None` once semantic search is off.

@@ -1,0 +1,173 @@
+//! How a work file is stored in the index, and read back.
+
+use rusqlite::{Connection, Row, params};
+
+use crate::store::index::Indexer;
+use crate::store::repo::Repo;
+use crate::store::scan::{self, Scanned};
+use crate::work::fields::{Priority, Status};
+use crate::work::summary::{Links, Reading, Summary};
+
+pub const LINKS: &str = "SELECT id, status, parent, blocked_by, blocks FROM links";
+/// Parts a list inside one column.
+const SEPARATOR: &str = "\u{1f}";
+
+pub struct WorkFiles {
+    pub folder: String,
+}
+
+impl Indexer for WorkFiles {
+    const NAME: &'static str = "work";
+    const VERSION: i32 = 2;
+    const SCHEMA: &'static str = include_str!("tables.sql");
+    type Parsed = Reading;
+
+    fn scan(&self, repo: &Repo) -> Vec<Scanned> {
+        scan::scan(&repo.root, &self.folder, super::is_work_file)
+    }
+
+    fn parse(&self, repo: &Repo, path: &str) -> Reading {
+        Reading::of(repo, path)
+    }
+
+    fn insert(&self, db: &Connection, file: i64, reading: Reading) -> rusqlite::Result<()> {
+        reading.links.iter().try_for_each(|links| insert_links(db, file, links))?;
+        reading.summary.iter().try_for_each(|summary| insert_summary(db, file, summary))?;
+        for problem in reading.problems {
+            db.prepare_cached("INSERT INTO problems VALUES (?, ?, ?, ?)")?.execute(params![
+                file,
+                problem.kind,
+                problem.line as i64,
+                problem.message
+            ])?;
+        }
+        Ok(())
+    }
+
+    fn remove(&self, db: &Connection, file: i64) -> rusqlite::Result<()> {
+        for links in rows(db, &format!("{LINKS} WHERE file = ?"), [file], read_links)? {
+            for target in links.blocked_by.iter().chain(&links.blocks) {
+                db.prepare_cached("DELETE FROM mentions WHERE target = ? AND file = ?")?
+                    .execute(params![target, file])?;
+            }
+        }
+        for table in ["links", "open_items", "finished_items", "problems"] {
+            db.prepare_cached(&format!("DELETE FROM {table} WHERE file = ?"))?.execute([file])?;
+        }
+        Ok(())
+    }
+}
+
+fn insert_links(db: &Connection, file: i64, links: &Links) -> rusqlite::Result<()> {
+    let Links { id, status, parent, blocked_by, blocks } = links;
+    db.prepare_cached(
+        "INSERT OR IGNORE INTO once_shared SELECT id FROM links WHERE id = ? LIMIT 1",
+    )?
+    .execute([id])?;
+    db.prepare_cached("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+        file,
+        id,
+        *status as u8,
+        parent,
+        blocked_by.join(SEPARATOR),
+        blocks.join(SEPARATOR),
+        status.is_open()
+    ])?;
+    for target in blocked_by.iter().chain(blocks) {
+        db.prepare_cached("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)")?.execute(params![
+            status.is_open(),
+            target,
+            file
+        ])?;
+    }
+    Ok(())
+}
+
+fn insert_summary(db: &Connection, file: i64, item: &Summary) -> rusqlite::Result<()> {
+    let table = if item.status.is_open() { "open_items" } else { "finished_items" };
+    let sql = format!("INSERT INTO {table} VALUES (?{})", ", ?".repeat(19));
+    db.prepare_cached(&sql)?
+        .execute(params![
+            file,
+            item.id,
+            item.path,
+            item.title,
+            item.status as u8,
+            item.priority as u8,
+            item.category,
+            item.node,
+            item.phase,
+            item.owner,
+            item.milestone,
+            item.labels.join(SEPARATOR),
+            item.created_at,
+            item.finished_at,
+            item.is_hand_moved,
+            item.has_journal,
+            item.has_records,
+            item.is_provisional,
+            item.filed_for,
+            item.json
+        ])
+        .map(drop)
+}
+
+pub fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    parameters: impl rusqlite::Params,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    db.prepare_cached(sql)?.query_map(parameters, read)?.collect()
+}
+
+fn list(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
+    Ok(row
+        .get_ref(column)?
+        .as_str()?
+        .split_terminator(|c| SEPARATOR.starts_with(c))
+        .map(str::to_owned)
+        .collect())
+}
+
+fn one_of<T: Copy>(row: &Row<'_>, column: usize, values: &[T]) -> rusqlite::Result<T> {
+    let index: u8 = row.get(column)?;
+    values
+        .get(usize::from(index))
+        .copied()
+        .ok_or(rusqlite::Error::IntegralValueOutOfRange(column, index.into()))
+}
+
+pub fn read_links(row: &Row<'_>) -> rusqlite::Result<Links> {
+    Ok(Links {
+        id: row.get(0)?,
+        status: one_of(row, 1, &Status::ALL)?,
+        parent: row.get(2)?,
+        blocked_by: list(row, 3)?,
+        blocks: list(row, 4)?,
+    })
+}
+
+pub fn read_summary(row: &Row<'_>) -> rusqlite::Result<Summary> {
+    Ok(Summary {
+        id: row.get(1)?,
+        path: row.get(2)?,
+        title: row.get(3)?,
+        status: one_of(row, 4, &Status::ALL)?,
+        priority: one_of(row, 5, &Priority::ALL)?,
+        category: row.get(6)?,
+        node: row.get(7)?,
+        phase: row.get(8)?,
+        owner: row.get(9)?,
+        milestone: row.get(10)?,
+        labels: list(row, 11)?,
+        created_at: row.get(12)?,
+        finished_at: row.get(13)?,
+        is_hand_moved: row.get(14)?,
+        has_journal: row.get(15)?,
+        has_records: row.get(16)?,
+        is_provisional: row.get(17)?,
+        filed_for: row.get(18)?,
+        json: row.get(19)?,
+    })
+}
