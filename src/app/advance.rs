@@ -7,7 +7,7 @@ use super::holding::Claiming;
 use super::listing::Filter;
 use super::recall::with_recalled;
 use super::transition::{Journey, Transition, with_gate};
-use crate::cycle::criterion::Criterion;
+
 use crate::cycle::gate::{Gate, Pass};
 use crate::cycle::position::Position;
 use crate::error::{Error, Result};
@@ -219,7 +219,9 @@ impl App {
         let item = self.find(name)?;
         let here = self.position_to_move_from(&item)?;
         let is_plain = item.parking().is_none() && !item.is_spike();
-        if !is_plain || !here.phase().criteria.iter().any(Criterion::runs_command) {
+        if !is_plain
+            || !here.phase().criteria.iter().any(|criterion| criterion.check.runs_command())
+        {
             return Ok(false);
         }
         self.require_access(&item)?;
@@ -235,7 +237,8 @@ impl App {
     fn resume(&self, lock: &Lock, mut item: Item, here: Position<'_>) -> Result<Step> {
         if self.is_blocked(&item)? {
             let mut gate = self.gate_at_hand(&item, here)?;
-            gate.criteria.retain(|verdict| verdict.name == crate::cycle::gate::BLOCKERS);
+            gate.criteria
+                .retain(|verdict| verdict.name == crate::cycle::checks::built_in::BLOCKERS);
             return Err(refusal(&item, here, &gate, "start"));
         }
         if here.node().edits_code_for(&item) {

@@ -5,9 +5,10 @@ use serde::Serialize;
 use super::App;
 use super::finish::required_reason;
 use super::item_view::ItemView;
-use crate::cycle::approval::{self, CHANGES, CONFIRMATION, Standing};
-use crate::cycle::criterion::{Check, Source};
-use crate::cycle::gate::{BLOCKERS, CONFIRMED, Commands, Facts, PATHS};
+use crate::cycle::approval::{self, Approvable, CHANGES, CONFIRMATION, Standing};
+
+use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED, PATHS};
+use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::cycle::workflow::Node;
@@ -28,15 +29,6 @@ pub struct Approved {
 pub struct Waived {
     pub item: ItemView,
     pub waiver: Waiver,
-}
-
-/// Something that a gate wants approved.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Approvable {
-    /// A `cycle_docs` key, or [`CHANGES`].
-    pub kind: String,
-    /// The status that approving gives the document.
-    pub sets: String,
 }
 
 impl App {
@@ -186,11 +178,11 @@ impl App {
         let own = position
             .node()
             .criteria()
-            .filter_map(|criterion| approvable(position.node(), &criterion.check));
+            .filter_map(|criterion| criterion.check.approvable(position.node()));
         let standing = position
             .standing(&item.history())
             .into_iter()
-            .filter_map(|(node, criterion)| approvable(node, &criterion.check));
+            .filter_map(|(node, criterion)| criterion.check.approvable(node));
         let mut wanted: Vec<Approvable> = own.chain(standing.filter(has_lapsed)).collect();
         wanted.dedup();
         let is_unconfirmed = || {
@@ -261,22 +253,4 @@ impl App {
 
 fn copy_name(hash: &str) -> String {
     format!("approved/{}.json", text::slug(hash))
-}
-
-fn approvable(node: &Node, check: &Check) -> Option<Approvable> {
-    let (kind, sets) = match check {
-        Check::Approval { document, sets } => (document.as_str(), sets.as_str()),
-        Check::MaxFiles(_) => (CHANGES, ""),
-        // How a bindings file asks for approval.
-        Check::Field { source, key, value: Some(value) }
-            if key == "status" && ["approved", "accepted"].contains(&value.as_str()) =>
-        {
-            match source {
-                Source::Kind(kind) => (kind.as_str(), value.as_str()),
-                _ => (node.scaffolds.first()?.key(), value.as_str()),
-            }
-        }
-        _ => return None,
-    };
-    Some(Approvable { kind: kind.to_owned(), sets: sets.to_owned() })
 }

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::App;
 use super::transition::{Journey, Transition};
-use crate::cycle::criterion::{Check, TestsCheck};
-use crate::cycle::gate::Facts;
+use crate::cycle::checks::tests::Want;
+use crate::cycle::inspection::Facts;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::cycle::runs::Invocation;
 use crate::cycle::scaffold::Scaffolder;
-use crate::cycle::template::Holes;
+
 use crate::cycle::testing::suites::Selector;
 use crate::error::{Error, Result};
 use crate::store::{state, text};
@@ -178,15 +178,14 @@ impl App {
         item: &Item,
         target: Position<'_>,
     ) -> Result<Vec<Invocation>> {
-        let wants_failure = target.node().criteria().any(|criterion| {
-            matches!(criterion.check, Check::Tests { want: TestsCheck::Fail, .. })
-        });
+        let wants_failure =
+            target.node().criteria().any(|criterion| criterion.wants_tests(Want::Fail));
         let plan = PlanTerms::of(&self.workspace.documents(target.route, item));
         if !wants_failure || plan.skips_failing_run || !self.changes_of(item)?.is_empty() {
             return Ok(Vec::new());
         }
-        let selector =
-            Selector { config: &self.config, holes: Holes::of(item), changes: &Default::default() };
+        let none = Default::default();
+        let selector = Selector::new(&self.config, item, &none);
         let has_focus = self.config.suites().iter().any(|suite| suite.focused.is_some());
         let suites = match &plan.test {
             Some(narrower) => vec![selector.command(narrower, None)],
@@ -195,7 +194,7 @@ impl App {
         };
         let tree = self.workspace.tree()?.hash();
         let is_due = |invocation: &Invocation| {
-            let records = self.workspace.records(&invocation.command);
+            let records = self.workspace.records(&invocation.key);
             let timed_out =
                 || state::read::<bool>(&self.repo.local_dir(), &slow_marker(invocation)).is_some();
             let is_slow =
@@ -214,7 +213,7 @@ impl App {
             };
             let record = self.workspace.run(&limited, &*self.progress)?;
             if record.exit.is_none() {
-                self.workspace.forget_run(&invocation.command, &record.tree);
+                self.workspace.forget_run(&invocation.key, &record.tree);
                 state::write(&self.repo.local_dir(), &slow_marker(invocation), &true)?;
             }
         }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::App;
 use crate::brain::index::tensions::Tension;
-use crate::cycle::criterion::LEARNED_HEADING;
+use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
 use crate::error::Result;
 use crate::monitor::situation::{Conflict, Line, Situation, Status, Subgoal, Unknown};

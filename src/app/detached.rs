@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::App;
 use super::caller::Channel;
-use crate::cycle::gate::{Commands, Gate, Verdict};
+use crate::cycle::gate::{Gate, Verdict};
+use crate::cycle::inspection::Commands;
 use crate::cycle::runs::Record;
 use crate::error::{Error, Result};
 use crate::store::lock::Lock;

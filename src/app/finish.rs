@@ -2,7 +2,7 @@
 
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
-use crate::cycle::criterion::LEARNED_HEADING;
+use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::position::Position;
 use crate::error::{Error, Result};
 use crate::store::document::Document;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::App;
 
 use super::item_view::ItemView;
-use crate::cycle::gate::{Commands, Facts, PATHS};
+use crate::cycle::checks::built_in::PATHS;
+use crate::cycle::inspection::{Commands, Facts};
 use crate::error::{Error, Result};
 use crate::store::{state, time};
 use crate::work::records::{Base, Waiver};

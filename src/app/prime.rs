@@ -115,7 +115,7 @@ pub(super) fn next_step(item: &Item, at: Position<'_>, gate: &Gate) -> String {
     let verb = if at.following().is_none() { "close" } else { "next" };
     let command = format!("run `sprag {verb} {}`", item.id);
     let is_held_up = |verdict: &&Verdict| match gate.is_blocked() {
-        true => verdict.name == crate::cycle::gate::BLOCKERS,
+        true => verdict.name == crate::cycle::checks::built_in::BLOCKERS,
         false => verdict.waits_for_person && waits_for_person(gate),
     };
     match gate.unmet().find(is_held_up).and_then(|verdict| verdict.fix.as_ref()) {

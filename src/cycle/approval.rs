@@ -54,3 +54,16 @@ pub fn standing(item: &Item, kind: &str, document: &Document) -> Standing {
         Some(approval) => Standing::Outdated(approval),
     }
 }
+
+/// Something that a gate wants approved.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Approvable {
+    /// A `cycle_docs` key, or [`CHANGES`].
+    pub kind: String,
+    /// The status that approving gives the document.
+    pub sets: String,
+}
+
+pub fn is_approved_status(status: &str) -> bool {
+    ["approved", "accepted"].iter().any(|word| status.eq_ignore_ascii_case(word))
+}

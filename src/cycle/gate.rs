@@ -1,56 +1,14 @@
-//! Judges one phase's exit. Every criterion is tried, so one refusal lists all that is left, and
-//! one that cannot be evaluated is unmet.
+//! What a gate says: a verdict on each criterion, and the proof that all held.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use serde::Serialize;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
-use super::checks;
-use super::criterion::Criterion;
-use super::documents::Documents;
-use super::plan::PlanTerms;
-use super::position::{self, Position};
-use super::testing::delta::TestDelta;
-use super::workflow::{Node, Workflow};
-use super::workspace::Workspace;
+use super::checks::built_in::BLOCKERS;
 use crate::error::Result;
-use crate::store::progress::Progress;
-use crate::store::tree::Changes;
-use crate::work::graph::Blocker;
 use crate::work::history::GateRecord;
 use crate::work::item::Item;
 use crate::work::records::FrozenTests;
 
-/// The criteria that every gate has beside its workflow's.
-pub const BLOCKERS: &str = "blockers";
-pub const PATHS: &str = "paths";
-pub const ROUTE: &str = "route";
-pub const SPIKE: &str = "spike-restored";
-pub const CONFIRMED: &str = "confirmed";
-
-/// What a gate needs to know of the world beyond the item and the tree.
-pub trait Facts {
-    fn blockers(&self, item: &Item) -> Result<Vec<Blocker>>;
-    fn has_item(&self, id: &str) -> Result<bool>;
-    fn has_note(&self, id: &str) -> Result<bool>;
-    /// Whether the subagent ran in the item's present phase; `None` where no hook could have seen it.
-    fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool>;
-    /// What the items that ended since an instant changed, oldest first.
-    fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>>;
-    /// Whether another open item is writing code in this worktree.
-    fn has_coding_sibling(&self, item: &Item) -> Result<bool>;
-    /// Whether the caller's approval of this kind of document is final.
-    fn caller_may_approve(&self, kind: &str) -> bool;
-    /// Whether a grant lets the caller approve it provisionally.
-    fn caller_is_granted(&self, kind: &str) -> bool;
-    /// Unmet criteria that other systems raise.
-    fn objections(&self, item: &Item) -> Vec<Verdict>;
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Verdict {
     pub name: String,
     pub passed: bool,
@@ -107,7 +65,7 @@ pub struct Gate {
     pub remarks: Vec<String>,
     /// The tests as they stand, where this gate saw them fail.
     #[serde(skip)]
-    frozen: Option<FrozenTests>,
+    pub(super) frozen: Option<FrozenTests>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -175,201 +133,5 @@ impl Pass {
         item.record_gate(GateRecord { passed: ends_node, ..self.record })?;
         self.frozen
             .map_or(Ok(()), |frozen| item.update_evidence(|evidence| evidence.tests = Some(frozen)))
-    }
-}
-
-/// Whether a gate may start commands.
-#[derive(Clone, Copy)]
-pub enum Commands<'a> {
-    /// Only the evidence at hand counts.
-    AtHand,
-    Run(&'a dyn Progress),
-}
-
-/// One look at one item's gate.
-pub struct Inspection<'a> {
-    pub workspace: &'a Workspace,
-    pub workflow: &'a Workflow,
-    pub facts: &'a dyn Facts,
-    pub item: &'a Item,
-    pub position: Position<'a>,
-    pub(super) commands: Commands<'a>,
-    pub(super) findings: RefCell<Gate>,
-    changes: OnceCell<Result<Rc<Changes>>>,
-    delta: OnceCell<TestDelta>,
-    plan: OnceCell<PlanTerms>,
-}
-
-impl<'a> Inspection<'a> {
-    pub fn new(
-        workspace: &'a Workspace,
-        workflow: &'a Workflow,
-        facts: &'a dyn Facts,
-        item: &'a Item,
-        position: Position<'a>,
-        commands: Commands<'a>,
-    ) -> Self {
-        let (changes, delta, plan) = Default::default();
-        let findings = RefCell::new(Gate::of(Vec::new()));
-        Self {
-            workspace,
-            workflow,
-            facts,
-            item,
-            position,
-            commands,
-            findings,
-            changes,
-            delta,
-            plan,
-        }
-    }
-
-    /// Judges these changes in place of the worktree's, for an item that is checked afterwards.
-    #[must_use]
-    pub fn given(self, changes: Changes, delta: TestDelta) -> Self {
-        Self { changes: Ok(Rc::new(changes)).into(), delta: delta.into(), ..self }
-    }
-
-    /// The phase's criteria, and whatever passed earlier and no longer holds.
-    pub fn gate(&self) -> Gate {
-        let history = self.item.history();
-        let applies = |criterion: &&Criterion| {
-            let visited = |node: &String| {
-                history.iter().any(|v| v.node.eq_ignore_ascii_case(node) && v.route.is_none())
-            };
-            criterion
-                .after
-                .as_ref()
-                .is_none_or(|node| position::has_passed(&history, node) || visited(node))
-        };
-        let own = self.position.phase().criteria.iter().filter(applies);
-        let mut criteria: Vec<Verdict> =
-            own.map(|criterion| self.judge(self.position.node(), criterion)).collect();
-
-        let standing = self
-            .position
-            .standing(&history)
-            .into_iter()
-            .filter(|(_, criterion)| applies(criterion));
-        let mut lapsed: Vec<Verdict> =
-            standing.map(|(node, criterion)| self.judge(node, criterion)).collect();
-        lapsed.push(self.settle(BLOCKERS, checks::graph::blockers(self)));
-        lapsed.push(self.settle(ROUTE, Ok(checks::graph::route(self))));
-        lapsed.push(self.settle(PATHS, checks::files::paths(self)));
-        lapsed.push(self.settle(SPIKE, checks::files::spike_restored(self)));
-        lapsed.push(self.settle(CONFIRMED, checks::files::confirmed(self)));
-        lapsed.extend(
-            self.facts
-                .objections(self.item)
-                .into_iter()
-                .map(|verdict| self.settle(&verdict.name.clone(), Ok(verdict))),
-        );
-        for verdict in lapsed.into_iter().filter(|verdict| !verdict.passed || verdict.waived) {
-            if !criteria.contains(&verdict) {
-                criteria.push(verdict);
-            }
-        }
-        let findings = self.findings.replace(Gate::of(Vec::new()));
-        Gate { passed: criteria.iter().all(|verdict| verdict.passed), criteria, ..findings }
-    }
-
-    /// One criterion of `node`, with the item's waivers applied.
-    pub fn judge(&self, node: &Node, criterion: &Criterion) -> Verdict {
-        // A waived command is not worth its wait, and a hook may not run it anyway.
-        let runs = criterion.runs_command();
-        let mut verdict = match self.waiver(&criterion.name).filter(|_| runs) {
-            Some(waived) => waived,
-            None => self.settle(&criterion.name, checks::run(self, node, criterion)),
-        };
-        if let Some(advice) = criterion.message.as_ref().filter(|_| !verdict.passed) {
-            verdict.message = format!("{} ({advice})", verdict.message);
-        }
-        verdict
-    }
-
-    fn settle(&self, name: &str, outcome: Result<Verdict>) -> Verdict {
-        let verdict = outcome.unwrap_or_else(|error| Verdict {
-            message: error.message,
-            fix: error.hint,
-            ..Verdict::default()
-        });
-        // Blockers cannot be waived, and a waiver of paths covers only the files that it lists.
-        let can_be_waived = !verdict.passed && name != BLOCKERS && name != PATHS;
-        self.waiver(name).filter(|_| can_be_waived).unwrap_or_else(|| verdict.named(name))
-    }
-
-    fn waiver(&self, name: &str) -> Option<Verdict> {
-        let waiver =
-            self.item.waivers_in_force().into_iter().rfind(|waiver| waiver.criterion == name)?;
-        Some(
-            Verdict {
-                waived: true,
-                ..Verdict::met(format!("waived by {}: {}", waiver.by, waiver.reason))
-            }
-            .named(name),
-        )
-    }
-
-    pub fn documents(&self) -> Documents<'a> {
-        self.workspace.documents(self.position.route, self.item)
-    }
-
-    pub fn plan(&self) -> &PlanTerms {
-        self.plan.get_or_init(|| PlanTerms::of(&self.documents()))
-    }
-
-    pub fn changes(&self) -> Result<Rc<Changes>> {
-        let read = || {
-            self.workspace
-                .changes_of(self.item, &|since| self.facts.finished_changes(since))
-                .map(Rc::new)
-        };
-        self.changes.get_or_init(read).clone()
-    }
-
-    pub fn test_delta(&self) -> Result<&TestDelta> {
-        let changes = self.changes()?;
-        Ok(self.delta.get_or_init(|| {
-            TestDelta::of(&self.workspace.config.paths, &changes, |path, change| {
-                let text = |bytes: Option<Vec<u8>>| {
-                    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
-                };
-                (
-                    text(self.workspace.blob_bytes(&change.before)),
-                    text(std::fs::read(self.workspace.repo.path(path)).ok()),
-                )
-            })
-        }))
-    }
-
-    /// A hash of the item's code and tests, which a person's confirmation is bound to.
-    pub fn work_hash(&self) -> Result<String> {
-        let changes = self.changes()?;
-        let is_prose = |path: &str| {
-            super::scope::FileKind::of(&self.workspace.config.paths, path)
-                == super::scope::FileKind::Docs
-        };
-        let work: Vec<_> = changes
-            .iter()
-            .filter(|(path, _)| !is_prose(path))
-            .map(|(path, change)| (path, &change.after))
-            .collect();
-        Ok(crate::store::text::digest(serde_json::json!(work).to_string()))
-    }
-
-    /// The item's changes that no phase so far allowed.
-    pub fn strays(&self) -> Result<Vec<String>> {
-        checks::files::strays(self)
-    }
-
-    /// The failures that the criteria judged so far have excused, and their remarks.
-    pub fn asides(&self) -> (Vec<Excused>, Vec<String>) {
-        let findings = self.findings.borrow();
-        (findings.excused.clone(), findings.remarks.clone())
-    }
-
-    pub(super) fn freeze(&self, tests: FrozenTests) {
-        self.findings.borrow_mut().frozen = Some(tests);
     }
 }

@@ -7,6 +7,7 @@ pub mod criterion;
 mod diff;
 pub mod documents;
 pub mod gate;
+pub mod inspection;
 pub mod plan;
 pub mod position;
 pub mod runs;

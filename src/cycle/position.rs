@@ -1,6 +1,6 @@
 //! Where an item stands on its route, by its history alone.
 
-use super::criterion::{Check, Criterion};
+use super::criterion::{Criterion, Recheck};
 use super::workflow::{Node, Phase, Route, Workflow};
 use crate::error::{Error, Problem, Result};
 use crate::store::text;
@@ -141,7 +141,9 @@ impl<'w> Position<'w> {
         for (node, phase) in phases {
             let vouches = vouching.is_some_and(|last| std::ptr::eq(last, phase));
             let stands = |c: &&Criterion| {
-                c.stands() || (vouches && matches!(c.check, Check::Command { exit_code: 0, .. }))
+                let is_own_command =
+                    c.check.recheck() == Recheck::Rerun && c.check.tests().is_none();
+                c.check.stands() || (vouches && is_own_command)
             };
             standing
                 .extend(phase.criteria.iter().filter(stands).map(|criterion| (node, criterion)));

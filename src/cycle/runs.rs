@@ -27,6 +27,8 @@ const QUEUE_LENGTH: u32 = 32;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Invocation {
     pub command: String,
+    /// What its runs are remembered by: the command, and the item too where that could matter.
+    pub key: String,
     pub env: Vec<(String, String)>,
     pub timeout: Duration,
     /// Where the command leaves a JUnit report.
@@ -78,24 +80,24 @@ impl Record {
 
 impl Workspace {
     /// The runs of a command that are remembered, the latest first.
-    pub fn records(&self, command: &str) -> Vec<Record> {
+    pub fn records(&self, key: &str) -> Vec<Record> {
         if self.runs != Runs::Remembered {
             let fresh = self.fresh.borrow();
-            let own = fresh.iter().filter(|((known, _), _)| known == command);
+            let own = fresh.iter().filter(|((known, _), _)| known == key);
             return own.map(|(_, record)| record.clone()).collect();
         }
-        state::read(&self.repo.local_dir(), &record_file(command)).unwrap_or_default()
+        state::read(&self.repo.local_dir(), &record_file(key)).unwrap_or_default()
     }
 
     /// The latest run of a command on a tree.
-    pub fn record(&self, command: &str, tree: &str) -> Option<Record> {
-        self.fresh_record(command, tree)
-            .or_else(|| self.records(command).into_iter().find(|record| record.tree == tree))
+    pub fn record(&self, key: &str, tree: &str) -> Option<Record> {
+        self.fresh_record(key, tree)
+            .or_else(|| self.records(key).into_iter().find(|record| record.tree == tree))
     }
 
     /// The run that this request has made already.
-    pub fn fresh_record(&self, command: &str, tree: &str) -> Option<Record> {
-        self.fresh.borrow().get(&(command.to_owned(), tree.to_owned())).cloned()
+    pub fn fresh_record(&self, key: &str, tree: &str) -> Option<Record> {
+        self.fresh.borrow().get(&(key.to_owned(), tree.to_owned())).cloned()
     }
 
     /// The output of each command that has failed on the present tree during this request.
@@ -111,8 +113,8 @@ impl Workspace {
     }
 
     /// Lets this request run a command again on the same tree.
-    pub fn forget_run(&self, command: &str, tree: &str) {
-        self.fresh.borrow_mut().remove(&(command.to_owned(), tree.to_owned()));
+    pub fn forget_run(&self, key: &str, tree: &str) {
+        self.fresh.borrow_mut().remove(&(key.to_owned(), tree.to_owned()));
     }
 
     /// Runs a command in the worktree.
@@ -133,7 +135,7 @@ impl Workspace {
             record = Record { fault: Some(fault), ..Record::default() };
         }
         record.tree = self.tree()?.hash();
-        Ok(self.remember(&invocation.command, record))
+        Ok(self.remember(&invocation.key, record))
     }
 
     /// Runs a command in a scratch copy of the worktree in which `changes` are undone.
@@ -149,7 +151,7 @@ impl Workspace {
             tree: self.tree()?.hash_without(changes),
             ..execute_in(&scratch, invocation, progress)
         };
-        Ok(self.remember(&invocation.command, record))
+        Ok(self.remember(&invocation.key, record))
     }
 
     /// A copy of the worktree in which `changes` are undone.
@@ -183,18 +185,14 @@ impl Workspace {
 
     /// The runs that this request made, for another process to take over.
     pub fn fresh_runs(&self) -> Vec<(String, Record)> {
-        self.fresh
-            .borrow()
-            .iter()
-            .map(|((command, _), record)| (command.clone(), record.clone()))
-            .collect()
+        self.fresh.borrow().iter().map(|((key, _), record)| (key.clone(), record.clone())).collect()
     }
 
     pub fn adopt_runs(&self, runs: Vec<(String, Record)>) {
         self.forget_tree();
-        self.fresh.borrow_mut().extend(
-            runs.into_iter().map(|(command, record)| ((command, record.tree.clone()), record)),
-        );
+        self.fresh
+            .borrow_mut()
+            .extend(runs.into_iter().map(|(key, record)| ((key, record.tree.clone()), record)));
     }
 
     /// A hash of the tree that an edit changes, and what a running command writes does not.
@@ -222,9 +220,9 @@ impl Workspace {
         Ok(edited)
     }
 
-    fn remember(&self, command: &str, mut record: Record) -> Record {
+    fn remember(&self, key: &str, mut record: Record) -> Record {
         if record.exit.is_some() {
-            let mut records = self.records(command);
+            let mut records = self.records(key);
             if let Some(index) = records.iter().position(|known| known.tree == record.tree) {
                 record.follow(&records.remove(index));
             }
@@ -232,10 +230,10 @@ impl Workspace {
             records.truncate(REMEMBERED);
             // Evidence that cannot be stored only has to be made again.
             if self.runs == Runs::Remembered {
-                let _ = state::write(&self.repo.local_dir(), &record_file(command), &records);
+                let _ = state::write(&self.repo.local_dir(), &record_file(key), &records);
             }
         }
-        self.fresh.borrow_mut().insert((command.to_owned(), record.tree.clone()), record.clone());
+        self.fresh.borrow_mut().insert((key.to_owned(), record.tree.clone()), record.clone());
         record
     }
 }
@@ -244,8 +242,8 @@ fn may_be_litter(tree: &Tree, path: &str) -> bool {
     !source::is_program(path) && tree.untracked.iter().any(|untracked| untracked == path)
 }
 
-fn record_file(command: &str) -> String {
-    format!("runs/{}.json", text::digest(command))
+fn record_file(key: &str) -> String {
+    format!("runs/{}.json", text::digest(key))
 }
 
 /// Runs a command in a scratch checkout. The record is bound to no tree.

@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 
-use super::criterion::Check;
 use super::documents::Documents;
 use super::position::Position;
 use super::template::{Holes, Template};
@@ -201,7 +200,7 @@ fn link(item: &mut Item, kind: &str, path: &str) -> Result<()> {
 fn skeleton(node: &Node, item: &Item) -> Result<String> {
     let mut body = format!("# {}\n", item.title());
     for criterion in node.criteria() {
-        if let Check::Section(rule) = &criterion.check {
+        if let Some(rule) = criterion.check.section() {
             let heading = format!("\n## {}\n", rule.title());
             if !body.contains(&heading) {
                 body += &heading;

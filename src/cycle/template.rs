@@ -145,6 +145,11 @@ impl<'a> Holes<'a> {
             ("SPRAG_TITLE".into(), self.title.replace('\0', "")),
         ]
     }
+
+    /// A name for the runs of `command` in this item's environment.
+    pub fn bind(&self, command: &str) -> String {
+        format!("{command}\n{}\n{}", self.id, self.title)
+    }
 }
 
 #[cfg(test)]

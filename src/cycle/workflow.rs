@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
-use super::criterion::{Criterion, CriterionFile};
+use super::checks::section::SectionRule;
+use super::checks::{CriterionFile, built_in, subagent};
+use super::criterion::Criterion;
 use crate::error::{Problem, Result};
 use crate::store::config::{one_or_many, refuse_newer};
 use crate::store::repo::Repo;
@@ -177,11 +179,13 @@ impl WorkflowFile {
         }
         for (name, node) in &self.nodes {
             // A node that no route takes is checked too, before somebody needs it.
-            node.iter().try_for_each(|node| node.resolve(name, false).map(drop))?;
+            node.iter()
+                .try_for_each(|node| self.refuse_unknown_after(&node.resolve(name, false)?))?;
             for (route, variant) in node.iter().flat_map(|node| &node.for_route) {
                 if !self.routes.contains_key(route) {
                     return Err((line(variant), unknown("route", route, self.routes.keys())));
                 }
+                self.refuse_unknown_after(&variant.value.resolve(name, false)?)?;
             }
         }
         if self.routes.is_empty() {
@@ -192,6 +196,18 @@ impl WorkflowFile {
             .iter()
             .map(|(name, stops)| self.route(name, &stops.value, line(stops)))
             .collect()
+    }
+
+    /// A misspelt `after` would switch its criterion off.
+    fn refuse_unknown_after(&self, node: &Node) -> Result<(), Fault> {
+        let is_unknown =
+            |name: &&String| !self.nodes.keys().any(|known| known.eq_ignore_ascii_case(name));
+        node.criteria().try_for_each(|criterion| {
+            match criterion.after.as_ref().filter(is_unknown) {
+                Some(name) => Err((criterion.line, unknown("node", name, self.nodes.keys()))),
+                None => Ok(()),
+            }
+        })
     }
 
     fn route(&self, name: &str, stops: &[String], line: usize) -> Result<Route, Fault> {
@@ -258,7 +274,10 @@ impl NodeFile {
             phases,
         };
         // The bindings file leaves the Closure section implied by the criteria that read it.
-        if node.criteria().any(Criterion::reads_closure)
+        if node
+            .criteria()
+            .filter_map(|criterion| criterion.check.section())
+            .any(SectionRule::reads_closure)
             && !node.scaffolds.iter().any(|s| s.kind == "closure")
         {
             node.scaffolds.push(Scaffold { kind: "closure".into(), ..Scaffold::default() });
@@ -271,12 +290,14 @@ fn criteria(
     subagent: Option<&str>,
     files: Option<&[Spanned<CriterionFile>]>,
 ) -> Result<Vec<Criterion>, Fault> {
-    let mut criteria: Vec<Criterion> = subagent.map(Criterion::subagent).into_iter().collect();
+    let mut criteria: Vec<Criterion> = subagent.map(subagent::criterion).into_iter().collect();
     for file in files.unwrap_or_default() {
         let mut criterion =
             file.value.resolve(line(file)).map_err(|message| (line(file), message))?;
         // A waiver names one criterion, so two in one gate must differ.
-        if criteria.iter().any(|known| known.name == criterion.name) {
+        if criteria.iter().any(|known| known.name == criterion.name)
+            || [built_in::BLOCKERS, built_in::PATHS].contains(&criterion.name.as_str())
+        {
             criterion.name = format!("{}-{}", criterion.name, criteria.len() + 1);
         }
         criteria.push(criterion);

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::App;
 use crate::app::gating::refusal;
-use crate::cycle::criterion::{Check, TestsCheck};
-use crate::cycle::gate::PATHS;
+
+use crate::cycle::checks::built_in::PATHS;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
 use crate::error::{Error, Result};
@@ -142,12 +142,9 @@ impl App {
         let at = self.position(item)?;
         let guards_tests = |name: &str| {
             at.route.nodes.iter().flat_map(|node| node.criteria()).any(|criterion| {
-                let check = &criterion.check;
                 criterion.name == name
-                    && matches!(
-                        check,
-                        Check::Tests { want: TestsCheck::Unchanged | TestsCheck::Kept, .. }
-                    )
+                    && criterion.check.tests().is_some()
+                    && criterion.check.stands()
             })
         };
         let mut gate = self.gate_at_hand(item, at)?;

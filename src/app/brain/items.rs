@@ -8,7 +8,7 @@ use crate::brain::marker::Marker;
 use crate::brain::search::documents::Searchable;
 use crate::brain::search::kind::Kind;
 use crate::brain::task_summary::TaskSummary;
-use crate::cycle::criterion::LEARNED_HEADING;
+use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::gate::Verdict;
 use crate::cycle::sections::text_of;
 use crate::error::Result;

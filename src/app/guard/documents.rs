@@ -3,7 +3,7 @@
 use super::{Edit, Effect, Guard};
 use crate::app::App;
 use crate::cycle::approval::{self, Standing};
-use crate::cycle::gate::Facts;
+use crate::cycle::inspection::Facts;
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::globs;

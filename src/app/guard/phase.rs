@@ -3,8 +3,8 @@
 
 use super::{Edit, Guard};
 use crate::app::App;
-use crate::cycle::criterion::{Check, Criterion, TestsCheck};
-use crate::cycle::gate::PATHS;
+use crate::cycle::checks::built_in::PATHS;
+use crate::cycle::checks::tests::Want;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
@@ -151,9 +151,10 @@ impl Guard<'_> {
             (Some(_), None) => !edit.effect.removes(),
         };
         let Some((test, _)) = here.iter().find(|test| !is_kept(test)) else { return Ok(()) };
-        let phase = at.route.nodes.iter().flat_map(|node| &node.phases).find(|phase| {
-            phase.criteria.iter().any(|criterion| wants(criterion, TestsCheck::Fail))
-        });
+        let phase =
+            at.route.nodes.iter().flat_map(|node| &node.phases).find(|phase| {
+                phase.criteria.iter().any(|criterion| criterion.wants_tests(Want::Fail))
+            });
         let phase = phase.and_then(|phase| phase.name.as_ref()).unwrap_or(&at.node().name);
         let message = format!("{} was seen to fail and is frozen", text::clip(test, 200));
         Err(Error::refused("frozen-test", message).hint(format!(
@@ -195,16 +196,12 @@ impl Guard<'_> {
     }
 }
 
-fn wants(criterion: &Criterion, check: TestsCheck) -> bool {
-    matches!(&criterion.check, Check::Tests { want, .. } if *want == check)
-}
-
 /// Whether the gate ahead would refuse a change to the tests that failed.
 fn freezes_tests(item: &Item, at: Position<'_>) -> bool {
     let (history, waivers) = (item.history(), item.waivers_in_force());
     let standing = at.standing(&history).into_iter().map(|(_, criterion)| criterion);
     at.phase().criteria.iter().chain(standing).any(|criterion| {
-        wants(criterion, TestsCheck::Unchanged)
+        criterion.wants_tests(Want::Unchanged)
             && !waivers.iter().any(|waiver| waiver.criterion == criterion.name)
     })
 }

@@ -140,7 +140,7 @@ impl Guard<'_> {
 
     /// Whether the agent may approve anything. `approve` itself decides what.
     pub(super) fn may_approve(&self) -> bool {
-        use crate::cycle::gate::Facts;
+        use crate::cycle::inspection::Facts;
         self.app.caller_may_approve("plan") || self.app.caller_is_granted("plan")
     }
 

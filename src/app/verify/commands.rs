@@ -8,8 +8,9 @@ use super::subject::Subject;
 use super::{Verifier, test_changes};
 use crate::app::audit::finding::Finding;
 
-use crate::cycle::criterion::Check;
-use crate::cycle::gate::{Commands, Excuse, Excused, Inspection};
+use crate::cycle::criterion::Recheck;
+use crate::cycle::gate::{Excuse, Excused};
+use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::position::Position;
 use crate::error::Result;
 use crate::store::config::CONFIG_PATH;
@@ -64,11 +65,7 @@ impl Verifier<'_> {
                 reruns.passed.push(verdict.message);
                 continue;
             }
-            let kind = if matches!(criterion.check, Check::Tests { .. }) {
-                "tests-fail"
-            } else {
-                "gate-unmet"
-            };
+            let kind = criterion.check.finding_kind();
             reruns.findings.push(Finding::unmet(kind, &item, &verdict));
         }
         let (excused, remarks) = look.asides();
@@ -107,13 +104,15 @@ impl Verifier<'_> {
 /// The commands to run. The whole suites make the narrower runs before them needless.
 fn due<'w>(subject: &Subject, position: Position<'w>) -> Vec<Passed<'w>> {
     let mut due = gates::passed(&subject.item, position);
-    due.retain(|passed| passed.runs_command() && !passed.is_waived(&subject.item));
-    let is_tests = |passed: &Passed<'_>| matches!(passed.criterion.check, Check::Tests { .. });
+    due.retain(|passed| {
+        passed.criterion.check.recheck() == Recheck::Rerun && !passed.is_waived(&subject.item)
+    });
+    let is_tests = |passed: &Passed<'_>| passed.criterion.check.tests().is_some();
     let widest = due
         .iter()
         .copied()
         .filter(is_tests)
-        .max_by_key(|passed| matches!(passed.criterion.check, Check::Tests { full: true, .. }));
+        .max_by_key(|passed| passed.criterion.check.tests().is_some_and(|tests| tests.full));
     due.retain(|passed| !is_tests(passed));
     due.extend(widest);
     due

@@ -5,9 +5,11 @@ use super::report::Attested;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
 use crate::app::audit::finding::Finding;
-use crate::cycle::checks::files;
-use crate::cycle::criterion::{Check, Criterion, TestsCheck};
-use crate::cycle::gate::{CONFIRMED, Inspection, PATHS, Verdict};
+use crate::cycle::checks::built_in;
+use crate::cycle::checks::built_in::{CONFIRMED, PATHS};
+use crate::cycle::criterion::{Criterion, Recheck};
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
 use crate::error::Result;
@@ -39,13 +41,8 @@ pub fn passed<'w>(item: &Item, position: Position<'w>) -> Vec<Passed<'w>> {
         let criteria = node.phases[..phases].iter().flat_map(|phase| &phase.criteria);
         let applies = |criterion: &&Criterion| {
             // A parked item's code is in its saved diff, and not in the tree.
-            let is_set_aside = item.parking().is_some()
-                && matches!(criterion.check, Check::Tests { .. } | Check::Command { .. });
-            !is_set_aside
-                && criterion
-                    .after
-                    .as_ref()
-                    .is_none_or(|earlier| position::has_passed(&history, earlier))
+            let is_set_aside = item.parking().is_some() && criterion.check.runs_command();
+            !is_set_aside && criterion.applies(&history)
         };
         all.extend(criteria.filter(applies).map(|criterion| Passed { node, criterion }));
     }
@@ -69,14 +66,6 @@ impl Passed<'_> {
         last.is_some_and(|visit| visit.gate.waived.contains(name))
             && item.waivers().iter().any(|waiver| waiver.criterion == *name)
     }
-
-    /// Whether it is judged by running a command that must succeed.
-    pub fn runs_command(&self) -> bool {
-        matches!(
-            self.criterion.check,
-            Check::Command { exit_code: 0, .. } | Check::Tests { want: TestsCheck::Pass, .. }
-        )
-    }
 }
 
 impl Verifier<'_> {
@@ -90,13 +79,13 @@ impl Verifier<'_> {
             self.judge_one(&look, subject, passed, &mut judged);
         }
         if !item.is_open() && !subject.changes.is_empty() {
-            let verdict = files::paths(&look)?.named(PATHS);
+            let verdict = built_in::paths(&look)?.named(PATHS);
             judged
                 .findings
                 .extend((!verdict.passed).then(|| Finding::unmet("out-of-phase", item, &verdict)));
         }
         if !item.is_open() && !item.waivers().iter().any(|waiver| waiver.criterion == CONFIRMED) {
-            let verdict = files::confirmed(&look)?.named(CONFIRMED);
+            let verdict = built_in::confirmed(&look)?.named(CONFIRMED);
             judged
                 .findings
                 .extend((!verdict.passed).then(|| Finding::unmet("approval", item, &verdict)));
@@ -136,20 +125,14 @@ impl Verifier<'_> {
             position::has_passed(&past.history(), &node.name)
                 && self.range.scope != Scope::Everything
         });
-        let claim = match &criterion.check {
-            _ if passed.runs_command() => return,
-            Check::Tests { want: TestsCheck::Fail, .. } => Some(failing_run(look)),
-            Check::Command { command, exit_code, .. } => {
-                Some(Ok(format!("`{command}` exited {exit_code}")))
+        let claim = match criterion.check.recheck() {
+            Recheck::Rerun => return,
+            Recheck::JudgeUnlessSettled if subject.is_settled() => return,
+            Recheck::JudgeUnlessShared if item.is_open() && !subject.shared.is_empty() => {
+                Some(criterion.check.claim(look))
             }
-            Check::Subagent(name) => {
-                Some(Ok(format!("the subagent {name} ran, if a hook could see it")))
-            }
-            Check::Tests { .. } | Check::MemoryRefs if subject.is_settled() => return,
-            Check::MaxFiles(limit) if item.is_open() && !subject.shared.is_empty() => {
-                Some(Ok(format!("at most {limit} files changed, or more were approved")))
-            }
-            _ => None,
+            Recheck::Attest => Some(criterion.check.claim(look)),
+            Recheck::Judge | Recheck::JudgeUnlessSettled | Recheck::JudgeUnlessShared => None,
         };
         let unrecorded = |why: String| {
             Verdict::unmet(item.path(), item.doc.line_of_key("node_history"), why)
@@ -168,7 +151,7 @@ impl Verifier<'_> {
             }
         };
         if !verdict.passed {
-            let finding = Finding::unmet(kind_of(&criterion.check), item, &verdict);
+            let finding = Finding::unmet(criterion.check.finding_kind(), item, &verdict);
             let hint = match item.is_open() {
                 true => verdict
                     .fix
@@ -180,29 +163,5 @@ impl Verifier<'_> {
             };
             judged.findings.push(finding.hint(hint));
         }
-    }
-}
-
-/// What the item's evidence says of its failing run, or why it shows none.
-fn failing_run(look: &Inspection<'_>) -> Result<String, String> {
-    match look.item.evidence().tests {
-        _ if look.plan().skips_failing_run => Ok("the approved plan drops the failing run".into()),
-        Some(tests) if tests.command.is_some() => {
-            let revised =
-                if tests.revised { ", and the tests were changed after that" } else { "" };
-            Ok(format!(
-                "`{}` failed before the code was written{revised}",
-                tests.command.unwrap_or_default()
-            ))
-        }
-        _ => Err("its evidence holds no failing run".into()),
-    }
-}
-
-fn kind_of(check: &Check) -> &'static str {
-    match check {
-        Check::Approval { .. } => "approval",
-        Check::Tests { .. } => "tests-changed",
-        _ => "gate-unmet",
     }
 }

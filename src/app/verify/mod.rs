@@ -21,7 +21,7 @@ use self::subject::Subject;
 use super::App;
 use super::audit::finding::{self, Finding};
 use super::audit::trail::{self, Adoption};
-use crate::cycle::gate::{Commands, Inspection};
+use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::{Route, Workflow};
 use crate::cycle::workspace::{Runs, Workspace};

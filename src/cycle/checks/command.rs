@@ -1,196 +1,74 @@
-//! Criteria that a workflow's own command decides, and what they share with the test criteria.
+//! `command`: a workflow's own command exits as it should.
 
 use std::time::Duration;
 
-use crate::cycle::gate::{Commands, Excuse, Excused, Inspection, Verdict};
-use crate::cycle::runs::{Invocation, Record};
+use super::CriterionFile;
+use super::evidence::{Site, current, with_evidence};
+use crate::cycle::criterion::{Check, Recheck};
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
+use crate::cycle::runs::Invocation;
 use crate::cycle::template::Holes;
-use crate::cycle::testing::suites::{Selected, Selector};
+use crate::cycle::workflow::Node;
 use crate::error::Result;
-use crate::store::config::CONFIG_PATH;
-use crate::store::tree::Changes;
+use crate::store::text;
 
-pub fn custom(
-    look: &Inspection<'_>,
-    line: usize,
-    command: &str,
+#[derive(Debug)]
+pub struct Command {
+    command: String,
     exit_code: i32,
     timeout: Option<Duration>,
-) -> Result<Verdict> {
-    let holes = Holes::of(look.item);
-    let timeout = timeout.unwrap_or(look.workspace.config.timeout.0);
-    let invocation = Invocation {
-        command: holes.fill_command(command),
-        env: holes.environment(),
-        timeout,
-        junit: None,
-        queues: false,
-    };
-    let site = Site { path: look.workflow.path.clone(), line };
-    with_evidence(look, |commands| {
-        Ok(match current(look, &invocation, commands)? {
-            Some(record) if record.exit == Some(exit_code) => {
-                Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
-            }
-            record => site.refusal(&invocation.command, record.as_ref(), |code| {
-                format!("exits {code}, and must exit {exit_code}")
-            }),
-        })
-    })
 }
 
-/// Judges on the evidence at hand, and only if that does not do, and it may, by running commands.
-pub fn with_evidence(
-    look: &Inspection<'_>,
-    judge: impl Fn(Commands<'_>) -> Result<Verdict>,
-) -> Result<Verdict> {
-    let at_hand = judge(Commands::AtHand)?;
-    let verdict = match look.commands {
-        Commands::Run(_) if !at_hand.passed => judge(look.commands)?,
-        _ => at_hand,
-    };
-    Ok(Verdict { wants_run: !verdict.passed, ..verdict })
+pub fn read(file: &CriterionFile) -> Option<Command> {
+    let (exit_code, timeout) = (file.exit_code.unwrap_or(0), file.timeout.map(|length| length.0));
+    Some(Command { command: file.command.clone()?, exit_code, timeout })
 }
 
-/// The command's run on the present tree. A stored failure is run again, since its cause may have
-/// been outside the tree.
-pub fn current(
-    look: &Inspection<'_>,
-    invocation: &Invocation,
-    commands: Commands<'_>,
-) -> Result<Option<Record>> {
-    let (workspace, tree) = (look.workspace, look.workspace.tree()?.hash());
-    let stored = workspace.record(&invocation.command, &tree);
-    let is_settled = stored.as_ref().is_some_and(Record::passed)
-        || workspace.fresh_record(&invocation.command, &tree).is_some();
-    match commands {
-        Commands::Run(progress) if !is_settled => workspace.run(invocation, progress).map(Some),
-        _ => Ok(stored),
-    }
-}
-
-/// The run on the tree without the item's changes: the one made on entry, or one in a scratch copy.
-pub fn baseline(
-    look: &Inspection<'_>,
-    selected: &Selected,
-    commands: Commands<'_>,
-) -> Result<Option<Record>> {
-    let Some(invocation) = &selected.baseline else {
-        return Ok(Some(Record { exit: Some(0), ..Record::default() }));
-    };
-    let changes = look.changes()?;
-    match (
-        look.workspace.record(&invocation.command, &look.workspace.tree()?.hash_without(&changes)),
-        commands,
-    ) {
-        (None, Commands::Run(progress)) => {
-            look.workspace.run_without(invocation, &changes, progress).map(Some)
-        }
-        (stored, _) => Ok(stored),
-    }
-}
-
-/// Runs a failed command once more on the same tree, which shows the flaky tests.
-pub fn confirmed(
-    look: &Inspection<'_>,
-    selected: &Selected,
-    record: Record,
-    commands: Commands<'_>,
-) -> Result<Record> {
-    match commands {
-        Commands::Run(progress) if !record.repeated => {
-            look.workspace.run(&selected.invocation, progress)
-        }
-        _ => Ok(record),
-    }
-}
-
-/// The test commands of this gate; `None` if the project has none.
-pub fn select(
-    look: &Inspection<'_>,
-    changes: &Changes,
-    full: bool,
-) -> Result<Option<Vec<Selected>>> {
-    let selector =
-        Selector { config: &look.workspace.config, holes: Holes::of(look.item), changes };
-    let has_suites = !look.workspace.config.suites().is_empty();
-    Ok(match &look.plan().test {
-        Some(narrower) if !full || !has_suites => Some(vec![selector.command(narrower, None)]),
-        _ if !has_suites => None,
-        _ if full => Some(selector.full()),
-        _ => Some(selector.focused(&look.test_delta()?.files())),
-    })
-}
-
-/// The command that the approved plan gives in place of a test.
-pub fn reproduction(look: &Inspection<'_>, changes: &Changes) -> Option<Selected> {
-    let selector =
-        Selector { config: &look.workspace.config, holes: Holes::of(look.item), changes };
-    look.plan().reproduce.as_ref().map(|command| selector.command(command, None))
-}
-
-/// Notes a failure that is not the item's, and any remark on the run that showed it.
-pub fn excuse(look: &Inspection<'_>, selected: &Selected, test: &str, reason: Excuse) {
-    let excused = Excused { test: test.to_owned(), reason, command: selected.shown.clone() };
-    let all = &mut look.findings.borrow_mut().excused;
-    if !all.iter().any(|known| known.test == test) {
-        all.push(excused);
-    }
-}
-
-pub fn remark_on(look: &Inspection<'_>, selected: &Selected, record: &Record) {
-    if let Some(fault) = &record.results.report_fault {
-        look.findings
-            .borrow_mut()
-            .remarks
-            .push(format!("the report {fault}, so the exit code of `{}` decides", selected.shown));
-    }
-    record.flaky.iter().for_each(|test| excuse(look, selected, test, Excuse::Flaky));
-}
-
-/// The line that names a command.
-pub struct Site {
-    path: String,
-    line: usize,
-}
-
-impl Site {
-    pub fn of_tests(look: &Inspection<'_>) -> Self {
-        let config = look.workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
-        Self {
-            path: CONFIG_PATH.into(),
-            line: config
-                .lines()
-                .position(|line| line.starts_with("test:"))
-                .map_or(1, |index| index + 1),
-        }
+impl Check for Command {
+    fn default_name(&self) -> String {
+        format!("command {}", text::prefix(&self.command, 30))
     }
 
-    pub fn unmet(&self, message: impl std::fmt::Display) -> Verdict {
-        Verdict::unmet(&self.path, self.line, message)
-    }
-
-    pub fn no_command(&self) -> Verdict {
-        let verdict = self
-            .unmet("no test command is configured")
-            .fix("have a person run `sprag config test 'COMMAND'`");
-        Verdict { waits_for_person: true, ..verdict }
-    }
-
-    /// The verdict on a run that does not do; `ended` words its exit status.
-    pub fn refusal(
-        &self,
-        shown: &str,
-        record: Option<&Record>,
-        ended: impl Fn(i32) -> String,
-    ) -> Verdict {
-        let Some(record) = record else {
-            return self.unmet(format!("`{shown}` has not run on this tree"));
+    fn judge(&self, look: &Inspection<'_>, _node: &Node, line: usize) -> Result<Verdict> {
+        let Self { command, exit_code, timeout } = self;
+        let holes = Holes::of(look.item);
+        let command = holes.fill_command(command);
+        let invocation = Invocation {
+            // Its script may read the item from the environment, so no other item's run counts.
+            key: holes.bind(&command),
+            command,
+            env: holes.environment(),
+            timeout: timeout.unwrap_or(look.workspace.config.timeout.0),
+            junit: None,
+            queues: false,
         };
-        let how = record.exit.map_or_else(|| record.fault.clone().unwrap_or_default(), ended);
-        Verdict {
-            output: Some(record.tail.clone()).filter(|tail| !tail.is_empty()),
-            ..self.unmet(format!("`{shown}` {how}"))
-        }
+        let site = Site { path: look.workflow.path.clone(), line };
+        with_evidence(look, |commands| {
+            Ok(match current(look, &invocation, commands)? {
+                Some(record) if record.exit == Some(*exit_code) => {
+                    Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
+                }
+                record => site.refusal(&invocation.command, record.as_ref(), |code| {
+                    format!("exits {code}, and must exit {exit_code}")
+                }),
+            })
+        })
+    }
+
+    fn stands(&self) -> bool {
+        false
+    }
+
+    fn recheck(&self) -> Recheck {
+        if self.exit_code == 0 { Recheck::Rerun } else { Recheck::Attest }
+    }
+
+    fn claim(&self, _look: &Inspection<'_>) -> Result<String, String> {
+        Ok(format!("`{}` exited {}", self.command, self.exit_code))
+    }
+
+    fn runs_command(&self) -> bool {
+        true
     }
 }

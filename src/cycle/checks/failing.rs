@@ -1,8 +1,9 @@
 //! The failing run, which must be this item's: it wrote tests, and what fails did not fail before.
 
 use super::about_item;
-use super::command::{self, Site};
-use crate::cycle::gate::{Commands, Excuse, Inspection, Verdict};
+use super::evidence::{self, Site};
+use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::runs::Record;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::TestDelta;
@@ -19,9 +20,9 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
         retired: delta.retired.clone(),
         ..FrozenTests::default()
     };
-    if let Some(reproduction) = command::reproduction(look, &*look.changes()?) {
-        return command::with_evidence(look, |commands| {
-            let record = command::current(look, &reproduction.invocation, commands)?;
+    if let Some(reproduction) = evidence::reproduction(look, &*look.changes()?) {
+        return evidence::with_evidence(look, |commands| {
+            let record = evidence::current(look, &reproduction.invocation, commands)?;
             if record.as_ref().and_then(|record| record.exit).is_none_or(|code| code == 0)
                 && look.item.evidence().tests.is_none()
             {
@@ -36,7 +37,7 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
             Ok(Verdict::met(format!("`{}` reproduces the bug", reproduction.shown)))
         });
     }
-    let Some(suites) = command::select(look, &*look.changes()?, false)? else {
+    let Some(suites) = evidence::select(look, &*look.changes()?, false)? else {
         return Ok(site.no_command());
     };
     if look.plan().skips_failing_run {
@@ -57,7 +58,7 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
         look.freeze(FrozenTests { command: earlier.command, failed, revised, ..frozen });
         return Ok(Verdict::met("the earlier failing run stands"));
     }
-    command::with_evidence(look, |commands| {
+    evidence::with_evidence(look, |commands| {
         let mut refusal = site.unmet("no suite's `paths` cover the changed tests");
         for (index, selected) in suites.iter().enumerate() {
             match own_failures(look, &site, selected, commands)? {
@@ -87,12 +88,12 @@ fn own_failures(
     commands: Commands<'_>,
 ) -> Result<Result<Vec<String>, Verdict>> {
     let delta = look.test_delta()?;
-    let mut record = command::current(look, &selected.invocation, commands)?;
+    let mut record = evidence::current(look, &selected.invocation, commands)?;
     if let Some(first) = record.take_if(|record| names_failures(record)) {
-        record = Some(command::confirmed(look, selected, first, commands)?)
+        record = Some(evidence::run_again(look, selected, first, commands)?)
             .filter(|r| r.repeated || !names_failures(r));
     }
-    record.iter().for_each(|record| command::remark_on(look, selected, record));
+    record.iter().for_each(|record| evidence::remark_on(look, selected, record));
     let refuse =
         |why: &str| Ok(Err(site.refusal(&selected.shown, record.as_ref(), |_| why.to_owned())));
     let Some(run) = record.as_ref().filter(|run| run.exit.is_some() && !run.passed()) else {
@@ -109,7 +110,7 @@ fn own_failures(
         return Ok(Ok(own(delta, &failed)));
     }
 
-    let Some(before) = command::baseline(look, selected, commands)? else {
+    let Some(before) = evidence::baseline(look, selected, commands)? else {
         return refuse("has not run without this item's changes");
     };
     let had_no_tests =
@@ -125,7 +126,7 @@ fn own_failures(
     let (old, new): (Vec<&String>, Vec<&String>) =
         failed.iter().partition(|name| before.results.failed.contains(name));
     if run.results.is_trusted {
-        old.iter().for_each(|name| command::excuse(look, selected, name, Excuse::AlreadyBroken));
+        old.iter().for_each(|name| evidence::excuse(look, selected, name, Excuse::AlreadyBroken));
     }
     if new.is_empty() && !old.is_empty() {
         return refuse(&format!(

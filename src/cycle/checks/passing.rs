@@ -1,8 +1,9 @@
 //! The passing run. A failure is the item's unless a known runner names it and it is shown to have
 //! failed before the item, or to be flaky.
 
-use super::command::{self, Site};
-use crate::cycle::gate::{Commands, Excuse, Inspection, Verdict};
+use super::evidence::{self, Site};
+use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::runs::Record;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
@@ -11,18 +12,18 @@ use crate::work::fields::FILED_FOR;
 
 pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let site = Site::of_tests(look);
-    let Some(suites) = command::select(look, &*look.changes()?, full)? else {
+    let Some(suites) = evidence::select(look, &*look.changes()?, full)? else {
         return Ok(site.no_command());
     };
-    let reproduction = command::reproduction(look, &*look.changes()?);
+    let reproduction = evidence::reproduction(look, &*look.changes()?);
     if suites.is_empty() && reproduction.is_none() {
         return Ok(Verdict::met("the changes touch no suite"));
     }
-    command::with_evidence(look, |commands| {
+    evidence::with_evidence(look, |commands| {
         let mut refusals = Vec::new();
         // It failed before the item by design, so nothing in it is excused.
         if let Some(selected) = &reproduction {
-            let record = command::current(look, &selected.invocation, commands)?;
+            let record = evidence::current(look, &selected.invocation, commands)?;
             let still_fails = !record.as_ref().is_some_and(Record::passed);
             refusals.extend(still_fails.then(|| {
                 site.refusal(&selected.shown, record.as_ref(), |_| {
@@ -55,17 +56,17 @@ fn refusal(
     selected: &Selected,
     commands: Commands<'_>,
 ) -> Result<Option<Verdict>> {
-    let Some(mut record) = command::current(look, &selected.invocation, commands)? else {
+    let Some(mut record) = evidence::current(look, &selected.invocation, commands)? else {
         return Ok(Some(site.refusal(&selected.shown, None, |_| String::new())));
     };
     let mut yours = own_failures(look, selected, &record, commands)?;
     if let Some(names) = &yours
         && may_be_flaky(look, selected, &record, names)?
     {
-        record = command::confirmed(look, selected, record, commands)?;
+        record = evidence::run_again(look, selected, record, commands)?;
         yours = own_failures(look, selected, &record, commands)?;
     }
-    command::remark_on(look, selected, &record);
+    evidence::remark_on(look, selected, &record);
     Ok(match yours {
         Some(names) => {
             Some(site.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
@@ -104,14 +105,14 @@ fn own_failures(
         failed.iter().filter(|name| !record.flaky.contains(name)).cloned().collect();
     if !yours.is_empty()
         && let Some(before) =
-            command::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
+            evidence::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
     {
         for name in yours.extract_if(.., |name| before.results.failed.contains(name)) {
             // With no changes the two runs are one, which cannot tell broken from flaky until repeated.
             if before.tree == record.tree && !record.repeated {
                 return Ok(Some(failed.clone()));
             }
-            command::excuse(look, selected, &name, Excuse::AlreadyBroken);
+            evidence::excuse(look, selected, &name, Excuse::AlreadyBroken);
         }
     }
     Ok(Some(yours).filter(|yours| !yours.is_empty()))
@@ -133,7 +134,7 @@ fn may_be_flaky(
     else {
         return Ok(false);
     };
-    let records = look.workspace.records(&selected.invocation.command);
+    let records = look.workspace.records(&selected.invocation.key);
     let failed_elsewhere = |other: &Record| {
         other.tree != record.tree && other.repeated && other.results.failed.contains(first)
     };

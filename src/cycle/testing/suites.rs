@@ -6,6 +6,7 @@ use crate::cycle::template::Holes;
 use crate::store::config::{Config, Suite};
 use crate::store::tree::Changes;
 use crate::store::{globs, text};
+use crate::work::item::Item;
 
 /// One command of a suite, ready to run.
 #[derive(Debug, Clone)]
@@ -18,12 +19,16 @@ pub struct Selected {
 }
 
 pub struct Selector<'a> {
-    pub config: &'a Config,
-    pub holes: Holes<'a>,
-    pub changes: &'a Changes,
+    config: &'a Config,
+    holes: Holes<'a>,
+    changes: &'a Changes,
 }
 
-impl Selector<'_> {
+impl<'a> Selector<'a> {
+    pub fn new(config: &'a Config, item: &'a Item, changes: &'a Changes) -> Self {
+        Self { config, holes: Holes::of(item), changes }
+    }
+
     /// Each suite that the changes touch, whole.
     pub fn full(&self) -> Vec<Selected> {
         self.touched()
@@ -111,7 +116,11 @@ impl Selector<'_> {
         // Python trusts cached bytecode by size and second, and so would miss a quick edit.
         env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         let queues = self.config.suites().iter().any(|suite| suite.command == shown);
-        let invocation = Invocation { queues, command, env, timeout: self.config.timeout.0, junit };
+        // A suite says the same of every item, unless its command names the item.
+        let key =
+            if command.contains("SPRAG_") { self.holes.bind(&command) } else { command.clone() };
+        let invocation =
+            Invocation { queues, key, command, env, timeout: self.config.timeout.0, junit };
         Selected { shown, baseline: Some(invocation.clone()), invocation }
     }
 

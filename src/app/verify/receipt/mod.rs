@@ -16,7 +16,7 @@ use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::runs::{self, Invocation, Record};
 use crate::cycle::scope::FileKind;
-use crate::cycle::template::Holes;
+
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::source;
 use crate::cycle::testing::suites::{Selected, Selector};
@@ -193,11 +193,7 @@ impl Verifier<'_> {
         if trial.is_empty() && plan.reproduce.is_none() {
             return Ok(Default::default());
         }
-        let selector = Selector {
-            config: &self.app.config,
-            holes: Holes::of(&subject.item),
-            changes: &subject.changes,
-        };
+        let selector = Selector::new(&self.app.config, &subject.item, &subject.changes);
         let suites = match &plan.test {
             _ if trial.is_empty() => Vec::new(),
             Some(narrower) => vec![selector.command(narrower, None)],
@@ -264,7 +260,7 @@ impl Verifier<'_> {
 
     fn run_at_head(&self, invocation: &Invocation) -> Result<Record> {
         let workspace = &self.app.workspace;
-        let made = workspace.fresh_record(&invocation.command, &workspace.tree()?.hash());
+        let made = workspace.fresh_record(&invocation.key, &workspace.tree()?.hash());
         made.map_or_else(|| workspace.run(invocation, &*self.app.progress), Ok)
     }
 

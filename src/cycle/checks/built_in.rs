@@ -1,13 +1,60 @@
-//! Criteria on which files the item changed.
+//! The criteria that every gate has beside its workflow's.
 
-use super::{about_item, needs_approval};
-use crate::cycle::approval::{CHANGES, CONFIRMATION};
-use crate::cycle::criterion::{Check, TestsCheck};
-use crate::cycle::gate::{Inspection, PATHS, Verdict};
+use super::about_item;
+use super::approval::needs_approval;
+use crate::cycle::approval::CONFIRMATION;
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
 use crate::cycle::scope::FileKind;
-use crate::cycle::testing::delta::file_of;
 use crate::error::Result;
 use crate::store::text;
+use crate::work::graph::Blocker;
+
+pub const BLOCKERS: &str = "blockers";
+pub const PATHS: &str = "paths";
+pub const CONFIRMED: &str = "confirmed";
+
+type Judge = fn(&Inspection<'_>) -> Result<Verdict>;
+
+pub const ALL: [(&str, Judge); 5] = [
+    (BLOCKERS, blockers),
+    ("route", route),
+    (PATHS, paths),
+    ("spike-restored", spike_restored),
+    (CONFIRMED, confirmed),
+];
+
+fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
+    let (item, blockers) = (look.item, look.facts.blockers(look.item)?);
+    let Some(first) = blockers.first() else { return Ok(Verdict::met("no open blocker")) };
+    let describe = |blocker: &Blocker| match (&blocker.through, blocker.missing) {
+        (_, true) => format!("{} (no such item)", blocker.id),
+        (Some(ancestor), _) => format!("{} (through its parent {ancestor})", blocker.id),
+        (None, _) => blocker.id.clone(),
+    };
+    let fix = if first.missing {
+        format!(
+            "restore {0}, or run `sprag link {1} --blocked-by {0} --remove`",
+            first.id,
+            first.through.as_ref().unwrap_or(&item.id)
+        )
+    } else {
+        format!("finish {0} first, or merge the branch that did (`sprag show {0}`)", first.id)
+    };
+    let names: Vec<String> = blockers.iter().map(describe).collect();
+    let message = format!("{} is blocked by {}", item.id, text::some_of(&names, 8));
+    Ok(Verdict::unmet(item.path(), item.doc.line_of_key("blocked_by"), message).fix(fix))
+}
+
+fn route(look: &Inspection<'_>) -> Result<Verdict> {
+    Ok(match look.position.skipped(&look.item.history()).first() {
+        Some(node) => {
+            about_item(look, format!("the history shows no passed gate for {}", node.name))
+                .fix(format!("run `sprag enter {} {} --reason skipped`", look.item.id, node.name))
+        }
+        None => Verdict::met("no node was skipped"),
+    })
+}
 
 /// The changes that none of the phases so far allowed. Prose needs no item, so it never strays.
 pub fn strays(look: &Inspection<'_>) -> Result<Vec<String>> {
@@ -54,7 +101,7 @@ pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
 }
 
 /// A spike leaves its node only with the code as it found it.
-pub fn spike_restored(look: &Inspection<'_>) -> Result<Verdict> {
+fn spike_restored(look: &Inspection<'_>) -> Result<Verdict> {
     let is_leaving = look.item.is_spike() && look.plan().is_spiking && look.position.ends_node();
     let changes = if is_leaving { look.changes()? } else { Default::default() };
     let is_code = |path: &&String| {
@@ -83,89 +130,4 @@ pub fn confirmed(look: &Inspection<'_>) -> Result<Verdict> {
         None => "a person must confirm",
     };
     Ok(needs_approval(look, CONFIRMATION, about_item(look, format!("{state}: {check}"))))
-}
-
-pub fn max_files(look: &Inspection<'_>, limit: usize) -> Result<Verdict> {
-    let counts = |path: &&String| {
-        matches!(
-            FileKind::of(&look.workspace.config.paths, path),
-            FileKind::Code | FileKind::TestConfig
-        )
-    };
-    let changes = look.changes()?;
-    let counted: Vec<&String> = changes.keys().filter(counts).collect();
-    if counted.len() <= limit {
-        return Ok(Verdict::met(format!("{} of at most {limit} files changed", counted.len())));
-    }
-    if let Some(approval) = look.item.approval(CHANGES) {
-        return Ok(Verdict::met(format!(
-            "{} files changed, as {} approved",
-            counted.len(),
-            approval.by
-        )));
-    }
-    let message = format!(
-        "{} files changed, and {limit} may without approval: {}",
-        counted.len(),
-        text::some_of(&counted, 5)
-    );
-    Ok(needs_approval(look, CHANGES, about_item(look, message)))
-}
-
-pub fn tests_unchanged(look: &Inspection<'_>) -> Result<Verdict> {
-    let frozen = look.item.evidence().tests.unwrap_or_default();
-    let delta = look.test_delta()?;
-    // Review comments may ask for changes to the tests, which the reviewer is then shown.
-    if look.item.is_amended() && frozen.files.keys().all(|key| delta.written.contains_key(key)) {
-        let revised = frozen.revised || frozen.files != delta.written;
-        look.freeze(crate::work::records::FrozenTests {
-            files: delta.written.clone(),
-            revised,
-            ..frozen
-        });
-        return Ok(Verdict::met("an amendment may change its tests"));
-    }
-    let altered: Vec<&String> = frozen
-        .files
-        .iter()
-        .filter(|(key, was)| delta.written.get(*key) != Some(was))
-        .map(|(key, _)| key)
-        .collect();
-    let Some(first) = altered.first() else {
-        return Ok(Verdict::met("the tests that failed are unchanged"));
-    };
-    let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
-    let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
-}
-
-pub fn tests_kept(look: &Inspection<'_>) -> Result<Verdict> {
-    let declared = look.item.evidence().tests.unwrap_or_default().retired;
-    let lost: Vec<&String> =
-        look.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
-    let Some(first) = lost.first() else {
-        return Ok(Verdict::met("no test was removed or skipped"));
-    };
-    let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
-}
-
-fn restore_or_reopen(look: &Inspection<'_>) -> String {
-    let id = &look.item.id;
-    let writes_tests = |check: &Check| matches!(check, Check::Tests { want: TestsCheck::Fail, .. });
-    let reopen = look.position.route.nodes.iter().find_map(|node| {
-        let phase = node
-            .phases
-            .iter()
-            .find(|phase| phase.criteria.iter().any(|criterion| writes_tests(&criterion.check)))?;
-        Some(phase.name.as_ref().unwrap_or(&node.name))
-    });
-    match reopen {
-        Some(phase) => {
-            format!("restore it, or if the test is wrong run `sprag enter {id} {phase} --reason R`")
-        }
-        None => {
-            format!("restore it, or have a person run `sprag waive {id} tests-kept --reason R`")
-        }
-    }
 }

@@ -1,0 +1,70 @@
+//! `max_files`: a change is small, or its size is approved.
+
+use super::CriterionFile;
+use super::about_item;
+use super::approval::needs_approval;
+use crate::cycle::approval::{Approvable, CHANGES};
+use crate::cycle::criterion::{Check, Recheck};
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
+use crate::cycle::scope::FileKind;
+use crate::cycle::workflow::Node;
+use crate::error::Result;
+use crate::store::text;
+
+#[derive(Debug)]
+pub struct MaxFiles(usize);
+
+pub fn read(file: &CriterionFile) -> Option<MaxFiles> {
+    file.max_files.map(MaxFiles)
+}
+
+impl Check for MaxFiles {
+    fn default_name(&self) -> String {
+        "max files".into()
+    }
+
+    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+        let limit = self.0;
+        let counts = |path: &&String| {
+            matches!(
+                FileKind::of(&look.workspace.config.paths, path),
+                FileKind::Code | FileKind::TestConfig
+            )
+        };
+        let changes = look.changes()?;
+        let counted: Vec<&String> = changes.keys().filter(counts).collect();
+        if counted.len() <= limit {
+            return Ok(Verdict::met(format!("{} of at most {limit} files changed", counted.len())));
+        }
+        if let Some(approval) = look.item.approval(CHANGES) {
+            return Ok(Verdict::met(format!(
+                "{} files changed, as {} approved",
+                counted.len(),
+                approval.by
+            )));
+        }
+        let message = format!(
+            "{} files changed, and {limit} may without approval: {}",
+            counted.len(),
+            text::some_of(&counted, 5)
+        );
+        Ok(needs_approval(look, CHANGES, about_item(look, message)))
+    }
+
+    fn stands(&self) -> bool {
+        true
+    }
+
+    fn recheck(&self) -> Recheck {
+        Recheck::JudgeUnlessShared
+    }
+
+    fn claim(&self, _look: &Inspection<'_>) -> Result<String, String> {
+        Ok(format!("at most {} files changed, or more were approved", self.0))
+    }
+
+    fn approvable(&self, _node: &Node) -> Option<Approvable> {
+        Some(Approvable { kind: CHANGES.to_owned(), sets: String::new() })
+    }
+}

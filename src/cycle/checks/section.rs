@@ -1,0 +1,234 @@
+//! `section`, and the two sections of a closure: `dod_verified` and `memory_stored`.
+
+use super::CriterionFile;
+use super::source::{Source, find};
+use crate::cycle::criterion::{Check, Recheck};
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
+use crate::cycle::sections::own_text;
+use crate::cycle::template::{Holes, Template};
+use crate::cycle::workflow::Node;
+use crate::error::Result;
+use crate::store::document::Document;
+use crate::store::markdown::{Outline, Section};
+use crate::store::text;
+use crate::work::fields::looks_like_id;
+
+const DONE_HEADING: &str = "Definition of Done";
+pub const LEARNED_HEADING: &str = "Learned";
+
+#[derive(Debug, Default)]
+pub struct SectionRule {
+    name: Option<&'static str>,
+    source: Source,
+    heading: String,
+    not_contains: Option<String>,
+    pub min_length: usize,
+    all_checked: bool,
+    has_boxes: bool,
+    names_items: bool,
+}
+
+pub fn read(file: &CriterionFile) -> Option<SectionRule> {
+    Some(SectionRule {
+        name: None,
+        heading: file.section.clone()?,
+        source: Source::of(file),
+        not_contains: file.not_contains.clone(),
+        min_length: file.min_length.unwrap_or(0),
+        all_checked: file.all_checked,
+        has_boxes: file.has_boxes,
+        names_items: file.names_items,
+    })
+}
+
+pub fn read_done(file: &CriterionFile) -> Option<SectionRule> {
+    file.dod_verified
+        .then(|| SectionRule { all_checked: true, ..closure("dod verified", DONE_HEADING) })
+}
+
+pub fn read_learned(file: &CriterionFile) -> Option<SectionRule> {
+    file.memory_stored.then(|| closure("memory stored", LEARNED_HEADING))
+}
+
+fn closure(name: &'static str, heading: &str) -> SectionRule {
+    SectionRule {
+        name: Some(name),
+        source: Source::WorkFile,
+        heading: heading.into(),
+        ..SectionRule::default()
+    }
+}
+
+impl SectionRule {
+    /// The heading as messages name it.
+    pub fn title(&self) -> &str {
+        self.heading.split('|').next().unwrap_or_default().trim_start_matches('#').trim()
+    }
+
+    pub fn reads_closure(&self) -> bool {
+        self.source == Source::WorkFile
+            && [DONE_HEADING, LEARNED_HEADING].contains(&self.heading.as_str())
+    }
+}
+
+impl Check for SectionRule {
+    fn default_name(&self) -> String {
+        let ticked = if self.all_checked { "ticked" } else { "" };
+        self.name.map_or_else(|| format!("{} {ticked}", self.title()), str::to_owned)
+    }
+
+    fn judge(&self, look: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
+        judge(look, node, self)
+    }
+
+    fn stands(&self) -> bool {
+        true
+    }
+
+    fn recheck(&self) -> Recheck {
+        Recheck::Judge
+    }
+
+    fn section(&self) -> Option<&SectionRule> {
+        Some(self)
+    }
+}
+
+fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdict> {
+    let has_section = |document: &Document| document.outline().section(&rule.heading).is_some();
+    let found = find(look, node, &rule.source, &has_section)?;
+    let (outline, title) = (found.document.outline(), rule.title());
+    let unmet =
+        |line: usize, message: String| Ok(Verdict::unmet(&found.document.path, line, message));
+    let Some(section) = outline.section(&rule.heading) else {
+        return unmet(
+            found.document.text().lines().count(),
+            format!("there is no `{title}` section"),
+        );
+    };
+    if let Some((line, message)) = box_fault(rule, &outline, &section) {
+        return unmet(line, message);
+    }
+    let own = own_text(&outline, &section, &template_text(look, node, found.kind.as_deref())?);
+    let length = own.chars().count();
+    if length == 0 && !rule.all_checked && !rule.has_boxes {
+        return unmet(section.line, format!("`{title}` is empty"));
+    }
+    if length < rule.min_length {
+        return unmet(
+            section.line,
+            format!("`{title}` has {length} characters of its own, and needs {}", rule.min_length),
+        );
+    }
+    let visible = outline.visible(section.body.clone());
+    if let Some(banned) =
+        rule.not_contains.as_ref().filter(|banned| visible.contains(banned.as_str()))
+    {
+        return unmet(section.line, format!("`{title}` still says \"{banned}\""));
+    }
+    if let Some(fault) = rule.names_items.then(|| item_fault(look, &own)).transpose()?.flatten() {
+        let fix =
+            format!("run `sprag spawn {} TITLE` for each, or write \"None\" and why", look.item.id);
+        return Ok(unmet(section.line, format!("`{title}` {fault}"))?.fix(fix));
+    }
+    Ok(Verdict::met(format!("`{title}` is {}", if rule.all_checked { "ticked" } else { "filled" })))
+}
+
+fn box_fault(
+    rule: &SectionRule,
+    outline: &Outline<'_>,
+    section: &Section,
+) -> Option<(usize, String)> {
+    let (boxes, title) = (outline.checkboxes(section.body.clone()), rule.title());
+    let says_something = |found: &crate::store::markdown::Checkbox<'_>| {
+        !crate::cycle::sections::is_placeholder(found.line_text)
+    };
+    if (rule.all_checked && boxes.is_empty())
+        || (rule.has_boxes && !boxes.iter().any(says_something))
+    {
+        return Some((
+            section.line,
+            format!("`{title}` has no boxes; add lines such as `- [ ] the fact to confirm`"),
+        ));
+    }
+    let open: Vec<_> = boxes.iter().filter(|found| rule.all_checked && !found.checked).collect();
+    let texts: Vec<String> = open
+        .iter()
+        .map(|found| text::clip(found.line_text.trim_start_matches("- [ ] "), 60))
+        .collect();
+    let message = format!(
+        "`{title}` has {} of {} boxes ticked; open: {}",
+        boxes.len() - open.len(),
+        boxes.len(),
+        text::some_of(&texts, 3)
+    );
+    Some((outline.line_at(open.first()?.mark), message))
+}
+
+/// The words that the document was scaffolded with, which are not the writer's own.
+fn template_text(look: &Inspection<'_>, node: &Node, kind: Option<&str>) -> Result<String> {
+    let (repo, config) = (&look.workspace.repo, &look.workspace.config);
+    let scaffolds =
+        kind.map_or_else(|| node.scaffolds.clone(), |kind| vec![look.documents().scaffold(kind)]);
+    let names = scaffolds
+        .iter()
+        .filter_map(|scaffold| scaffold.template())
+        .chain(kind.is_none().then_some("work"));
+    let mut text = String::new();
+    for name in names {
+        if let Some(template) = Template::load(repo, config, name)? {
+            text += &template.render(&Holes::of(look.item)).unwrap_or(template.source);
+        }
+    }
+    Ok(text)
+}
+
+/// Why a Spawned Work Items section does not do, if it does not.
+fn item_fault(look: &Inspection<'_>, own: &str) -> Result<Option<String>> {
+    let is_id_char = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    let own_prefixes =
+        [look.workspace.config.id_prefix.as_str(), look.item.id.split('-').next().unwrap_or("")];
+    let (mut named, mut ghosts) = (0, Vec::new());
+    for line in own.lines() {
+        let words = line
+            .split(|c| !is_id_char(c))
+            .map(|word| word.trim_matches(['.', '-', '_']))
+            .filter(|word| !word.is_empty());
+        for (index, word) in words.filter(|word| *word != "x").enumerate() {
+            let has_own_prefix =
+                word.split_once('-').is_some_and(|(prefix, _)| own_prefixes.contains(&prefix));
+            if word.eq_ignore_ascii_case(&look.item.id) || !(has_own_prefix || looks_like_id(word))
+            {
+                continue;
+            }
+            // `UTF-8` in a sentence is no ID; at the head of a list entry, or with our prefix, it is.
+            match look.facts.has_item(word)? {
+                true => named += 1,
+                false if has_own_prefix || (index == 0 && line.starts_with(['-', '*', '|'])) => {
+                    ghosts.push(word)
+                }
+                false => {}
+            }
+        }
+    }
+    let lower = own.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_other_language = own.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
+    let denies =
+        words.iter().any(|word| ["none", "no", "nothing", "not", "skipped"].contains(word))
+            || is_other_language;
+    let says_why = denies
+        && (words.len() >= 3 || (is_other_language && own.len() >= 12))
+        && !lower.contains("none yet");
+    Ok(match () {
+        () if !ghosts.is_empty() => {
+            Some(format!("names {}, which is no item", text::some_of(&ghosts, 5)))
+        }
+        () if named == 0 && !says_why => {
+            Some("names no item, and does not say why there is none".into())
+        }
+        () => None,
+    })
+}

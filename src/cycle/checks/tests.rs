@@ -1,0 +1,149 @@
+//! `tests`: they fail, pass, are unchanged, or are kept.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::CriterionFile;
+use super::{failing, passing};
+use crate::cycle::criterion::{Check, Recheck};
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Inspection;
+use crate::cycle::testing::delta::file_of;
+use crate::cycle::workflow::Node;
+use crate::error::Result;
+use crate::store::text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "TestsCheck")]
+pub enum Want {
+    /// The item added or changed tests, and they fail.
+    Fail,
+    Pass,
+    /// The tests that failed are as they were.
+    Unchanged,
+    /// No older test was removed or skipped.
+    Kept,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Tests {
+    pub want: Want,
+    pub full: bool,
+}
+
+pub fn read(file: &CriterionFile) -> Option<Tests> {
+    Some(Tests { want: file.tests?, full: file.full })
+}
+
+impl Check for Tests {
+    fn default_name(&self) -> String {
+        format!("tests {:?}", self.want)
+    }
+
+    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+        match self.want {
+            Want::Fail => failing::check(look),
+            Want::Pass => passing::check(look, self.full),
+            Want::Unchanged => unchanged(look),
+            Want::Kept => kept(look),
+        }
+    }
+
+    fn stands(&self) -> bool {
+        matches!(self.want, Want::Unchanged | Want::Kept)
+    }
+
+    fn recheck(&self) -> Recheck {
+        match self.want {
+            Want::Fail => Recheck::Attest,
+            Want::Pass => Recheck::Rerun,
+            Want::Unchanged | Want::Kept => Recheck::JudgeUnlessSettled,
+        }
+    }
+
+    fn claim(&self, look: &Inspection<'_>) -> Result<String, String> {
+        match look.item.evidence().tests {
+            _ if look.plan().skips_failing_run => {
+                Ok("the approved plan drops the failing run".into())
+            }
+            Some(tests) if tests.command.is_some() => {
+                let revised =
+                    if tests.revised { ", and the tests were changed after that" } else { "" };
+                Ok(format!(
+                    "`{}` failed before the code was written{revised}",
+                    tests.command.unwrap_or_default()
+                ))
+            }
+            _ => Err("its evidence holds no failing run".into()),
+        }
+    }
+
+    fn finding_kind(&self) -> &'static str {
+        if self.want == Want::Pass { "tests-fail" } else { "tests-changed" }
+    }
+
+    fn runs_command(&self) -> bool {
+        true
+    }
+
+    fn tests(&self) -> Option<Tests> {
+        Some(*self)
+    }
+}
+
+fn unchanged(look: &Inspection<'_>) -> Result<Verdict> {
+    let frozen = look.item.evidence().tests.unwrap_or_default();
+    let delta = look.test_delta()?;
+    // Review comments may ask for changes to the tests, which the reviewer is then shown.
+    if look.item.is_amended() && frozen.files.keys().all(|key| delta.written.contains_key(key)) {
+        let revised = frozen.revised || frozen.files != delta.written;
+        look.freeze(crate::work::records::FrozenTests {
+            files: delta.written.clone(),
+            revised,
+            ..frozen
+        });
+        return Ok(Verdict::met("an amendment may change its tests"));
+    }
+    let altered: Vec<&String> = frozen
+        .files
+        .iter()
+        .filter(|(key, was)| delta.written.get(*key) != Some(was))
+        .map(|(key, _)| key)
+        .collect();
+    let Some(first) = altered.first() else {
+        return Ok(Verdict::met("the tests that failed are unchanged"));
+    };
+    let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
+    let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
+    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
+}
+
+fn kept(look: &Inspection<'_>) -> Result<Verdict> {
+    let declared = look.item.evidence().tests.unwrap_or_default().retired;
+    let lost: Vec<&String> =
+        look.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
+    let Some(first) = lost.first() else {
+        return Ok(Verdict::met("no test was removed or skipped"));
+    };
+    let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
+    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
+}
+
+fn restore_or_reopen(look: &Inspection<'_>) -> String {
+    let id = &look.item.id;
+    let reopen = look.position.route.nodes.iter().find_map(|node| {
+        let phase = node.phases.iter().find(|phase| {
+            phase.criteria.iter().any(|criterion| criterion.wants_tests(Want::Fail))
+        })?;
+        Some(phase.name.as_ref().unwrap_or(&node.name))
+    });
+    match reopen {
+        Some(phase) => {
+            format!("restore it, or if the test is wrong run `sprag enter {id} {phase} --reason R`")
+        }
+        None => {
+            format!("restore it, or have a person run `sprag waive {id} tests-kept --reason R`")
+        }
+    }
+}
