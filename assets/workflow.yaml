@@ -54,7 +54,7 @@ nodes:
 
   plan:
     cycle: plan-cycle
-    guide: Fill Tests First, Detailed Design and Ground Truth Verification, and have it approved.
+    guide: Fill Tests First (100 characters or more), Detailed Design and Ground Truth Verification, and have it approved.
     scaffold:
       - type: plan
     edit: [documents]
@@ -104,7 +104,7 @@ nodes:
 
   close:
     cycle: closure-cycle
-    guide: Tick the Definition of Done in the work file, and fill Learned or pass `--learned`.
+    guide: Tick the Definition of Done (or pass `--done`), and fill Learned (or pass `--learned`).
     scaffold:
       - type: closure
     edit: [documents, docs]

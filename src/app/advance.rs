@@ -2,6 +2,7 @@
 //! writes only with a [`Pass`] that was made under the lock.
 
 use super::App;
+use super::finish::Closure;
 use super::gating::refusal;
 use super::holding::Claiming;
 use super::listing::Filter;
@@ -14,14 +15,35 @@ use crate::error::{Error, Result};
 use crate::store::lock::Lock;
 use crate::work::item::Item;
 
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Starting {
+    /// Take the item from whoever holds it.
+    pub take: bool,
+    /// Begin its documents although it is blocked.
+    pub ahead: bool,
+}
+
 #[derive(Clone, Copy)]
 enum Goal<'w> {
-    /// Claim the item and leave the first node.
-    Start(Claiming),
+    /// Claim the item and leave the first node; `ahead` of its blockers, if that is not into code.
+    Start {
+        claiming: Claiming,
+        ahead: bool,
+    },
     /// Pass every phase that holds, up to the next node.
     Next,
     Enter(Position<'w>),
     Close,
+}
+
+impl Goal<'_> {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Start { .. } => "start",
+            Self::Next | Self::Enter(_) => "next",
+            Self::Close => "close",
+        }
+    }
 }
 
 enum Step {
@@ -33,20 +55,20 @@ enum Step {
 
 impl App {
     /// Claims the named item, or the best one that is ready.
-    pub fn start(&self, name: Option<&str>, taking: bool) -> Result<Transition> {
+    pub fn start(
+        &self,
+        name: Option<&str>,
+        Starting { take, ahead }: Starting,
+    ) -> Result<Transition> {
         let Some(name) = name else { return self.start_best().map_err(with_gate) };
-        let claiming = if taking { Claiming::Take } else { Claiming::Named };
-        let started = self.travel(name, Goal::Start(claiming));
-        if started.as_ref().is_err_and(|error| error.code == "blocked") {
-            self.warn_of_unmerged_blockers(name)?;
-        }
-        started.map_err(with_gate)
+        let claiming = if take { Claiming::Take } else { Claiming::Named };
+        self.travel(name, Goal::Start { claiming, ahead }).map_err(with_gate)
     }
 
     /// `new --start`. If the start is refused, the item stays in the backlog and the error names it.
     pub fn create_and_start(&self, request: &super::create::NewItem) -> Result<Transition> {
         let item = self.create(request)?;
-        let mut started = self.start(Some(&item.id), false).map_err(|error| {
+        let mut started = self.start(Some(&item.id), Starting::default()).map_err(|error| {
             let message = format!("{} was created but not started: {}", item.id, error.message);
             Error { message, ..error }.detail("item", self.view(&item).ok())
         })?;
@@ -60,7 +82,10 @@ impl App {
             if self.live_claim(&candidate.summary.id).is_some() {
                 continue;
             }
-            match self.travel(&candidate.summary.id, Goal::Start(Claiming::Free)) {
+            match self.travel(
+                &candidate.summary.id,
+                Goal::Start { claiming: Claiming::Free, ahead: false },
+            ) {
                 // Another caller got there between the listing and the lock.
                 Err(error)
                     if matches!(
@@ -82,10 +107,11 @@ impl App {
     }
 
     /// Passes every node that holds; it succeeds only if the item is then complete.
-    pub fn close(&self, name: Option<&str>, learned: Option<&str>) -> Result<Transition> {
+    pub fn close(&self, name: Option<&str>, closure: Closure<'_>) -> Result<Transition> {
         let name = self.named_or_current(name)?;
-        let recorded = learned.map_or(Ok(()), |learned| self.record_learned(&name, learned));
-        recorded.and_then(|()| self.travel(&name, Goal::Close)).map_err(with_gate)
+        self.fill_closure(&name, closure)
+            .and_then(|()| self.travel(&name, Goal::Close))
+            .map_err(with_gate)
     }
 
     /// Goes forward to `target` through its gates, or back to it for a reason.
@@ -104,14 +130,19 @@ impl App {
     }
 
     fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
-        let claiming = if let Goal::Start(claiming) = goal { Some(claiming) } else { None };
-        self.coordinated(name, claiming, || self.take_steps(name, goal))
+        let claiming = if let Goal::Start { claiming, .. } = goal { Some(claiming) } else { None };
+        let moved = self.coordinated(name, claiming, || self.take_steps(name, goal));
+        if moved.as_ref().is_err_and(|error| error.code == "blocked") {
+            self.warn_of_blockers_elsewhere(name)?;
+        }
+        moved
     }
 
     fn take_steps(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
         let mut journey = Journey::default();
         let mut name = name.to_owned();
         loop {
+            let earlier = journey.step.clone();
             let mut item = match self.step(&name, goal, &mut journey)? {
                 Step::Moved(item) => item,
                 Step::Stayed(item) => return self.conclude(&item, journey),
@@ -119,7 +150,10 @@ impl App {
                     return self.conclude(&item, journey);
                 }
                 Step::Refused(item, error) => {
-                    return Err(with_recalled(error, &journey.recalled)
+                    let error = with_recalled(error, &journey.recalled);
+                    self.report_way_so_far(&item, &mut journey);
+                    return Err(error
+                        .detail("recalled", journey.recalled)
                         .detail("item", self.view(&item)?)
                         .detail("created", journey.created));
                 }
@@ -129,12 +163,17 @@ impl App {
             }
             let is_there = match goal {
                 _ if !item.is_open() => true,
-                Goal::Start(_) | Goal::Next => journey.changed_node,
+                Goal::Start { .. } | Goal::Next => journey.changed_node,
                 Goal::Enter(target) => self.position(&item)?.order() >= target.order(),
                 Goal::Close => false,
             };
             if is_there {
                 return self.conclude(&item, journey);
+            }
+            if let Some((from, to)) =
+                journey.step.as_ref().filter(|_| journey.changed_node && journey.step != earlier)
+            {
+                self.assess_move(&item, from, to, Vec::new());
             }
             name = item.id;
         }
@@ -149,10 +188,10 @@ impl App {
             let mut item = self.find_locked(&lock, name)?;
             let here = self.position_to_move_from(&item)?;
             match goal {
-                Goal::Start(claiming) if journey.step.is_none() => {
+                Goal::Start { claiming, ahead } if journey.step.is_none() => {
                     self.require_claimable(&item, claiming)?;
                     if here.node_index > 0 || here.following().is_none() {
-                        return self.resume(&lock, item, here);
+                        return self.resume(&lock, item, here, ahead);
                     }
                     self.unpark(&mut item)?;
                 }
@@ -163,11 +202,17 @@ impl App {
                 return Err(Error::refused("parked", format!("{} is parked", item.id)).hint(hint));
             }
             self.keep_spike_diff(&lock, &mut item)?;
-            let gate = self.gate_at_hand(&item, here)?;
+            let mut gate = self.gate_at_hand(&item, here)?;
+            let to = destination(here, goal);
+            let could_go_ahead = matches!(goal, Goal::Start { .. })
+                && to.is_some_and(|to| !to.node().edits_code_for(&item));
+            if could_go_ahead && matches!(goal, Goal::Start { ahead: true, .. }) {
+                gate = gate.ahead_of_blockers();
+            }
             if gate.wants_run() && std::mem::take(&mut may_gather) {
                 drop(lock);
                 journey.recalled.extend(self.gather_evidence(&item, here)?);
-                if !matches!(goal, Goal::Start(_)) {
+                if !matches!(goal, Goal::Start { .. }) {
                     self.confirm_on_remote(&item)?;
                 }
                 continue;
@@ -180,15 +225,16 @@ impl App {
                     self.observe_gate(&item, &gate);
                     self.record_refusal(&item, here, &gate);
                 }
-                let error = refusal(
-                    &item,
-                    here,
-                    &gate,
-                    if matches!(goal, Goal::Close) { "close" } else { "next" },
-                );
+                let mut error = refusal(&item, here, &gate, goal.verb());
+                if could_go_ahead && gate.is_blocked() {
+                    let ahead = format!(
+                        "; to begin its documents meanwhile, run `sprag start {} --ahead`",
+                        item.id
+                    );
+                    error.hint = error.hint.map(|hint| hint + &ahead);
+                }
                 return Ok(Step::Refused(item, error));
             };
-            let to = destination(here, goal);
             if let Some(to) =
                 to.filter(|to| to.node_index != here.node_index && to.node().edits_code_for(&item))
             {
@@ -204,7 +250,7 @@ impl App {
                     continue;
                 }
             }
-            let taking = matches!(goal, Goal::Start(_));
+            let taking = matches!(goal, Goal::Start { .. });
             self.move_on(&lock, &mut item, Crossing { here, to, pass, gate, taking }, journey)?;
             return Ok(Step::Moved(item));
         }
@@ -213,7 +259,7 @@ impl App {
     /// Runs the commands that a step is going to want, and says whether it did. Every work file is
     /// checked after them, so a check before them as well would only double the wait.
     fn gather_ahead(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<bool> {
-        if matches!(goal, Goal::Start(_)) || self.catalog()?.is_checked() {
+        if matches!(goal, Goal::Start { .. }) || self.catalog()?.is_checked() {
             return Ok(false);
         }
         let item = self.find(name)?;
@@ -234,8 +280,9 @@ impl App {
     }
 
     /// `start` on an item that has left its first node only claims it.
-    fn resume(&self, lock: &Lock, mut item: Item, here: Position<'_>) -> Result<Step> {
-        if self.is_blocked(&item)? {
+    fn resume(&self, lock: &Lock, mut item: Item, here: Position<'_>, ahead: bool) -> Result<Step> {
+        let may_go_ahead = ahead && !here.node().edits_code_for(&item);
+        if !may_go_ahead && self.is_blocked(&item)? {
             let mut gate = self.gate_at_hand(&item, here)?;
             gate.criteria
                 .retain(|verdict| verdict.name == crate::cycle::checks::built_in::BLOCKERS);
@@ -268,7 +315,7 @@ impl App {
         let node = here.node().name.clone();
         let Some(to) = to else {
             journey.step = Some((node, "complete".into()));
-            journey.unblocked = Some(self.complete(lock, item, here)?);
+            journey.unblocked = Some(self.complete(lock, item)?);
             return Ok(());
         };
         if ends_node {

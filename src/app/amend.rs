@@ -65,8 +65,8 @@ impl App {
         let mut reopened = self
             .conclude(&item, Journey { step, changed_node: true, created, ..Journey::default() })?;
         if was_gated {
-            (reopened.guide, reopened.is_last_stretch) =
-                (Some("Make the changes that were asked for.".into()), true);
+            reopened.guide = Some("Make the changes that were asked for.".into());
+            reopened.then = Some(format!("run `sprag close {}`", item.id));
         }
         Ok(reopened)
     }

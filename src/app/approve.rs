@@ -36,16 +36,7 @@ impl App {
     pub fn approve(&self, name: &str) -> Result<Approved> {
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
-        if let Some(claim) =
-            self.live_claim(&item.id).filter(|claim| claim.worktree != self.repo.root)
-        {
-            let there = text::shell_quote(&claim.worktree.to_string_lossy());
-            return Err(Error::refused(
-                "claimed",
-                format!("{} is being worked on in {there}", item.id),
-            )
-            .hint(format!("read it there, and run `sprag -C {there} approve {}`", item.id)));
-        }
+        self.require_own_copy(&item, "approve")?;
         let is_ratification = !item.is_open() && !item.provisional_approvals().is_empty();
         let position = if is_ratification {
             self.position(&item)?
@@ -77,17 +68,14 @@ impl App {
             return Ok(Approved { item: self.view(&item)?, approved });
         }
         let gate = self.gate_at_hand(&item, position)?;
-        let unmet: Vec<&str> = gate
-            .unmet()
-            .filter(|verdict| !verdict.wants_run)
-            .map(|verdict| verdict.name.as_str())
-            .collect();
-        if !unmet.is_empty() {
+        let faults = gate.unmet().filter(|verdict| !verdict.wants_run && verdict.name != BLOCKERS);
+        for fault in faults.take(3) {
             self.warn(format!(
-                "its gate still lacks {}; a change to an approved document needs approval again",
-                text::some_of(&unmet, 6)
+                "{}; a change to an approved document needs approval again",
+                fault.message
             ));
         }
+        self.warn_of_questions(&item);
         Ok(Approved { item: self.view(&item)?, approved })
     }
 

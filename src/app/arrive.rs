@@ -153,7 +153,9 @@ impl App {
                 )
                 .hint(format!("run `sprag enter {id} {} --reason R`", target.label()))
             })?;
-            if target.node().edits_code() && !here.is_some_and(|here| here.node().edits_code()) {
+            if target.node().edits_code_for(&item)
+                && !here.is_some_and(|here| here.node().edits_code_for(&item))
+            {
                 self.require_sole_coder(&item)?;
             }
             let within_node = here.filter(|here| here.node_index == target.node_index);

@@ -105,7 +105,7 @@ impl App {
         let is_here =
             self.claims().get(&item.id).is_some_and(|claim| claim.worktree == self.repo.root);
         let changes = if is_here { self.changes_of(&item)? } else { Changes::new() };
-        let diff = (!changes.is_empty()).then(|| self.diff_path("PARKED", &item));
+        let diff = (!changes.is_empty()).then(|| self.free_diff_path(&item));
         diff.iter().try_for_each(|path| self.workspace.save_diff(&changes, path))?;
         self.workspace.restore(&changes)?;
         item.doc.set("parked", json!({"question": asked.id, "diff": diff}))?;
@@ -127,7 +127,9 @@ impl App {
         let Some(diff) = parking.diff else { return Ok(()) };
         let path = self.repo.contained(&diff)?;
         match self.workspace.apply_diff(&diff) {
-            Ok(()) if diff == self.diff_path("PARKED", item) => files::remove(&path),
+            Ok(()) if diff.starts_with(self.diff_path("PARKED", item).trim_end_matches("diff")) => {
+                files::remove(&path)
+            }
             Ok(()) => Ok(()),
             Err(error) => {
                 self.warn(format!(
@@ -136,6 +138,17 @@ impl App {
                 Ok(())
             }
         }
+    }
+
+    /// An earlier diff that no longer applied is the only copy of its work.
+    fn free_diff_path(&self, item: &Item) -> String {
+        let first = self.diff_path("PARKED", item);
+        let later = (2..).map(|number| format!("{}{number}.diff", first.trim_end_matches("diff")));
+        [first.clone()]
+            .into_iter()
+            .chain(later)
+            .find(|path| !self.repo.exists(path))
+            .unwrap_or_default()
     }
 
     fn diff_path(&self, kind: &str, item: &Item) -> String {

@@ -57,6 +57,17 @@ impl App {
         Ok(OpenQuestions { questions })
     }
 
+    /// A question stops no gate, so whoever passes one is reminded of it.
+    pub(super) fn warn_of_questions(&self, item: &Item) {
+        for question in unanswered(item).iter().take(3) {
+            let (id, asked) = (&item.id, text::clip(&question.text, 160));
+            self.warn(format!(
+                "{} is not answered: {asked} (a person runs `sprag answer {id} TEXT`)",
+                question.id
+            ));
+        }
+    }
+
     pub(super) fn questions_of(&self, item: &Item) -> Result<Vec<OpenQuestion>> {
         let open = |id, text, by| OpenQuestion { item: item.id.clone(), id, text, by };
         let asked = unanswered(item);

@@ -180,6 +180,7 @@ fn refuse_guarded(item: &Item, key: &str, value: &str) -> Result<()> {
         "blocked_by" | "blocks" | "parent" | "related" | "enables" => {
             format!("run `sprag link {id} --help`")
         }
+        "spike" => format!("run `sprag spike {id}`"),
         "journal" => format!("run `sprag note {id} TEXT`"),
         _ if GUARDED_KEYS.contains(&key)
             || ["cycle_docs", "parked", "path", FILED_FOR].contains(&key) =>

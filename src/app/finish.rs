@@ -2,8 +2,8 @@
 
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
-use crate::cycle::checks::section::LEARNED_HEADING;
-use crate::cycle::position::Position;
+use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
+use crate::cycle::position;
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::lock::Lock;
@@ -11,27 +11,34 @@ use crate::store::time;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
+/// What `close` may write into the Closure section first.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Closure<'a> {
+    pub learned: Option<&'a str>,
+    /// The caller vouches for the Definition of Done.
+    pub done: bool,
+}
+
 impl App {
     /// Marks the item complete and returns the items that this frees.
-    pub(super) fn complete(
-        &self,
-        lock: &Lock,
-        item: &mut Item,
-        here: Position<'_>,
-    ) -> Result<Vec<String>> {
+    pub(super) fn complete(&self, lock: &Lock, item: &mut Item) -> Result<Vec<String>> {
         let unblocked = self.end(lock, item, Status::Complete)?;
-        for (_, path) in self
-            .workspace
-            .documents(here.route, item)
-            .all()
-            .into_iter()
-            .filter(|(kind, _)| kind == "plan")
-        {
-            if let Err(error) = self.set_document_status(&path, "complete") {
-                self.warn(error.message);
+        self.warn_of_questions(item);
+        Ok(unblocked)
+    }
+
+    /// Gives the plan and the investigation of an item that has ended the status that says so.
+    pub(super) fn end_documents(&self, item: &Item) -> Result<()> {
+        let status = if item.status() == Status::Complete { "complete" } else { "abandoned" };
+        let documents = self.workspace.documents(position::route_of(self.workflow()?, item), item);
+        for path in ["plan", "investigation"].into_iter().filter_map(|kind| documents.find(kind)) {
+            if Document::load(&self.repo, &path)?
+                .is_some_and(|found| found.field("status") != Some("complete"))
+            {
+                self.set_document_status(&path, status)?;
             }
         }
-        Ok(unblocked)
+        Ok(())
     }
 
     /// Sets a linked document's `status`, if it has front matter.
@@ -57,6 +64,12 @@ impl App {
         if item.evidence().base.is_some() && is_here && wrote_code {
             match self.changes_of(item) {
                 Ok(changes) => {
+                    if changes.is_empty() && status == Status::Complete {
+                        self.warn(format!(
+                            "{} changed no file; an item that is not wanted ends with `sprag drop`",
+                            item.id
+                        ));
+                    }
                     item.update_evidence(|evidence| evidence.record_changes(&changes))?
                 }
                 Err(error) => self.warn(format!("its changed paths were not recorded: {error}")),
@@ -68,6 +81,7 @@ impl App {
         item.mirror_position()?;
         self.save(lock, item)?;
         self.end_claim(lock, item);
+        self.end_documents(item).unwrap_or_else(|error| self.warn(error.message));
         if self.catalog()?.surroundings(item)?.blocks(&item.id).is_empty() {
             return Ok(Vec::new());
         }
@@ -123,26 +137,33 @@ impl App {
         Ok(())
     }
 
-    /// Writes `--learned` into the work file, where it stays even if the close is then refused.
-    pub(super) fn record_learned(&self, name: &str, learned: &str) -> Result<()> {
+    /// Writes `closure` into the work file, where it stays even if the close is then refused.
+    pub(super) fn fill_closure(
+        &self,
+        name: &str,
+        Closure { learned, done }: Closure<'_>,
+    ) -> Result<()> {
+        if learned.is_none() && !done {
+            return Ok(());
+        }
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
         let position = self.position_to_move_from(&item)?;
         self.require_access(&item)?;
-        if let Some(closure) = position
-            .route
-            .scaffolds()
-            .find(|scaffold| scaffold.kind == "closure" && scaffold.pattern.is_none())
-        {
-            self.scaffolder(position).add_section(&mut item, closure)?;
-        }
+        self.scaffolder(position).add_closure(&mut item)?;
         let outline = item.doc.outline();
         let written = outline
             .section(LEARNED_HEADING)
             .map(|section| outline.visible(section.body).replace('\r', ""))
             .unwrap_or_default();
-        if !written.contains(learned.trim()) {
-            item.doc.append_to_section(LEARNED_HEADING, learned.trim());
+        let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
+        let open = boxes.into_iter().flatten().filter(|found| done && !found.checked);
+        for mark in open.map(|found| found.mark).rev().collect::<Vec<_>>() {
+            let length = item.doc.text()[mark..].find(']').unwrap_or(0);
+            item.doc.splice(mark..mark + length, "x");
+        }
+        if let Some(learned) = learned.map(str::trim).filter(|learned| !written.contains(learned)) {
+            item.doc.append_to_section(LEARNED_HEADING, learned);
         }
         self.save(&lock, &mut item)
     }

@@ -30,6 +30,9 @@ pub struct Checked {
     /// `plan`, or `implement:tests`.
     pub place: String,
     pub gate: Gate,
+    /// What to run now, in words.
+    #[serde(skip)]
+    pub then: String,
 }
 
 impl App {
@@ -69,6 +72,7 @@ impl App {
         let mut item =
             self.checked_catalog()?.find(&self.named_or_current(name)?, &*self.progress)?;
         let mut position = self.position_to_move_from(&item)?;
+        self.require_own_copy(&item, "check").map_err(super::transition::with_gate)?;
         self.show_life(&item);
         let mut gate = self.gate_at_hand(&item, position)?;
         let mut recalled = Vec::new();
@@ -86,10 +90,15 @@ impl App {
         }
         self.observe_gate(&item, &gate);
         if !gate.passed {
-            return Err(with_recalled(refusal(&item, position, &gate, "next"), &recalled));
+            return Err(with_recalled(refusal(&item, position, &gate, position.verb()), &recalled));
         }
         recalled.iter().for_each(|hit| self.warn(seen_before(hit)));
-        Ok(Checked { slug: item.id, place: position.label(), gate })
+        Ok(Checked {
+            then: self.then(&item, position),
+            slug: item.id,
+            place: position.label(),
+            gate,
+        })
     }
 
     /// The position of an open item. A hand edit of its node is pointed out, and has no effect.
@@ -228,7 +237,10 @@ pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> 
     }
     let mut steps: Vec<&str> = Vec::new();
     let plain = gate.unmet().any(|verdict| verdict.fix.is_none()).then_some("fix the above");
-    for step in plain.into_iter().chain(gate.unmet().filter_map(|verdict| verdict.fix.as_deref())) {
+    // A person who approves a draft has to approve it again.
+    let is_draft = gate.unmet().any(|verdict| verdict.fix.is_none() && !verdict.wants_run);
+    let due = gate.unmet().filter(|verdict| !is_draft || verdict.approves.is_none());
+    for step in plain.into_iter().chain(due.filter_map(|verdict| verdict.fix.as_deref())) {
         if !steps.contains(&step) {
             steps.push(step);
         }

@@ -90,9 +90,7 @@ impl App {
         for (_, app, item) in copies.values() {
             let sprag = match app.repo.root == self.repo.root {
                 true => "sprag".to_owned(),
-                false => {
-                    format!("sprag -C {}", text::shell_quote(&app.repo.root.to_string_lossy()))
-                }
+                false => app.repo.sprag_here(),
             };
             items.extend(app.approvals_due(item, &sprag));
             items.extend(app.questions_due(item, &sprag)?);

@@ -16,6 +16,15 @@ pub struct ItemView {
     pub blocks: Vec<String>,
     pub open_blockers: Vec<Blocker>,
     pub claimed_by: Option<String>,
+    pub held_in: Option<HeldIn>,
+}
+
+/// The other worktree in which an item is being worked on. Its copy is newer than this one's.
+#[derive(Debug, Clone, Serialize)]
+pub struct HeldIn {
+    pub worktree: String,
+    /// Where the item stands there.
+    pub place: String,
 }
 
 impl ItemView {
@@ -31,18 +40,20 @@ impl ItemView {
             blocks: owned(graph.blocks(&summary.id)),
             open_blockers,
             claimed_by,
+            held_in: None,
             summary,
         }
     }
 
     /// `plan`, or `implement:tests`.
     pub fn place(&self) -> String {
-        let node = self.summary.node.as_deref().unwrap_or("backlog");
-        self.summary
-            .phase
-            .as_ref()
-            .map_or_else(|| node.to_owned(), |phase| format!("{node}:{phase}"))
+        place(self.summary.node.as_deref(), self.summary.phase.as_deref())
     }
+}
+
+pub fn place(node: Option<&str>, phase: Option<&str>) -> String {
+    let node = node.unwrap_or("backlog");
+    phase.map_or_else(|| node.to_owned(), |phase| format!("{node}:{phase}"))
 }
 
 #[derive(Serialize)]
@@ -53,6 +64,8 @@ struct Computed<'a> {
     blocks: &'a [String],
     open_blockers: Vec<&'a str>,
     claimed_by: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held_in: Option<&'a HeldIn>,
 }
 
 /// Joins the stored JSON and the computed keys as text, since a list may hold thousands of items.
@@ -65,6 +78,7 @@ impl Serialize for ItemView {
             blocks: &self.blocks,
             open_blockers: self.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect(),
             claimed_by: self.claimed_by.as_deref(),
+            held_in: self.held_in.as_ref(),
         })
         .map_err(S::Error::custom)?;
         let stored = self.summary.json.strip_suffix('}').unwrap_or_default();

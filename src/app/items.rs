@@ -109,7 +109,11 @@ impl App {
 
     pub fn view(&self, item: &Item) -> Result<ItemView> {
         let graph = self.catalog()?.surroundings(item)?;
-        Ok(ItemView::new(Summary::of(item), &graph, self.holder_of(&item.id)))
+        Ok(self.with_whereabouts(ItemView::new(
+            Summary::of(item),
+            &graph,
+            self.holder_of(&item.id),
+        )))
     }
 
     pub fn position(&self, item: &Item) -> Result<Position<'_>> {
@@ -137,8 +141,7 @@ impl App {
         if self.config.layout == crate::store::config::Layout::Stable {
             return Ok(());
         }
-        let is_blocked = !self.catalog()?.surroundings(item)?.open_blockers(&item.id).is_empty();
-        let status = if is_blocked { Status::Blocked } else { item.status() };
+        let status = if self.is_blocked(item)? { Status::Blocked } else { item.status() };
         let Some(moved) = layout::refile(&self.config, item.path(), &item.id, status) else {
             return Ok(());
         };

@@ -99,7 +99,7 @@ impl App {
         let holders = self.holders();
         let views = catalog.summaries(selection)?.into_iter().map(|summary| {
             let holder = holders.get(&fields::key(&summary.id)).cloned();
-            ItemView::new(summary, &graph, holder)
+            self.with_whereabouts(ItemView::new(summary, &graph, holder))
         });
         Ok((views.collect(), graph))
     }

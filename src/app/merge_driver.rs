@@ -57,7 +57,7 @@ pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<b
     Ok(merged.is_clean)
 }
 
-fn merge_lines(texts: Sides<&str>, marker_size: usize) -> Result<Merged> {
+pub(super) fn merge_lines(texts: Sides<&str>, marker_size: usize) -> Result<Merged> {
     let run = || {
         let folder = tempfile::tempdir()?;
         for (name, text) in [("ours", texts.ours), ("base", texts.base), ("theirs", texts.theirs)] {

@@ -1,7 +1,7 @@
 //! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
 //! file named after it. Nothing here prints.
 
-mod advance;
+pub mod advance;
 pub mod after_tool;
 mod amend;
 pub mod approve;
@@ -16,21 +16,22 @@ pub mod audit;
 pub mod board;
 pub mod brain;
 pub mod caller;
-mod closed_elsewhere;
 mod coordinate;
 pub mod create;
 mod detached;
 pub mod doctor;
 pub mod edit;
+mod elsewhere;
 pub mod export;
 pub mod filter;
-mod finish;
+pub mod finish;
 pub mod flow;
 pub mod garden;
 pub mod gating;
 mod grant;
 pub mod groups;
 pub mod guard;
+mod guide;
 mod holding;
 pub mod import;
 pub mod inbox;

@@ -92,7 +92,7 @@ impl App {
                 .hint("changes made after `sprag start` are the item's already")
         })?;
         if !self.is_started(&self.find(name)?) {
-            self.start(Some(name), false)?;
+            self.start(Some(name), Default::default())?;
         }
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;

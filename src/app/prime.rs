@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::App;
-use super::listing::Filter;
+use super::listing::{Filter, Listing};
 use crate::brain::search::Hit;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::error::Result;
+use crate::work::fields::Status;
 use crate::work::item::Item;
 
 const READY_SHOWN: usize = 3;
@@ -25,6 +26,9 @@ pub struct Primer {
     pub others: Vec<String>,
     /// With no item under way, the best of those that are ready.
     pub ready: Vec<Candidate>,
+    /// With none ready either, those that wait for another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<Candidate>,
     pub recalled: Vec<Hit>,
     pub paused: bool,
 }
@@ -62,13 +66,17 @@ impl App {
             next: String::new(),
             others: self.items_here().into_iter().map(|(_, item)| item.id).collect(),
             ready: Vec::new(),
+            blocked: Vec::new(),
             recalled: Vec::new(),
             paused: self.is_paused(),
         };
         let Some(item) = items.first() else {
-            let ready = self.ready(&Filter { limit: Some(READY_SHOWN), ..Filter::default() })?;
-            let summaries = ready.items.into_iter().map(|item| item.summary);
-            primer.ready = summaries.map(|s| Candidate { id: s.id, title: s.title }).collect();
+            let few = Filter { limit: Some(READY_SHOWN), ..Filter::default() };
+            primer.ready = candidates(self.ready(&few)?);
+            if primer.ready.is_empty() {
+                primer.blocked =
+                    candidates(self.list(&Filter { status: Some(Status::Blocked), ..few })?);
+            }
             return Ok(Primer { next: self.way_to_start(), ..primer });
         };
         let at = self.position(item)?;
@@ -97,12 +105,17 @@ impl App {
             title: item.title().to_owned(),
             path: item.path().to_owned(),
             place: at.label(),
-            guide: at.phase().guide.clone(),
+            guide: self.guide(item, at),
             editable: at.phase().editable(&PlanTerms::of(&documents)),
             documents: documents.all().into_iter().map(|(_, path)| path).collect(),
             last_note: item.journal().pop().map(|entry| entry.text),
         }
     }
+}
+
+fn candidates(listing: Listing) -> Vec<Candidate> {
+    let summaries = listing.items.into_iter().map(|item| item.summary);
+    summaries.map(|item| Candidate { id: item.id, title: item.title }).collect()
 }
 
 /// Whether a person must act before the agent can do anything more about this gate.
@@ -112,8 +125,7 @@ pub(super) fn waits_for_person(gate: &Gate) -> bool {
 }
 
 pub(super) fn next_step(item: &Item, at: Position<'_>, gate: &Gate) -> String {
-    let verb = if at.following().is_none() { "close" } else { "next" };
-    let command = format!("run `sprag {verb} {}`", item.id);
+    let command = format!("run `sprag {} {}`", at.verb(), item.id);
     let is_held_up = |verdict: &&Verdict| match gate.is_blocked() {
         true => verdict.name == crate::cycle::checks::built_in::BLOCKERS,
         false => verdict.waits_for_person && waits_for_person(gate),

@@ -59,6 +59,20 @@ impl App {
         Ok(within(hits, budget_bytes))
     }
 
+    /// The IDs of those `hits` that the caller was handed earlier for this item. They all are from now on.
+    pub(super) fn heard_before(&self, item: &Item, hits: &[Hit]) -> Vec<String> {
+        let listener = format!("{} entered {}", self.caller.session().unwrap_or_default(), item.id);
+        let file = format!("recalled/{}.json", digest(listener));
+        let mut heard: BTreeSet<String> =
+            state::read(&self.repo.local_dir(), &file).unwrap_or_default();
+        let again: Vec<String> =
+            hits.iter().map(|hit| hit.id.clone()).filter(|id| !heard.insert(id.clone())).collect();
+        if again.len() < hits.len() {
+            let _ = state::write(&self.repo.local_dir(), &file, &heard);
+        }
+        again
+    }
+
     fn bearing_on(&self, text: &str, left_out: &[String]) -> Result<Vec<Hit>> {
         self.brain_catalog()?
             .query(|db| self.reading_words(db, || fit::bearing_on(db, text, left_out)))

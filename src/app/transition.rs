@@ -38,9 +38,12 @@ pub struct Transition {
     /// What may be edited there.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub editable: Option<String>,
-    /// Whether the next node ends the route and asks for nothing more, so `close` is the next step.
+    /// What to run when that is done, in words.
     #[serde(skip)]
-    pub is_last_stretch: bool,
+    pub then: Option<String>,
+    /// The IDs of those `recalled` that this caller was handed earlier for this item.
+    #[serde(skip)]
+    pub heard: Vec<String>,
     /// The items that this one's end has freed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unblocked: Option<Vec<String>>,
@@ -75,17 +78,38 @@ impl Default for Journey {
 }
 
 impl App {
+    /// Tells of the moves that came before a refusal, which stand.
+    pub(super) fn report_way_so_far(&self, item: &Item, journey: &mut Journey) {
+        let Some(at) = self.position(item).ok().filter(|_| journey.step.is_some()) else { return };
+        let created = journey.created.iter().map(|path| format!("; created {path}"));
+        self.warn(format!(
+            "{} got as far as {}{}",
+            item.id,
+            at.label(),
+            created.collect::<String>()
+        ));
+        if journey.changed_node {
+            let bearing = self.recalled_or_none(self.recall_for(item, ENTRY_BYTES));
+            let heard = self.heard_before(item, &bearing);
+            let unheard = bearing.iter().filter(|hit| !heard.contains(&hit.id));
+            unheard.for_each(|hit| self.warn(format!("recalled {}", hit.line())));
+            journey.recalled.extend(bearing);
+        }
+    }
+
     /// Builds the answer once the lock is released. Nothing here can undo the move.
     pub(super) fn conclude(&self, item: &Item, journey: Journey) -> Result<Transition> {
         let position = self.position(item).ok().filter(|_| item.is_open());
         let gardening = (item.status() == Status::Complete && journey.step.is_some())
             .then(|| self.garden(item));
         self.send_home(item);
-        let mut recalled = journey.recalled;
+        let (mut recalled, mut heard) = (journey.recalled, Vec::new());
         let is_taken_up = journey.step.is_none() && self.live_claim(&item.id).is_some();
         if item.is_open() && (journey.changed_node || is_taken_up) {
             let mut bearing = self.recalled_or_none(self.recall_for(item, ENTRY_BYTES));
             bearing.retain(|hit| recalled.iter().all(|known| known.id != hit.id));
+            heard = self.heard_before(item, &bearing);
+            heard.retain(|_| !is_taken_up);
             recalled.extend(bearing);
         }
         let learnings = recalled.iter().map(|hit| Line::new(&hit.id, &hit.title)).collect();
@@ -104,13 +128,10 @@ impl App {
             recalled,
             assessment: self.assess_move(item, &from, &to, learnings),
             cycle: position.and_then(|at| at.node().cycle.clone()),
-            guide: position.and_then(|at| at.phase().guide.clone()),
+            guide: position.and_then(|at| self.guide(item, at)),
             editable,
-            is_last_stretch: position.is_some_and(|at| {
-                at.following().is_none_or(|next| {
-                    next.following().is_none() && next.node().scaffolds.is_empty()
-                })
-            }),
+            then: position.map(|at| self.then(item, at)),
+            heard,
             unblocked: journey.unblocked,
             gardening,
         })

@@ -1,6 +1,7 @@
 //! `sprag close`.
 
 use super::Context;
+use crate::app::finish::Closure;
 use crate::error::Result;
 use crate::view;
 
@@ -12,10 +13,15 @@ pub struct Args {
     /// What the next person should know; for several lines, quote them or give `-` to read standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     learned: Option<String>,
+    /// Vouch for the Definition of Done, which ticks its boxes
+    #[arg(long)]
+    done: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let learned = args.learned.map(|learned| context.long_text(learned)).transpose()?;
-    let answer = context.app()?.close(args.id.as_deref(), learned.as_deref())?;
+    let answer = context
+        .app()?
+        .close(args.id.as_deref(), Closure { learned: learned.as_deref(), done: args.done })?;
     context.emit(&answer, view::transition::transition)
 }

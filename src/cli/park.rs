@@ -18,11 +18,5 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let app = context.app()?;
     let parked =
         app.park(&app.named_or_current(args.id.as_deref())?, &context.long_text(args.question)?)?;
-    context.emit(&parked, |parked| {
-        format!(
-            "parked {}: {}\nRun `sprag start` for the next item.",
-            parked.item.summary.id,
-            view::waiting::set_aside(parked)
-        )
-    })
+    context.emit(&parked, view::waiting::parked)
 }

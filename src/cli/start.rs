@@ -1,6 +1,7 @@
 //! `sprag start`.
 
 use super::Context;
+use crate::app::advance::Starting;
 use crate::error::Result;
 use crate::view;
 
@@ -12,9 +13,14 @@ pub struct Args {
     /// Take it over from a holder that has stopped
     #[arg(long, requires = "id")]
     take: bool,
+    /// Begin its plan or other documents while it is still blocked
+    #[arg(long, requires = "id")]
+    ahead: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = context.app()?.start(args.id.as_deref(), args.take)?;
+    let answer = context
+        .app()?
+        .start(args.id.as_deref(), Starting { take: args.take, ahead: args.ahead })?;
     context.emit(&answer, view::transition::transition)
 }

@@ -73,9 +73,8 @@ impl Workspace {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
         }
         self.apply_dirty(base, since, &mut before)?;
-        let is_merging = ["MERGE_HEAD", "CHERRY_PICK_HEAD"]
-            .iter()
-            .any(|name| self.repo.git_dir.join(name).exists());
+        let is_merging =
+            ["MERGE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|name| self.repo.pending(name).is_some());
         if let Some(commit) = commit.filter(|_| moved.is_some() || is_merging) {
             let mut arrived = upstream::arrived(&self.repo, &commit, since, item.path())?;
             before.iter_mut().for_each(|(path, blob)| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::workspace::Workspace;
 use crate::error::{Error, Result};
-use crate::store::tree::{ABSENT, Changes};
+use crate::store::tree::{self, ABSENT, Changes};
 use crate::store::{files, git, scratch};
 
 impl Workspace {
@@ -21,27 +21,22 @@ impl Workspace {
                 &sides[0],
                 file,
                 self.bytes_before(file, &change.before)?.as_deref(),
-                change.before.ends_with('x'),
+                tree::is_executable(&change.before),
             )?;
             scratch::put(
                 &sides[1],
                 file,
                 std::fs::read(self.repo.path(file)).ok().as_deref(),
-                change.after.ends_with('x'),
+                tree::is_executable(&change.after),
             )?;
         }
-        let args = [
-            "diff",
-            "--no-index",
-            "--binary",
-            "--no-prefix",
-            "--no-color",
-            "--no-ext-diff",
-            "--no-renames",
-            "a",
-            "b",
-        ];
-        let done = git::command(folder.path(), &args)
+        // The user's settings for reading diffs would make this one lose or misplace changes.
+        let args = "-c core.autocrlf=false -c core.attributesFile=/dev/null diff --no-index --binary --no-prefix \
+                    --no-color --no-ext-diff --no-renames --no-textconv -U3 -O/dev/null a b";
+        let done = git::command(folder.path(), &args.split_whitespace().collect::<Vec<_>>())
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env_remove("GIT_DIFF_OPTS")
             .output()
             .map_err(|cause| Error::io("run", Path::new("git"), &cause))?;
         // Status 1 only says that the two sides differ.
@@ -68,7 +63,12 @@ impl Workspace {
         }
         for (path, change) in changes {
             let bytes = self.bytes_before(path, &change.before)?;
-            scratch::put(&self.repo.root, path, bytes.as_deref(), change.before.ends_with('x'))?;
+            scratch::put(
+                &self.repo.root,
+                path,
+                bytes.as_deref(),
+                tree::is_executable(&change.before),
+            )?;
         }
         self.forget_tree();
         Ok(())
@@ -90,7 +90,7 @@ impl Workspace {
         let checked_out = || {
             git::run(
                 &self.repo.root,
-                &["cat-file", "--filters", &place, "--end-of-options", blob.trim_end_matches('x')],
+                &["cat-file", "--filters", &place, "--end-of-options", tree::object_id(blob)],
             )
             .ok()
         };

@@ -104,6 +104,13 @@ impl Gate {
         self.unmet().any(|verdict| verdict.name == BLOCKERS)
     }
 
+    /// The gate as it would be with no blocker, for an item that only begins its documents.
+    #[must_use]
+    pub fn ahead_of_blockers(mut self) -> Self {
+        self.criteria.retain(|verdict| verdict.name != BLOCKERS);
+        Self { passed: self.criteria.iter().all(|verdict| verdict.passed), ..self }
+    }
+
     pub fn wants_run(&self) -> bool {
         !self.is_blocked() && self.unmet().any(|verdict| verdict.wants_run)
     }

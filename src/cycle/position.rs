@@ -1,7 +1,7 @@
 //! Where an item stands on its route, by its history alone.
 
 use super::criterion::{Criterion, Recheck};
-use super::workflow::{Node, Phase, Route, Workflow};
+use super::workflow::{Node, Phase, Route, Scaffold, Workflow};
 use crate::error::{Error, Problem, Result};
 use crate::store::text;
 use crate::work::history::Visit;
@@ -122,6 +122,14 @@ impl<'w> Position<'w> {
             .into_iter()
             .find(|&index| !self.route.nodes[index].optional)
             .map(|index| Self::at(self.route, index))
+    }
+
+    /// The command that passes this gate: `close` once nothing but a closure lies beyond it.
+    pub fn verb(&self) -> &'static str {
+        let is_only_closure = |next: Self| {
+            next.following().is_none() && next.node().scaffolds.iter().all(Scaffold::is_closure)
+        };
+        if self.following().is_none_or(is_only_closure) { "close" } else { "next" }
     }
 
     /// The criteria of passed phases that must still hold, each with its node.

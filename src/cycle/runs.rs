@@ -16,7 +16,7 @@ use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
 use crate::store::scratch::Scratch;
 use crate::store::timing::timed;
-use crate::store::tree::{Changes, Tree};
+use crate::store::tree::{self, Changes, Tree};
 use crate::store::{files, state, text};
 
 /// The trees remembered for each command.
@@ -162,12 +162,12 @@ impl Workspace {
             scratch.put(
                 path,
                 std::fs::read(self.repo.path(path)).ok().as_deref(),
-                change.after.ends_with('x'),
+                tree::is_executable(&change.after),
             )?;
         }
         for (path, change) in changes {
             let bytes = self.bytes_before(path, &change.before)?;
-            scratch.put(path, bytes.as_deref(), change.before.ends_with('x'))?;
+            scratch.put(path, bytes.as_deref(), tree::is_executable(&change.before))?;
         }
         Ok(scratch)
     }

@@ -87,8 +87,14 @@ impl Scaffolder<'_> {
         Ok(())
     }
 
+    /// Gives the work file the Closure section of its route, ahead of the node that would.
+    pub fn add_closure(&self, item: &mut Item) -> Result<()> {
+        let closure = self.position.route.scaffolds().find(|scaffold| scaffold.is_closure());
+        closure.map_or(Ok(()), |closure| self.add_section(item, closure))
+    }
+
     /// Appends a scaffold that has no file of its own to the work file, unless it is there.
-    pub fn add_section(&self, item: &mut Item, scaffold: &Scaffold) -> Result<()> {
+    fn add_section(&self, item: &mut Item, scaffold: &Scaffold) -> Result<()> {
         let Some(template) = self.template(scaffold)?.filter(|_| !scaffold.is_tests()) else {
             return Ok(());
         };

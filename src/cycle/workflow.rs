@@ -90,6 +90,13 @@ pub struct Scaffold {
     pub pattern: Option<String>,
 }
 
+impl Scaffold {
+    /// Whether it is the Closure section of the work file.
+    pub fn is_closure(&self) -> bool {
+        self.kind == "closure" && self.pattern.is_none()
+    }
+}
+
 #[derive(Debug)]
 pub struct Workflow {
     /// The file that it came from.

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::store::config::Config;
 use crate::store::repo::Repo;
 use crate::store::timing::timed;
-use crate::store::tree::{ABSENT, Tree};
+use crate::store::tree::{self, ABSENT, Tree};
 use crate::store::{files, git, state};
 use crate::work::item::Item;
 
@@ -107,7 +107,7 @@ impl Workspace {
 
     /// A blob's bytes, from a kept copy or from git; `None` if neither has them.
     pub fn blob_bytes(&self, blob: &str) -> Option<Vec<u8>> {
-        let id = Some(blob.trim_end_matches('x'))
+        let id = Some(tree::object_id(blob))
             .filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
         self.kept_bytes(blob).or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
     }

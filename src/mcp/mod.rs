@@ -13,18 +13,20 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use self::origin::Origin;
 use self::tool::Entry;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::store::progress::Silent;
+use crate::store::repo::Repo;
 use crate::store::text;
 
 const INSTRUCTIONS: &str = "sprag carries work through gated phases. Before changing code, `start` an item or make one with `new`. \
 Each answer says what to do and what may be edited; call `next` after each phase, and `close` at the end. \
-Answers name commands such as `sprag next W-1`: use the tool of that name, or the shell where there is none. \
+Answers name commands such as `sprag next W-1`: use the tool of that name, or the action of `change`, with its flags as arguments. \
+To work in another git worktree, give its path as `dir` in each call. \
 Only a person can approve or waive.";
 
 struct Server {
@@ -82,24 +84,28 @@ impl ServerHandler for Server {
             client: context.client_info().map(|client| client.name).unwrap_or_default(),
             meta: Value::Object(context.meta.0.0.clone()),
         };
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let mut arguments = request.arguments.unwrap_or_default();
+        // Gemini adds this to every tool's schema for its own scheduler, and passes it on.
+        arguments.shift_remove("wait_for_previous");
         let answer = tokio::task::spawn_blocking(move || answer(entry, origin, arguments)).await;
         answer.map(Into::into).map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
     }
 }
 
 /// A refusal is a tool's result and no protocol error, so that the model reads it.
-fn answer(entry: &Entry, origin: Origin, arguments: Value) -> CallToolResult {
+fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> CallToolResult {
     let (folder, caller) = origin.resolve();
     let mut lines = Vec::new();
-    let outcome = App::open(&folder, caller, Box::new(Silent)).and_then(|app| {
-        let outcome = (entry.call)(&app, arguments);
-        if let Err(error) = &outcome {
-            app.undo_failed_step(error);
-        }
-        lines.extend(app.take_warnings().iter().map(|warning| format!("warning: {warning}")));
-        outcome
-    });
+    let folder = worktree(folder, arguments.shift_remove(tool::DIR));
+    let outcome =
+        folder.and_then(|folder| App::open(&folder, caller, Box::new(Silent))).and_then(|app| {
+            let outcome = (entry.call)(&app, arguments.into());
+            if let Err(error) = &outcome {
+                app.undo_failed_step(error);
+            }
+            lines.extend(app.take_warnings().iter().map(|warning| format!("warning: {warning}")));
+            outcome
+        });
     let result = if outcome.is_ok() { CallToolResult::success } else { CallToolResult::error };
     match outcome {
         Ok(text) => lines.push(text),
@@ -109,4 +115,23 @@ fn answer(entry: &Entry, origin: Origin, arguments: Value) -> CallToolResult {
         }
     }
     result(vec![ContentBlock::text(text::printable(lines.join("\n").trim_end()))])
+}
+
+/// The folder that `dir` names, which must be a worktree of the repository that the server is for.
+fn worktree(own: PathBuf, dir: Option<Value>) -> Result<PathBuf> {
+    let refuse = |why: String| {
+        Error::input("usage", why).hint("give as `dir` a path that `git worktree list` shows")
+    };
+    let dir = match dir {
+        None | Some(Value::Null) => return Ok(own),
+        Some(Value::String(dir)) => dir,
+        Some(_) => return Err(refuse("`dir` is not a path".into())),
+    };
+    let here = Repo::discover(&own)?;
+    let there = Repo::discover(&here.root.join(&dir))
+        .ok()
+        .filter(|there| there.common_dir == here.common_dir);
+    there.map(|there| there.root).ok_or_else(|| {
+        refuse(format!("{} is no worktree of this repository", text::clip(&dir, 200)))
+    })
 }

@@ -4,11 +4,14 @@ use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::store::text;
+
+/// The argument that every tool has: the worktree to act in.
+pub const DIR: &str = "dir";
 
 pub trait Tool: DeserializeOwned + JsonSchema {
     /// Clients call such a tool without asking, so it changes no work and runs no project command.
@@ -35,6 +38,7 @@ impl Entry {
         let description = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
         let properties = schema["properties"].as_object_mut().into_iter().flat_map(Map::values_mut);
         properties.filter_map(Value::as_object_mut).for_each(simplify);
+        schema["properties"][DIR] = json!({"type": "string"});
         let kept = ["type", "properties", "required"].into_iter();
         let schema: Map<_, _> =
             kept.filter_map(|key| Some((key.to_owned(), schema.get(key)?.clone()))).collect();

@@ -6,19 +6,24 @@ use serde::Deserialize;
 
 use super::tool::{Entry, Tool};
 use crate::app::App;
+use crate::app::advance::Starting;
 use crate::app::brain::deposit::Deposit;
 use crate::app::brain::search::Search;
 use crate::app::create::NewItem;
+use crate::app::finish::Closure;
+use crate::app::link::Edge;
 use crate::app::listing::Filter;
+use crate::app::verify::Scope;
 use crate::brain::id::NoteType;
 use crate::error::{Error, Result};
 use crate::monitor::render;
+use crate::store::progress::Silent;
 use crate::view;
 use crate::work::journal::{self, EntryKind};
 
 const LISTED: usize = 20;
 
-pub static ALL: [Entry; 12] = [
+pub static ALL: [Entry; 14] = [
     Entry::of::<List>("list"),
     Entry::of::<Show>("show"),
     Entry::of::<New>("new"),
@@ -27,6 +32,8 @@ pub static ALL: [Entry; 12] = [
     Entry::of::<Next>("next"),
     Entry::of::<Enter>("enter"),
     Entry::of::<Close>("close"),
+    Entry::of::<Change>("change"),
+    Entry::of::<Verify>("verify"),
     Entry::of::<Note>("note"),
     Entry::of::<Assess>("assess"),
     Entry::of::<BrainSearch>("brain_search"),
@@ -64,7 +71,7 @@ impl Tool for List {
             Which::All => (app.list(&Filter { all: true, ..filter })?, "no items"),
         };
         app.warn_of(&listing.problems, false);
-        Ok(view::item::listing(&listing, when_empty))
+        Ok(view::listing::items(&listing, when_empty, None))
     }
 }
 
@@ -145,12 +152,15 @@ struct Start {
     /// Take it over from a holder that has stopped
     #[serde(default)]
     take: bool,
+    /// Begin its plan while it is still blocked
+    #[serde(default)]
+    ahead: bool,
 }
 
 impl Tool for Start {
     fn call(self, app: &App) -> Result<String> {
-        let takes = self.take && self.id.is_some();
-        Ok(view::transition::transition(&app.start(self.id.as_deref(), takes)?))
+        let starting = Starting { take: self.take, ahead: self.ahead };
+        Ok(view::transition::transition(&app.start(self.id.as_deref(), starting)?))
     }
 }
 
@@ -212,16 +222,86 @@ struct Close {
     id: Option<String>,
     /// What the next person should know: a trap, a cause, a way that worked
     learned: Option<String>,
+    /// Vouch for the Definition of Done
+    #[serde(default)]
+    done: bool,
 }
 
 impl Tool for Close {
     fn call(self, app: &App) -> Result<String> {
-        Ok(view::transition::transition(&app.close(self.id.as_deref(), self.learned.as_deref())?))
+        let closure = Closure { learned: self.learned.as_deref(), done: self.done };
+        Ok(view::transition::transition(&app.close(self.id.as_deref(), closure)?))
     }
 }
 
-/// Add a note to an item. `assess` reasons from these. A note of kind `question` waits for a
-/// person's answer.
+/// Drop an item that is not wanted, amend a closed one, park or release a started one, or link it
+/// to a blocker.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Change {
+    id: String,
+    action: Action,
+    /// For drop and amend; for park, the question for a person
+    #[serde(default)]
+    reason: String,
+    /// For link and unlink
+    blocked_by: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Drop,
+    Amend,
+    Park,
+    Release,
+    Link,
+    Unlink,
+}
+
+impl Tool for Change {
+    fn call(self, app: &App) -> Result<String> {
+        let Self { id, action, reason, blocked_by } = self;
+        let moved = match action {
+            Action::Drop => app.drop_item(&id, &reason)?,
+            Action::Amend => app.amend(&id, &reason)?,
+            Action::Release => app.release(&id)?,
+            Action::Park => return Ok(view::waiting::parked(&app.park(&id, &reason)?)),
+            Action::Link | Action::Unlink => {
+                let blocker = blocked_by.ok_or_else(|| {
+                    Error::input("usage", "`blocked_by` is missing").hint("name the blocker in it")
+                })?;
+                let linked =
+                    app.link(&id, &[(Edge::BlockedBy, blocker)], action == Action::Unlink)?;
+                return Ok(view::item::line(&linked.item));
+            }
+        };
+        Ok(view::transition::transition(&moved))
+    }
+}
+
+/// Check again all that the gates checked, as CI will. Call it after a merge. Runs the tests.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Verify {
+    /// Only the items moved since this revision
+    since: Option<String>,
+}
+
+impl Tool for Verify {
+    fn call(self, app: &App) -> Result<String> {
+        let verified = app.verify(
+            self.since.map_or(Scope::Everything, Scope::Since),
+            false,
+            Box::new(Silent),
+        )?;
+        let report = view::findings::verified(&verified);
+        if verified.is_sound() { Ok(report) } else { Err(Error::refused("findings", report)) }
+    }
+}
+
+/// Add a note to an item. `assess` reasons from these. A note of kind `question` goes to a
+/// person's inbox, and does not stop the work.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Note {
@@ -318,7 +398,7 @@ struct BrainDeposit {
     kind: Option<NoteType>,
     #[serde(default)]
     tags: Vec<String>,
-    /// IDs of related notes
+    /// IDs of related notes; give three or more links and tags in all
     #[serde(default)]
     links: Vec<String>,
     /// The work item that it came from

@@ -8,6 +8,8 @@ use super::repo::Repo;
 use super::{files, git, state, text};
 use crate::error::Result;
 
+/// What the default branch is called where no remote says, the likeliest first.
+pub const USUAL_DEFAULTS: [&str; 4] = ["main", "master", "trunk", "develop"];
 const CACHE: &str = "unmerged.json";
 
 /// A file as a branch last changed it.

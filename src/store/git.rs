@@ -13,8 +13,10 @@ pub const HOOK_VARIABLES: [&str; 5] =
 /// A git command in the worktree at `root`, for callers that need more than [`run`].
 pub fn command(root: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
-    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(args).current_dir(root);
-    for variable in HOOK_VARIABLES {
+    command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false"]);
+    command.args(args).current_dir(root);
+    let other_pathspecs = ["GIT_ICASE_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"];
+    for variable in HOOK_VARIABLES.into_iter().chain(other_pathspecs) {
         command.env_remove(variable);
     }
     command
@@ -44,7 +46,10 @@ pub fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
     if done.status.success() {
         return Ok(done.stdout);
     }
-    let name = command.get_args().filter_map(|arg| arg.to_str()).find(|arg| !arg.starts_with('-'));
+    let name = command
+        .get_args()
+        .filter_map(|arg| arg.to_str())
+        .find(|arg| !arg.starts_with('-') && !arg.contains('='));
     let complaint = String::from_utf8_lossy(&done.stderr);
     Err(Error::environment(
         "git",

@@ -88,7 +88,10 @@ fn watch(job: &Job<'_>, progress: &dyn Progress) -> std::io::Result<Run> {
 fn start(job: &Job<'_>) -> std::io::Result<(Child, Group, mpsc::Receiver<Vec<u8>>)> {
     let (mut reader, writer) = std::io::pipe()?;
     let mut shell = Command::new("sh");
-    shell.arg("-c").arg(job.command).current_dir(job.folder).envs(job.env.iter().cloned());
+    // Its group is a background one, which a use of the terminal would stop for good.
+    let script =
+        if cfg!(unix) { format!("trap '' TTIN TTOU; {}", job.command) } else { job.command.into() };
+    shell.arg("-c").arg(script).current_dir(job.folder).envs(job.env.iter().cloned());
     for variable in HOOK_VARIABLES {
         shell.env_remove(variable);
     }
@@ -141,7 +144,9 @@ impl Group {
     fn around(command: &mut Command) -> std::io::Result<Self> {
         use std::os::unix::process::CommandExt;
         let mut leader = Command::new("sh");
-        leader.args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]).process_group(0);
+        leader
+            .args(["-c", "trap '' HUP INT TERM TTIN TTOU; read _; kill -s KILL 0"])
+            .process_group(0);
         let leader =
             leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         command.process_group(leader.id().cast_signed());

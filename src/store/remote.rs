@@ -81,7 +81,10 @@ impl Remote<'_> {
             Ending::Exited(_) => text::clip(run.output.split("\n\n").next().unwrap_or(""), 300),
             Ending::DidNotRun(reason) => format!("git {reason}"),
         };
-        let message = format!("cannot reach the claims on {}: {complaint}", self.name);
+        let mut message = format!("cannot reach the claims on {}: {complaint}", self.name);
+        if std::env::vars_os().any(|(_, value)| value == "core.sshCommand") {
+            message += " (this shell overrides git's ssh and credentials, as Gemini's does; sprag's MCP tools have them)";
+        }
         Err(Error::environment("remote-unreachable", message).hint(
             "run the command again; with `--offline` it goes on, though another machine may take the same item",
         ))

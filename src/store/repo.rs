@@ -136,6 +136,31 @@ impl Repo {
         [self.clone()].into_iter().chain(roots.iter().filter_map(|root| Self::at(root))).collect()
     }
 
+    /// How to run sprag on this worktree from any other.
+    pub fn sprag_here(&self) -> String {
+        format!("sprag -C {}", super::text::shell_quote(&self.root.to_string_lossy()))
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    /// What `MERGE_HEAD` or its like holds. Reftable keeps all but that one out of files.
+    pub fn pending(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.git_dir.join(name)).ok().or_else(|| {
+            let is_in_table = name != "MERGE_HEAD" && self.common_dir.join("reftable").is_dir();
+            is_in_table.then(|| super::git::commit(&self.root, name)).flatten()
+        })
+    }
+
+    /// Whether a merge, rebase, cherry-pick or revert is under way.
+    pub fn is_merging(&self) -> bool {
+        ["rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists())
+            || ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
+                .iter()
+                .any(|name| self.pending(name).is_some())
+    }
+
     fn main_root(&self) -> Option<&Path> {
         self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
     }

@@ -27,12 +27,7 @@ impl Scratch {
         let folder = folder
             .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
         let root = folder.path().join(origin.root.file_name().unwrap_or("checkout".as_ref()));
-        let mut clone = git::command(
-            folder.path(),
-            &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"],
-        );
-        clone.arg(&origin.common_dir).arg(&root);
-        git::output(clone, &[])?;
+        share_objects(origin, &root, commit)?;
         if let Some(commit) = commit {
             git::run(
                 &root,
@@ -41,6 +36,7 @@ impl Scratch {
         }
         let scratch = Self { _folder: folder, root, origin: origin.clone() };
         scratch.borrow_ignored()?;
+        scratch.borrow_what_clones_lack()?;
         Ok(scratch)
     }
 
@@ -51,7 +47,14 @@ impl Scratch {
 
     /// `command`, with the user's checkout named in it replaced by this one.
     pub fn localise(&self, command: &str) -> String {
-        command.replace(&*self.origin.root.to_string_lossy(), &self.root.to_string_lossy())
+        let own = self.origin.root.to_string_lossy();
+        let mut parts = command.split(&*own);
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |command, rest| {
+            // `/w/app-venv` is not in `/w/app`.
+            let is_another = rest.starts_with(|c: char| c.is_alphanumeric() || "-_.".contains(c));
+            command + &if is_another { own.clone() } else { self.root.to_string_lossy() } + rest
+        })
     }
 
     /// Points tools at this checkout: an editable Python install would import the user's code, and
@@ -90,6 +93,36 @@ impl Scratch {
             .into()
     }
 
+    /// The files of submodules, and those that a filter of the user's own decodes.
+    fn borrow_what_clones_lack(&self) -> Result<()> {
+        let list = |args: &[&str]| {
+            git::run(
+                &self.origin.root,
+                &[&["--no-literal-pathspecs", "ls-files", "-z"], args].concat(),
+            )
+        };
+        let mut paths = list(&["--", ".", ":(exclude,attr:!filter)"])?;
+        let links = list(&["--stage"])?;
+        for entry in git::fields(&links).filter(|entry| entry.starts_with("160000")) {
+            paths.extend(list(&[
+                "--recurse-submodules",
+                "--",
+                entry.split_once('\t').unwrap_or_default().1,
+            ])?);
+        }
+        for path in git::fields(&paths) {
+            let source = self.origin.path(&path);
+            if let Some(metadata) = source.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+                self.put(
+                    &path,
+                    fs::read(&source).ok().as_deref(),
+                    super::tree::mode(&metadata) == "100755",
+                )?;
+            }
+        }
+        Ok(())
+    }
+
     fn borrow_ignored(&self) -> Result<()> {
         let ignored = git::run(
             &self.origin.root,
@@ -113,6 +146,34 @@ impl Scratch {
         }
         Ok(())
     }
+}
+
+/// Makes a repository at `root` that reads the objects of `origin`. A clone would not share those
+/// of a shallow one.
+fn share_objects(origin: &Repo, root: &Path, commit: Option<&str>) -> Result<()> {
+    let parent = root.parent().unwrap_or(root);
+    let Ok(shallow) = fs::read(origin.common_dir.join("shallow")) else {
+        let mut clone = git::command(
+            parent,
+            &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"],
+        );
+        clone.arg(&origin.common_dir).arg(root);
+        return git::output(clone, &[]).map(drop);
+    };
+    let format = if commit.is_some_and(|id| id.len() == 64) {
+        "--object-format=sha256"
+    } else {
+        "--object-format=sha1"
+    };
+    let mut init = git::command(parent, &["init", "-q", "--template=", format, "--"]);
+    init.arg(root);
+    git::output(init, &[])?;
+    let objects = origin.common_dir.join("objects");
+    files::write_disposable(
+        &root.join(".git/objects/info/alternates"),
+        objects.as_os_str().as_encoded_bytes(),
+    )?;
+    files::write_disposable(&root.join(".git/shallow"), &shallow)
 }
 
 /// Makes `path` under `root` hold `bytes`, or removes it. Nothing outside `root` is touched.

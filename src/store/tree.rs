@@ -1,6 +1,7 @@
 //! The working tree as git sees it, read without writing to `.git`. A file is known by its blob,
 //! so committing it changes nothing here.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -12,6 +13,17 @@ use crate::error::Result;
 pub type Blob = String;
 pub const ABSENT: &str = "-";
 const BLOB_DIGITS: usize = 12;
+/// Asks git what is dirty, whatever the user has told it to overlook.
+pub const STATUS: [&str; 8] = [
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "-uall",
+    "--ignore-submodules=none",
+];
 
 /// What a path was and what it is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -48,17 +60,7 @@ impl Tree {
         };
         let (listing, status) = parallel::both(
             || ask(&["ls-files", "-z", "--stage", "-v"]).map(|list| Listing::parse(&list, paths)),
-            || {
-                ask(&[
-                    "status",
-                    "--porcelain=v2",
-                    "-z",
-                    "--branch",
-                    "--no-ahead-behind",
-                    "--no-renames",
-                    "-uall",
-                ])
-            },
+            || ask(&STATUS),
         );
         let Listing { files, unwatched } = listing?;
         let mut tree = Self { files, ..Self::default() };
@@ -82,7 +84,18 @@ impl Tree {
         // A file taken out of the index is listed twice, and its tracked entry comes first.
         suspects.sort_by(|a, b| a.0.cmp(&b.0));
         suspects.dedup_by(|a, b| a.0 == b.0);
-        let blobs = blobs_on_disk(root, paths, suspects.iter().map(|(path, _)| path.as_str()))?;
+        let mut blobs = blobs_on_disk(root, paths, suspects.iter().map(|(path, _)| path.as_str()))?;
+        // Where git distrusts the disk's modes, as on a Windows drive, it keeps those of its index.
+        let ignores_modes = LazyCell::new(|| {
+            git::text(root, &["config", "--bool", "core.fileMode"]).as_deref() == Some("false")
+        });
+        for ((path, _), blob) in suspects.iter().zip(&mut blobs).filter(|(_, blob)| *blob != ABSENT)
+        {
+            let was_executable = is_executable(tree.blob(path));
+            if is_executable(blob) != was_executable && *ignores_modes {
+                *blob = format!("{}{}", object_id(blob), if was_executable { "x" } else { "" });
+            }
+        }
         let current: BTreeMap<&str, &str> = suspects
             .iter()
             .zip(&blobs)
@@ -205,6 +218,15 @@ pub fn blob(mode: &str, id: &str) -> Blob {
     }
 }
 
+pub fn is_executable(blob: &str) -> bool {
+    blob.ends_with('x')
+}
+
+/// The name by which git knows a [`Blob`].
+pub fn object_id(blob: &str) -> &str {
+    blob.trim_end_matches('x')
+}
+
 /// How the files of two commits differ. `None` is the empty tree.
 pub fn between(root: &Path, from: Option<&str>, to: &str) -> Result<Changes> {
     let from = from.map_or_else(|| empty(root), str::to_owned);
@@ -284,12 +306,12 @@ fn submodule_blob(root: &Path, config: &Paths) -> Result<Blob> {
 }
 
 #[cfg(unix)]
-fn mode(metadata: &std::fs::Metadata) -> &'static str {
+pub(super) fn mode(metadata: &std::fs::Metadata) -> &'static str {
     use std::os::unix::fs::PermissionsExt;
     if metadata.permissions().mode() & 0o100 == 0 { "100644" } else { "100755" }
 }
 
 #[cfg(not(unix))]
-fn mode(_: &std::fs::Metadata) -> &'static str {
+pub(super) fn mode(_: &std::fs::Metadata) -> &'static str {
     "100644"
 }

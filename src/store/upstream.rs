@@ -33,7 +33,7 @@ pub fn arrived(
         merges.iter().flat_map(|list| list.lines()).flat_map(|line| line.split(' ').skip(2));
     arrivals.extend(merged.map(|commit| Arrival { commit: commit.to_owned(), picked: false }));
     for (name, picked) in [("MERGE_HEAD", false), ("CHERRY_PICK_HEAD", true)] {
-        let pending = std::fs::read_to_string(repo.git_dir.join(name)).unwrap_or_default();
+        let pending = repo.pending(name).unwrap_or_default();
         arrivals
             .extend(pending.lines().map(|commit| Arrival { commit: commit.to_owned(), picked }));
     }

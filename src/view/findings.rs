@@ -38,12 +38,15 @@ pub fn verified(verified: &Verified) -> String {
             clip(&item.title, 100)
         ));
     }
-    lines.extend(
-        verified
-            .approvals
-            .iter()
-            .map(|Of { id, record }| format!("approval: {id}: {}", approval(record))),
-    );
+    let approvals = verified
+        .approvals
+        .iter()
+        .map(|Of { id, record }| format!("approval: {id}: {}", approval(record)));
+    for same in approvals.collect::<Vec<_>>().chunk_by(PartialEq::eq) {
+        let times =
+            if same.len() > 1 { format!(", in {} versions", same.len()) } else { String::new() };
+        lines.push(format!("{}{times}", same[0]));
+    }
     lines.extend(
         verified
             .waivers

@@ -3,7 +3,7 @@
 use crate::app::filter::values_of;
 use crate::app::item_view::ItemView;
 use crate::app::items::Shown;
-use crate::app::listing::Listing;
+
 use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::journal::Entry;
@@ -11,7 +11,9 @@ use crate::work::journal::Entry;
 /// Where an open item is, or how a finished one ended.
 pub fn state(item: &ItemView) -> String {
     match item.summary.status {
-        Status::Active => item.place(),
+        Status::Active => {
+            item.held_in.as_ref().map_or_else(|| item.place(), |there| there.place.clone())
+        }
         other => other.name().to_owned(),
     }
 }
@@ -21,7 +23,12 @@ pub fn hindrance(item: &ItemView) -> Option<String> {
     let blockers: Vec<&str> =
         item.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect();
     if blockers.is_empty() {
-        return item.claimed_by.as_ref().map(|holder| format!("held by {holder}"));
+        let there = item
+            .held_in
+            .as_ref()
+            .map(|there| format!(" in {}", there.worktree))
+            .unwrap_or_default();
+        return item.claimed_by.as_ref().map(|holder| format!("held by {holder}{there}"));
     }
     Some(format!("waits for {}", text::some_of(&blockers, 3)))
 }
@@ -35,11 +42,6 @@ pub fn line(item: &ItemView) -> String {
         item.summary.priority.name(),
         text::clip(&item.summary.title, 1000)
     )
-}
-
-/// A listing with nothing cut, for a reader that is no terminal.
-pub fn listing(listing: &Listing, when_empty: &str) -> String {
-    super::listing::items(listing, when_empty, None)
 }
 
 pub fn shown(shown: &Shown) -> String {

@@ -34,7 +34,11 @@ pub fn overview(overview: &Overview, width: Option<usize>) -> String {
 }
 
 fn next_command(overview: &Overview) -> String {
-    let moving = overview.started.items.iter().find(|item| item.open_blockers.is_empty());
+    let moving = overview
+        .started
+        .items
+        .iter()
+        .find(|item| item.open_blockers.is_empty() && item.held_in.is_none());
     match (moving, overview.ready.items.first()) {
         (Some(item), _) => format!("check {}", item.summary.id),
         (None, Some(item)) => format!("start {}", item.summary.id),

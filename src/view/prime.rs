@@ -28,9 +28,13 @@ pub fn prime(primer: &Primer) -> String {
         }
         None => {
             lines.push("sprag: no item is started. Code changes need one; prose does not.".into());
-            let ready = primer.ready.iter();
-            lines
-                .extend(ready.map(|item| format!("Ready: {} {}", item.id, clip(&item.title, 100))));
+            for (state, items) in [("Ready", &primer.ready), ("Blocked", &primer.blocked)] {
+                lines.extend(
+                    items
+                        .iter()
+                        .map(|item| format!("{state}: {} {}", item.id, clip(&item.title, 100))),
+                );
+            }
         }
     }
     if !primer.others.is_empty() {

@@ -24,7 +24,13 @@ pub fn transition(moved: &Transition) -> String {
             .filter(|ids| !ids.is_empty())
             .map(|ids| format!("unblocked {}", ids.join(", "))),
     );
-    lines.extend(moved.recalled.iter().map(|hit| format!("recalled {}", hit.line())));
+    lines.extend(
+        moved
+            .recalled
+            .iter()
+            .filter(|hit| !moved.heard.contains(&hit.id))
+            .map(|hit| format!("recalled {}", hit.line())),
+    );
     lines.extend(moved.gardening.iter().map(|gardening| match gardening {
         Gardening::Ok { note, .. } => format!("summary in {}", note.path),
         Gardening::Skipped { reason, note: Some(note) } => {
@@ -33,19 +39,18 @@ pub fn transition(moved: &Transition) -> String {
         Gardening::Skipped { reason, note: None } => format!("no summary was written: {reason}"),
     }));
     lines.extend(moved.assessment.as_ref().and_then(render::notice));
-    if let Some(editable) = &moved.editable {
+    if let Some((editable, then)) = moved.editable.as_ref().zip(moved.then.as_ref()) {
         let guide = moved
             .guide
             .clone()
             .unwrap_or_else(|| format!("`sprag check {id}` shows what its gate needs."));
-        let verb = if moved.is_last_stretch { "close" } else { "next" };
-        lines.push(format!("{guide} Editable: {editable}. Then run `sprag {verb} {id}`."));
+        lines.push(format!("{guide} Editable: {editable}. Then {then}."));
     }
     lines.join("\n")
 }
 
 pub fn checked(checked: &Checked) -> String {
-    let holds = format!("the gate of {} holds; run `sprag next {}`", checked.place, checked.slug);
+    let holds = format!("the gate of {} holds; {}", checked.place, checked.then);
     waivers(&checked.gate).chain([holds]).collect::<Vec<_>>().join("\n")
 }
 

@@ -35,3 +35,8 @@ pub fn set_aside(done: &SetAside) -> String {
         (None, _) => "it had changed no code".to_owned(),
     }
 }
+
+pub fn parked(parked: &SetAside) -> String {
+    let id = &parked.item.summary.id;
+    format!("parked {id}: {}\nRun `sprag start` for the next item.", set_aside(parked))
+}

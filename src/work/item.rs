@@ -281,5 +281,5 @@ impl Item {
 }
 
 /// The keys of an item's JSON that are worked out when it is shown.
-pub const COMPUTED_KEYS: [&str; 6] =
-    ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by"];
+const COMPUTED_KEYS: [&str; 7] =
+    ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by", "held_in"];

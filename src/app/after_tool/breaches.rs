@@ -68,7 +68,7 @@ impl App {
     }
 
     pub(super) fn notice_breaches(&self, start: Option<&ToolStart>) -> Result<Vec<Error>> {
-        if self.is_merging() {
+        if self.repo.is_merging() {
             return Ok(Vec::new());
         }
         let mut changed = start.map(|start| start.settings.clone()).unwrap_or_default();

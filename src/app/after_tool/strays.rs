@@ -43,8 +43,7 @@ pub(super) struct Fresh {
 }
 
 pub(super) fn status(root: &Path) -> Result<Vec<u8>> {
-    let format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"];
-    git::run(root, &[&["status"], &format[..]].concat())
+    git::run(root, &crate::store::tree::STATUS)
 }
 
 impl App {
@@ -93,7 +92,7 @@ impl App {
         let own: Vec<&String> = fresh.own.iter().filter(is_policed).collect();
         let policed: Vec<&String> =
             own.iter().copied().chain(fresh.older.iter().filter(is_policed)).collect();
-        if (policed.is_empty() && !has_new_head) || self.is_merging() {
+        if (policed.is_empty() && !has_new_head) || self.repo.is_merging() {
             return Ok(Vec::new());
         }
         let items = self.guarded_items()?;

@@ -4,7 +4,7 @@ use super::Aftermath;
 use crate::app::App;
 use crate::app::guard::documents::says_approved;
 use crate::cycle::approval::{self, Standing};
-use crate::cycle::position;
+
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::{state, time};
@@ -29,7 +29,7 @@ impl App {
             Ok(Some(document)) if document.has_front_matter() => document,
             _ => return Ok(()),
         };
-        if self.is_merging() {
+        if self.repo.is_merging() {
             return Ok(());
         }
         if !self.is_work_path(path) {
@@ -39,7 +39,7 @@ impl App {
         let Ok(item) = Item::from_document(document) else { return Ok(()) };
         self.renew_stamp(path)?;
         if item.status() == Status::Complete && self.breach_verdicts(&item).is_empty() {
-            return self.complete_documents(&item);
+            return self.end_documents(&item);
         }
         self.follow_hand_move(item, aftermath)
     }
@@ -89,13 +89,6 @@ impl App {
         let hint =
             format!("undo the change, or have it approved again: `sprag approve {}`", item.id);
         Ok(Some(Error::refused("approval-lapsed", message).hint(hint)))
-    }
-
-    fn complete_documents(&self, item: &Item) -> Result<()> {
-        let documents = self.workspace.documents(position::route_of(self.workflow()?, item), item);
-        let mut paths =
-            ["plan", "investigation"].into_iter().filter_map(|kind| documents.find(kind));
-        paths.try_for_each(|path| self.set_document_status(&path, Status::Complete.name()))
     }
 
     /// Renews `last_updated` in one of sprag's documents that has it.

@@ -22,10 +22,6 @@ use crate::work::catalog::is_work_file;
 use crate::work::claims::Claim;
 use crate::work::item::Item;
 
-/// The files that say a merge, rebase, cherry-pick or revert is under way.
-const UNFINISHED: [&str; 5] =
-    ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
-
 /// The denials that depend on where the item stands.
 const PHASE_CODES: [&str; 5] =
     ["no-item", "out-of-phase", "blocked", "frozen-test", "approved-document"];
@@ -100,10 +96,6 @@ impl App {
         Ok(!item.list("blocked_by").is_empty() && self.is_blocked(item)?)
     }
 
-    pub(super) fn is_merging(&self) -> bool {
-        UNFINISHED.iter().any(|name| self.repo.git_dir.join(name).exists())
-    }
-
     pub(super) fn is_work_path(&self, path: &str) -> bool {
         globs::is_under(path, &self.config.paths.work) && is_work_file(path)
     }
@@ -161,7 +153,8 @@ impl Guard<'_> {
             let mut args = vec!["ls-files", "-z", "--unmerged"];
             let unmerged = git::run(&self.app.repo.root, &args).unwrap_or_default();
             args[2] = "--resolve-undo";
-            let resolved = self.app.is_merging().then(|| git::run(&self.app.repo.root, &args).ok());
+            let resolved =
+                self.app.repo.is_merging().then(|| git::run(&self.app.repo.root, &args).ok());
             let both = [unmerged, resolved.flatten().unwrap_or_default()].concat();
             git::fields(&both).filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect()
         };

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::Verifier;
 use super::subject::Subject;
 use crate::app::audit::finding::Finding;
+use crate::app::merge_driver::merge_lines;
 use crate::cycle::checks::built_in::PATHS;
 use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::position::Position;
@@ -17,6 +18,7 @@ use crate::store::tree::{self, Change, Changes};
 use crate::store::{git, text, time};
 use crate::work::fields::Status;
 use crate::work::item::Item;
+use crate::work::merge::Sides;
 
 /// More files than this are counted in one finding.
 const MAX_LISTED: usize = 20;
@@ -38,7 +40,9 @@ impl Verifier<'_> {
         }
         let mut loose = self.range.changes.clone();
         loose.retain(|path, change| {
-            !closers.get(path).is_some_and(|records| explains(records, change))
+            !closers.get(path).is_some_and(|records| {
+                explains(records, change) || self.is_their_merge(path, records, change)
+            })
         });
         let unexplained = loose.clone();
         for subject in subjects.iter_mut().filter(|subject| self.answers_for_loose_changes(subject))
@@ -65,6 +69,26 @@ impl Verifier<'_> {
             self.without_item(loose.into_keys().map(|path| (after_close(&path), path)).collect()),
         );
         Ok(findings)
+    }
+
+    /// Whether the file is what git makes of the versions that items closed on side by side. Where
+    /// they conflict, or a rebase has dropped them, it cannot be told, and is taken to be.
+    fn is_their_merge(&self, path: &str, records: &[(String, Change)], change: &Change) -> bool {
+        let mut pending: Vec<&Change> = records.iter().map(|(_, record)| record).collect();
+        // A version that another item went on from is in that item's.
+        pending.retain(|record| !records.iter().any(|(_, later)| later.before == record.after));
+        let text = |blob: &str| self.range.text(self.app, path, blob);
+        let merged = || {
+            let base = text(&change.before)?;
+            pending.iter().try_fold(base.clone(), |ours, record| {
+                let sides = Sides { base: &*base, ours: &*ours, theirs: &*text(&record.after)? };
+                merge_lines(sides, 7)
+                    .ok()
+                    .filter(|merged| merged.is_clean)
+                    .map(|merged| merged.text)
+            })
+        };
+        pending.len() > 1 && merged().is_none_or(|merged| Some(merged) == text(&change.after))
     }
 
     /// An item that is writing code, or that closed after it and recorded no changes.
@@ -156,7 +180,7 @@ impl Verifier<'_> {
         if !self.range.is_staged() || loose.is_empty() {
             return Ok(());
         }
-        if super::staged::is_merging(&self.app.repo) {
+        if self.app.repo.is_merging() {
             loose.clear();
         }
         for (_, item) in self.app.items_here().iter().filter(|(_, item)| self.writes_code(item)) {

@@ -13,6 +13,8 @@ mod staged;
 mod subject;
 mod test_changes;
 
+use std::collections::BTreeSet;
+
 use self::commands::Reruns;
 use self::range::{Base, Range};
 use self::report::Verified;
@@ -23,10 +25,12 @@ use super::audit::finding::{self, Finding};
 use super::audit::trail::{self, Adoption};
 use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::position::{self, Position};
+use crate::cycle::testing::delta::file_of;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::cycle::workspace::{Runs, Workspace};
 use crate::error::Result;
 use crate::store::progress::Progress;
+use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
@@ -160,9 +164,48 @@ impl Verifier<'_> {
             return Ok(());
         };
         let judged = self.judge_gates(subject, position)?;
-        findings.extend(judged.findings);
+        findings.extend(self.blame_staging(item, position, judged.findings));
         verified.attested.extend(judged.attested);
         if self.range.is_staged() { Ok(()) } else { self.rerun(subject, position, reruns) }
+    }
+
+    /// Where a work file is staged without the files that it speaks of, the item is sound and the
+    /// commit is not. The gate's own advice would send it back a phase.
+    fn blame_staging(
+        &self,
+        item: &Item,
+        position: Position<'_>,
+        findings: Vec<Finding>,
+    ) -> Vec<Finding> {
+        if !self.range.is_staged() || findings.is_empty() {
+            return findings;
+        }
+        let documents = self
+            .app
+            .workspace
+            .documents(position.route, item)
+            .all()
+            .into_iter()
+            .map(|(_, path)| path);
+        let tests = item.evidence().tests.unwrap_or_default().files;
+        let left_out = documents.chain(tests.keys().map(|test| file_of(test).to_owned()));
+        let left_out = left_out
+            .filter(|path| self.app.repo.exists(path) && !self.range.files.contains_key(path));
+        let paths: BTreeSet<String> = left_out.map(|path| text::shell_quote(&path)).collect();
+        if paths.is_empty() {
+            return findings;
+        }
+        let paths = Vec::from_iter(paths).join(" ");
+        let finding = Finding::on(
+            "gate-unmet",
+            item,
+            "cycle_docs",
+            format!("{} is staged without {paths}", item.id),
+        );
+        vec![
+            finding
+                .hint(format!("run `git add {paths}`, or leave its work file out of this commit")),
+        ]
     }
 
     /// Whether the item was finished where sprag could not have gated it.

@@ -5,12 +5,9 @@ use std::collections::HashMap;
 use crate::app::App;
 use crate::app::audit::past::Past;
 use crate::error::{Error, Result};
+use crate::store::branches::USUAL_DEFAULTS;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
 use crate::store::{git, text};
-
-/// Where the default branch may be, for `verify` with no revision.
-const DEFAULT_BRANCHES: [&str; 5] =
-    ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
@@ -34,11 +31,18 @@ impl Base {
     pub fn of(app: &App, scope: &Scope) -> Result<Self> {
         let root = &app.repo.root;
         let head = git::commit(root, "HEAD");
+        if head.is_none() {
+            // Git may be refusing the repository itself, as it does one that another user owns.
+            git::run(root, &["rev-parse", "--git-dir"])?;
+        }
         let fork = |other: &str| git::text(root, &["merge-base", other, "HEAD"]);
         let Scope::Since(revision) = scope else {
-            let branches = DEFAULT_BRANCHES.iter().filter(|_| *scope == Scope::Everything);
-            let commit = branches
-                .filter_map(|name| git::commit(root, name))
+            let fetched =
+                ["HEAD"].into_iter().chain(USUAL_DEFAULTS).map(|name| format!("origin/{name}"));
+            let defaults = fetched.chain(USUAL_DEFAULTS.map(str::to_owned));
+            let commit = defaults
+                .filter(|_| *scope == Scope::Everything)
+                .filter_map(|name| git::commit(root, &name))
                 .find_map(|tip| fork(&tip))
                 .or(head);
             return Ok(Self { judge: commit.clone(), commit, is_ancestor: true });

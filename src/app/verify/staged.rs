@@ -41,12 +41,6 @@ pub fn changes(repo: &Repo, head: Option<&str>) -> Result<Changes> {
     Ok(changes)
 }
 
-pub fn is_merging(repo: &Repo) -> bool {
-    ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"]
-        .iter()
-        .any(|name| repo.git_dir.join(name).exists())
-}
-
 pub fn files(repo: &Repo) -> Result<HashMap<String, Blob>> {
     let listing = ask(repo, &["ls-files", "-z", "--stage"], &[])?;
     let read = |entry: &str| {

@@ -64,7 +64,9 @@ pub fn needs_approval(look: &Inspection<'_>, kind: &str, verdict: Verdict) -> Ve
     let fix = if may {
         format!("run `sprag approve {id}`")
     } else {
-        format!("ask the user to review it and run `sprag approve {id}`")
+        let repo = &look.workspace.repo;
+        let sprag = if repo.is_linked_worktree() { repo.sprag_here() } else { "sprag".into() };
+        format!("ask the user to review it and run `{sprag} approve {id}`")
     };
     Verdict { waits_for_person: !may, approves: Some(kind.to_owned()), ..verdict.fix(fix) }
 }

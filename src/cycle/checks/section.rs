@@ -14,7 +14,7 @@ use crate::store::markdown::{Outline, Section};
 use crate::store::text;
 use crate::work::fields::looks_like_id;
 
-const DONE_HEADING: &str = "Definition of Done";
+pub const DONE_HEADING: &str = "Definition of Done";
 pub const LEARNED_HEADING: &str = "Learned";
 
 #[derive(Debug, Default)]

@@ -116,7 +116,7 @@ fn unchanged(look: &Inspection<'_>) -> Result<Verdict> {
     };
     let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
     let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
+    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look, file_of(first))))
 }
 
 fn kept(look: &Inspection<'_>) -> Result<Verdict> {
@@ -127,10 +127,10 @@ fn kept(look: &Inspection<'_>) -> Result<Verdict> {
         return Ok(Verdict::met("no test was removed or skipped"));
     };
     let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look)))
+    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look, file_of(first))))
 }
 
-fn restore_or_reopen(look: &Inspection<'_>) -> String {
+fn restore_or_reopen(look: &Inspection<'_>, file: &str) -> String {
     let id = &look.item.id;
     let reopen = look.position.route.nodes.iter().find_map(|node| {
         let phase = node.phases.iter().find(|phase| {
@@ -140,10 +140,12 @@ fn restore_or_reopen(look: &Inspection<'_>) -> String {
     });
     match reopen {
         Some(phase) => {
-            format!("restore it, or if the test is wrong run `sprag enter {id} {phase} --reason R`")
+            format!(
+                "restore {file}, or if the test is wrong run `sprag enter {id} {phase} --reason R`"
+            )
         }
         None => {
-            format!("restore it, or have a person run `sprag waive {id} tests-kept --reason R`")
+            format!("restore {file}, or have a person run `sprag waive {id} tests-kept --reason R`")
         }
     }
 }

@@ -9,8 +9,13 @@ const MAX_LINE_BYTES: usize = 200;
 /// The start of the first error and the end of the output, without the lines of passing tests.
 pub fn useful(output: &str) -> String {
     let output = secrets::mask(output);
-    let lines: Vec<&str> =
-        output.lines().map(str::trim_end).filter(|line| !is_noise(line.trim_start())).collect();
+    let all: Vec<&str> = output.lines().map(str::trim_end).collect();
+    // TAP names each test in a comment, before the line that says whether it passed.
+    let names_a_pass = |at: usize| {
+        all[at].starts_with("# ") && all.get(at + 1).is_some_and(|next| next.starts_with("ok "))
+    };
+    let kept = (0..all.len()).filter(|&at| !is_noise(all[at].trim_start()) && !names_a_pass(at));
+    let lines: Vec<&str> = kept.map(|at| all[at]).collect();
     let end = lines.len().saturating_sub(FROM_END);
     let first = lines.iter().position(|line| is_error(line)).filter(|&first| first < end);
     let start = first.unwrap_or(end.saturating_sub(FROM_FIRST_ERROR));
@@ -46,7 +51,9 @@ fn is_noise(line: &str) -> bool {
         "# suites ",
         "type: '",
     ];
-    let is_node_frame = line.contains("node:internal") || line.contains("node:async_hooks");
+    let is_node_frame = line.contains("node:internal")
+        || line.contains("node:async_hooks")
+        || (line.starts_with("at ") && line.contains("/node_modules/"));
     let is_pytest_progress =
         line.ends_with("%]") || line.starts_with("platform ") || line.starts_with("rootdir: ");
     matches!(line, "" | "---" | "...")

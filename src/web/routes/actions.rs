@@ -148,7 +148,7 @@ fn perform(app: &App, action: Action) -> Result<Response> {
         Action::Enter { id, target, reason } => {
             success(app, app.enter(&id, &target, reason.as_deref())?)
         }
-        Action::Close { id } => success(app, app.close(Some(&id), None)?),
+        Action::Close { id } => success(app, app.close(Some(&id), Default::default())?),
         Action::Drop { id, reason } => success(app, app.drop_item(&id, &reason)?),
         Action::Release { id } => success(app, app.release(&id)?),
         Action::Approve { id, read } => success(app, app.approve_as_read(&id, &read)?),

@@ -1,14 +1,46 @@
-//! Keeps an item that is done on another branch from being handed out again here.
+//! Items that are further on in another worktree or on another branch than their copy here says.
 
 use super::App;
-use super::item_view::ItemView;
+use super::item_view::{self, HeldIn, ItemView};
 use crate::error::{Error, Result};
+use crate::store::repo::Repo;
 use crate::store::text;
 use crate::work::elsewhere::{self, Closing};
 use crate::work::fields;
 use crate::work::item::Item;
 
 impl App {
+    fn held_in(&self, id: &str) -> Option<(Repo, HeldIn)> {
+        let claim = self.live_claim(id).filter(|claim| claim.worktree != self.repo.root)?;
+        let there = Repo::at(&claim.worktree)?;
+        let copy = Item::load(&there, &claim.path).ok()??;
+        let place = item_view::place(copy.node().as_deref(), copy.phase().as_deref());
+        Some((there, HeldIn { worktree: claim.worktree.display().to_string(), place }))
+    }
+
+    pub(super) fn with_whereabouts(&self, mut view: ItemView) -> ItemView {
+        if view.claimed_by.is_some() {
+            view.held_in = self.held_in(&view.summary.id).map(|(_, held_in)| held_in);
+        }
+        view
+    }
+
+    /// Refuses to judge an old copy of an item that is being worked on in another worktree.
+    pub(super) fn require_own_copy(&self, item: &Item, verb: &str) -> Result<()> {
+        let Some((there, HeldIn { worktree, place })) = self.held_in(&item.id) else {
+            return Ok(());
+        };
+        Err(Error::refused(
+            "claimed",
+            format!("{} is being worked on in {worktree}, where it is in {place}", item.id),
+        )
+        .hint(format!(
+            "read it there, and run `{} {verb} {}`",
+            there.sprag_here(),
+            item.id
+        )))
+    }
+
     fn closing_of(&self, item: &Item) -> Option<Closing> {
         elsewhere::closings(&self.repo, &self.config.paths.work, &[(&item.id, item.path())])
             .remove(&item.key())
@@ -23,11 +55,15 @@ impl App {
         )))
     }
 
-    /// Says which of an item's blockers only wait to be merged.
-    pub(super) fn warn_of_unmerged_blockers(&self, name: &str) -> Result<()> {
+    /// Says which of an item's blockers are under way elsewhere, or only wait to be merged.
+    pub(super) fn warn_of_blockers_elsewhere(&self, name: &str) -> Result<()> {
         let item = self.find(name)?;
         for blocker in self.catalog()?.surroundings(&item)?.open_blockers(&item.id).iter().take(5) {
-            if let Some(closing) = self.find(&blocker.id).ok().and_then(|it| self.closing_of(&it)) {
+            if let Some((_, HeldIn { worktree, place })) = self.held_in(&blocker.id) {
+                self.warn(format!("{} is in {place} in {worktree}", blocker.id));
+            } else if let Some(closing) =
+                self.find(&blocker.id).ok().and_then(|it| self.closing_of(&it))
+            {
                 self.warn(format!("{}; {}", describe(&closing), fetch_step(&closing)));
             }
         }

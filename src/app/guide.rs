@@ -1,0 +1,55 @@
+//! What an agent is told where its item stands: what to do there, and the command that follows.
+
+use super::App;
+use crate::cycle::checks::section::DONE_HEADING;
+use crate::cycle::checks::tests::Want;
+use crate::cycle::position::Position;
+use crate::store::text;
+use crate::work::item::Item;
+
+impl App {
+    /// The workflow's guide, unless the item has been here before and it would no longer be true.
+    pub(super) fn guide(&self, item: &Item, at: Position<'_>) -> Option<String> {
+        let wants_failure =
+            at.phase().criteria.iter().any(|criterion| criterion.wants_tests(Want::Fail));
+        if wants_failure && item.evidence().tests.is_some_and(|tests| tests.command.is_some()) {
+            return Some(
+                "Revise the tests. The earlier failing run stands, so they may pass.".into(),
+            );
+        }
+        let was_passed =
+            item.history().iter().any(|visit| visit.node == at.node().name && visit.gate.passed);
+        let documents = self.workspace.documents(at.route, item);
+        let document =
+            at.node().scaffolds.iter().find_map(|scaffold| documents.linked(scaffold.key()));
+        match document.filter(|_| was_passed && !at.node().edits_code()) {
+            Some(path) => Some(format!("Revise {path}; the work done so far stays.")),
+            None => at.phase().guide.clone(),
+        }
+    }
+
+    /// The command that follows the work of this phase. Where only the closure is left after it, that
+    /// says what closing vouches for, so that one `close` does.
+    pub(super) fn then(&self, item: &Item, at: Position<'_>) -> String {
+        let run = format!("run `sprag {} {}", at.verb(), item.id);
+        let closure = at.following().filter(|_| at.verb() == "close");
+        match closure.map(|last| self.open_done_boxes(item, last)).filter(|open| !open.is_empty()) {
+            Some(open) => {
+                format!("{run} --done --learned TEXT`; `--done` vouches: {}", open.join("; "))
+            }
+            None => run + "`",
+        }
+    }
+
+    fn open_done_boxes(&self, item: &Item, last: Position<'_>) -> Vec<String> {
+        let mut item = item.clone();
+        let _ = self.scaffolder(last).add_closure(&mut item);
+        let outline = item.doc.outline();
+        let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
+        let open = boxes.into_iter().flatten().filter(|found| !found.checked);
+        open.map(|found| {
+            text::clip(found.line_text.split_once("] ").map_or("", |(_, words)| words), 100)
+        })
+        .collect()
+    }
+}
