@@ -69,7 +69,7 @@ impl App {
         let indicators = self.indicators(item, &situation, &mut ledger, steps);
         let impasse = Impasse::judge(&indicators);
 
-        ledger.note_progress(format!("{} {}", standing(item), situation.settled));
+        ledger.note_progress(format!("{} {}", progress_mark(item), situation.settled));
         let waits = situation.investigation.is_some() || !situation.questions.is_empty();
         if impasse.detected && !waits {
             ledger.advise(impasse.kind, &format!("{last_step:?} {}", situation.confirmed.len()));
@@ -130,7 +130,7 @@ impl App {
     /// The run that last worked on the item, unless the item has moved on since.
     fn latest_session(&self, item: &Item) -> Option<Session> {
         let session = Session::of_item(&self.repo.local_dir(), &item.id).next()?;
-        (session.standing == standing(item)).then_some(session)
+        (session.standing == progress_mark(item)).then_some(session)
     }
 
     fn learnings(&self, item: &Item, impasse: &Impasse) -> Vec<Line> {
@@ -185,7 +185,7 @@ impl App {
 }
 
 /// Stands for where an item is and what has been decided. Evidence from before a change is spent.
-pub(super) fn standing(item: &Item) -> String {
+pub(super) fn progress_mark(item: &Item) -> String {
     let decisions = item.journal().iter().filter(|entry| entry.kind == EntryKind::Decision).count();
     format!("{} {:?} {:?} {decisions}", item.history().len(), item.node(), item.phase())
 }

@@ -1,7 +1,7 @@
 //! Tells the monitor of each refused gate, so that it can see one fail again with nothing changed.
 
 use super::App;
-use super::assess::standing;
+use super::assess::progress_mark;
 use crate::cycle::gate::Gate;
 use crate::monitor::ledger::Ledger;
 use crate::store::text;
@@ -34,8 +34,12 @@ impl App {
     /// Stands for all that a gate judges: the tree, the item's text and its documents.
     pub(super) fn gate_state(&self, item: &Item) -> String {
         let tree = self.workspace.tree().map(|tree| tree.hash()).unwrap_or_default();
-        let mut state =
-            format!("{} {tree} {:?} {}", standing(item), item.list("blocked_by"), item.doc.body());
+        let mut state = format!(
+            "{} {tree} {:?} {}",
+            progress_mark(item),
+            item.list("blocked_by"),
+            item.doc.body()
+        );
         if let Ok(position) = self.position(item) {
             let documents = self.workspace.documents(position.route, item).all();
             let others = documents.iter().filter(|(_, path)| path != item.path());

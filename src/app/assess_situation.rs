@@ -23,7 +23,7 @@ const MAX_FINDINGS_BYTES: usize = 600;
 
 /// What a closed investigation hands to the item that it was spawned to unblock.
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct InvestigationResult {
     /// The investigation.
     pub id: String,
     pub text: String,
@@ -33,7 +33,7 @@ pub struct Finding {
 
 impl App {
     pub(super) fn situation(&self, item: &Item) -> Result<Situation> {
-        let findings = self.findings(item);
+        let findings = self.investigation_results(item);
         let goal = Line::new(&item.id, item.title());
         let mut situation = Situation {
             id: goal.id,
@@ -89,9 +89,9 @@ impl App {
     }
 
     /// What the item's closed investigations found, newest first.
-    pub fn findings(&self, item: &Item) -> Vec<Finding> {
+    pub fn investigation_results(&self, item: &Item) -> Vec<InvestigationResult> {
         let journal = item.journal();
-        let mut findings: Vec<Finding> = Vec::new();
+        let mut findings: Vec<InvestigationResult> = Vec::new();
         for closed in
             self.investigations(item).filter(|child| child.status() == fields::Status::Complete)
         {
@@ -100,7 +100,10 @@ impl App {
             if resolves.is_empty() {
                 resolves.extend(sole_blocking_unknown(&journal, &findings, closed.created_at()));
             }
-            findings.insert(0, Finding { text: self.found_by(&closed), id: closed.id, resolves });
+            findings.insert(
+                0,
+                InvestigationResult { text: self.found_by(&closed), id: closed.id, resolves },
+            );
         }
         findings
     }
@@ -142,7 +145,7 @@ fn named_in(words: &str, journal: &[Entry]) -> Vec<String> {
 /// An investigation that names nothing was for the one blocking unknown that was open when it was made.
 fn sole_blocking_unknown(
     journal: &[Entry],
-    earlier: &[Finding],
+    earlier: &[InvestigationResult],
     made: Option<Timestamp>,
 ) -> Option<String> {
     let was_noted = |entry: &&Entry| time::parse(&entry.at) <= made;
@@ -156,7 +159,7 @@ fn sole_blocking_unknown(
     open.next().filter(|_| open.next().is_none()).map(|entry| entry.id.clone())
 }
 
-fn read_journal(situation: &mut Situation, journal: &[Entry], findings: &[Finding]) {
+fn read_journal(situation: &mut Situation, journal: &[Entry], findings: &[InvestigationResult]) {
     let withdrawn: HashSet<&str> = journal
         .iter()
         .flat_map(|entry| [&entry.resolves, &entry.invalidates])

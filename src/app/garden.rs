@@ -4,7 +4,6 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::App;
@@ -24,7 +23,7 @@ const URL_VARIABLE: &str = "BRAIN_API_URL";
 const TRUST_SETTING: &str = "sprag.trustedBrainRemote";
 const OUTBOX: &str = "outbox";
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum Gardening {
     Ok {

@@ -1,9 +1,9 @@
-//! Finding, showing and saving one item.
+//! InvestigationResult, showing and saving one item.
 
 use serde::Serialize;
 
 use super::App;
-use super::assess_situation::Finding;
+use super::assess_situation::InvestigationResult;
 use super::item_view::ItemView;
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ pub struct Shown {
     pub body: String,
     /// What the investigations that blocked it found.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub findings: Vec<Finding>,
+    pub findings: Vec<InvestigationResult>,
     #[serde(skip)]
     pub documents: Vec<String>,
     #[serde(skip)]
@@ -101,7 +101,7 @@ impl App {
         Ok(Shown {
             item: self.view(&item)?,
             body: item.doc.body().to_owned(),
-            findings: self.findings(&item),
+            findings: self.investigation_results(&item),
             documents,
             journal: item.journal(),
         })

@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use super::App;
-use super::assess::standing;
+use super::assess::progress_mark;
 use crate::brain::errors::error_lines;
 use crate::error::Result;
 use crate::monitor::assessment::Assessment;
@@ -93,7 +93,7 @@ impl App {
         let _lock = Session::lock(&local, &name, self.patience())?;
         let mut session = Session::load(&local, &name);
         let id = item.as_ref().map(|item| item.id.clone());
-        let now = item.as_ref().map(standing).unwrap_or_default();
+        let now = item.as_ref().map(progress_mark).unwrap_or_default();
         if (&id, &now) != (&session.item, &session.standing) {
             // An investigation begun in an impasse is about the error of that impasse.
             let investigation =

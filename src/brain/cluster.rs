@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::graph::Graph;
@@ -10,12 +9,12 @@ use super::id::NoteId;
 use super::likeness::{Vocabulary, nearest};
 
 /// A tag on this many notes makes a cluster.
-pub const QUORUM: usize = 5;
+const QUORUM: usize = 5;
 const APPROACHING_FROM: f64 = 0.35;
 const ACTIVE_FROM: f64 = 0.6;
 
 /// Whether a cluster's summaries have become too alike to choose a note by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Squeeze {
     No,
@@ -30,7 +29,7 @@ impl Squeeze {
 }
 
 /// The notes that carry one tag.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Cluster {
     pub tag: String,
     pub members: Vec<NoteId>,

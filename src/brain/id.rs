@@ -151,16 +151,6 @@ impl TryFrom<String> for NoteId {
     }
 }
 
-impl JsonSchema for NoteId {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        "NoteId".into()
-    }
-
-    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        String::json_schema(generator)
-    }
-}
-
 /// `LEARN-001, RULE-002`.
 pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")

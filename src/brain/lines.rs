@@ -1,4 +1,7 @@
 //! Line-by-line reading of the brain's Markdown: code fences, header comments and headings.
+//!
+//! `store::markdown::Outline` parses a whole text as CommonMark. The index and the notes are edited a
+//! line at a time and must know of a fence left open, which that parser closes without a word.
 
 /// Follows code fences through a file.
 #[derive(Debug, Default)]

@@ -1,6 +1,5 @@
 //! What a closed item leaves in the brain's `tasks/` folder. The same facts always give the same note.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::compose::{closed, head, list_section};
@@ -16,7 +15,7 @@ pub const ERRORS_SECTION: &str = "Errors overcome";
 pub const LEARNED_SECTION: &str = "Learned";
 
 /// A file of the brain.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct NoteRef {
     pub id: String,
     /// Relative to the repository root.

@@ -1,6 +1,5 @@
 //! The assessment of one item, cut to fit its token budget in every form that it is shown in.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::budget::{self, MAX_TOKENS};
@@ -16,7 +15,7 @@ const CUTS: [(usize, usize); 7] = [(5, 60), (3, 45), (2, 36), (2, 22), (1, 26), 
 /// Left for what a front end puts around the JSON.
 const ENVELOPE_TOKENS: usize = 15;
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Assessment {
     pub id: String,
     pub goal: Goal,
@@ -39,7 +38,7 @@ pub struct Assessment {
     pub file: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Goal {
     pub primary: String,
     pub subgoals: Vec<Subgoal>,
@@ -47,7 +46,7 @@ pub struct Goal {
     pub soft: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Progress {
     pub made: bool,
     pub evidence: Vec<String>,
@@ -55,7 +54,7 @@ pub struct Progress {
     pub stalls: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Johari {
     /// Decisions and progress.
     pub open: Vec<String>,

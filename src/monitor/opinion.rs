@@ -1,12 +1,11 @@
 //! A second opinion from a command of the user's. It is shown beside the verdict and never changes it.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::quote;
 use super::signal::ImpasseType;
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Opinion {
     #[serde(rename = "type")]
     pub kind: ImpasseType,

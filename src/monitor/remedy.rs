@@ -1,6 +1,5 @@
 //! The response matrix: what to do about each impasse, and what to do when that has not worked.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::budget;
@@ -16,7 +15,7 @@ const ABORT_LOOP: u32 = 6;
 /// A command is never cut, so what it quotes is kept short.
 const SUBJECT_TOKENS: usize = 32;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Action {
     #[default]
@@ -39,7 +38,7 @@ impl Action {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Remediation {
     pub action: Action,
     /// `same`, `research`, `analysis`, `clarification` or `user`.

@@ -1,12 +1,9 @@
 //! Every kind of evidence, the impasse that it points to, and how much of it counts.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The four impasses, in rising order of priority.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ImpasseType {
     #[default]

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::signal::{Indicator, Signal};
 use super::{budget, quote};
 
 /// An entry of the item's notes, or anything else with an ID.
-#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Line {
     pub id: String,
     pub text: String,
@@ -27,7 +26,7 @@ impl fmt::Display for Line {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Blocked,
@@ -35,7 +34,7 @@ pub enum Status {
     Resolved,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Subgoal {
     pub text: String,
     pub status: Status,
@@ -48,7 +47,7 @@ impl Subgoal {
 }
 
 /// An open entry of the Unknown Registry.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Unknown {
     #[serde(flatten)]
     pub line: Line,

@@ -1,16 +1,15 @@
 //! Weighs indicators into one impasse, with a confidence on the four-level scale.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::signal::{ImpasseType, Indicator};
 
 /// Confidence from which an impasse is acted on.
-pub const ACTION_THRESHOLD: f64 = 0.7;
+const ACTION_THRESHOLD: f64 = 0.7;
 const MAX_EVIDENCE: usize = 3;
 
 /// How well the evidence supports an impasse.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Level {
     /// One weak indicator, or none.
@@ -36,7 +35,7 @@ impl Level {
 }
 
 /// What the evidence says.
-#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Impasse {
     /// Whether the confidence is 0.7 or more.
     pub detected: bool,

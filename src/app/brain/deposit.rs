@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::search::Search;
 use crate::app::App;
@@ -25,12 +24,10 @@ const MOST_SUGGESTIONS: usize = 5;
 const DUPLICATE_FROM: f64 = 0.7;
 
 /// A note to add.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Debug, Clone, Default)]
 pub struct Deposit {
     pub title: String,
     /// LEARN if absent.
-    #[serde(rename = "type")]
     pub kind: Option<NoteType>,
     pub tags: Vec<String>,
     /// The IDs of related notes.
@@ -41,11 +38,10 @@ pub struct Deposit {
     /// What the note does not answer. At least one is required.
     pub unanswered: Vec<String>,
     /// The work item whose `memory_refs` get the note.
-    #[serde(rename = "for")]
     pub for_item: Option<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
 pub struct Deposited {
     pub note: NoteRef,
     pub warnings: Vec<String>,
@@ -56,7 +52,7 @@ pub struct Deposited {
     pub near_duplicates: Vec<NoteId>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
 pub struct Suggestion {
     pub id: NoteId,
     pub title: String,

@@ -1,8 +1,5 @@
 //! Records contradictions between notes. The tool never resolves one. Calls that write take the lock.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::pick_row;
 use crate::app::App;
 use crate::brain::id::NoteId;
@@ -14,8 +11,7 @@ use crate::error::Result;
 use crate::store::text::shell_quote;
 
 /// A contradiction to keep.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Debug, Clone, Default)]
 pub struct NewTension {
     pub tension: String,
     /// A note's ID, or prose that may name notes.

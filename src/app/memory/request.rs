@@ -81,7 +81,7 @@ impl MemoryRequest {
         }
     }
 
-    pub fn meets_threshold(&self) -> bool {
+    fn meets_threshold(&self) -> bool {
         let prompt = self.prompt.trim();
         let is_question = prompt.ends_with('?') && !prompt.contains(['.', '!']);
         let lowered = prompt.to_lowercase();

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::file::IndexFile;
@@ -12,7 +11,7 @@ use crate::brain::lines::gist;
 
 pub const COLUMNS: [&str; 5] = ["#", "Question", "Source", "Raised", "Status"];
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// Its number in the table. Not final until the index has been rewritten.
     #[serde(default)]

@@ -1,6 +1,5 @@
 //! The Tensions table: contradictions that are kept until somebody settles them.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::TENSIONS;
@@ -11,7 +10,7 @@ use crate::brain::lines::gist;
 
 pub const COLUMNS: [&str; 6] = ["#", "Tension", "Side A", "Side B", "State", "Notes"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum TensionState {
     Open,
@@ -33,7 +32,7 @@ impl TensionState {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tension {
     /// Its number in the table. Not final until the index has been rewritten.
     #[serde(default)]
