@@ -39,7 +39,7 @@ pub struct Parsed {
 
 impl Indexer for Catalog {
     const NAME: &'static str = "brain";
-    const VERSION: i32 = 2;
+    const VERSION: i32 = 3;
     const SCHEMA: &'static str = include_str!("catalog.sql");
     type Parsed = Parsed;
 
@@ -263,6 +263,13 @@ pub fn notes_called(db: &Connection, id: &str) -> rusqlite::Result<Vec<Note>> {
         "SELECT json FROM notes WHERE id > ?1 AND id < ?1 || '~' ORDER BY id LIMIT 6",
         [id],
     )
+}
+
+/// The ID and path of each decision record.
+pub fn decisions(db: &Connection) -> rusqlite::Result<Vec<(String, String)>> {
+    db.prepare_cached("SELECT id, path FROM documents WHERE kind = ?")?
+        .query_map([Kind::Decision as u8], |row| row.try_into())?
+        .collect()
 }
 
 /// What is wrong within single files.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::id::{NoteId, NoteType};
+use super::layout::stem;
 use super::links::Link;
 use super::note::Note;
 
@@ -15,14 +16,16 @@ pub struct Node {
     pub note: Note,
     pub outbound: Vec<usize>,
     pub inbound: Vec<usize>,
+    /// The IDs of the decision records that it links to.
+    pub decisions: Vec<String>,
     /// Links to nothing.
     pub broken: Vec<Link>,
 }
 
 impl Node {
-    /// Every note that the header names, whether or not it exists.
+    /// Everything that the header names, whether or not it exists.
     pub fn outbound_count(&self) -> usize {
-        self.outbound.len() + self.broken.len()
+        self.outbound.len() + self.decisions.len() + self.broken.len()
     }
 
     pub fn vitality(&self) -> f64 {
@@ -51,12 +54,18 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// Notes whose ID an earlier path has too. They take no part in the links.
     pub duplicates: Vec<Note>,
+    /// The ID of each decision record, by that ID and by its file's name, in lower case.
+    decisions: HashMap<String, String>,
 }
 
 impl Graph {
-    pub fn new(mut notes: Vec<Note>) -> Self {
+    /// `decisions` holds the ID and path of each decision record.
+    pub fn new(mut notes: Vec<Note>, decisions: &[(String, String)]) -> Self {
         notes.sort_by(|a, b| (&a.id, &a.path).cmp(&(&b.id, &b.path)));
-        let mut graph = Self::default();
+        let names = decisions.iter().flat_map(|(id, path)| {
+            [id.as_str(), stem(path)].map(|name| (name.to_lowercase(), id.clone()))
+        });
+        let mut graph = Self { decisions: names.collect(), ..Self::default() };
         for note in notes {
             if graph.nodes.last().is_some_and(|node| node.note.id == note.id) {
                 graph.duplicates.push(note);
@@ -65,6 +74,7 @@ impl Graph {
                     note,
                     outbound: Vec::new(),
                     inbound: Vec::new(),
+                    decisions: Vec::new(),
                     broken: Vec::new(),
                 });
             }
@@ -87,7 +97,11 @@ impl Graph {
                     .or_else(|| by_name.get(&link.target.to_lowercase()))
                     .copied()
                 {
-                    None => self.nodes[from].broken.push(link),
+                    None => match self.decision(&link.target) {
+                        Some(id) if self.nodes[from].decisions.contains(&id) => {}
+                        Some(id) => self.nodes[from].decisions.push(id),
+                        None => self.nodes[from].broken.push(link),
+                    },
                     Some(to) if to == from || self.nodes[to].inbound.last() == Some(&from) => {}
                     Some(to) => {
                         self.nodes[from].outbound.push(to);
@@ -96,6 +110,11 @@ impl Graph {
                 }
             }
         }
+    }
+
+    /// The ID of the decision record that a link names.
+    pub fn decision(&self, name: &str) -> Option<String> {
+        self.decisions.get(&name.to_lowercase()).cloned()
     }
 
     pub fn place(&self, id: &NoteId) -> Option<usize> {

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::header::Header;
 use super::id::{NoteId, NoteType};
 use super::layout::stem;
-use super::lines::{Fences, heading, inert, items_under, list_item, one_line};
+use super::lines::{Fences, gist, heading, inert, items_under, list_item, one_line};
 use super::links::{self, Link};
 use super::search::words::without_link_targets;
 use crate::error::Problem;
@@ -57,12 +57,10 @@ impl Note {
         });
         let title = title.map_or_else(from_name, one_line);
         let stated = header.get("summary").or_else(|| header.get("description"));
-        let summary =
-            stated.map(str::to_owned).or_else(|| opening(body)).unwrap_or_else(|| title.clone());
-        let is_question_list = |name: &str| {
-            name.starts_with("openquestion")
-                || name.starts_with("whatthisdoes") && name.ends_with("tanswer")
-        };
+        let summary = stated
+            .map(str::to_owned)
+            .or_else(|| opening(before_questions(body)))
+            .unwrap_or_else(|| title.clone());
         let note = Self {
             path: path.to_owned(),
             title,
@@ -97,6 +95,21 @@ impl Note {
             .into_iter()
             .chain(self.aliases.iter().map(String::as_str))
     }
+}
+
+fn is_question_list(gist: &str) -> bool {
+    gist.starts_with("openquestion")
+        || gist.starts_with("whatthisdoes") && gist.ends_with("tanswer")
+}
+
+/// A body up to its list of open questions.
+pub fn before_questions(body: &str) -> &str {
+    let mut fences = Fences::default();
+    let before = body.split_inclusive('\n').take_while(|line| {
+        fences.is_code(line)
+            || !heading(line).is_some_and(|(_, title)| is_question_list(&gist(title)))
+    });
+    &body[..before.map(str::len).sum()]
 }
 
 fn header_problems(note: &Note, header: Header) -> Vec<Problem> {

@@ -75,6 +75,8 @@ impl Remote {
             "agent_name": "GARDENER",
             "thought_category": "task_summary",
             "topic": thought.topic,
+            // Left out, the server would guess it from the summary's words.
+            "read_only": false,
             "context": "auto-garden on complete",
         }))?;
         if reply["trace"]["thoughts_contributed"] == 1 {

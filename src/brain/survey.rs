@@ -1,7 +1,7 @@
 //! A whole brain in memory: the notes, and the index as it would be with every pending change made.
 
 use super::cluster::{Cluster, clusters};
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 use super::hashes::{Hashes, Standing};
 use super::id::NoteId;
 use super::index::Indexes;
@@ -24,28 +24,29 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(repo: &Repo, layout: &Layout, notes: Vec<Note>, today: &str) -> Self {
-        let (graph, hashes) = (Graph::new(notes), Hashes::load(repo, layout));
+    pub fn new(repo: &Repo, layout: &Layout, graph: Graph, today: &str) -> Self {
+        let hashes = Hashes::load(repo, layout);
         let mut indexes = Indexes::load(repo, layout);
         let entries = indexes.entries();
         let orphans = graph.ids_where(|node| !entries.contains_key(&node.note.id));
         let ghosts =
             entries.keys().filter(|id| graph.get(id).is_none()).map(|id| (*id).clone()).collect();
         let in_index = |note: &Note| entries.get(&note.id).and_then(|entry| entry.summary());
-        let standings = graph
+        let standings: Vec<Standing> = graph
             .nodes
             .iter()
             .map(|node| hashes.standing(&node.note, in_index(&node.note)))
             .collect();
-        // A note's questions are filed once, with its entry. From then on the table is the record.
-        let unfiled = orphans.iter().filter_map(|id| graph.get(id)).flat_map(|node| {
-            let (source, raised) =
-                (node.note.id.to_string(), node.note.created.as_deref().unwrap_or(today));
-            node.note
-                .questions
-                .iter()
-                .map(move |question| Question::open(question, &source, raised))
-        });
+        // Questions are filed when a note is new or has changed. In between, the table is the record.
+        let unfiled =
+            graph.nodes.iter().zip(&standings).flat_map(|(Node { note, .. }, standing)| {
+                let is_new = !entries.contains_key(&note.id);
+                let raised = note.created.as_deref().filter(|_| is_new).unwrap_or(today);
+                let asked = if is_new || standing.changed { &note.questions[..] } else { &[] };
+                asked
+                    .iter()
+                    .map(move |question| Question::open(question, &note.id.to_string(), raised))
+            });
         let mut unfiled: Vec<Question> = unfiled.collect();
         unfiled.sort_by(|a, b| a.raised.cmp(&b.raised));
         questions::add(&mut indexes.master, &unfiled);
@@ -90,6 +91,12 @@ impl Survey {
             }));
         }
         problems
+    }
+
+    /// Whether a rewrite would change the index. It makes those changes, in memory only.
+    pub fn is_behind(&mut self, clusters: &[Cluster]) -> bool {
+        self.indexes.refresh(&self.graph, &self.standings, clusters);
+        self.indexes.pending_count() + self.orphans.len() > 0 || self.indexes.has_unsaved_edits()
     }
 
     /// Brings the index files and the hashes up to date, and returns the paths that changed.

@@ -12,7 +12,7 @@ use crate::brain::header::items;
 use crate::brain::id::{NoteId, NoteType, listed};
 use crate::brain::likeness::Vocabulary;
 use crate::brain::lines::{gist, one_line};
-use crate::brain::note::Note;
+use crate::brain::note::{Note, before_questions};
 use crate::brain::search::kind::Kind;
 use crate::brain::task_summary::NoteRef;
 use crate::error::{Error, Result};
@@ -30,7 +30,7 @@ pub struct Deposit {
     /// LEARN if absent.
     pub kind: Option<NoteType>,
     pub tags: Vec<String>,
-    /// The IDs of related notes.
+    /// The IDs of related notes and decisions.
     pub links: Vec<String>,
     pub body: String,
     /// One line for the index. The body's opening if absent.
@@ -81,11 +81,10 @@ impl App {
         let before = self.survey()?;
         let (id, path) = self.new_note_place(&before, kind, &title);
         let tags = distinct(request.tags.iter().flat_map(|tags| items(tags)).map(one_line));
-        let links = request
-            .links
-            .iter()
-            .flat_map(|links| items(links))
-            .map(|link| self.canonical_link(link));
+        let links =
+            request.links.iter().flat_map(|links| items(links)).map(|link| {
+                before.graph.decision(link).map_or_else(|| self.canonical_link(link), Ok)
+            });
         let links = distinct(links.collect::<Result<Vec<_>>>()?.into_iter());
         let (today, tags, links) = (self.brain_date(), listed(tags), listed(links));
         let fields = [
@@ -170,9 +169,7 @@ impl App {
         for other in &related {
             let other_text = self.repo.read(&other.path).ok().flatten().unwrap_or_default();
             let other_body = Note::parse(other.id.clone(), &other.path, &other_text).body;
-            let other_body = other_body
-                .rsplit_once("## Open Questions")
-                .map_or(other_body, |(before, _)| before);
+            let other_body = before_questions(other_body);
             let texts = [format!("{} {body}", note.title), format!("{} {other_body}", other.title)];
             let mut vocabulary = Vocabulary::default();
             let [own, others] = texts.each_ref().map(|text| vocabulary.words_of(text));
@@ -191,7 +188,8 @@ impl App {
             .filter_map(|link| NoteId::parse(&link.target))
             .filter(|id| graph.get(id).is_some())
             .collect();
-        let bindings = linked.len() + note.tags().len();
+        let decisions = note.links().iter().filter_map(|link| graph.decision(&link.target));
+        let bindings = linked.len() + decisions.collect::<BTreeSet<_>>().len() + note.tags().len();
         related.retain(|other| bindings < ENOUGH_BINDINGS && !linked.contains(&other.id));
         let tags =
             related.iter().flat_map(|other| other.tags()).filter(|tag| !note.tags().contains(tag));

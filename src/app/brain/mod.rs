@@ -15,6 +15,7 @@ pub mod tension;
 
 use super::App;
 use crate::brain::catalog::{self, Catalog};
+use crate::brain::graph::Graph;
 use crate::brain::id::{NoteId, NoteType, listed};
 use crate::brain::index::change::Change;
 use crate::brain::layout::Layout;
@@ -65,8 +66,9 @@ impl App {
     }
 
     fn survey(&self) -> Result<Survey> {
-        let notes = self.brain_catalog()?.query(catalog::notes)?;
-        Ok(Survey::new(&self.repo, &self.brain_layout(), notes, &self.brain_date()))
+        let catalog = self.brain_catalog()?;
+        let graph = Graph::new(catalog.query(catalog::notes)?, &catalog.query(catalog::decisions)?);
+        Ok(Survey::new(&self.repo, &self.brain_layout(), graph, &self.brain_date()))
     }
 
     /// Whether `id` names a note, a task summary or a decision. A retired note still counts.

@@ -1,6 +1,6 @@
 //! Adds open questions to the index and moves them along. Each call takes the lock.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::pick_row;
 use crate::app::App;
@@ -16,7 +16,7 @@ impl App {
         Ok(questions::read(&self.survey()?.indexes.master))
     }
 
-    /// Files a question, unless the table has it already. `source` is the ID of a note or an item.
+    /// Files a question, or adds a source to one that is there. `source` is the ID of a note or an item.
     pub fn add_question(&self, question: &str, source: &str) -> Result<Question> {
         let question = Question::open(
             &self.required_line("the question", question)?,
@@ -57,22 +57,24 @@ impl App {
             )
         };
         let (known, mut all) = self.file_questions(listed.iter().map(open).collect())?;
-        all.retain(|question| !known.contains(&gist(&question.question)));
+        all.retain(|question| !known.contains_key(&gist(&question.question)));
         Ok(all)
     }
 
-    /// Returns the gists of the questions that were there before, and all questions as they are now.
+    /// Returns the questions that were there before, by gist, and all questions as they are now.
     fn file_questions(
         &self,
         mut questions: Vec<Question>,
-    ) -> Result<(HashSet<String>, Vec<Question>)> {
+    ) -> Result<(HashMap<String, Question>, Vec<Question>)> {
         let lock = self.lock_brain()?;
         let mut survey = self.survey()?;
-        let known: HashSet<String> = questions::read(&survey.indexes.master)
-            .iter()
-            .map(|known| gist(&known.question))
+        let known: HashMap<String, Question> = questions::read(&survey.indexes.master)
+            .into_iter()
+            .map(|known| (gist(&known.question), known))
             .collect();
-        questions.retain(|question| !known.contains(&gist(&question.question)));
+        questions.retain(|new| {
+            known.get(&gist(&new.question)).is_none_or(|known| known.lacks_source_of(new))
+        });
         if !questions.is_empty() {
             self.settle(&lock, &mut survey, Some(&Change::AddQuestions { questions }))?;
         }

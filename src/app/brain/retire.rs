@@ -48,6 +48,7 @@ impl App {
         );
         self.require_person("retire a note", &command)?;
         let (id, _, _) = self.retirement_parties(&self.survey()?, name, into)?;
+        self.warn_of_claimed_work();
         confirm(&format!("move {id} to the archive?"))?;
 
         let lock = self.lock_brain()?;
@@ -90,7 +91,12 @@ impl App {
         self.settle(
             &lock,
             &mut after,
-            Some(&Change::Retire { id: id.clone(), date, reason: reason.clone() }),
+            Some(&Change::Retire {
+                id: id.clone(),
+                date,
+                reason: reason.clone(),
+                into: into.clone(),
+            }),
         )?;
         Ok(Retired {
             commit_message: format!("Retire {id}: {reason}"),

@@ -1,14 +1,17 @@
 //! Gives a cluster an index of its own.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::app::App;
 use crate::brain::cluster::Squeeze;
 use crate::brain::id::NoteId;
 use crate::brain::index::change::Change;
+use crate::brain::index::file::IndexFile;
 use crate::brain::survey::Survey;
 use crate::error::{Error, Result};
-use crate::store::text::{clip, nearest};
+use crate::store::text::{clip, nearest, some_of};
 
 #[derive(Debug, Serialize)]
 pub struct Split {
@@ -24,9 +27,10 @@ pub struct Split {
 impl App {
     /// `summary` is the line by which the master describes the cluster.
     pub fn split_index(&self, tag: &str, summary: Option<&str>) -> Result<Split> {
+        self.warn_of_claimed_work();
         let lock = self.lock_brain()?;
         let mut survey = self.survey()?;
-        let members = tagged(&survey, tag)?;
+        let members = self.free_to_move(&survey, tag)?;
         if !survey
             .clusters()
             .iter()
@@ -48,6 +52,29 @@ impl App {
         }
         let commit_message = format!("Maintenance consolidation: split {tag} into a sub-index");
         Ok(Split { tag: tag.to_owned(), path, members, written, commit_message })
+    }
+
+    /// The notes of a tag that no other sub-index holds. That there are none is a refusal.
+    fn free_to_move(&self, survey: &Survey, tag: &str) -> Result<Vec<NoteId>> {
+        let others = || survey.indexes.subs.iter().filter(|sub| sub.cluster_tag() != tag);
+        let mut held: HashSet<&NoteId> = others().flat_map(IndexFile::ids).collect();
+        // A note without an entry goes to an existing sub-index before it goes to a new one.
+        held.extend(survey.orphans.iter().filter(|id| {
+            let tags = survey.graph.get(id).map_or(&[][..], |node| node.note.tags());
+            others().any(|sub| tags.iter().any(|own| own == sub.cluster_tag()))
+        }));
+        let (staying, free): (Vec<_>, Vec<_>) =
+            tagged(survey, tag)?.into_iter().partition(|id| held.contains(id));
+        if free.is_empty() {
+            let message = format!("every note tagged {tag} is in another sub-index already");
+            return Err(Error::refused("already-split", message)
+                .hint("a note has one entry; move entries by hand to regroup them"));
+        }
+        if !staying.is_empty() {
+            let staying: Vec<String> = staying.into_iter().map(String::from).collect();
+            self.warn(format!("left in another sub-index: {}", some_of(&staying, 10)));
+        }
+        Ok(free)
     }
 }
 

@@ -32,6 +32,11 @@ pub struct BrainStatus {
     pub tensions: Vec<Tension>,
     /// How many changes wait for the next rewrite of the index.
     pub pending: usize,
+    /// The index's `total-files`, where that is not the number of its entries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrong_total: Option<usize>,
+    /// Whether `maintain` would change the index.
+    pub behind: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -72,7 +77,9 @@ impl NoteStatus {
 
 impl App {
     pub fn brain_status(&self) -> Result<BrainStatus> {
-        let survey = self.survey()?;
+        let mut survey = self.survey()?;
+        let (clusters, wrong_total) = (survey.clusters(), survey.indexes.wrong_total());
+        let behind = survey.is_behind(&clusters);
         let (graph, master) = (&survey.graph, &survey.indexes.master);
         Ok(BrainStatus {
             notes: (0..graph.nodes.len()).map(|at| NoteStatus::new(&survey, at)).collect(),
@@ -80,10 +87,12 @@ impl App {
             review: graph.ids_where(Node::needs_review),
             retire: graph.ids_where(Node::may_retire),
             stale: survey.ids_where(|standing| standing.stale),
-            clusters: survey.clusters(),
+            clusters,
             questions: questions::read(master),
             tensions: tensions::read(master),
             pending: survey.indexes.pending_count(),
+            wrong_total,
+            behind,
             problems: self.problems_of(&survey)?,
             orphans: survey.orphans,
             ghosts: survey.ghosts,

@@ -11,6 +11,12 @@ use crate::store::secrets::mask;
 const SHORT: usize = 50;
 const FOLLOW_UPS: [&str; 5] =
     ["based on", "you said", "you told me", "regarding your", "about your response"];
+/// What agents ask on starting a session. A line with all the parts of one makes a prompt a query.
+const RECOVERY_QUERIES: [&[&str]; 3] = [
+    &["recovery protocol and role definition"],
+    &["current task state", "recent decisions"],
+    &["task start", "task blocked"],
+];
 /// The fields that are stored and mean nothing to the search.
 const KEPT: [&str; 5] =
     ["space", "alternatives_considered", "source_ref", "corrected_fact", "correct_fact"];
@@ -89,9 +95,16 @@ impl MemoryRequest {
         length(prompt) > SHORT && !is_question && !is_follow_up
     }
 
+    fn is_read_only(&self) -> bool {
+        let recovers = |line: &str| {
+            RECOVERY_QUERIES.iter().any(|parts| parts.iter().all(|part| line.contains(part)))
+        };
+        self.read_only.unwrap_or_else(|| self.prompt.to_lowercase().lines().any(recovers))
+    }
+
     pub fn is_to_be_stored(&self) -> bool {
         let builds_on_others = self.refines.is_some() || self.consolidates.is_some();
-        self.read_only != Some(true) && (builds_on_others || self.meets_threshold())
+        !self.is_read_only() && (builds_on_others || self.meets_threshold())
     }
 
     /// The thoughts that this one corrects.

@@ -20,12 +20,24 @@ use crate::store::{text, time};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "change", rename_all = "kebab-case")]
 pub enum Change {
-    AddQuestions { questions: Vec<Question> },
+    AddQuestions {
+        questions: Vec<Question>,
+    },
     MoveQuestion(Question),
     AddTension(Tension),
     MoveTension(Tension),
-    Retire { id: NoteId, date: String, reason: String },
-    Split { tag: String, members: Vec<NoteId>, summary: Option<String> },
+    Retire {
+        id: NoteId,
+        date: String,
+        reason: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        into: Option<NoteId>,
+    },
+    Split {
+        tag: String,
+        members: Vec<NoteId>,
+        summary: Option<String>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +91,10 @@ impl Indexes {
             Change::MoveQuestion(question) => questions::set_status(&mut self.master, question),
             Change::AddTension(tension) => tensions::record(&mut self.master, tension, false),
             Change::MoveTension(tension) => tensions::record(&mut self.master, tension, true),
-            Change::Retire { id, date, reason } => {
+            Change::Retire { id, date, reason, into } => {
+                if let Some(into) = into {
+                    tensions::pass_on(&mut self.master, id, into);
+                }
                 self.retire(id, &format!("{date}, {}", inert(reason)))
             }
             Change::Split { tag, members, summary } => self.split(tag, members, summary.as_deref()),

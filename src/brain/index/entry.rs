@@ -246,6 +246,7 @@ impl Facts<'_> {
                 .into_iter()
                 .chain(broken)
                 .map(|id| spell(&id))
+                .chain(self.node.decisions.iter().cloned())
                 .collect(),
         )
     }

@@ -189,6 +189,22 @@ impl Indexes {
         self.pending.len()
     }
 
+    /// The master's `total-files`, if that is not the number of entries. Pending changes excuse it.
+    pub fn wrong_total(&self) -> Option<usize> {
+        let stated =
+            self.master.header("total-files")?.split(|c: char| !c.is_ascii_digit()).next()?;
+        let entries = self.files().flat_map(IndexFile::ids).count();
+        stated.parse().ok().filter(|stated| *stated != entries && self.pending.is_empty())
+    }
+
+    /// Whether `save` would change a file that was read.
+    pub fn has_unsaved_edits(&self) -> bool {
+        let differs = |file: &IndexFile| {
+            self.originals.get(&file.path).is_some_and(|read| *read != file.render())
+        };
+        self.hazard.is_none() && self.files().any(differs)
+    }
+
     /// Writes the files that differ, and returns their paths. The pending changes are then spent.
     pub fn save(&mut self, repo: &Repo, today: &str) -> Result<Vec<String>> {
         if let Some(hazard) = &self.hazard {

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::file::IndexFile;
 use super::table::Table;
 use super::{CLUSTERS, QUESTIONS, TENSIONS};
+use crate::brain::id::{NoteId, listed};
 use crate::brain::lines::gist;
 
 pub const COLUMNS: [&str; 5] = ["#", "Question", "Source", "Raised", "Status"];
@@ -35,6 +37,11 @@ impl Question {
 
     pub fn is_settled(&self) -> bool {
         ["answered", "resolved", "closed"].iter().any(|word| self.status.starts_with(word))
+    }
+
+    /// Whether `again`, the same question, comes from somewhere that this one does not name.
+    pub fn lacks_source_of(&self, again: &Self) -> bool {
+        with_sources(&self.source, &[again]) != self.source
     }
 
     fn status_cell(&self) -> String {
@@ -71,20 +78,39 @@ pub fn read(master: &IndexFile) -> Vec<Question> {
     .collect()
 }
 
-/// Adds the questions that the table does not hold yet.
+/// Adds the questions that the table does not hold yet, and to the others their new sources.
 pub fn add(master: &mut IndexFile, questions: &[Question]) {
     let section = master.section_mut(QUESTIONS, &[CLUSTERS, TENSIONS]);
     let table = Table::find_or_add(section, &COLUMNS);
-    let text = table.reader("Question");
-    let mut known: HashSet<String> = table.whole_rows().map(|row| gist(&text(row))).collect();
-    let fresh = questions.iter().filter(|question| known.insert(gist(&question.question)));
-    let rows =
-        fresh.zip(table.numbers().into_iter().max().unwrap_or(0) + 1..).map(|(new, number)| {
-            let cells =
-                [&number.to_string(), &new.question, &new.source, &new.raised, &new.status_cell()];
-            table.row(None, &COLUMNS.into_iter().zip(cells.map(String::as_str)).collect::<Vec<_>>())
-        });
+    let (text, source) = (table.reader("Question"), table.reader("Source"));
+    let mut asked: IndexMap<String, Vec<&Question>> = IndexMap::new();
+    for question in questions {
+        asked.entry(gist(&question.question)).or_default().push(question);
+    }
+    for row in table.whole_rows() {
+        let Some(again) = asked.get_mut(&gist(&text(row))).map(std::mem::take) else { continue };
+        let sources = with_sources(&source(row), &again);
+        if sources != source(row) && table.column("Source").is_some() {
+            section.blocks[row.at] = table.row(Some(row), &[("Source", &sources)]);
+        }
+    }
+    let fresh = asked.values().filter_map(|askings| askings.split_first());
+    let numbers = table.numbers().into_iter().max().unwrap_or(0) + 1..;
+    let rows = fresh.zip(numbers).map(|((new, again), number)| {
+        let sources = with_sources(&new.source, again);
+        let cells = [&number.to_string(), &new.question, &sources, &new.raised, &new.status_cell()];
+        table.row(None, &COLUMNS.into_iter().zip(cells.map(String::as_str)).collect::<Vec<_>>())
+    });
     table.append(section, rows.collect());
+}
+
+/// A Source cell, followed by the sources of `askings` that it does not name.
+fn with_sources(cell: &str, askings: &[&Question]) -> String {
+    let notes = NoteId::mentioned_in(cell).map(|id| gist(&id.to_string()));
+    let mut named: HashSet<String> = cell.split(',').map(gist).chain(notes).collect();
+    let sources = askings.iter().flat_map(|asking| asking.source.split(',')).map(str::trim);
+    let added = sources.filter(|source| named.insert(gist(source)));
+    listed(std::iter::once(cell).chain(added).filter(|source| !source.is_empty()))
 }
 
 /// Gives the row with this question's text its status.

@@ -123,3 +123,21 @@ pub fn record(master: &mut IndexFile, new: &Tension, moves: bool) {
         vec![table.row(None, &COLUMNS.into_iter().zip(cells).collect::<Vec<_>>())],
     );
 }
+
+/// Names `new` beside `old` in the sides of unresolved tensions. `old` stays, since items still cite it.
+pub fn pass_on(master: &mut IndexFile, old: &NoteId, new: &NoteId) {
+    let Some((at, table)) = master.section(TENSIONS).zip(table(master)) else { return };
+    let state = table.reader("State");
+    let names = |side: &str, id: &NoteId| NoteId::mentioned_in(side).any(|named| named == *id);
+    for row in table.whole_rows() {
+        let sides = ["Side A", "Side B"].map(|column| (column, table.reader(column)(row)));
+        let passed: Vec<(&str, String)> = (sides.into_iter())
+            .filter(|(_, side)| names(side, old) && !names(side, new))
+            .map(|(column, side)| (column, format!("{side} (now {new})")))
+            .collect();
+        if !passed.is_empty() && TensionState::parse(&state(row)) != Some(TensionState::Resolved) {
+            let cells: Vec<_> = passed.iter().map(|(column, side)| (*column, &**side)).collect();
+            master.sections[at].blocks[row.at] = table.row(Some(row), &cells);
+        }
+    }
+}

@@ -166,7 +166,7 @@ impl Found {
         let mut snippets = Snippets::new(query, &self.ranking.rarity);
         let hit = |candidate: &Candidate| {
             let (document, from_index) = documents::get(db, candidate.row)?;
-            let text = format!("{}\n{from_index}", prefix(&document.body, SNIPPET_REACH));
+            let text = snippet::source(prefix(&document.body, SNIPPET_REACH), &from_index);
             Ok(Hit {
                 snippet: snippets.cut(&words::without_link_targets(&text)),
                 ..document.into_hit(candidate.score)

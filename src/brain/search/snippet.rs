@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::query::Query;
 use super::words::{Word, each_token};
+use crate::brain::lines::inert;
 
 const SNIPPET_BYTES: usize = 200;
 const LEAD_IN_BYTES: usize = 40;
@@ -66,6 +67,18 @@ impl<'query> Snippets<'query> {
         self.terms.insert(written.to_owned(), term);
         term
     }
+}
+
+/// A body and what its index entry adds to it. A new entry repeats the note's open questions.
+pub fn source(body: &str, from_index: &str) -> String {
+    if from_index.trim().is_empty() {
+        return body.to_owned();
+    }
+    let said = inert(body);
+    let added = |line: &str| {
+        line.split("; ").filter(|part| !said.contains(part.trim())).collect::<Vec<_>>().join("; ")
+    };
+    from_index.lines().map(added).fold(body.to_owned(), |text, line| text + "\n" + &line)
 }
 
 /// The text around byte `at`, cut between words where there are any.

@@ -46,7 +46,9 @@ fn report(status: &BrainStatus) -> String {
             cluster.squeeze.name(),
         )
     });
-    let is_behind = status.pending + status.orphans.len() > 0;
+    let miscount = |total| {
+        format!("the index says `total-files: {total}`, which is not the number of its entries\n")
+    };
     [
         format!(
             "notes {}, links {links}, open questions {questions}, open tensions {tensions}\n",
@@ -65,7 +67,8 @@ fn report(status: &BrainStatus) -> String {
             status.clusters.iter().skip(LISTED).map(|cluster| &cluster.tag),
         ),
         problem_lines(&status.problems),
-        if is_behind {
+        status.wrong_total.map(miscount).unwrap_or_default(),
+        if status.behind {
             "the index is behind; run `sprag brain maintain` on the default branch\n".into()
         } else {
             String::new()
