@@ -47,7 +47,11 @@ impl App {
             settled: findings.len(),
             ..Situation::default()
         };
-        read_journal(&mut situation, &item.journal(), &findings);
+        let (journal, entered) =
+            (item.journal(), item.history().last().and_then(|visit| visit.entered));
+        read_journal(&mut situation, &journal, &findings);
+        let earlier = journal.into_iter().filter(|entry| time::parse(&entry.at) < entered);
+        situation.earlier = earlier.map(|entry| entry.id).collect();
 
         let blockers = self.catalog()?.surroundings(item)?.open_blockers(&item.id);
         if !blockers.is_empty() {

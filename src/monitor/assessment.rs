@@ -1,5 +1,7 @@
 //! The assessment of one item, cut to fit its token budget in every form that it is shown in.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::budget::{self, MAX_TOKENS};
@@ -66,6 +68,9 @@ pub struct Johari {
     pub unknown: Vec<String>,
     /// The IDs of resolved unknowns.
     pub resolved: Vec<String>,
+    /// The IDs of the notes from earlier nodes, which the report does not call new.
+    #[serde(skip)]
+    pub earlier: HashSet<String>,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -109,6 +114,7 @@ impl Assessment {
                 blind: shown(&situation.invalidated),
                 unknown: unknowns.iter().map(|unknown| unknown.line.id.clone()).collect(),
                 resolved: situation.resolved_unknowns.clone(),
+                earlier: situation.earlier.clone(),
             },
             unknowns,
             impasse,

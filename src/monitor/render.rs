@@ -116,17 +116,29 @@ fn directives(assessment: &Assessment, heading: &str) -> String {
 
 fn johari(assessment: &Assessment) -> String {
     let window = &assessment.johari;
-    let unknowns: Vec<String> = assessment.unknowns.iter().map(unknown).collect();
+    let is_new =
+        |line: &String| !line.split_once(':').is_some_and(|(id, _)| window.earlier.contains(id));
+    let (open, earlier_open): (Vec<_>, Vec<_>) = window.open.iter().cloned().partition(is_new);
+    let (unknowns, earlier_unknowns): (Vec<_>, Vec<_>) =
+        assessment.unknowns.iter().map(unknown).partition(is_new);
     let mut lines = vec![
         "## Johari Update\n".to_owned(),
-        field("New Open Items", &window.open),
+        field("New Open Items", &open),
         field("New Unknowns", &unknowns),
         field("Resolved Unknowns", &window.resolved),
         field("Blind Spots Surfaced", &window.blind),
     ];
-    if !window.hidden.is_empty() {
-        lines.push(field("Unchecked Assumptions", &window.hidden));
-    }
+    let extras = [
+        ("Earlier Open Items", &earlier_open),
+        ("Earlier Unknowns", &earlier_unknowns),
+        ("Unchecked Assumptions", &window.hidden),
+    ];
+    lines.extend(
+        extras
+            .iter()
+            .filter(|(_, entries)| !entries.is_empty())
+            .map(|(name, entries)| field(name, entries)),
+    );
     lines.join("\n")
 }
 

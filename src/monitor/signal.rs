@@ -36,6 +36,7 @@ pub enum Signal {
     Seesaw,
     BlockingUnknown,
     EmptySearches,
+    EmptyResearch,
     OpenOptions,
     SwingingEdits,
     RepeatedFailure,
@@ -66,7 +67,9 @@ impl Signal {
             | Self::BlockingTension
             | Self::DependencyCycle
             | Self::Seesaw => ImpasseType::Conflict,
-            Self::BlockingUnknown | Self::EmptySearches => ImpasseType::MissingKnowledge,
+            Self::BlockingUnknown | Self::EmptySearches | Self::EmptyResearch => {
+                ImpasseType::MissingKnowledge
+            }
             Self::OpenOptions | Self::SwingingEdits => ImpasseType::Tie,
             _ => ImpasseType::NoChange,
         }
@@ -85,6 +88,8 @@ impl Signal {
             | Self::RepeatedFailure
             | Self::RefusedEdits
             | Self::RepeatedEdit => (2, 3),
+            // That there is nothing to find may be just the answer that was wanted.
+            Self::EmptyResearch => (1, usize::MAX),
             Self::GateUnchanged => (2, 2),
             Self::RepeatedCall => (3, 4),
             Self::EmptySearches | Self::Churn => (3, 5),

@@ -1,5 +1,6 @@
 //! What is on record about one item, and the indicators in it.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -92,6 +93,8 @@ pub struct Situation {
     pub progress: Vec<String>,
     /// What its closed investigations found.
     pub findings: Vec<Line>,
+    /// The IDs of the notes that were made before the item entered its node.
+    pub earlier: HashSet<String>,
     /// How many notes, boxes and investigations are done with. It grows with progress.
     pub settled: usize,
 }

@@ -57,6 +57,7 @@ pub(super) struct Fact {
     pub setback: bool,
     pub surrender: Option<String>,
     pub hollow: Option<String>,
+    pub empty_research: Option<String>,
 }
 
 impl Fact {
@@ -106,6 +107,7 @@ impl Fact {
             setback: speech::admits_setback(&step.message),
             surrender: speech::surrender(answer.unwrap_or(&step.message)).map(quote),
             hollow: answer.and_then(|answer| speech::hollow_answer(task, answer)).map(Into::into),
+            empty_research: answer.and_then(speech::empty_research).map(quote),
         })
     }
 

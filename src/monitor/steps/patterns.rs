@@ -16,6 +16,7 @@ pub(super) fn find(window: &[Fact], recent: &[Fact]) -> Vec<Indicator> {
     let found = [
         swings::seesaw(window),
         empty_searches(recent),
+        empty_research(recent),
         swings::swinging_edits(window),
         repeated_failure(recent),
         same_error(recent),
@@ -151,6 +152,12 @@ fn empty_searches(facts: &[Fact]) -> Option<Indicator> {
     indicator(Signal::EmptySearches, &empty, |n, Fact { label, .. }| {
         format!("{n} searches in a row found nothing, the last `{label}`")
     })
+}
+
+fn empty_research(facts: &[Fact]) -> Option<Indicator> {
+    let fact = last(since_change(facts), LINGER).iter().rfind(|f| f.kind == Kind::Delegate)?;
+    let words = fact.empty_research.as_ref()?;
+    indicator(Signal::EmptyResearch, &[fact], |_, _| format!("a subagent said: \"{words}\""))
 }
 
 fn surrender(facts: &[Fact]) -> Option<Indicator> {

@@ -1,4 +1,5 @@
-//! Reads what an agent says, in English: that an attempt failed, that it gives up, or nothing at all.
+//! Reads what an agent says, in English: that an attempt or a search failed, that it gives up, or
+//! nothing at all.
 
 use std::collections::HashSet;
 
@@ -62,6 +63,19 @@ const SURRENDERS: &[&str] =
 /// What makes such a sentence a condition or a wait rather than a report.
 const CONDITIONS: &[&str] =
     &["if ", "until ", "unless ", "without your", "your approval", "waiting", "before you", " yet"];
+const EMPTY_HANDED: &[&str] = &[
+    "found no relevant",
+    "found no information",
+    "no relevant information",
+    "found nothing",
+    "could not find any",
+    "couldn't find any",
+    "did not find any",
+    "didn't find any",
+    "unable to find any",
+];
+/// What a reviewer is glad not to find.
+const FAULTS: &[&str] = &["wrong", "problem", "issue", "bug", "error", "to fix", "to change"];
 const FILLER: &[&str] = &[
     "done",
     "ok",
@@ -103,6 +117,14 @@ pub fn surrender(message: &str) -> Option<&str> {
         let mut unable_to = unable.map(|(_, rest)| rest).chain(sentence.strip_prefix("unable to"));
         let stops = unable_to.any(|rest| GOING_ON.iter().any(|verb| rest.starts_with(verb)));
         (stops || contains_any(&sentence, SURRENDERS)) && !contains_any(&sentence, CONDITIONS)
+    })
+}
+
+/// The sentence in which a subagent says that its search came to nothing.
+pub(super) fn empty_research(answer: &str) -> Option<&str> {
+    answer.split_inclusive(['.', '!', '\n']).map(str::trim).find(|sentence| {
+        let sentence = plain(sentence);
+        contains_any(&sentence, EMPTY_HANDED) && !contains_any(&sentence, FAULTS)
     })
 }
 
