@@ -75,6 +75,8 @@ impl Examiner<'_> {
             self.check_closed(item, &mut found);
         } else if item.is_open() {
             self.check_open(route, item, &mut found);
+        } else if item.status() == Status::Archived {
+            self.check_papers_ended(item, &mut found);
         }
         found
     }
@@ -170,25 +172,49 @@ impl Examiner<'_> {
 
     /// The faults of a document that belongs to no item. One that has ended is history.
     pub fn examine_unowned(&self, paper: &Paper) -> Option<Finding> {
-        let (id, line) =
-            paper.named_owner.as_ref().filter(|(id, _)| paper.is_live() && self.is_ghost(id))?;
-        let message = format!("`backlog_id` names {id}, which is no item");
-        Some(Finding::at("ghost-id", &paper.path, *line, message).warning())
+        if !paper.is_live() {
+            return None;
+        }
+        if let Some((id, line)) = paper.named_owner.as_ref().filter(|(id, _)| self.is_ghost(id)) {
+            let message = format!("`backlog_id` names {id}, which is no item");
+            return Some(Finding::at("ghost-id", &paper.path, *line, message).warning());
+        }
+        let idle =
+            self.clock.idle_since(paper.dated.filter(|_| paper.genre == Genre::Investigation)?)?;
+        let message =
+            format!("this investigation has no item, and has been {} for {idle}", paper.status);
+        let finding = Finding::at("stale", &paper.path, paper.status_line, message).warning();
+        Some(
+            finding
+                .hint("set its `status` to complete or abandoned, or its `backlog_id` to an item"),
+        )
     }
 
-    fn check_closed(&self, item: &Item, found: &mut Examined) {
-        let id = &item.id;
+    /// The plans and investigations that have outlived their item.
+    fn check_papers_ended(&self, item: &Item, found: &mut Examined) {
+        let (id, status) = (&item.id, item.status());
         for paper in self.library.of(id).iter().filter(|paper| paper.is_live()) {
-            let message = format!("{id} is complete, but its {} is {}", paper.name(), paper.status);
+            let message =
+                format!("{id} is {}, but its {} is {}", status.name(), paper.name(), paper.status);
             let finding =
                 Finding::at("status-sync", &paper.path, paper.status_line, message).about(id);
             // A draft plan was never agreed on, so nobody can say that it was carried out.
             let was_followed = paper.genre == Genre::Investigation || paper.status != "draft";
+            let end = if status == Status::Archived {
+                Some("abandoned")
+            } else {
+                was_followed.then_some("complete")
+            };
             found.add_with(
                 finding.warning(),
-                was_followed.then(|| Repair::Conclude(paper.path.clone())),
+                end.map(|end| Repair::Conclude(paper.path.clone(), end)),
             );
         }
+    }
+
+    fn check_closed(&self, item: &Item, found: &mut Examined) {
+        let id = &item.id;
+        self.check_papers_ended(item, found);
         if found.is_earlier {
             return;
         }
@@ -216,6 +242,17 @@ impl Examiner<'_> {
         let (id, papers) = (&item.id, self.library.of(&item.id));
         let is_started =
             item.node().and_then(|node| route.index_of(&node)).is_some_and(|index| index > 0);
+        let says_blocked =
+            item.doc.field("status").and_then(Status::parse) == Some(Status::Blocked);
+        if says_blocked && self.graph.open_blockers(id).is_empty() {
+            let message = format!(
+                "{id} says that it is blocked, but has no open blocker and counts as active"
+            );
+            let hint = format!(
+                "run `sprag link {id} --blocked-by OTHER`, or set its `status` to active or deferred"
+            );
+            found.add(Finding::on("status-sync", item, "status", message).warning().hint(hint));
+        }
         if let Some(sign) = self.sign_of_completion(item, is_started) {
             let finding =
                 Finding::on("gap", item, "status", format!("{id} is still open, but {sign}"))

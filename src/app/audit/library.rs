@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
+
 use super::finding::Finding;
 use super::past::{document_folders, is_item_path};
 use crate::error::Problem;
 use crate::store::config::Paths;
 use crate::store::document::Document;
 use crate::store::repo::Repo;
-use crate::store::{globs, parallel, scan};
+use crate::store::{globs, parallel, scan, time};
 use crate::work::fields::{self, looks_like_id};
 use crate::work::graph::Graph;
 
@@ -26,6 +28,8 @@ pub struct Paper {
     /// In lower case; empty if it has none.
     pub status: String,
     pub status_line: usize,
+    /// The latest date in its front matter.
+    pub dated: Option<Timestamp>,
     /// The item that `backlog_id` names, and its line.
     pub named_owner: Option<(String, usize)>,
     /// The IDs that head the entries of Spawned Work Items, with their lines.
@@ -39,6 +43,8 @@ pub struct Library {
     /// The keys of the decisions' own numbers, which an item may cite.
     pub decisions: HashSet<String>,
     pub findings: Vec<Finding>,
+    /// The path of each item's first live plan and investigation, by genre and `backlog_id`.
+    firsts: HashMap<(&'static str, String), String>,
 }
 
 impl Library {
@@ -52,12 +58,36 @@ impl Library {
         let mut library = Self::default();
         for paper in parallel::map(&files, |path| Paper::read(repo, paths, path)) {
             match paper {
-                Ok(Some(paper)) => library.file(paper, graph),
+                Ok(Some(paper)) => {
+                    library.check_twin(&paper, paths);
+                    library.file(paper, graph);
+                }
                 Ok(None) => {}
                 Err(problem) => library.findings.push(problem.into()),
             }
         }
         library
+    }
+
+    /// Several plans may lie beside a work file, and in a shared folder the genre is only a guess.
+    fn check_twin(&mut self, paper: &Paper, paths: &Paths) {
+        let folders = [&paths.plans, &paths.investigations, &paths.adr];
+        let holders = folders.into_iter().filter(|folder| globs::is_under(&paper.path, folder));
+        let Some((id, line)) = &paper.named_owner else { return };
+        if !paper.is_live() || holders.count() != 1 {
+            return;
+        }
+        let first = self
+            .firsts
+            .entry((paper.name(), fields::key(id)))
+            .or_insert_with(|| paper.path.clone());
+        if *first != paper.path {
+            let message = format!("{first} is also the {} of {id}", paper.name());
+            let finding =
+                Finding::at("duplicate-id", &paper.path, *line, message).about(id).warning();
+            self.findings
+                .push(finding.hint("give one another `backlog_id`, or `status: superseded`"));
+        }
     }
 
     fn file(&mut self, paper: Paper, graph: &Graph) {
@@ -93,6 +123,10 @@ impl Paper {
             genre,
             status: document.field("status").unwrap_or_default().to_lowercase(),
             status_line: document.line_of_key("status"),
+            dated: ["last_updated", "updated", "date", "created"]
+                .into_iter()
+                .filter_map(|key| time::parse(document.field(key)?))
+                .max(),
             named_owner: owner.map(|id| (id, document.line_of_key("backlog_id"))),
             spawned: if genre == Genre::Investigation { spawned(&document) } else { Vec::new() },
         }))

@@ -45,8 +45,19 @@ impl<'a> Witness<'a> {
 
     /// The text with `new_id` in the lines that mean the item, and the lines that might.
     pub fn rewrite(&mut self, path: &str, text: &str, new_id: &str) -> (String, Vec<usize>) {
-        let blame = git::text(&self.repo.root, &["blame", "-l", "-s", "--root", "--", path])
-            .unwrap_or_default();
+        // The user's settings could colour the IDs, or name a file of revisions that is not here.
+        let blame = [
+            "-c",
+            "blame.coloring=none",
+            "blame",
+            "--no-ignore-revs-file",
+            "-l",
+            "-s",
+            "--root",
+            "--",
+            path,
+        ];
+        let blame = git::text(&self.repo.root, &blame).unwrap_or_default();
         let mut commits = blame.lines().map(|line| line.split(' ').next().unwrap_or_default());
         let (mut rewritten, mut unsure) = (String::new(), Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {

@@ -16,8 +16,8 @@ pub enum Repair {
     /// Ends each earlier visit when the next began.
     EndVisits,
     ClosedDate,
-    /// Marks this document of a closed item complete.
-    Conclude(String),
+    /// Gives this document of an item that has ended this status.
+    Conclude(String, &'static str),
     Summary,
     Refile,
 }
@@ -40,9 +40,9 @@ impl App {
                 item.doc.set("closed", item.finished_at().map(time::date))?;
                 "set `closed` from its history".to_owned()
             }
-            Repair::Conclude(path) => {
-                self.set_document_status(path, "complete")?;
-                return Ok("set the document's status to complete".to_owned());
+            Repair::Conclude(path, status) => {
+                self.set_document_status(path, status)?;
+                return Ok(format!("set the document's status to {status}"));
             }
             Repair::Summary => {
                 drop(lock);

@@ -32,7 +32,11 @@ impl Clock {
 
     /// The idle time in words, if it is past the limit.
     pub fn staleness(&self, item: &Item) -> Option<String> {
-        let active = self.last_activity(item)?;
+        self.idle_since(self.last_activity(item)?)
+    }
+
+    /// The same for anything that was last active then.
+    pub fn idle_since(&self, active: Timestamp) -> Option<String> {
         let sessions =
             self.sessions.len() - self.sessions.partition_point(|began| *began <= active);
         if sessions >= self.limits.stale_sessions.max(1) {

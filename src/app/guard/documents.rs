@@ -37,9 +37,15 @@ impl Guard<'_> {
         let Some(before) = self.before(edit) else {
             return self.after(edit).and_then(parse).map_or(Ok(()), |new| self.new_document(&new));
         };
-        let Some(before) = parse(before).filter(Document::has_front_matter) else { return Ok(()) };
+        let (before, after) = (parse(before), self.after(edit).and_then(parse));
+        let owner = |document: &Document| document.field("backlog_id").map(str::to_lowercase);
+        if let Some(after) =
+            after.as_ref().filter(|after| owner(after) != before.as_ref().and_then(owner))
+        {
+            self.refuse_twin(after)?;
+        }
+        let Some(before) = before.filter(Document::has_front_matter) else { return Ok(()) };
         let Some((item, kind)) = self.app.owner_of(&before) else { return Ok(()) };
-        let after = self.after(edit).and_then(parse);
         let approved_hash = item.approval(&kind).and_then(|approval| approval.hash);
         let stays_approved =
             after.as_ref().is_some_and(|a| Some(approval::hash(a)) == approved_hash);
@@ -85,19 +91,30 @@ impl Guard<'_> {
                 _ => Ok(()),
             };
         }
-        let folders =
-            [("plan", &paths.plans), ("investigation", &paths.investigations), ("adr", &paths.adr)];
-        let kind = folders.into_iter().find(|(_, folder)| is_under(folder));
-        let (Some((kind, folder)), Some(id)) = (kind, new.field("backlog_id")) else {
-            return Ok(());
-        };
+        let is_paper = [&paths.plans, &paths.investigations, &paths.adr]
+            .into_iter()
+            .any(|folder| is_under(folder));
+        let Some(id) = new.field("backlog_id").filter(|_| is_paper) else { return Ok(()) };
         if says_approved(new) && app.find(id).is_ok() {
             let message = format!("{}: only `sprag approve` marks it approved", new.path);
             return Err(Error::refused("ungated", message).hint(self.way_to_approve(id)));
         }
+        self.refuse_twin(new)
+    }
+
+    /// Refuses a `backlog_id` that another plan or investigation has.
+    fn refuse_twin(&self, new: &Document) -> Result<()> {
+        let (app, paths) = (self.app, &self.app.config.paths);
+        let folders =
+            [("plan", &paths.plans), ("investigation", &paths.investigations), ("adr", &paths.adr)];
+        let kind = folders.into_iter().find(|(_, folder)| globs::is_under(&new.path, folder));
+        let (Some((kind, folder)), Some(id)) = (kind, new.field("backlog_id")) else {
+            return Ok(());
+        };
         // One item may lead to several decisions, and folders may be shared between kinds.
         let is_twin = |path: &String| {
-            let other = Document::load(&app.repo, path).ok().flatten();
+            let other =
+                Document::load(&app.repo, path).ok().flatten().filter(|_| *path != new.path);
             other.is_some_and(|other| {
                 other.field("backlog_id").is_some_and(|theirs| theirs.eq_ignore_ascii_case(id))
             })
