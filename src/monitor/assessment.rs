@@ -150,7 +150,7 @@ impl Assessment {
         cutter.cut(&mut goal.subgoals, |subgoal| &mut subgoal.text);
         cutter.cut(&mut self.unknowns, |unknown| &mut unknown.line.text);
         cutter.cut(&mut self.learnings, |learning| &mut learning.text);
-        let Johari { open, hidden, blind, unknown, resolved } = johari;
+        let Johari { open, hidden, blind, unknown, resolved, earlier: _ } = johari;
         let Progress { evidence, stalls, .. } = progress;
         for list in
             [&mut goal.hard, &mut goal.soft, evidence, stalls, open, hidden, blind, resolved]

@@ -141,6 +141,8 @@ fn a_number_that_two_branches_gave_out_is_renumbered_with_its_references() {
     env.commit("theirs again");
     env.git(&["merge", "-q", "--no-edit", "ours"]);
     env.hand_written("X-1", "related: [W-1]");
+    env.git(&["config", "--global", "blame.ignoreRevsFile", ".git-blame-ignore-revs"]);
+    env.git(&["config", "--global", "blame.coloring", "highlightRecent"]);
 
     let answer = env.ok(&["audit", "--fix"]);
     assert_eq!(answer["fixed"][0]["message"], "renumbered W-1 to W-4");
@@ -168,4 +170,66 @@ fn two_copies_of_one_item_are_left_to_a_person() {
     env.add("W-1", &[]);
     env.write("docs/work/archive/WORK-W-1.md", env.read(&env.work_file("W-1")));
     assert_eq!(env.exits(1, &["audit", "--fix"])["fixed"], json!([]));
+}
+
+#[test]
+fn a_file_in_the_wrong_status_folder_is_found_and_refiled() {
+    let env = TestEnv::project();
+    env.ok(&["config", "layout", "by-status"]);
+    env.add("W-1", &[]);
+    let dropped = env.ok(&["drop", "W-1", "--reason", "No."]);
+    assert_eq!(dropped["item"]["path"], "docs/work/archive/WORK-W-1-item-w-1.md");
+    env.add("W-2", &[]);
+    let home = env.work_file("W-2");
+    std::fs::rename(env.path(&home), env.path("docs/work/archive/WORK-W-2-item-w-2.md")).unwrap();
+    assert_eq!(about(&env.ok(&["audit"]), "status-sync"), ["W-2"]);
+    env.ok(&["audit", "--fix"]);
+    assert_eq!(env.work_file("W-2"), home);
+}
+
+#[test]
+fn the_live_documents_of_a_dropped_item_are_found_and_abandoned() {
+    let env = TestEnv::project();
+    env.hand_written("A-1", "status: archived");
+    let papers =
+        [("docs/plans/PLAN-A-1.md", "draft"), ("docs/investigations/INV-A-1.md", "active")];
+    papers
+        .iter()
+        .for_each(|(path, status)| env.write(path, format!("---\nstatus: {status}\n---\n")));
+    assert_eq!(about(&env.ok(&["audit"]), "status-sync"), ["A-1", "A-1"]);
+    assert_eq!(env.ok(&["audit", "--fix"])["findings"], json!([]));
+    papers.iter().for_each(|(path, _)| assert!(env.read(path).contains("status: abandoned")));
+}
+
+#[test]
+fn a_second_live_document_of_one_item_is_a_duplicate() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--category", "investigation", "--start"]);
+    let twin = "docs/investigations/INV-2.md";
+    for path in [twin, "docs/plans/PLAN-2.md"] {
+        env.write(path, "---\nbacklog_id: w-1\nstatus: active\n---\n");
+    }
+    assert_eq!(about(&env.ok(&["audit"]), "duplicate-id").len(), 1);
+    env.edit(twin, "active", "superseded");
+    assert_eq!(env.ok(&["audit"])["findings"], json!([]));
+}
+
+#[test]
+fn an_investigation_without_an_item_goes_stale() {
+    let env = TestEnv::project();
+    let path = "docs/investigations/INV-cache.md";
+    env.write(path, "---\nstatus: active\ndate: 2030-01-01\n---\n");
+    let on = |day: u32| env.with_var("SPRAG_NOW", &format!("2030-01-{day:02}T12:00:00Z"));
+    assert_eq!(on(14).ok(&["audit"])["findings"], json!([]));
+    on(15).sprag(&["audit"]).expect(0).says("has no item, and has been active for 14 days");
+    env.edit(path, "active", "complete");
+    assert_eq!(on(15).ok(&["audit"])["findings"], json!([]));
+}
+
+#[test]
+fn blocked_with_no_blocker_is_warned_of() {
+    let env = TestEnv::project();
+    env.hand_written("A-1", "status: blocked");
+    env.hand_written("A-2", "status: blocked\nblocked_by: [A-1]");
+    assert_eq!(about(&env.ok(&["audit"]), "status-sync"), ["A-1"]);
 }

@@ -187,3 +187,47 @@ fn branches_that_each_add_to_the_brain_merge_without_conflict() {
         (&json!(0), &json!([]), &json!([]))
     );
 }
+
+#[test]
+fn a_question_gains_sources_and_an_edited_note_files_its_new_ones() {
+    let env = kettle_brain();
+    brain(&env, &["deposit", "Glass", "--unanswered", "Does glass scale?"]);
+    for _ in 0..2 {
+        brain(&env, &["question", "add", "Does glass scale?", "--source", "W-1"]);
+    }
+    let older = note_path("LEARN-002");
+    env.write(&older, env.read(&older) + "\n## Open Questions\n\n- Does it smell?\n");
+    brain(&env, &["maintain"]);
+    let rows = [
+        "| 1 | Does glass scale? | LEARN-001, LEARN-004, W-1 | 2026-02-01 | open |",
+        "| 3 | Does it smell? | LEARN-002 | 2026-03-04 | open |",
+    ];
+    assert_has(env.read(MASTER), &rows);
+    env.edit(MASTER, &format!("{}\n", rows[1]), "");
+    assert_eq!(brain(&env, &["maintain"])["written"], json!([]), "a row taken out stays out");
+}
+
+#[test]
+fn an_open_question_is_neither_the_summary_nor_twice_in_an_excerpt() {
+    let env = empty_brain();
+    brain(
+        &env,
+        &["deposit", "Glass kettles", "--unanswered", "Do they crack?", "--unanswered", "When?"],
+    );
+    assert_has(env.read(MASTER), &["**Summary:** Glass kettles"]);
+    let snippets = each(&brain(&env, &["search", "crack"])["hits"], "snippet");
+    assert_eq!(snippets[0].matches("Do they crack?").count(), 1, "{snippets:?}");
+}
+
+#[test]
+fn a_note_links_to_a_decision() {
+    let env = empty_brain();
+    env.write("docs/adr/ADR-001-use-glass.md", "# Use glass\n");
+    let flags = ["--link", "adr-001", "--tag", "a,b", "--body", "See [[ADR-001-use-glass]]."];
+    assert!(!deposit(&env, "Glass", &flags).to_string().contains("link kept"));
+    assert_has(env.read(MASTER), &["**Links:** ADR-001\n"]);
+    let status = brain(&env, &["status"]);
+    assert_eq!((&status["problems"], &status["notes"][0]["outbound"]), (&json!([]), &json!(1)));
+    env.remove("docs/adr");
+    assert_has(&brain(&env, &["status"])["problems"], &["broken-link"]);
+}

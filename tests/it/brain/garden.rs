@@ -65,3 +65,13 @@ fn markers_fade_unless_they_are_found() {
     env.ok(&["drop", "W-1", "--reason", "No."]);
     assert!(found(&env, &["gasket"]).is_empty());
 }
+
+#[test]
+fn only_completing_gardens_whichever_command_does_it() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    assert_eq!(env.ok(&["next", "W-1"])["gardening"], Value::Null);
+    assert_eq!(env.ok(&["next", "W-1"])["gardening"]["status"], "ok");
+    env.add("W-2", &[]);
+    assert_eq!(env.ok(&["drop", "W-2", "--reason", "No."])["gardening"], Value::Null);
+}

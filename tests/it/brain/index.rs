@@ -213,3 +213,47 @@ fn lines_that_end_in_cr_alone_are_reported_and_not_rewritten() {
     assert_eq!(each(&brain(&env, &["status"])["problems"], "kind"), ["unreadable"; 2]);
     env.sprag(&["brain", "maintain"]).expect(2).says("CR alone");
 }
+
+#[test]
+fn five_notes_make_a_cluster_with_a_row_in_the_index() {
+    let env = empty_brain();
+    let subjects = ["boiling milk", "sharp knives", "dusty shelves", "cold floors", "loose hinges"];
+    for (number, subject) in subjects.iter().enumerate() {
+        assert_eq!(brain(&env, &["status"])["clusters"], json!([]));
+        let body = format!("Mind weekly: {subject}.");
+        note(&env, &format!("LEARN-10{number}"), subject, "house", "LEARN-100", &body);
+    }
+    brain(&env, &["maintain"]);
+    let row = "| house | 5 | 3.7 | approaching | candidate | 0.20 | 0.50 | LEARN-100, LEARN-101, ";
+    assert_has(env.read(MASTER), &[row]);
+    assert!(!env.path("project-brain/indexes").exists(), "nothing splits by itself");
+}
+
+#[test]
+fn vitality_thresholds_are_strict_and_age_does_not_count() {
+    let env = empty_brain();
+    note(&env, "LEARN-001", "One", "a, b", "", "Text.");
+    note(&env, "LEARN-002", "Two", "a, b, c, d", "", "Text.");
+    for now in ["2026-03-04T10:00:00Z", "2036-01-01T00:00:00Z"] {
+        let status = brain(&env.with_var("SPRAG_NOW", now), &["status"]);
+        assert_eq!(each(&status["notes"], "vitality"), ["1.0", "2.0"]);
+        assert_eq!((&status["review"], &status["retire"]), (&json!(["LEARN-001"]), &json!([])));
+    }
+}
+
+#[test]
+fn status_counts_what_is_still_open() {
+    kettle_brain().sprag(&["brain", "status"]).expect(0).says("open questions 1, open tensions 1");
+}
+
+#[test]
+fn status_reports_a_wrong_count_and_an_index_that_is_behind() {
+    let env = kettle_brain();
+    env.sprag(&["brain", "status"]).expect(0).says("`total-files: 9`").says("index is behind");
+    brain(&env, &["maintain"]);
+    let status = brain(&env, &["status"]);
+    assert_eq!((&status["wrong_total"], &status["behind"]), (&Value::Null, &json!(false)));
+    env.edit(MASTER, "LEARN-002 _(1 inbound)_", "_(none)_");
+    assert_eq!(brain(&env, &["status"])["behind"], true);
+    assert_eq!(brain(&empty_brain(), &["status"])["behind"], false);
+}

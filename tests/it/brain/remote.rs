@@ -82,7 +82,7 @@ fn closing_queries_and_then_contributes() {
     assert_eq!(query.json, asked);
     let prompt = contribution.json["prompt"].as_str().unwrap();
     let sent = json!({"prompt": prompt, "agent_id": "system", "agent_name": "GARDENER", "thought_category": "task_summary",
-        "topic": "W-1", "context": "auto-garden on complete"});
+        "topic": "W-1", "read_only": false, "context": "auto-garden on complete"});
     assert_eq!(contribution.json, sent);
     assert_has(
         prompt,
@@ -154,4 +154,18 @@ fn the_key_goes_only_to_a_server_that_the_user_chose() {
     env.ok(&["config", "brain.remote", &other.server.url]);
     close(&env, "W-3");
     assert!(sent_key());
+}
+
+#[test]
+fn findings_reach_the_summary_whole_and_the_server_in_200_characters() {
+    let memory = memory(Mood::Well);
+    let env = project_with(&memory);
+    env.add("I-1", &["--category", "investigation"]);
+    let findings = "The port is 8443. ".repeat(20);
+    env.conclude_investigation("I-1", &findings);
+    assert_has(env.read("project-brain/tasks/TASK-I-1.md"), &[findings.trim()]);
+    let requests = memory.server.take_requests();
+    let prompt = requests[1].json["prompt"].as_str().unwrap();
+    let sent = prompt.lines().find_map(|line| line.strip_prefix("Key findings: ")).unwrap();
+    assert!(sent.starts_with("The port is 8443.") && sent.chars().count() <= 200, "{sent}");
 }

@@ -157,3 +157,74 @@ fn a_synthesis_is_drafted_within_one_type_and_removes_nothing() {
     assert_has(env.read(path.as_str().unwrap()), &["-->\n\nBoth say to descale.\n\n## Open"]);
     assert_eq!(each(&brain(&env, &["status"])["notes"], "id").len(), 4);
 }
+
+#[test]
+fn maintain_names_duplicates_and_its_commit_and_an_early_synthesis_is_warned_of() {
+    let env = kettle_brain();
+    for id in ["LEARN-004", "LEARN-005"] {
+        note(&env, id, "Limescale forms", "kettle", "", "Hard water furs the element.");
+    }
+    let done = brain(&env, &["maintain"]);
+    assert_eq!(done["duplicates"], json!([["LEARN-004", "LEARN-005"]]));
+    assert_eq!(done["commit_message"], "Maintenance consolidation: entries added: 2");
+    assert_has(&brain(&env, &["synthesize", "kettle"])["warnings"], &["may be premature"]);
+}
+
+#[test]
+fn links_cross_indexes_and_a_retirement_reaches_the_sub_index_and_the_hashes() {
+    let env = kettle_brain();
+    let sub = "project-brain/indexes/INDEX-kettle.md";
+    brain(&env, &["split", "kettle"]);
+    deposit(&env, "Stoves", &["--link", "LEARN-002"]);
+    assert_has(
+        env.read(sub),
+        &[
+            "<!-- cluster-tag: kettle -->",
+            "<!-- parent: INDEX-MASTER.md -->",
+            "<!-- updated: 2026-03-04 -->",
+            "**Backlinks:** LEARN-004 _(1 inbound)_",
+        ],
+    );
+    assert_has(env.read(MASTER), &["**Backlinks:** LEARN-001, LEARN-002 _(2 inbound)_"]);
+    brain(&env, &["retire", "LEARN-001", "--reason", "old", "--yes"]);
+    assert_has(env.read(sub), &["member-count: 1"]);
+    assert_has(env.read(MASTER), &["<!-- retired: LEARN-001, 2026-03-04, old -->"]);
+    assert!(!env.read(HASHES).contains("LEARN-001"));
+}
+
+#[test]
+fn a_split_of_overlapping_tags_reports_only_what_it_moved() {
+    let env = kettle_brain();
+    brain(&env, &["split", "kettle"]);
+    assert_eq!(env.exits(1, &["brain", "split", "water"])["error"]["code"], "already-split");
+    assert!(!env.path("project-brain/indexes/INDEX-water.md").exists());
+    note(&env, "LEARN-004", "Rain is soft", "water", "", "It holds no lime.");
+    note(&env, "LEARN-005", "Fill it halfway", "water, kettle", "", "It boils sooner.");
+    let split = brain(&env, &["split", "water"]);
+    assert_eq!(split["members"], json!(["LEARN-004"]));
+    assert_has(&split["warnings"], &["left in another sub-index: LEARN-001, LEARN-005"]);
+    assert_has(env.read("project-brain/indexes/INDEX-water.md"), &["member-count: 1"]);
+}
+
+#[test]
+fn retiring_and_splitting_warn_during_work() {
+    let env = kettle_brain();
+    env.add("W-1", &["--start"]);
+    for args in [&["split", "kettle"][..], &["retire", "RULE-001", "--reason", "old", "--yes"]] {
+        assert_has(&brain(&env, args)["warnings"], &["W-1 is claimed here"]);
+    }
+}
+
+#[test]
+fn a_tension_passes_to_the_note_that_replaces_a_side() {
+    for branch in ["main", "topic"] {
+        let env = kettle_brain();
+        env.git(&["checkout", "-qB", branch]);
+        brain(&env, &["tension", "move", "1", "blocking"]);
+        brain(&env, &["retire", "LEARN-002", "--into", "LEARN-001", "--reason", "merged", "--yes"]);
+        env.add("W-1", &["--body", "As LEARN-001 says."]);
+        assert!(env.refused(&["start", "W-1"]).contains(&"tension".into()));
+        brain(&env, &["maintain"]);
+        assert_has(env.read(MASTER), &["| LEARN-002 (cheap) (now LEARN-001) |"]);
+    }
+}

@@ -210,3 +210,18 @@ fn the_error_behind_an_investigation_leads_the_next_agent_to_its_note() {
     let told = send(&env, "PostToolUseFailure", event);
     assert!(told.contains("TASK-W-2"), "{told}");
 }
+
+#[test]
+fn research_that_found_nothing_is_a_weak_sign() {
+    for (answer, confidence) in [
+        ("I searched the code and found no relevant information about the port.", 0.3),
+        ("I read the change and found nothing wrong with it.", 0.0),
+    ] {
+        let env = started();
+        let event =
+            json!({"agent_id": "a", "agent_type": "research", "last_assistant_message": answer});
+        send(&env, "SubagentStop", event);
+        assert_eq!(env.assessment("W-1")["impasse"]["confidence"], confidence);
+        assert_eq!(succeed(&env, "ls"), "");
+    }
+}

@@ -382,3 +382,89 @@ fn a_second_opinion_is_shown_and_a_bad_one_is_ignored() {
         );
     }
 }
+
+#[test]
+fn confidence_grows_with_the_evidence_and_only_strong_evidence_is_acted_on() {
+    let env = started();
+    env.jot("Works offline", "constraint", &[]);
+    let soft: &[&str] = &["--soft", "--conflicts", "C-1"];
+    let hard: &[&str] = &["--conflicts", "C-1"];
+    for (text, kind, flags, level, confidence, verdict) in [
+        ("Fresh prices", "constraint", soft, "UNCERTAIN", 0.3, "none continue"),
+        ("Live chat", "constraint", soft, "POSSIBLE", 0.5, "none continue"),
+        ("Use the cloud", "decision", hard, "PROBABLE", 0.8, "conflict clarify"),
+        ("Check online", "decision", hard, "CERTAIN", 0.95, "conflict clarify"),
+    ] {
+        env.jot(text, kind, flags);
+        let impasse = env.assessment("W-1")["impasse"].take();
+        assert_eq!(
+            (&impasse["level"], &impasse["confidence"]),
+            (&json!(level), &json!(confidence))
+        );
+        assert_eq!(env.verdict("W-1"), verdict);
+    }
+}
+
+#[test]
+fn subgoals_soft_constraints_and_unchecked_assumptions_are_reported() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start", "--body", "- [x] read it\n- [ ] write it"]);
+    env.ok(&["spawn", "W-1", "First", "--id", "W-2", "--blocking"]);
+    env.jot("Fresh prices", "constraint", &["--soft"]);
+    env.jot("The cache is warm", "assumption", &[]);
+    env.sprag(&["assess", "W-1"])
+        .expect(0)
+        .says("- [ ] SG-1: wait for W-2 [Status: blocked]")
+        .says("- [ ] SG-3: write it [Status: active]")
+        .says("- [x] SG-4: read it [Status: resolved]")
+        .says("**Soft:** C-1: Fresh prices")
+        .says("**Unchecked Assumptions:** A-1: The cache is warm");
+}
+
+#[test]
+fn research_and_analysis_are_sent_to_their_phases() {
+    let env = started();
+    env.jot("SQLite", "option", &[]);
+    env.jot("Postgres", "option", &[]);
+    assert_eq!(env.assessment("W-1")["remediation"]["target_phase"], "design");
+    env.jot("How many writers?", "unknown", &["--blocking"]);
+    assert_eq!(env.assessment("W-1")["remediation"]["target_phase"], "discovery");
+}
+
+#[test]
+fn an_adopted_memory_folder_gets_the_learnings_the_window_and_the_questions() {
+    let env = TestEnv::git_only();
+    env.write(".claude/memory/old.md", "kept\n");
+    env.write(
+        "project-brain/learnings/LEARN-001_note.md",
+        "# LEARN-001 — Webhook retries need a key\n<!-- type: LEARN -->\n\nEvents come twice.\n",
+    );
+    env.ok(&["init"]);
+    env.ok(&["new", "Retry failed webhooks", "--id", "W-1", "--start"]);
+    env.jot("May I?", "question", &[]);
+    let path = ".claude/memory/W-1-memory-memory.md";
+    assert_eq!(env.assessment("W-1")["file"], path);
+    let file = env.read(path);
+    for part in [
+        r#"{"task_id":"W-1","learnings":["LEARN-001"]}"#,
+        r#"{"open":[],"hidden":[],"blind":[],"unknown":[],"resolved":[]}"#,
+        "clarification_required: true\n- Q-1: May I?",
+    ] {
+        assert!(file.contains(part), "no {part:?} in:\n{file}");
+    }
+}
+
+#[test]
+fn only_the_notes_of_this_node_are_called_new() {
+    let project = TestEnv::project();
+    let on = |day: u32| project.with_var("SPRAG_NOW", &format!("2030-01-0{day}T12:00:00Z"));
+    on(1).add("W-1", &[]);
+    on(1).jot("Which port?", "unknown", &[]);
+    on(1).jot("Read the docs", "progress", &[]);
+    on(2).ok(&["start", "W-1"]);
+    on(2).jot("Which host?", "unknown", &[]);
+    on(2)
+        .sprag(&["assess", "W-1"])
+        .says("**New Open Items:** none\n**New Unknowns:** U-2: Which host?\n")
+        .says("**Earlier Open Items:** P-1: Read the docs\n**Earlier Unknowns:** U-1: Which port?");
+}

@@ -143,3 +143,20 @@ fn sprags_own_client_gardens_into_it() {
     assert_eq!((&summary["topic"], &summary["contributor"]), (&json!("W-1"), &json!("GARDENER")));
     assert!(summary["content"].as_str().unwrap().contains(LESSON));
 }
+
+#[test]
+fn a_recovery_query_is_read_only_unless_it_says_otherwise() {
+    let env = TestEnv::with_default_config();
+    let served = Served::start(&env);
+    let prompts = [
+        "Recovery protocol and role definition for the agent that tends the kettle",
+        "Current task state of the kettle project, with its recent decisions",
+        "TASK BLOCKED or TASK START markers that any agent left for the kettle",
+    ];
+    for prompt in prompts {
+        served.memory(json!({"prompt": prompt})).json(200);
+    }
+    assert_eq!(stored(&env), 0);
+    served.memory(json!({"prompt": prompts[0], "read_only": false})).json(200);
+    assert_eq!(stored(&env), 1);
+}
