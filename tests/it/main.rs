@@ -25,6 +25,7 @@ mod project;
 mod properties;
 mod receipt;
 mod reference;
+mod requirements;
 mod routes;
 mod runners;
 mod setup;
