@@ -70,6 +70,13 @@ pub fn command() -> Command {
     ))
 }
 
+/// Such as `a, b or c`.
+pub fn one_of<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let mut words = Vec::from_iter(words);
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last.into() } else { format!("{} or {last}", words.join(", ")) }
+}
+
 /// The visible commands under their headings.
 pub fn groups(sprag: &Command) -> Vec<(&'static str, Vec<&Command>)> {
     let visible = || sprag.get_subcommands().filter(|command| !command.is_hide_set());

@@ -3,22 +3,27 @@
 use std::path::PathBuf;
 
 use super::Context;
+use super::help::one_of;
 use crate::error::Result;
-use crate::import::Format;
+use crate::import::{FORMATS, Format};
 use crate::view;
 
-/// Bring in the items of Beads, Backlog.md or Task Master
-///
-/// The source is only read. A second run adds what is new and changes no item.
+const DETAILS: &str = "The source is only read. A second run adds what is new and changes no item.";
+
 #[derive(Debug, clap::Args)]
+#[command(about = about(), long_about = format!("{}\n\n{DETAILS}", about()))]
 pub struct Args {
-    /// beads, backlog or taskmaster
+    #[arg(help = one_of(FORMATS.iter().map(|format| format.name)))]
     format: String,
     /// The tracker's file or folder, or the project that holds it [default: this project]
     path: Option<PathBuf>,
     /// Report what would be imported, and write no item
     #[arg(long)]
     dry_run: bool,
+}
+
+fn about() -> String {
+    format!("Bring in the items of {}", one_of(FORMATS.iter().map(|format| format.title)))
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {

@@ -13,8 +13,13 @@ use crate::store::yaml::{self, Node};
 use crate::store::{files, parallel, scan, text, time};
 use crate::work::fields::Status;
 
-pub const FORMAT: Format =
-    Format { name: "backlog", places: &["backlog", ".backlog"], is_data, read };
+pub const FORMAT: Format = Format {
+    name: "backlog",
+    title: "Backlog.md",
+    places: &["backlog", ".backlog"],
+    is_data,
+    read,
+};
 
 /// Each folder of tasks, with the status that it gives an unfinished one. The archive comes last,
 /// so that a live task keeps an ID that was used twice.

@@ -12,6 +12,7 @@ use crate::work::fields::{Priority, Status};
 
 pub const FORMAT: Format = Format {
     name: "beads",
+    title: "Beads",
     places: &[".beads/issues.jsonl", "issues.jsonl", ".beads/beads.jsonl", "beads.jsonl"],
     is_data: Path::is_file,
     read,

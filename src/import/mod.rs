@@ -14,7 +14,7 @@ use self::record::Source;
 use crate::error::{Error, Problem, Result};
 use crate::store::files;
 
-pub const FORMATS: [Format; 3] = [beads::FORMAT, backlog::FORMAT, taskmaster::FORMAT];
+pub const FORMATS: &[Format] = &[beads::FORMAT, backlog::FORMAT, taskmaster::FORMAT];
 
 /// The largest single file that is imported.
 const MAX_SOURCE_BYTES: u64 = 1 << 30;
@@ -22,6 +22,8 @@ const MAX_SOURCE_BYTES: u64 = 1 << 30;
 #[derive(Debug, Clone, Copy)]
 pub struct Format {
     pub name: &'static str,
+    /// The tracker's own name, for the help.
+    pub title: &'static str,
     /// Where the data lies below a project's root or the tool's own folder, the usual place first.
     places: &'static [&'static str],
     /// Whether a path is the data itself.
@@ -32,8 +34,9 @@ pub struct Format {
 
 impl Format {
     pub fn named(name: &str) -> Result<Self> {
-        let format = FORMATS.into_iter().find(|format| format.name.eq_ignore_ascii_case(name));
-        format.ok_or_else(|| crate::work::fields::unknown("format", name, &FORMATS.map(|f| f.name)))
+        let format = FORMATS.iter().find(|format| format.name.eq_ignore_ascii_case(name));
+        let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
+        format.copied().ok_or_else(|| crate::work::fields::unknown("format", name, &names))
     }
 
     /// Reads the data at or below `given`. Paths in problems are relative to `root` if they can be.

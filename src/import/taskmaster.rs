@@ -13,6 +13,7 @@ use crate::work::fields::Priority;
 
 pub const FORMAT: Format = Format {
     name: "taskmaster",
+    title: "Task Master",
     places: &[".taskmaster/tasks/tasks.json", "tasks/tasks.json", "tasks.json"],
     is_data: Path::is_file,
     read,
