@@ -1,7 +1,10 @@
 //! Who is asking: a person or an agent, and through which front end.
 
+use std::io::IsTerminal;
+
 use jiff::Timestamp;
 
+use super::client::{self, ANY_AGENT_MARKER, Client};
 use crate::store::{text, time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,8 +17,8 @@ pub enum Channel {
 
 #[derive(Debug, Clone)]
 pub struct Agent {
-    /// `claude`, `codex`, `gemini`, or `agent` for any other.
-    pub client: String,
+    /// `None` for one that sprag does not know, or that does not name itself.
+    pub client: Option<&'static Client>,
     pub session: Option<String>,
 }
 
@@ -32,28 +35,22 @@ pub struct Caller {
     pub offline: bool,
 }
 
-/// The variables that mark each client's shell, and those that hold its session.
-pub const AGENT_MARKERS: [(&str, &[&str], &[&str]); 4] = [
-    ("codex", &["CODEX_SESSION_ID", "CODEX_THREAD_ID"], &["CODEX_SESSION_ID", "CODEX_THREAD_ID"]),
-    ("gemini", &["GEMINI_CLI", "GEMINI_CLI_IN_SHELL"], &["GEMINI_SESSION_ID"]),
-    ("claude", &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"], &["CLAUDE_CODE_SESSION_ID"]),
-    ("agent", &["AI_AGENT"], &[]),
-];
-
 impl Caller {
     /// Reads the caller from the environment. Whatever comes by hook or MCP is an agent's.
     pub fn from_environment(channel: Channel) -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let marked = AGENT_MARKERS.iter().find_map(|(client, markers, sessions)| {
-            markers.iter().find_map(|name| variable(name))?;
-            let session = sessions.iter().find_map(|name| variable(name));
-            Some(Agent { client: (*client).to_owned(), session })
+        let first = |names: &[&str]| names.iter().find_map(|name| variable(name));
+        let marked = client::by_precedence().find(|client| {
+            first(client.shell_markers).is_some()
+                || (first(client.shared_markers).is_some() && !std::io::stdin().is_terminal())
         });
-        let unmarked = matches!(channel, Channel::Hook | Channel::Mcp)
-            .then(|| Agent { client: "agent".into(), session: None });
+        let is_agent = marked.is_some()
+            || variable(ANY_AGENT_MARKER).is_some()
+            || matches!(channel, Channel::Hook | Channel::Mcp);
+        let session = marked.and_then(|client| first(client.session_variables));
         Self {
             channel,
-            agent: marked.or(unmarked),
+            agent: is_agent.then_some(Agent { client: marked, session }),
             label: variable("SPRAG_ACTOR"),
             fixed_time: variable("SPRAG_NOW").and_then(|now| time::parse(&now)),
             offline: variable("SPRAG_OFFLINE")
@@ -71,11 +68,15 @@ impl Caller {
 }
 
 impl Agent {
+    pub fn client_name(&self) -> &'static str {
+        self.client.map_or("agent", |client| client.name)
+    }
+
     /// Such as `claude-1f3a9c`. The session is hashed because some clients' IDs start with the time.
     pub fn name(&self) -> String {
         match &self.session {
-            Some(session) => format!("{}-{}", self.client, &text::digest(session)[..6]),
-            None => self.client.clone(),
+            Some(session) => format!("{}-{}", self.client_name(), &text::digest(session)[..6]),
+            None => self.client_name().to_owned(),
         }
     }
 }

@@ -79,11 +79,12 @@ impl App {
         Slot { folder: self.repo.local_dir(), key: item.key() }
     }
 
-    /// Codex ends every process of a sandboxed command with it, and waits on a long one instead.
+    /// Whether the caller is an agent whose worker would outlive this process.
     pub(super) fn detaches(&self) -> bool {
-        let in_codex_shell =
-            |client: &str| client == "codex" && self.caller.channel == Channel::Cli;
-        cfg!(unix) && self.caller.agent.as_ref().is_some_and(|agent| !in_codex_shell(&agent.client))
+        let Some(agent) = &self.caller.agent else { return false };
+        let would_live = self.caller.channel != Channel::Cli
+            || agent.client.is_none_or(|client| client.worker_outlives_shell);
+        cfg!(unix) && would_live
     }
 
     /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker

@@ -28,6 +28,20 @@ impl App {
         Claims::of(&self.repo)
     }
 
+    pub(super) fn claims_here(&self) -> Vec<Claim> {
+        self.claims().all().into_iter().filter(|claim| claim.worktree == self.repo.root).collect()
+    }
+
+    /// Stores what `revise` makes of this worktree's claims. The lock is taken only if it changes any.
+    pub(super) fn revise_claims(&self, revise: impl Fn(&Claim) -> Option<Claim>) -> Result<()> {
+        let revised = || self.claims_here().iter().filter_map(&revise).collect::<Vec<_>>();
+        if revised().is_empty() {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        revised().iter().try_for_each(|claim| self.claims().put(claim).map(drop))
+    }
+
     pub fn live_claim(&self, id: &str) -> Option<Claim> {
         self.claims().get(id).filter(|claim| claim.is_live(self.now(), self.config.claims.lease.0))
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::caller::Caller;
-use super::setup::client::Client;
+use super::client::Client;
 use super::setup::git_hook::{POST_CHECKOUT, PRE_COMMIT};
 use super::setup::{Draft, Written, local};
 use super::{App, merge_driver};
@@ -26,7 +26,7 @@ pub struct InitOptions {
     pub test: Option<String>,
     /// Lets agents approve.
     pub unattended: bool,
-    pub agents: Vec<Client>,
+    pub agents: Vec<&'static Client>,
     /// Installs the pre-commit hook even with no agent to wire.
     pub git_hook: bool,
     /// Keeps everything from git.
@@ -37,7 +37,7 @@ pub struct InitOptions {
 pub struct Initialised {
     #[serde(flatten)]
     pub written: Written,
-    pub agents: Vec<Client>,
+    pub agents: Vec<&'static Client>,
     pub local: bool,
     /// The languages whose manifests were found.
     pub detected: Vec<&'static str>,

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::App;
 use super::assess::progress_mark;
+use super::client::Tool;
 use crate::brain::errors::error_lines;
 use crate::error::Result;
 use crate::monitor::assessment::Assessment;
@@ -34,13 +35,17 @@ impl App {
     ///
     /// Make the step with [`Step::answered`], which strips the client's wrapping.
     pub fn observe_step(&self, who: Observed<'_>, step: &Step) -> Result<Option<String>> {
+        let client = self.caller.agent.as_ref().and_then(|agent| agent.client);
+        let (task, ends_subagent) = match client.and_then(|client| client.tool(&step.tool)) {
+            Some((_, Tool::Delegate { task, is_its_end, .. })) => (*task, *is_its_end),
+            _ => (None, false),
+        };
         self.with_session(who, |session, item| {
-            if step.tool.ends_with("spawn_agent") {
-                session.task = step.input["message"].as_str().map(kept_text);
+            if let Some(task) = task {
+                session.task = step.input[task].as_str().map(kept_text);
             }
             let notice = self.take_step(session, item, step)?;
-            // Gemini CLI has no event for a subagent's end but that of the call which ran it.
-            if let Some(item) = item.filter(|_| step.tool == "invoke_agent") {
+            if let Some(item) = item.filter(|_| ends_subagent) {
                 self.file_assessment(self.weigh(item, session.detector.indicators())?, None);
             }
             Ok(notice.or(session.unsaid.take()))

@@ -13,7 +13,6 @@ use crate::store::repo::Repo;
 use crate::store::{files, state, text};
 use crate::work::claims::Claim;
 
-pub const CLIENTS: [&str; 3] = ["claude", "codex", "gemini"];
 const FOLDER: &str = "agents";
 const VERSION: u32 = 1;
 const MAX_SESSIONS: usize = 100;
@@ -158,11 +157,12 @@ impl App {
             if !sessions.has_ended(session) {
                 return (!claim.anonymous).then_some(shared);
             }
-            // Gemini's shell does not know its session, and goes by the client's name.
+            // A shell that does not know its session goes by the client's name.
             let agent = self.caller.agent.as_ref()?;
-            let is_known = agent.client != "gemini" || self.caller.label.is_some();
+            let is_known = agent.client.is_none_or(|client| client.shell_knows_session)
+                || self.caller.label.is_some();
             Some(Claim {
-                holder: if is_known { self.actor().to_owned() } else { agent.client.clone() },
+                holder: if is_known { self.actor() } else { agent.client_name() }.to_owned(),
                 session: agent.session.clone().filter(|_| is_known),
                 ..shared
             })
@@ -183,7 +183,7 @@ impl App {
     /// Notes that the client's hook is live, and renews the leases that its agent works under.
     pub fn note_activity(&self) -> Result<()> {
         if let Some(agent) = &self.caller.agent {
-            self.sessions().note_hook(&agent.client)?;
+            self.sessions().note_hook(agent.client_name())?;
         }
         let (now, lease) = (self.now(), self.config.claims.lease.0);
         let pulse = SignedDuration::try_from(lease / 4).map_or(PULSE, |part| part.min(PULSE));
@@ -192,19 +192,5 @@ impl App {
             let is_own = self.holds(claim) || claim.anonymous;
             (is_due && is_own).then(|| Claim { renewed: now, ..claim.clone() })
         })
-    }
-
-    pub(super) fn claims_here(&self) -> Vec<Claim> {
-        self.claims().all().into_iter().filter(|claim| claim.worktree == self.repo.root).collect()
-    }
-
-    /// Stores what `revise` makes of this worktree's claims. The lock is taken only if it changes any.
-    fn revise_claims(&self, revise: impl Fn(&Claim) -> Option<Claim>) -> Result<()> {
-        let revised = || self.claims_here().iter().filter_map(&revise).collect::<Vec<_>>();
-        if revised().is_empty() {
-            return Ok(());
-        }
-        let _lock = self.lock()?;
-        revised().iter().try_for_each(|claim| self.claims().put(claim).map(drop))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::App;
-use super::sessions::CLIENTS;
+use super::client::{self, Client};
 use crate::error::Result;
 use crate::store::{state, text};
 use crate::work::item::Item;
@@ -51,21 +51,20 @@ impl App {
             return Some(true);
         }
         let (agent, sessions) = (self.caller.agent.as_ref()?, self.sessions());
-        let is_hooked = |client: &str| match &agent.session {
+        let is_hooked = |client: &Client| match &agent.session {
             Some(_) => sessions.is_hooked(),
-            None => sessions.hook_last_seen(client).is_some_and(|at| {
+            None => sessions.hook_last_seen(client.name).is_some_and(|at| {
                 self.now().duration_since(at).unsigned_abs() <= self.config.claims.lease.0
             }),
         };
         // A client that does not name itself, as over MCP, may be any of them.
-        let mut clients = CLIENTS.into_iter().filter(|c| ["agent", *c].contains(&&*agent.client));
+        let mut clients =
+            client::ALL.iter().filter(|one| agent.client.is_none_or(|own| own == **one));
         clients.any(|client| is_hooked(client) && self.has_subagent(client, name)).then_some(false)
     }
 
     /// sprag's own subagents exist once they are installed; any other is the workflow's promise.
-    fn has_subagent(&self, client: &str, name: &str) -> bool {
-        let ending = if client == "codex" { "toml" } else { "md" };
-        !name.starts_with("sprag-")
-            || self.repo.exists(&format!(".{client}/agents/{name}.{ending}"))
+    fn has_subagent(&self, client: &Client, name: &str) -> bool {
+        !name.starts_with("sprag-") || self.repo.exists(&client.subagents.path(name))
     }
 }

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::help::one_of;
 use super::{Context, ui};
 use crate::app::assess_trace::{TraceReport, assess_trace};
+use crate::app::client;
 use crate::error::Result;
 use crate::monitor::render;
 
@@ -13,12 +15,17 @@ pub struct Args {
     /// The item [default: the one started here]
     #[arg(conflicts_with = "trace")]
     id: Option<String>,
-    /// Assess recorded runs: JSON steps, or transcripts of Claude Code, Codex or Gemini CLI
-    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1.., help = trace_help())]
     trace: Vec<PathBuf>,
     /// Also report the highest count that each signal reached in a trace
     #[arg(long, requires = "trace")]
     peaks: bool,
+}
+
+fn trace_help() -> String {
+    let readable = client::ALL.iter().filter(|client| client.has_transcript_reader);
+    let titles = one_of(readable.map(|client| client.title));
+    format!("Assess recorded runs: JSON steps, or transcripts of {titles}")
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {

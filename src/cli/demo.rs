@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde::Serialize;
 
 use super::{Context, ui};
-use crate::app::caller::AGENT_MARKERS;
+use crate::app::client;
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::{files, git};
@@ -158,8 +158,7 @@ impl Stage {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(format!("sprag() {{ \"$SPRAG_PROGRAM\" \"$@\"; }}; exec 2>&1; {line}"));
         shell.current_dir(&self.root).stdin(Stdio::null()).env("SPRAG_PROGRAM", &self.program);
-        let markers = AGENT_MARKERS.iter().flat_map(|(_, markers, _)| markers.iter().copied());
-        for variable in markers.chain(git::HOOK_VARIABLES) {
+        for variable in client::markers().chain(git::HOOK_VARIABLES) {
             shell.env_remove(variable);
         }
         shell

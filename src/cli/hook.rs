@@ -1,6 +1,8 @@
 //! `sprag hook`.
 
 use super::Context;
+use super::help::one_of;
+use crate::app::client;
 use crate::error::Result;
 
 /// Answer an agent client's hook event, read from standard input
@@ -9,7 +11,7 @@ use crate::error::Result;
 /// agent work.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// claude, codex or gemini
+    #[arg(help = one_of(client::names()))]
     client: Option<String>,
 }
 

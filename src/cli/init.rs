@@ -1,19 +1,17 @@
 //! `sprag init`.
 
 use super::Context;
-use crate::app::App;
+use super::help::one_of;
 use crate::app::init::{self, InitOptions, Initialised};
 use crate::app::setup::Written;
-use crate::app::setup::client::Client;
+use crate::app::{App, client};
 use crate::error::Result;
 use crate::store::config::{Config, Tests};
 use crate::store::repo::Repo;
 
 /// Set sprag up in this repository, adopting any work files that it has
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  sprag init --agent claude,codex,gemini\n  sprag init --local --agent claude\n  sprag init --undo"
-)]
+#[command(after_help = examples())]
 pub struct Args {
     /// The command that runs the tests [default: detected for Rust, Python, Node and Go]
     #[arg(long, value_name = "CMD")]
@@ -21,8 +19,7 @@ pub struct Args {
     /// Let agents approve plans and decisions
     #[arg(long)]
     unattended: bool,
-    /// Wire hooks, MCP, subagents and skills into claude, codex or gemini, and add the git hook
-    #[arg(long = "agent", value_name = "CLIENT", value_delimiter = ',')]
+    #[arg(long = "agent", value_name = "CLIENT", value_delimiter = ',', help = agent_help())]
     agents: Vec<String>,
     /// Add the pre-commit hook, even with no --agent
     #[arg(long)]
@@ -35,12 +32,21 @@ pub struct Args {
     undo: bool,
 }
 
+fn examples() -> String {
+    let all = client::names().join(",");
+    format!(
+        "Examples:\n  sprag init --agent {all}\n  sprag init --local --agent claude\n  sprag init --undo"
+    )
+}
+
+fn agent_help() -> String {
+    let names = one_of(client::names());
+    format!("Wire hooks, MCP, subagents and skills into {names}, and add the git hook")
+}
+
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let Args { test, unattended, agents, git_hook, local, undo } = args;
-    let mut agents =
-        agents.iter().map(|name| Client::from_argument(name)).collect::<Result<Vec<_>>>()?;
-    agents.sort();
-    agents.dedup();
+    let agents = client::from_arguments(&agents)?;
     let repo = Repo::discover(context.directory())?;
     if undo {
         let config = Config::load(&repo).unwrap_or_default();
@@ -49,8 +55,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     }
     let options = InitOptions { test, unattended, agents, git_hook, local };
     let (app, report) = init::init(&repo, &context.caller(), &options, &|| context.progress())?;
+    let needs_tests = app.needs_test_command()?;
     context.adopt(app).warn_of(&report.problems, context.json());
-    context.emit(&report, text)
+    context.emit(&report, |report| text(report, needs_tests))
 }
 
 fn undone(written: &Written) -> String {
@@ -77,7 +84,7 @@ fn changes(written: &Written) -> Vec<String> {
     lines
 }
 
-fn text(report: &Initialised) -> String {
+fn text(report: &Initialised, needs_tests: bool) -> String {
     let mut lines = changes(&report.written);
     lines.extend(
         (!report.detected.is_empty()).then(|| format!("project: {}", report.detected.join(", "))),
@@ -85,6 +92,7 @@ fn text(report: &Initialised) -> String {
     lines.push(match &report.test {
         Some(Tests::Command(command)) => format!("test command: {command}"),
         Some(Tests::Suites(suites)) => format!("test commands: {}", suites.iter().map(|suite| suite.command.as_str()).collect::<Vec<_>>().join("; ")),
+        None if !needs_tests => "test command: none found, and the workflow needs none".into(),
         None => "test command: none found, so nothing can leave implement until you run `sprag config test 'COMMAND'`".into(),
     });
     lines.push(format!("test paths: {}", report.test_paths.join(" ")));
@@ -95,9 +103,7 @@ fn text(report: &Initialised) -> String {
     lines.extend(
         report.local.then(|| "local: git sees none of this; `sprag init --undo` removes it".into()),
     );
-    lines.extend(
-        report.agents.iter().map(|client| format!("{}: {}", client.name(), client.consent())),
-    );
+    lines.extend(report.agents.iter().map(|client| format!("{}: {}", client.name, client.consent)));
     lines.extend((!report.agents.is_empty()).then(|| "check: `sprag doctor`".into()));
     lines.push(match report.items {
         0 => "next: `sprag new TITLE --start`".into(),

@@ -1,4 +1,4 @@
-//! The one form of reply that all three clients read alike. A call passes by silence, because
+//! The one form of reply that all clients read alike. A call passes by silence, because
 //! saying "allow" would skip the user's own permission prompt.
 
 use serde_json::{Value, json};

@@ -7,85 +7,91 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{patch, shell};
+use crate::app::client::{Client, Replacement, Tool};
 use crate::app::guard::{Attempt, Effect, Reach, Write};
 use crate::monitor::steps::Step;
 use crate::monitor::transcript::text_of;
 
-const SHELLS: [&str; 4] = ["Bash", "run_shell_command", "shell", "exec_command"];
-
 pub struct Call<'a> {
     /// The event, or one entry of a batch.
     payload: &'a Value,
-    pub tool: &'a str,
+    name: &'a str,
+    /// The client whose tool it is.
+    client: &'static Client,
+    /// `None` for one that changes nothing, as far as is known.
+    tool: Option<&'static Tool>,
     input: &'a Value,
 }
 
 impl<'a> Call<'a> {
-    pub fn of(payload: &'a Value) -> Self {
-        let tool = payload["tool_name"].as_str().unwrap_or_default();
-        Self { payload, tool, input: &payload["tool_input"] }
+    pub fn of(client: &'static Client, payload: &'a Value) -> Self {
+        let name = payload["tool_name"].as_str().unwrap_or_default();
+        let (owner, tool) = client.tool(name).unzip();
+        let client = owner.unwrap_or(client);
+        Self { payload, name, client, tool, input: &payload["tool_input"] }
     }
 
     fn argument(&self, names: &[&str]) -> Option<&'a str> {
         names.iter().find_map(|name| self.input[*name].as_str())
     }
 
+    /// Whether its answer is that of a finished command.
     pub fn is_shell(&self) -> bool {
-        SHELLS.contains(&self.tool)
+        matches!(self.tool, Some(Tool::Shell { waits: true, .. }))
+    }
+
+    pub fn is_to_sprag(&self) -> bool {
+        matches!(self.tool, Some(Tool::Sprag))
     }
 
     /// What the call does to files, as far as its arguments show.
     pub fn attempt(&self, cwd: &Path) -> Attempt {
-        let file = |effect: Effect| {
-            let path = self.argument(&["file_path", "notebook_path"]);
-            Attempt::of(path.map(|path| Write::new(cwd.join(path), effect)).into_iter().collect())
+        let file = |names: &[&str], effect: Effect| {
+            let path = self.argument(names).map(|path| (self.client.locate)(cwd, path));
+            Attempt::of(path.map(|path| Write::new(path, effect)).into_iter().collect())
         };
-        match self.tool {
-            _ if self.payload["tool_target_is_remote"] == true => Attempt::default(),
-            "Write" | "write_file" => {
-                file(self.argument(&["content"]).map_or_else(Effect::unknown, Effect::whole))
+        match self.tool.filter(|_| self.payload["tool_target_is_remote"] != true) {
+            Some(Tool::Write { path, content }) => {
+                file(path, self.argument(content).map_or_else(Effect::unknown, Effect::whole))
             }
-            "Edit" | "replace" => file(replacements(vec![self.input.clone()])),
-            "MultiEdit" => {
-                file(replacements(self.input["edits"].as_array().cloned().unwrap_or_default()))
-            }
-            "NotebookEdit" => file(Effect::unknown()),
-            "apply_patch" => {
-                let text = self.argument(&["command", "input", "patch"]).or(self.input.as_str());
+            Some(Tool::Replace(form)) => file(form.path, replacements(form, self.input)),
+            Some(Tool::Patch { text }) => {
+                let text = self.argument(text).or(self.input.as_str());
                 Attempt::of(patch::writes(text.unwrap_or_default(), cwd))
             }
-            _ if self.is_shell() => {
-                let folder = self.argument(&["dir_path", "workdir"]).unwrap_or(".");
-                shell::attempt(&self.command(), &cwd.join(folder))
+            Some(Tool::Shell { command, folder, .. }) => {
+                let folder = self.argument(folder).unwrap_or(".");
+                shell::attempt(&self.command(command), &cwd.join(folder))
             }
-            tool if tool.starts_with("mcp__sprag__") || tool.starts_with("mcp_sprag_") => {
-                Attempt::default()
-            }
-            tool if tool.starts_with("mcp_") || tool == "PowerShell" => {
-                Attempt { reach: Reach::Anything, ..Attempt::default() }
-            }
-            _ => Attempt::default(),
+            Some(Tool::Unforeseen) => Attempt { reach: Reach::Anything, ..Attempt::default() },
+            Some(Tool::Delegate { .. } | Tool::Sprag) | None => Attempt::default(),
         }
     }
 
-    fn command(&self) -> String {
-        match self.input["command"].as_array() {
+    /// A path that the client would search the project for, so that its file cannot be foreseen.
+    pub fn sought_path(&self, cwd: &Path) -> Option<&'a str> {
+        let Some(Tool::Replace(form @ Replacement { searches: true, .. })) = self.tool else {
+            return None;
+        };
+        let path = self.argument(form.path).filter(|path| Path::new(path).is_relative())?;
+        let creates = self.argument(&[form.old]).is_none_or(str::is_empty);
+        (!creates && !(self.client.locate)(cwd, path).exists()).then_some(path)
+    }
+
+    fn command(&self, names: &[&str]) -> String {
+        match names.iter().find_map(|name| self.input[*name].as_array()) {
             Some(words) => {
                 let words = words.iter().filter_map(Value::as_str);
                 words.map(crate::store::text::shell_quote).collect::<Vec<_>>().join(" ")
             }
-            None => self.argument(&["command", "cmd"]).unwrap_or_default().to_owned(),
+            None => self.argument(names).unwrap_or_default().to_owned(),
         }
     }
 
     /// The subagent that this call hands work to.
     pub fn subagent(&self) -> Option<&'a str> {
-        match self.tool {
-            "Agent" | "Task" => self.argument(&["subagent_type"]),
-            "invoke_agent" => self.argument(&["agent_name"]),
-            tool if tool.ends_with("spawn_agent") => self.argument(&["agent_type", "task_name"]),
-            _ => None,
-        }
+        let Some(Tool::Delegate { subagent, .. }) = self.tool else { return None };
+        self.argument(subagent)
     }
 
     /// The finished call as the monitor reads it.
@@ -98,7 +104,7 @@ impl<'a> Call<'a> {
         let status = response["status"].as_str().filter(|status| *status != "completed");
         shown.extend(status.map(str::to_owned));
         let step = Step {
-            tool: self.tool.to_owned(),
+            tool: self.name.to_owned(),
             input: self.input.clone(),
             error: failure.is_some() || !response["error"].is_null(),
             ..Step::default()
@@ -130,20 +136,21 @@ impl<'a> Call<'a> {
 }
 
 /// Text replacements, made in order. The result is unknown if one finds nothing to replace.
-fn replacements(edits: Vec<Value>) -> Effect {
-    let clue = edits.iter().flat_map(|edit| edit["new_string"].as_str()).collect();
+fn replacements(form: &'static Replacement, input: &Value) -> Effect {
+    let edits = match form.list {
+        Some(list) => input[list].as_array().cloned().unwrap_or_default(),
+        None => vec![input.clone()],
+    };
+    let clue = edits.iter().flat_map(|edit| edit[form.new].as_str()).collect();
     Effect::rewrite(clue, move |before| {
         edits.iter().try_fold(before.replace("\r\n", "\n"), |text, edit| {
-            let [old, new] = ["old_string", "new_string"]
+            let [old, new] = [form.old, form.new]
                 .map(|key| edit[key].as_str().map(|text| text.replace("\r\n", "\n")));
             let (old, new) = (old?, new?);
-            let is_all = edit["replace_all"] == true
-                || edit["allow_multiple"] == true
-                || edit["expected_replacements"].as_u64() > Some(1);
             match old.as_str() {
                 "" => text.is_empty().then_some(new),
                 _ if !text.contains(&old) => None,
-                _ if is_all => Some(text.replace(&old, &new)),
+                _ if (form.is_for_all)(edit) => Some(text.replace(&old, &new)),
                 _ => Some(text.replacen(&old, &new, 1)),
             }
         })

@@ -1,37 +1,23 @@
-//! The three clients' events under one set of names.
+//! The clients' events under one set of names.
 
 use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::call::Call;
 use crate::app::caller::{Agent, Caller, Channel};
+use crate::app::client::{self, Client, Moment};
 use crate::app::observe::Observed;
-use crate::app::sessions::CLIENTS;
 use crate::store::text;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
-    SessionStart,
-    SessionEnd,
-    Prompt,
-    BeforeTool,
-    AfterTool,
-    /// Claude Code's summary of a turn's calls, the only event for an edit that did not apply.
-    AfterBatch,
-    SubagentStart,
-    SubagentStop,
-    Stop,
-    Other,
-}
 
 #[derive(Debug)]
 pub struct Event {
-    pub client: &'static str,
+    pub client: &'static Client,
     pub payload: Value,
 }
 
 impl Event {
-    pub fn parse(client: Option<&str>, bytes: &[u8]) -> Result<Self, String> {
+    pub fn parse(name: Option<&str>, bytes: &[u8]) -> Result<Self, String> {
         let source = String::from_utf8_lossy(bytes);
         let source = source.trim_start_matches('\u{feff}');
         let payload: Value = serde_json::from_str(source)
@@ -40,14 +26,14 @@ impl Event {
         if !payload["hook_event_name"].is_string() {
             return Err("the event has no `hook_event_name`".into());
         }
-        let client = match client {
-            Some(name) => CLIENTS.into_iter().find(|known| *known == name).ok_or_else(|| {
-                format!("unknown client `{}`; use {}", text::clip(name, 40), CLIENTS.join(", "))
-            })?,
-            None if payload.get("timestamp").is_some() => "gemini",
-            None if payload["transcript_path"].to_string().contains("rollout-") => "codex",
-            None => "claude",
+        let is_meant = |client: &&Client| match name {
+            Some(name) => client.name == name,
+            None => (client.has_sent)(&payload),
         };
+        let client = client::by_precedence().find(is_meant).ok_or_else(|| {
+            let name = text::clip(name.unwrap_or_default(), 40);
+            format!("unknown client `{name}`; use {}", client::names().join(", "))
+        })?;
         Ok(Self { client, payload })
     }
 
@@ -56,18 +42,11 @@ impl Event {
     }
 
     pub fn moment(&self) -> Moment {
-        match self.name() {
-            "SessionStart" => Moment::SessionStart,
-            "SessionEnd" => Moment::SessionEnd,
-            "UserPromptSubmit" | "BeforeAgent" => Moment::Prompt,
-            "PreToolUse" | "BeforeTool" => Moment::BeforeTool,
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" => Moment::AfterTool,
-            "PostToolBatch" => Moment::AfterBatch,
-            "SubagentStart" => Moment::SubagentStart,
-            "SubagentStop" => Moment::SubagentStop,
-            "Stop" | "AfterAgent" => Moment::Stop,
-            _ => Moment::Other,
-        }
+        self.client.moment(self.name())
+    }
+
+    pub fn call(&self) -> Call<'_> {
+        Call::of(self.client, &self.payload)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -81,13 +60,13 @@ impl Event {
 
     pub fn caller(&self) -> Caller {
         let session = self.text("session_id").map(str::to_owned);
-        let agent = Agent { client: self.client.to_owned(), session };
+        let agent = Agent { client: Some(self.client), session };
         Caller { agent: Some(agent), ..Caller::from_environment(Channel::Hook) }
     }
 
     pub fn observed(&self) -> Observed<'_> {
         Observed {
-            session: self.text("session_id").unwrap_or(self.client),
+            session: self.text("session_id").unwrap_or(self.client.name),
             subagent: self.text("agent_id"),
         }
     }

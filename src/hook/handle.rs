@@ -4,16 +4,18 @@ use std::path::Path;
 
 use super::answer::{Answer, words};
 use super::call::Call;
-use super::event::{Event, Moment};
+use super::event::Event;
 use crate::app::App;
+use crate::app::client::{Moment, claude};
 use crate::app::guard::{self, Attempt};
+use crate::app::mcp_calls::Announced;
 use crate::app::sessions::Sessions;
-use crate::app::setup::announced::Announced;
 use crate::app::stop::Stopping;
 use crate::error::{Error, Kind, Result};
 use crate::monitor::steps::Step;
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
+use crate::store::text;
 use crate::view;
 
 pub fn event(event: &Event) -> Answer {
@@ -23,7 +25,7 @@ pub fn event(event: &Event) -> Answer {
     }
     let cwd = event.cwd();
     let attempt = match moment {
-        Moment::BeforeTool | Moment::AfterTool => Call::of(&event.payload).attempt(&cwd).resolved(),
+        Moment::BeforeTool | Moment::AfterTool => event.call().attempt(&cwd).resolved(),
         _ => Attempt::default(),
     };
     if moment == Moment::BeforeTool && attempt.is_harmless() {
@@ -70,8 +72,8 @@ fn without_project(event: &Event, cwd: &Path) -> Answer {
 
 /// Tells sprag's MCP server where Claude's next call to it comes from.
 fn announce(event: &Event, cwd: &Path) {
-    if event.client == "claude"
-        && Call::of(&event.payload).tool.starts_with("mcp__sprag__")
+    if *event.client == claude::CLIENT
+        && event.call().is_to_sprag()
         && let (Some(call), Some(repo)) =
             (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
     {
@@ -95,7 +97,7 @@ fn fail_open(repo: &Repo, event: &Event, error: &Error) -> Answer {
 /// `is_home` marks the one project that keeps the session's trace.
 fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Answer> {
     let lines = match event.moment() {
-        Moment::BeforeTool => match app.guard(attempt) {
+        Moment::BeforeTool => match before_tool(app, event, attempt) {
             Err(error) if error.kind == Kind::Refused => {
                 return Ok(Answer::refuse(format!("sprag: {}", words(&error))));
             }
@@ -125,8 +127,21 @@ fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result
     Ok(Answer::tell(event.name(), &lines))
 }
 
+fn before_tool(app: &App, event: &Event, attempt: &Attempt) -> Result<()> {
+    match event.call().sought_path(&event.cwd()) {
+        Some(path) if !app.is_paused() => {
+            let message = format!(
+                "there is no {}, so it is unclear which file would change",
+                text::clip(path, 200)
+            );
+            Err(Error::refused("not-found", message).hint("give the file's full path"))
+        }
+        _ => app.guard(attempt),
+    }
+}
+
 fn after_tool(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Vec<String>> {
-    let call = Call::of(&event.payload);
+    let call = event.call();
     let (mut advice, mut recorded) = (Vec::new(), Ok(()));
     let aftermath = app.after_tool(attempt, || {
         if is_home {
@@ -160,7 +175,10 @@ fn unapplied_calls(app: &App, event: &Event) -> Vec<String> {
     let is_unapplied = |call: &&serde_json::Value| {
         call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
     };
-    calls.filter(is_unapplied).filter_map(|c| observe(app, event, &Call::of(c).step())).collect()
+    calls
+        .filter(is_unapplied)
+        .filter_map(|c| observe(app, event, &Call::of(event.client, c).step()))
+        .collect()
 }
 
 fn subagent(app: &App, event: &Event) -> Result<Vec<String>> {

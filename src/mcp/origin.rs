@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::app::caller::{Agent, Caller, Channel};
-use crate::app::setup::announced::Announced;
+use crate::app::client::codex;
+use crate::app::mcp_calls::Announced;
 use crate::store::repo::Repo;
 
 pub struct Origin {
@@ -36,8 +37,8 @@ impl Origin {
         };
         if let Some(agent) = &mut caller.agent {
             // Codex scrubs its servers' environment, so only its name tells it.
-            if self.client.starts_with("codex") {
-                *agent = Agent { client: "codex".into(), session: None };
+            if self.client.starts_with(codex::CLIENT.name) {
+                *agent = Agent { client: Some(&codex::CLIENT), session: None };
             }
             agent.session = session.or(agent.session.take());
         }

@@ -2,29 +2,38 @@
 
 use super::{Check, probe, user};
 use crate::app::App;
-use crate::app::setup::client::Client;
+use crate::app::client::Client;
 use crate::app::setup::local;
 use crate::app::setup::piece::{Layer, Piece};
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::{text, time};
 
-pub fn checks(repo: &Repo, app: Option<&App>, client: Client) -> Vec<Check> {
-    let name = |layer: &str| format!("{} {layer}", client.name());
+pub fn checks(repo: &Repo, app: Option<&App>, client: &'static Client) -> Vec<Check> {
+    let name = |layer: &str| format!("{} {layer}", client.name);
     let mut checks = vec![Check::of(&name("files"), |name| files(name, repo, client))];
     if let Some(app) = app {
         checks.push(guard(&name("guard"), app, client));
         checks.push(in_use(&name("hooks"), app, client));
     }
-    if client == Client::Gemini && !user::has_hooks(client) && is_in_subfolder(repo) {
-        let message = "started in this subfolder, Gemini runs none of the project's hooks";
+    if let Some(path) = client.instructions_hidden_by(repo)
+        && !local::is_wired_locally(repo, client)
+    {
+        let message = format!("{} reads {path}, which lacks sprag's part", client.title);
+        let fix = format!("copy that part to it from {}", client.instruction_files.join(" or "));
+        checks.push(Check::warning(&name("instructions"), message, fix));
+    }
+    if let Some(message) = client.subfolder_warning
+        && !user::has_hooks(client)
+        && is_in_subfolder(repo)
+    {
         let fix = format!("start it at the root; or {}", client.by_hand(Layer::Hooks));
         checks.push(Check::warning(&name("folder"), message, fix));
     }
     checks
 }
 
-fn files(name: &str, repo: &Repo, client: Client) -> Result<Check> {
+fn files(name: &str, repo: &Repo, client: &'static Client) -> Result<Check> {
     let is_local = local::is_wired_locally(repo, client);
     let mut lacking: Vec<Piece> = Vec::new();
     for piece in client.pieces(repo, is_local) {
@@ -45,7 +54,7 @@ fn files(name: &str, repo: &Repo, client: Client) -> Result<Check> {
     let flag = if is_local { " --local" } else { "" };
     let fix = match first.obstacle(repo, is_local) {
         Some(_) => client.by_hand(first.layer),
-        None => format!("run `sprag init{flag} --agent {}`", client.name()),
+        None => format!("run `sprag init{flag} --agent {}`", client.name),
     };
     let is_unguarded = first.layer == Layer::Hooks && (is_local || !first.is_private);
     Ok(if is_unguarded {
@@ -55,7 +64,7 @@ fn files(name: &str, repo: &Repo, client: Client) -> Result<Check> {
     })
 }
 
-fn guard(name: &str, app: &App, client: Client) -> Check {
+fn guard(name: &str, app: &App, client: &'static Client) -> Check {
     if app.is_paused() {
         Check::warning(name, "is paused in this worktree", "run `sprag pause off`")
     } else if probe::guard_denies(&app.repo, client) {
@@ -65,17 +74,17 @@ fn guard(name: &str, app: &App, client: Client) -> Check {
     }
 }
 
-fn in_use(name: &str, app: &App, client: Client) -> Check {
+fn in_use(name: &str, app: &App, client: &'static Client) -> Check {
     if let Some((setting, path)) = user::hooks_switch(&app.repo, client) {
         let message = format!("`{setting}` switches all hooks off");
         return Check::error(name, message, format!("remove it from {}", path.display()));
     }
-    match app.sessions().hook_last_seen(client.name()) {
+    match app.sessions().hook_last_seen(client.name) {
         Some(seen) => Check::ok(name, format!("last ran at {}", time::stamp(seen))),
-        None if user::lacks_trust(&app.repo, client) => {
-            Check::warning(name, "are off: this folder is not trusted", client.consent())
+        None if (client.lacks_trust)(&app.repo) => {
+            Check::warning(name, "are off: this folder is not trusted", client.consent)
         }
-        None => Check::warning(name, "have never run here", client.consent()),
+        None => Check::warning(name, "have never run here", client.consent),
     }
 }
 

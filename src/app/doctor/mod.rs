@@ -6,13 +6,13 @@ mod user;
 
 use serde::Serialize;
 
-use super::setup::client::Client;
+use super::client::{self, Client};
 use super::setup::git_hook::PRE_COMMIT;
 use super::setup::local;
 use super::{App, merge_driver};
 use crate::error::{Error, Result};
-use crate::store::globs;
 use crate::store::repo::Repo;
+use crate::store::{git, globs, text};
 
 /// Where CI services keep their settings.
 const CI_FILES: [&str; 8] = [
@@ -86,7 +86,8 @@ pub fn diagnose(repo: &Repo, app: Result<&App>) -> Diagnosis {
     checks.push(probe::program(repo));
     let clients = Client::wired(repo);
     if clients.is_empty() {
-        let fix = "run `sprag init --agent claude,codex,gemini`, naming those that you use";
+        let all = client::names().join(",");
+        let fix = format!("run `sprag init --agent {all}`, naming those that you use");
         checks.push(Check::warning("agents", "none is wired, so no edit is guarded", fix));
     } else {
         checks.push(probe::mcp(repo));
@@ -121,7 +122,18 @@ impl App {
             })
         });
         let workflow = Check::of("workflow", |name| Ok(Check::ok(name, &self.workflow()?.path)));
-        vec![workflow, tests, items]
+        [workflow, tests, items].into_iter().chain(self.sparse_checkout()).collect()
+    }
+
+    /// Work files that git keeps off the disk are not listed, and their IDs look free.
+    fn sparse_checkout(&self) -> Option<Check> {
+        let work = &self.config.paths.work;
+        let listed = git::run(&self.repo.root, &["ls-files", "-t", "-z", "--", work]).ok()?;
+        let is_left_out = |path: &str| path.ends_with(".md") && !self.repo.exists(path);
+        git::fields(&listed).find(|entry| entry.strip_prefix("S ").is_some_and(is_left_out))?;
+        let message = format!("leaves out work files in {work}, so their IDs could be used again");
+        let fix = format!("run `git sparse-checkout add {}`", text::shell_quote(work));
+        Some(Check::warning("sparse checkout", message, fix))
     }
 }
 

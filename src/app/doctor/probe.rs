@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Check;
-use crate::app::setup::client::Client;
+use crate::app::client::{Client, Moment, Tool};
 use crate::store::config::CONFIG_PATH;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Silent;
@@ -53,16 +53,18 @@ pub fn mcp(repo: &Repo) -> Check {
 }
 
 /// Whether the hook refuses to let an agent overwrite the config. Nothing is written.
-pub fn guard_denies(repo: &Repo, client: Client) -> bool {
-    let (event, tool) = match client {
-        Client::Claude | Client::Codex => ("PreToolUse", "Bash"),
-        Client::Gemini => ("BeforeTool", "run_shell_command"),
-    };
+pub fn guard_denies(repo: &Repo, client: &Client) -> bool {
+    let event = client.events.iter().find(|(_, moment)| *moment == Moment::BeforeTool);
+    let shell = client.tools.iter().find_map(|(name, tool)| match tool {
+        Tool::Shell { command, .. } => Some((name, *command.first()?)),
+        _ => None,
+    });
+    let (Some((event, _)), Some((tool, command))) = (event, shell) else { return false };
     let payload = json!({
         "hook_event_name": event,
         "cwd": repo.root.to_string_lossy(),
         "tool_name": tool,
-        "tool_input": {"command": format!("echo > {CONFIG_PATH}")},
+        "tool_input": {command: format!("echo > {CONFIG_PATH}")},
     });
     let answer = ask(repo, &client.hook_command(), &payload.to_string()).unwrap_or_default();
     serde_json::from_str::<Value>(&answer).is_ok_and(|answer| answer["decision"] == "block")

@@ -6,74 +6,80 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Edit, Effect, Guard};
+use crate::app::client::{self, Switch};
+use crate::app::setup::parse;
 use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH};
 use crate::error::{Error, Result};
 use crate::store::config::CONFIG_PATH;
 use crate::store::repo::{LOCAL_DIR, SPRAG_DIR};
 use crate::store::{files, globs, text};
 
+const COMMIT_HOOKS: [&str; 2] = [".husky/pre-commit", ".pre-commit-config.yaml"];
+/// Ends the entry of a setting that silences hooks without touching them.
+const OFF: &str = " is off";
+
 /// Files that sprag shares with the user's other settings.
-const WIRING: [&str; 8] = [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/hooks.json",
-    ".codex/config.toml",
-    ".gemini/settings.json",
-    ".mcp.json",
-    ".husky/pre-commit",
-    ".pre-commit-config.yaml",
-];
-const SUBAGENTS: &str = "/.{claude,codex,gemini}/agents/sprag-*";
-/// Settings that silence hooks without touching them, less their spaces.
-const SWITCHES: [&str; 5] = [
-    "/disableAllHooks=true",
-    "/hooksConfig/enabled=false",
-    "/hooks/enabled=false",
-    "hooks=false",
-    "codex_hooks=false",
-];
+fn shared_files() -> impl Iterator<Item = &'static str> {
+    client::ALL.iter().flat_map(|client| client.wiring_files()).chain(COMMIT_HOOKS)
+}
+
+fn is_shared(path: &str) -> bool {
+    shared_files().any(|shared| shared == path)
+}
 
 /// The files whose change could switch a layer off.
 pub fn paths() -> impl Iterator<Item = &'static str> {
-    [CONFIG_PATH, WORKFLOW_PATH].into_iter().chain(BINDINGS_PATHS).chain(WIRING)
+    [CONFIG_PATH, WORKFLOW_PATH]
+        .into_iter()
+        .chain(BINDINGS_PATHS)
+        .chain(BTreeSet::from_iter(shared_files()))
 }
 
 /// A digest of the part of a settings file that matters to sprag; empty where there is none.
 pub fn digest(path: &str, source: &str) -> String {
-    let is_shared = WIRING.contains(&path);
-    let part = if is_shared { Vec::from_iter(wiring(source)).join("\n") } else { source.into() };
+    let part = match is_shared(path) {
+        true => Vec::from_iter(wiring(path, source)).join("\n"),
+        false => source.into(),
+    };
     if part.is_empty() { part } else { text::digest(part.replace("\r\n", "\n")) }
 }
 
 /// The entries that run sprag, and the switches that would silence them.
-fn wiring(source: &str) -> BTreeSet<String> {
+fn wiring(path: &str, source: &str) -> BTreeSet<String> {
+    let readers = client::ALL.iter().filter(|client| client.wiring_files().any(|own| own == path));
+    let switches: Vec<&Switch> = readers.clone().flat_map(|client| client.off_switches).collect();
     let mut entries = BTreeSet::new();
-    match serde_json::from_str::<Value>(source) {
-        Ok(json) => collect("", &json, &mut entries),
-        Err(_) => {
-            let lines = source.lines().map(|line| line.replace([' ', '\t'], ""));
-            entries.extend(lines.filter(|l| l.contains("sprag") || SWITCHES.contains(&l.as_str())));
+    match (readers.count() > 0).then(|| parse::settings(path, source)) {
+        Some(Ok(settings)) => collect("", &settings, &switches, &mut entries),
+        _ => {
+            let lines = source.lines().filter(|line| line.contains("sprag"));
+            entries.extend(lines.map(|line| line.replace([' ', '\t'], "")));
         }
     }
     entries
 }
 
-fn collect(place: &str, value: &Value, entries: &mut BTreeSet<String>) {
+fn collect(place: &str, value: &Value, switches: &[&Switch], entries: &mut BTreeSet<String>) {
     match value {
-        Value::Array(values) => values.iter().for_each(|value| collect(place, value, entries)),
+        Value::Array(values) => {
+            values.iter().for_each(|value| collect(place, value, switches, entries));
+        }
         Value::Object(fields) => {
+            // A switch counts at any depth, since a profile can hold one.
+            let off = switches.iter().filter(|switch| switch.is_off_in(value) == Some(true));
+            entries.extend(off.map(|switch| format!("{place}/{}{OFF}", switch.name())));
             // What narrows a hook is part of it.
             let limits = ["matcher", "timeout", "if", "async"].map(|key| fields.get(key));
             let limits: String = limits.iter().flatten().map(|limit| limit.to_string()).collect();
             for (key, value) in fields.iter().filter(|(key, _)| *key != "permissions") {
-                collect(&format!("{place}{limits}/{key}"), value, entries);
+                collect(&format!("{place}{limits}/{key}"), value, switches, entries);
             }
         }
         leaf => {
             let entry = format!("{place}={leaf}");
             let runs_sprag = place.contains("/sprag/")
                 || (place.contains("/hooks") && entry.contains("sprag hook"));
-            if runs_sprag || SWITCHES.contains(&entry.as_str()) {
+            if runs_sprag {
                 entries.insert(entry);
             }
         }
@@ -91,11 +97,11 @@ impl Guard<'_> {
             _ if is_under(SPRAG_DIR)
                 || is_under(&paths.templates)
                 || BINDINGS_PATHS.contains(&path)
-                || globs::matches(SUBAGENTS, path) =>
+                || client::ALL.iter().any(|client| client.subagents.has(path)) =>
             {
                 ("part of sprag's workflow", "ask the user to make that change")
             }
-            _ if WIRING.contains(&path) => {
+            _ if is_shared(path) => {
                 return keep_wiring(path, &self.before(edit).unwrap_or_default(), edit.effect);
             }
             _ => return Ok(()),
@@ -120,8 +126,8 @@ impl Guard<'_> {
 }
 
 fn keep_wiring(path: &str, before: &str, effect: &Effect) -> Result<()> {
-    let (old, after) = (wiring(before), effect.after(before));
-    let new = after.as_deref().map(wiring).unwrap_or_default();
+    let (old, after) = (wiring(path, before), effect.after(before));
+    let new = after.as_deref().map(|after| wiring(path, after)).unwrap_or_default();
     if old.is_subset(&new) && new.difference(&old).all(|entry| !is_switch(entry)) {
         return Ok(());
     }
@@ -131,5 +137,5 @@ fn keep_wiring(path: &str, before: &str, effect: &Effect) -> Result<()> {
 }
 
 fn is_switch(entry: &str) -> bool {
-    SWITCHES.contains(&entry) || entry.contains("/disabled=")
+    entry.ends_with(OFF) || entry.ends_with("/sprag/enabled=false") || entry.contains("/disabled=")
 }

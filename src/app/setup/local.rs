@@ -1,14 +1,14 @@
 //! `init --local`: one person's sprag, which git never sees. Git does not carry it to a linked
 //! worktree either, so that gets a copy, and sends an item's documents home when the item ends.
 
-use super::client::Client;
 use super::{Draft, Written, exclude, is_tracked};
 use crate::app::App;
+use crate::app::client::Client;
 use crate::cycle::workflow::WORKFLOW_PATH;
 use crate::error::{Error, Result};
 use crate::store::config::CONFIG_PATH;
 use crate::store::repo::{Repo, SPRAG_DIR};
-use crate::store::{files, git, globs};
+use crate::store::{files, globs};
 use crate::work::item::Item;
 
 /// Holds all documents, so that hiding it hides nothing of the team's.
@@ -19,9 +19,8 @@ pub fn is_local(repo: &Repo) -> bool {
 }
 
 /// Whether the client's wiring is one person's, as it can be where the team has committed sprag.
-pub fn is_wired_locally(repo: &Repo, client: Client) -> bool {
-    let subagents = format!(".{}/agents/", client.name());
-    is_local(repo) || exclude::paths(repo).iter().any(|path| path.starts_with(&subagents))
+pub fn is_wired_locally(repo: &Repo, client: &Client) -> bool {
+    is_local(repo) || exclude::paths(repo).iter().any(|path| client.subagents.has(path))
 }
 
 /// Hides sprag's folders from git. Where the team has committed sprag there is nothing to hide.
@@ -36,17 +35,10 @@ pub fn begin(repo: &Repo) -> Result<()> {
     exclude::add(repo, &[SPRAG_DIR.into(), FOLDER.into()])
 }
 
-/// The repository's other worktrees, the main one first.
-pub fn other_worktrees(repo: &Repo) -> Vec<Repo> {
-    let listing = git::text(&repo.root, &["worktree", "list", "--porcelain"]).unwrap_or_default();
-    let roots = listing.lines().filter_map(|line| line.strip_prefix("worktree "));
-    let found = roots.filter_map(|root| Repo::at(&std::fs::canonicalize(root).ok()?));
-    found.filter(|other| other.root != repo.root).collect()
-}
-
-/// The first other worktree that has the local set-up.
+/// The other worktree that has the local set-up: the main one, if it does.
 fn home(repo: &Repo) -> Option<Repo> {
-    other_worktrees(repo).into_iter().find(|other| other.exists(CONFIG_PATH))
+    let others = repo.worktrees().into_iter().skip(1).filter(|other| other.exists(CONFIG_PATH));
+    others.min_by_key(|other| other.git_dir != other.common_dir)
 }
 
 /// Copies the local set-up to a worktree that lacks it, and says whether it did.
@@ -66,8 +58,8 @@ pub fn join(repo: &Repo) -> Result<bool> {
 }
 
 /// Gives every other worktree the set-up that this one has.
-pub fn spread(repo: &Repo, clients: &[Client], written: &mut Written) {
-    for other in other_worktrees(repo) {
+pub fn spread(repo: &Repo, clients: &[&'static Client], written: &mut Written) {
+    for other in repo.worktrees().into_iter().skip(1) {
         let wire = || Draft::wiring(&other, clients, true)?.write(&other, &mut Written::default());
         if let Err(error) = join(&other).and_then(|_| wire()) {
             written.notes.push(format!("{} is not set up: {error}", other.root.display()));

@@ -1,23 +1,25 @@
 //! Wires sprag into the agent clients and git, and takes it out again. Every file is merged, a
 //! second run changes no byte, and nothing outside the repository is written.
 
-pub mod announced;
+pub mod asset;
 mod block;
-pub mod client;
 mod exclude;
 pub mod git_hook;
 mod json;
 pub mod local;
+pub mod parse;
 pub mod piece;
 pub mod undo;
+mod wiring;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use self::client::Client;
 use self::piece::{Layer, Piece};
 use super::App;
+use super::client::Client;
+use crate::cycle::criterion::Check;
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
 use crate::store::{files, git};
@@ -55,7 +57,7 @@ pub struct Draft {
 
 impl Draft {
     /// The edits that wire `clients`. With `is_local` no tracked file is among them.
-    pub fn wiring(repo: &Repo, clients: &[Client], is_local: bool) -> Result<Self> {
+    pub fn wiring(repo: &Repo, clients: &[&'static Client], is_local: bool) -> Result<Self> {
         let mut draft = Self::default();
         for client in clients {
             for piece in client.pieces(repo, is_local) {
@@ -113,6 +115,13 @@ impl Draft {
 }
 
 impl App {
+    /// Whether any gate runs the configured test command.
+    pub fn needs_test_command(&self) -> Result<bool> {
+        let nodes = self.workflow()?.routes.iter().flat_map(|route| &route.nodes);
+        let mut criteria = nodes.flat_map(|node| &node.phases).flat_map(|phase| &phase.criteria);
+        Ok(criteria.any(|criterion| matches!(criterion.check, Check::Tests { .. })))
+    }
+
     /// Runs `write`, and keeps the files that it touches out of the open items' changes.
     pub(super) fn outside_items<T>(&self, write: impl FnOnce() -> Result<T>) -> Result<T> {
         let items = self.items_here().into_iter().map(|(_, item)| item);

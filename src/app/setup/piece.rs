@@ -2,23 +2,16 @@
 
 use serde_json::{Value, json};
 
+use super::asset::MARK;
 use super::block::{COMMENT, MARKDOWN};
-use super::client::Client;
 use super::json::{Settings, Step};
+use super::parse;
+use crate::app::client::Client;
 use crate::error::Problem;
 use crate::store::repo::Repo;
 use crate::store::text;
 
-/// In a file that is wholly sprag's. Without it the file is the user's.
-pub(super) const MARK: &str = "# Written by `sprag init`. Delete this line to keep your own edits.";
 const INSTRUCTIONS: &str = include_str!("../../../assets/agents/instructions.md");
-/// Codex passes a server none of the user's variables unless asked, and waits only a minute.
-const CODEX_SERVER: &str = r#"[mcp_servers.sprag]
-command = "sprag"
-args = ["mcp"]
-env_vars = ["SPRAG_ACTOR"]
-tool_timeout_sec = 300
-"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Layer {
@@ -33,10 +26,9 @@ pub enum Layer {
 pub(super) enum Form {
     Whole(String),
     Instructions,
-    Hooks(Client),
+    Hooks(&'static Client),
     McpJson,
-    McpToml,
-    /// Lets Gemini read the documents of a local set-up, though git ignores them.
+    McpToml(&'static str),
     Unignore,
 }
 
@@ -94,9 +86,9 @@ impl Piece {
             Form::Unignore => COMMENT.put(path, source, &format!("!/{}", super::local::FOLDER)),
             Form::Hooks(client) => {
                 let mut settings = Settings::parse(path, source)?;
-                for event in client.events() {
+                for (event, moment) in client.events {
                     if sprag_commands(&settings.value, event).next().is_none() {
-                        settings.push(&["hooks"], event, client.hook_entry(event))?;
+                        settings.push(&["hooks"], event, client.hook_entry(*moment))?;
                     }
                 }
                 Ok(settings.text())
@@ -104,19 +96,16 @@ impl Piece {
             Form::McpJson => {
                 let mut settings = Settings::parse(path, source)?;
                 if settings.get(&["mcpServers", "sprag"]).is_none() {
-                    let server = json!({"command": "sprag", "args": ["mcp"]});
-                    settings.insert(&["mcpServers"], "sprag", server)?;
+                    settings.insert(&["mcpServers"], "sprag", json_server())?;
                 }
                 Ok(settings.text())
             }
-            Form::McpToml => {
-                let config = parse_toml(path, source)?;
-                let server = config.get("mcp_servers").and_then(|servers| servers.get("sprag"));
-                if server.is_some() {
+            Form::McpToml(server) => {
+                if !parse::settings(path, source)?["mcp_servers"]["sprag"].is_null() {
                     return Ok(source.to_owned());
                 }
-                let added = COMMENT.put(path, source, CODEX_SERVER)?;
-                parse_toml(path, &added).map(drop).map_err(|_| {
+                let added = COMMENT.put(path, source, server)?;
+                parse::settings(path, &added).map(drop).map_err(|_| {
                     let line = text::line_at(source, source.find("mcp_servers").unwrap_or(0));
                     let message = "write `mcp_servers` as `[mcp_servers.NAME]` tables";
                     Problem::unreadable(path, line, message)
@@ -126,7 +115,7 @@ impl Piece {
         }
     }
 
-    /// Empty if nothing else is in the file.
+    /// Empty if nothing else is in the file. What the user has wired in their own way stays.
     pub(super) fn taken_from(&self, source: &str) -> Result<String, Problem> {
         let path = self.path.as_str();
         match &self.form {
@@ -135,7 +124,7 @@ impl Piece {
             Form::Instructions => MARKDOWN.take(path, source),
             Form::Hooks(client) => {
                 let mut settings = Settings::parse(path, source)?;
-                while let Some((event, group, handler)) = own_hook(&settings.value, *client) {
+                while let Some((event, group, handler)) = own_hook(&settings.value, client) {
                     let mut steps = vec![Step::Key("hooks"), Step::Key(&event), Step::Index(group)];
                     steps.extend(
                         handler.iter().flat_map(|at| [Step::Key("hooks"), Step::Index(*at)]),
@@ -146,40 +135,29 @@ impl Piece {
             }
             Form::McpJson => {
                 let mut settings = Settings::parse(path, source)?;
+                if settings.get(&["mcpServers", "sprag"]) != Some(&json_server()) {
+                    return Ok(source.to_owned());
+                }
                 settings.remove(&[Step::Key("mcpServers"), Step::Key("sprag")])?;
                 Ok(settings.text())
             }
-            Form::McpToml | Form::Unignore => COMMENT.take(path, source),
+            Form::McpToml(_) | Form::Unignore => COMMENT.take(path, source),
         }
     }
 }
 
-/// A JSON settings file, which may have comments, as a value.
-pub fn parse_json(path: &str, source: &str) -> Result<Value, Problem> {
-    Settings::parse(path, source).map(|settings| settings.value)
-}
-
-pub fn parse_toml<'a>(
-    path: &str,
-    source: &'a str,
-) -> Result<toml_edit::Document<&'a str>, Problem> {
-    toml_edit::Document::parse(source).map_err(|fault| {
-        let line = text::line_at(source, fault.span().map_or(0, |span| span.start));
-        Problem::unreadable(path, line, format!("is not valid TOML: {}", fault.message()))
-    })
+fn json_server() -> Value {
+    json!({"command": "sprag", "args": ["mcp"]})
 }
 
 /// The commands that call sprag on an event.
-pub fn sprag_commands<'a>(
-    settings: &'a Value,
-    event: &str,
-) -> impl Iterator<Item = &'a str> + use<'a> {
+fn sprag_commands<'a>(settings: &'a Value, event: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let handlers = elements(&settings["hooks"][event]).flat_map(|group| elements(&group["hooks"]));
     handlers.filter_map(|handler| handler["command"].as_str()).filter(|c| c.contains("sprag hook"))
 }
 
 /// The event and group of a hook that sprag wrote, and its place if it shares the group.
-fn own_hook(settings: &Value, client: Client) -> Option<(String, usize, Option<usize>)> {
+fn own_hook(settings: &Value, client: &Client) -> Option<(String, usize, Option<usize>)> {
     let command = client.hook_command();
     settings["hooks"].as_object()?.iter().find_map(|(event, groups)| {
         elements(groups).enumerate().find_map(|(index, group)| {

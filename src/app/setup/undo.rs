@@ -1,9 +1,9 @@
 //! `init --undo`: takes out all that `init` put in. Work files, documents and notes stay.
 
-use super::client::Client;
 use super::git_hook::{POST_CHECKOUT, PRE_COMMIT};
 use super::piece::Piece;
 use super::{Draft, Written, exclude, local, remove_with_folders};
+use crate::app::client::{self, Client};
 use crate::app::init::IGNORE_PATH;
 use crate::app::{App, merge_driver};
 use crate::cycle::workflow::{DEFAULT_WORKFLOW, WORKFLOW_PATH};
@@ -16,21 +16,21 @@ impl App {
     /// Unwires `clients`, or with none removes sprag altogether. The config need not be readable.
     pub fn undo(
         &self,
-        clients: &[Client],
+        clients: &[&'static Client],
         confirm: &dyn Fn(&str) -> Result<()>,
     ) -> Result<Written> {
         self.require_person("remove sprag or its hooks", "sprag init --undo")?;
         let (repo, is_total) = (&self.repo, clients.is_empty());
-        let clients = if is_total { &Client::ALL } else { clients };
+        let clients = if is_total { client::ALL } else { clients };
         let is_local = local::is_local(repo);
         let draft = Draft::unwiring(repo, clients, false)?;
         if is_total && has_unsaved_workflow(repo) {
             confirm(&format!("delete {WORKFLOW_PATH}, whose edits are not committed?"))?;
         }
         let mut written = Written::default();
-        let others = local::other_worktrees(repo);
+        let worktrees = repo.worktrees();
         // What another worktree has committed goes when its branch takes in this change.
-        for other in &others {
+        for other in worktrees.iter().skip(1) {
             Draft::unwiring(other, clients, !is_local)?.write(other, &mut Written::default())?;
             if is_total && is_local {
                 remove_state(other, &mut Written::default())?;
@@ -47,7 +47,7 @@ impl App {
         }
         let mut hidden = exclude::paths(repo);
         hidden.retain(|path| {
-            let exists = others.iter().chain([repo]).any(|worktree| worktree.exists(path));
+            let exists = worktrees.iter().any(|worktree| worktree.exists(path));
             exists && !(is_total && path == SPRAG_DIR)
         });
         if is_total && hidden.iter().any(|path| path == local::FOLDER) {
@@ -59,13 +59,13 @@ impl App {
 }
 
 impl Draft {
-    fn unwiring(repo: &Repo, clients: &[Client], is_private_only: bool) -> Result<Self> {
+    fn unwiring(repo: &Repo, clients: &[&'static Client], is_private_only: bool) -> Result<Self> {
         let staying = Client::wired(repo).into_iter().filter(|client| !clients.contains(client));
         let still_read: Vec<&str> = staying.map(|client| client.instructions_in(repo)).collect();
         let mut draft = Self::default();
         for client in clients {
             let instructions =
-                client.instruction_files().iter().map(|path| Piece::instructions(path));
+                client.instruction_files.iter().map(|path| Piece::instructions(path));
             let pieces =
                 [false, true].into_iter().flat_map(|is_local| client.pieces(repo, is_local));
             for piece in pieces.chain(instructions) {

@@ -11,7 +11,7 @@ use brush_parser::ast::{
 use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
 
 use super::words::Value;
-use crate::app::caller::AGENT_MARKERS;
+use crate::app::client;
 use crate::app::guard::{Attempt, Effect, Reach, Write};
 
 const MAX_TOKENS: usize = 10_000;
@@ -79,7 +79,7 @@ impl Walker {
     }
 
     pub fn assign(&mut self, name: &str, value: Value) {
-        let is_marker = AGENT_MARKERS.iter().any(|(_, markers, _)| markers.contains(&name));
+        let is_marker = client::markers().any(|marker| marker == name);
         self.scope.is_disguised |= is_marker || name == "SPRAG_NOW";
         self.scope.variables.insert(name.to_owned(), value);
     }
