@@ -87,3 +87,34 @@ fn broken_files_are_named_and_the_rest_is_still_checked() {
     env.sprag(&["doctor"]).says(".codex/hooks.json:2:");
     TestEnv::git_only().sprag(&["doctor"]).expect(1).says("run `sprag init`");
 }
+
+#[test]
+fn codex_passes_the_server_its_variables_and_a_shorter_list_is_no_fault() {
+    let env = healthy("codex");
+    let more = r#", "SPRAG_OFFLINE", "BRAIN_API_KEY", "BRAIN_API_URL", "SSH_AUTH_SOCK""#;
+    assert!(env.read(".codex/config.toml").contains(more));
+    env.edit(".codex/config.toml", more, "");
+    assert_eq!(faults(&env, 0), [""; 0]);
+}
+
+#[test]
+fn an_override_that_hides_the_instructions_is_warned_of() {
+    let env = healthy("codex");
+    env.write("AGENTS.override.md", "Be brief.\n");
+    assert_eq!(faults(&env, 0), ["warning codex instructions"]);
+    env.write("AGENTS.override.md", format!("Be brief.\n{}", env.read("AGENTS.md")));
+    assert_eq!(faults(&env, 0), [""; 0]);
+}
+
+#[test]
+fn a_sparse_checkout_without_the_work_files_is_warned_of() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.commit("an item");
+    let is_warned = || faults(&env, 0).contains(&"warning sparse checkout".into());
+    env.git(&["sparse-checkout", "init", "--cone"]);
+    env.git(&["sparse-checkout", "set", ".sprag", "src"]);
+    assert!(is_warned());
+    env.git(&["sparse-checkout", "add", "docs/work"]);
+    assert!(!is_warned());
+}

@@ -204,3 +204,55 @@ fn wiring_is_no_change_of_an_open_item() {
     env.edit(".mcp.json", "\"mcp\"", "\"an edit of the item's own\"");
     assert_eq!(env.refused(&["next", "W-1"]), ["paths"]);
 }
+
+#[test]
+fn undo_leaves_a_server_that_the_user_wrote() {
+    let env = TestEnv::git_only();
+    let server = r#"{"mcpServers": {"sprag": {"command": "/opt/sprag", "args": ["mcp"]}}}"#;
+    env.write(".mcp.json", server);
+    env.write(".gemini/settings.json", server);
+    let before = snapshot(&env);
+    env.ok(&WIRE_ALL);
+    env.ok(&["init", "--undo"]);
+    assert_eq!(snapshot(&env), before);
+}
+
+#[test]
+fn every_client_gets_the_skills() {
+    let env = TestEnv::project();
+    env.ok(&WIRE_ALL);
+    for client in ["claude", "codex", "gemini"] {
+        for name in ["enter-node", "exit-node", "close", "brain-deposit", "brain-status"] {
+            assert!(env.path(&format!(".{client}/skills/sprag-{name}/SKILL.md")).is_file());
+        }
+    }
+}
+
+#[test]
+fn claudes_monitor_alone_is_limited_to_tools_that_do_not_edit() {
+    let env = TestEnv::git_only();
+    env.ok(&WIRE_ALL);
+    assert!(env.read(".claude/agents/sprag-monitor.md").contains("\ntools: Bash, Read\n---\n"));
+    for path in [".claude/agents/sprag-investigation.md", ".gemini/agents/sprag-monitor.md"] {
+        assert!(!env.read(path).contains("tools:"), "{path}");
+    }
+}
+
+#[test]
+fn the_research_subagents_way_to_file_a_question_runs() {
+    let env = TestEnv::project();
+    let text = include_str!("../../assets/agents/subagents/research.md");
+    let command = text.split('`').find(|part| part.starts_with("sprag brain question")).unwrap();
+    env.ok(&command.split(' ').skip(1).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_missing_test_command_is_warned_of_only_where_a_gate_needs_it() {
+    let warning = "nothing can leave implement";
+    TestEnv::git_only().sprag(&["init"]).expect(0).says(warning);
+    let env = TestEnv::git_only();
+    let bindings =
+        "nodes:\n  backlog:\n  implement:\n    exit_criteria:\n      - command: 'true'\n";
+    env.write(".claude/config/node-cycle-bindings.yaml", bindings);
+    assert!(!env.sprag(&["init"]).expect(0).stdout.contains(warning));
+}

@@ -4,6 +4,7 @@ mod after_tool;
 mod bad_input;
 mod client;
 mod corners;
+mod dialects;
 mod paths;
 mod records;
 mod sessions;
