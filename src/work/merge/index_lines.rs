@@ -71,6 +71,10 @@ fn merge_cells(lines: Sides<&str>) -> Option<String> {
                 if ids.is_empty() { "∅".into() } else { ids.join(",") }
             ));
         }
+        // A numbered row of five cells is a question, and its third lists the sources.
+        if (width, at) == (7, 3) && is_number(rows.ours[1]) {
+            return Some(format!(" {} ", merge_list(cells).join(", ")));
+        }
         (is_number(cells.ours) && is_number(cells.theirs)).then(|| cells.ours.to_owned())
     };
     Some((0..width).map(merge_cell).collect::<Option<Vec<_>>>()?.join("|"))
