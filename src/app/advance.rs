@@ -1,4 +1,4 @@
-//! `start`, `next`, `enter` and `close`. All forward movement goes through [`App::step`], which
+//! `start`, `next`, `enter` and `close`. All forward movement goes through [`App::pass_phase`], which
 //! writes only with a [`Pass`] that was made under the lock.
 
 use super::App;
@@ -131,19 +131,19 @@ impl App {
 
     fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
         let claiming = if let Goal::Start { claiming, .. } = goal { Some(claiming) } else { None };
-        let moved = self.coordinated(name, claiming, || self.take_steps(name, goal));
+        let moved = self.coordinated(name, claiming, || self.pass_phases(name, goal));
         if moved.as_ref().is_err_and(|error| error.code == "blocked") {
             self.warn_of_blockers_elsewhere(name)?;
         }
         moved
     }
 
-    fn take_steps(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
+    fn pass_phases(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
         let mut journey = Journey::default();
         let mut name = name.to_owned();
         loop {
             let earlier = journey.step.clone();
-            let mut item = match self.step(&name, goal, &mut journey)? {
+            let mut item = match self.pass_phase(&name, goal, &mut journey)? {
                 Step::Moved(item) => item,
                 Step::Stayed(item) => return self.conclude(&item, journey),
                 Step::Refused(item, _) if matches!(goal, Goal::Next) && journey.step.is_some() => {
@@ -180,22 +180,19 @@ impl App {
     }
 
     /// Tries to pass one phase. Commands run with the lock released, and all is judged again after.
-    fn step(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<Step> {
+    fn pass_phase(&self, name: &str, goal: Goal<'_>, journey: &mut Journey) -> Result<Step> {
         let mut may_baseline = self.may_run_commands();
         let mut may_gather = self.may_run_commands() && !self.gather_ahead(name, goal, journey)?;
         loop {
             let lock = self.lock()?;
-            let mut item = self.find_locked(&lock, name)?;
-            let here = self.position_to_move_from(&item)?;
-            match goal {
-                Goal::Start { claiming, ahead } if journey.step.is_none() => {
-                    self.require_claimable(&item, claiming)?;
-                    if here.node_index > 0 || here.following().is_none() {
-                        return self.resume(&lock, item, here, ahead);
-                    }
-                    self.unpark(&mut item)?;
+            let is_starting = matches!(goal, Goal::Start { .. }) && journey.step.is_none();
+            let (mut item, here) = self.answer_checked(|| self.admit(name, goal, is_starting))?;
+            self.keep_alive(&lock, &item);
+            if let (Goal::Start { ahead, .. }, true) = (goal, is_starting) {
+                if here.node_index > 0 || here.following().is_none() {
+                    return self.resume(&lock, item, here, ahead);
                 }
-                _ => self.require_access(&item)?,
+                self.unpark(&mut item)?;
             }
             if item.parking().is_some() {
                 let hint = format!("run `sprag start {}` to bring its changes back", item.id);
@@ -254,6 +251,21 @@ impl App {
             self.move_on(&lock, &mut item, Crossing { here, to, pass, gate, taking }, journey)?;
             return Ok(Step::Moved(item));
         }
+    }
+
+    /// The item and its position, if this caller may move it.
+    fn admit(&self, name: &str, goal: Goal<'_>, is_starting: bool) -> Result<(Item, Position<'_>)> {
+        let item = self.find(name)?;
+        let here = self.position_to_move_from(&item)?;
+        match goal {
+            Goal::Start { claiming, .. } if is_starting => {
+                self.require_claimable(&item, claiming)?
+            }
+            _ => self.require_access(&item)?,
+        }
+        // Asked now, git names the caller while the files are still being checked.
+        self.actor();
+        Ok((item, here))
     }
 
     /// Runs the commands that a step is going to want, and says whether it did. Every work file is

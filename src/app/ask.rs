@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::App;
-use super::edit::Noted;
+use super::note::Noted;
 use crate::error::{Error, Result};
 use crate::monitor::ledger::Ledger;
 use crate::store::{text, time};

@@ -31,8 +31,23 @@ impl App {
         let item = self.find(&self.named_or_current(name)?)?;
         let mut assessment = self.weigh_now(&item)?;
         assessment.learnings.extend(self.learnings(&item, &assessment.impasse));
+        if let Some(way) = self.way_on(&item).filter(|_| !assessment.impasse.detected) {
+            assessment.remediation.rationale += &way;
+        }
         assessment.second_opinion = self.second_opinion(&item, &assessment);
         Ok(Assessed { assessment: self.file_assessment(assessment, None) })
+    }
+
+    /// Whoever asks feels stuck, so is told what stands in the way even where no impasse shows.
+    fn way_on(&self, item: &Item) -> Option<String> {
+        let at = self.position(item).ok().filter(|_| item.is_open())?;
+        let gate = self.gate_at_hand(item, at).ok()?;
+        let lack = text::clip(&gate.unmet().next()?.message, 200);
+        let back = at.route.index_of("plan").filter(|plan| *plan < at.node_index);
+        let back = back.map(|_| {
+            format!(" If the plan is at fault, run `sprag enter {} plan --reason R`.", item.id)
+        });
+        Some(format!(" The gate says: {lack}.{}", back.unwrap_or_default()))
     }
 
     /// The assessment after a move. The move stands whatever happens here.

@@ -22,7 +22,7 @@ pub struct Closure<'a> {
 impl App {
     /// Marks the item complete and returns the items that this frees.
     pub(super) fn complete(&self, lock: &Lock, item: &mut Item) -> Result<Vec<String>> {
-        let unblocked = self.end(lock, item, Status::Complete)?;
+        let unblocked = self.end_item(lock, item, Status::Complete)?;
         self.warn_of_questions(item);
         Ok(unblocked)
     }
@@ -56,7 +56,7 @@ impl App {
         document.save(&self.repo, &original)
     }
 
-    fn end(&self, lock: &Lock, item: &mut Item, status: Status) -> Result<Vec<String>> {
+    fn end_item(&self, lock: &Lock, item: &mut Item, status: Status) -> Result<Vec<String>> {
         let is_here =
             self.claims().get(&item.id).is_none_or(|claim| claim.worktree == self.repo.root);
         let wrote_code =
@@ -111,7 +111,7 @@ impl App {
         self.require_open(&item).and_then(|()| self.require_droppable(&item)).map_err(with_gate)?;
         let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
         item.doc.set("resolution", reason)?;
-        let unblocked = Some(self.end(&lock, &mut item, Status::Archived)?);
+        let unblocked = Some(self.end_item(&lock, &mut item, Status::Archived)?);
         drop(lock);
         self.conclude(&item, Journey { step, unblocked, ..Journey::default() })
     }

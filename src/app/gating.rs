@@ -1,28 +1,17 @@
-//! Runs an item's gate, and tells it the facts that lie outside the item.
+//! Runs an item's gate, for `check` and for every move.
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::App;
 use super::caller::Channel;
-use super::create::NewItem;
 use super::recall::{seen_before, with_recalled};
 use crate::brain::search::Hit;
-use crate::cycle::gate::{Excuse, Gate, Verdict};
+use crate::cycle::gate::Gate;
 use crate::cycle::inspection::{Commands, Facts, Inspection};
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
-use crate::store::config::Approver;
-use crate::store::lock::Lock;
-use crate::store::text;
 use crate::store::tree::Changes;
-use crate::work::catalog::Selection;
-use crate::work::fields::FILED_FOR;
-use crate::work::graph::Blocker;
 use crate::work::item::Item;
-
-/// One gate files no more items than this, however much is broken.
-const MAX_FILED: usize = 25;
 
 #[derive(Debug, Serialize)]
 pub struct Checked {
@@ -122,103 +111,6 @@ impl App {
 
     pub fn changes_of(&self, item: &Item) -> Result<Changes> {
         self.workspace.changes_of(item, &|since| self.finished_changes(since))
-    }
-
-    /// Files each already broken or flaky test as an item, unless one is open for it.
-    pub(super) fn file_excused(&self, lock: &Lock, item: &Item, gate: &Gate) {
-        let file = || -> Result<()> {
-            let open = self.checked_catalog()?.summaries(Selection::Open)?;
-            // What another item wrote to fail is that item's to mend, and no bug.
-            let coding = open.iter().filter(|other| other.phase.is_some());
-            let expected: Vec<String> = coding
-                .filter_map(|other| Item::load(&self.repo, &other.path).ok()??.evidence().tests)
-                .flat_map(|tests| tests.failed)
-                .collect();
-            let is_filed = |test: &str| {
-                expected.iter().any(|name| name == test)
-                    || open.iter().any(|known| known.filed_for.as_deref() == Some(test))
-            };
-            for excused in
-                gate.excused.iter().filter(|excused| !is_filed(&excused.test)).take(MAX_FILED)
-            {
-                let (label, title, story) = match excused.reason {
-                    Excuse::AlreadyBroken => (
-                        "already-broken",
-                        "Already broken",
-                        "failed before that item's changes too",
-                    ),
-                    Excuse::Flaky => ("flaky", "Flaky", "both failed and passed on one tree"),
-                };
-                let request = NewItem {
-                    title: format!("{title}: {}", text::clip(&excused.test, 200)),
-                    category: self.workflow()?.named("maintenance").map(|route| route.name.clone()),
-                    labels: vec![label.into()],
-                    body: Some(format!(
-                        "The gate of {} ran `{}`, and this test {story}.",
-                        item.id, excused.command
-                    )),
-                    extra: [(FILED_FOR.to_owned(), excused.test.as_str().into())]
-                        .into_iter()
-                        .collect(),
-                    ..NewItem::default()
-                };
-                let filed = self.create_locked(lock, &request)?;
-                self.warn(format!("{}; not counted, and filed as {}", request.title, filed.id));
-            }
-            Ok(())
-        };
-        if let Some(Err(error)) = (!gate.excused.is_empty()).then(file) {
-            self.warn(format!("a failing test could not be filed: {error}"));
-        }
-    }
-}
-
-impl Facts for App {
-    fn blockers(&self, item: &Item) -> Result<Vec<Blocker>> {
-        Ok(self.catalog()?.surroundings(item)?.open_blockers(&item.id))
-    }
-
-    fn has_item(&self, id: &str) -> Result<bool> {
-        Ok(!self.checked_catalog()?.paths_of(id)?.is_empty())
-    }
-
-    fn has_note(&self, id: &str) -> Result<bool> {
-        self.note_exists(id)
-    }
-
-    fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool> {
-        self.has_subagent_run(item, name)
-    }
-
-    fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>> {
-        let mut finished =
-            self.catalog()?.summaries(Selection::FinishedSince(since.as_millisecond()))?;
-        finished.sort_by_key(|item| item.finished_at);
-        let items = finished.iter().filter_map(|item| Item::load(&self.repo, &item.path).ok()?);
-        Ok(items.map(|item| item.evidence().recorded_changes()).collect())
-    }
-
-    fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
-        let codes = |other: &Item| {
-            self.position(other).is_ok_and(|position| {
-                position.has_reached_code(&other.history()) || other.is_spike()
-            })
-        };
-        Ok(self.items_here().iter().any(|(_, other)| other.key() != item.key() && codes(other)))
-    }
-
-    fn caller_may_approve(&self, kind: &str) -> bool {
-        !self.caller.is_agent()
-            || (self.config.approval == Approver::Agent
-                && kind != crate::cycle::approval::CONFIRMATION)
-    }
-
-    fn caller_is_granted(&self, kind: &str) -> bool {
-        kind == "plan" && self.is_granted()
-    }
-
-    fn objections(&self, item: &Item) -> Vec<Verdict> {
-        [self.tension_verdicts(item), self.breach_verdicts(item)].concat()
     }
 }
 

@@ -101,7 +101,7 @@ impl App {
         Ok(Groups { by: key.to_owned(), groups, total, problems })
     }
 
-    pub fn tree(&self, filter: &Filter) -> Result<Tree> {
+    pub fn list_tree(&self, filter: &Filter) -> Result<Tree> {
         let Selected { items, problems } = self.select(filter)?;
         let graph = self.catalog()?.graph()?;
         let mut progress: HashMap<String, Progress> = HashMap::new();

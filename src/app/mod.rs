@@ -1,30 +1,31 @@
 //! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
-//! file named after it. Nothing here prints.
+//! file of its subject. Nothing here prints.
 
 pub mod advance;
 pub mod after_tool;
 mod amend;
 pub mod approve;
 mod arrive;
-pub mod aside;
 pub mod ask;
 pub mod assess;
 mod assess_gate;
 pub mod assess_situation;
 pub mod assess_trace;
 pub mod audit;
+mod baseline;
 pub mod board;
 pub mod brain;
 pub mod caller;
 pub mod client;
-mod coordinate;
 pub mod create;
 mod detached;
 pub mod doctor;
-pub mod edit;
 mod elsewhere;
+mod excused;
 pub mod export;
+mod facts;
 pub mod filter;
+pub mod finding;
 pub mod finish;
 pub mod flow;
 pub mod garden;
@@ -44,21 +45,29 @@ pub mod listing;
 pub mod mcp_calls;
 pub mod memory;
 pub mod merge_driver;
+pub mod note;
 pub mod observe;
 pub mod overview;
+pub mod park;
+mod past;
 pub mod pause;
 pub mod prime;
 pub mod recall;
 mod recover;
 pub mod refusals;
+mod remote_claims;
 pub mod sessions;
+mod set;
 pub mod settings;
 pub mod setup;
+mod spike;
 pub mod stop;
 mod subagents;
 pub mod timeline;
+mod trail;
 pub mod transition;
 pub mod verify;
+pub mod waive;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;

@@ -16,6 +16,7 @@ use super::task_summary::{ERRORS_SECTION, LEARNED_SECTION};
 use crate::error::Problem;
 use crate::store::globs::is_under;
 use crate::store::index::Indexer;
+use crate::store::markdown::Outline;
 use crate::store::repo::Repo;
 use crate::store::scan::{Scanned, scan};
 
@@ -70,7 +71,7 @@ impl Indexer for Catalog {
         let mut parsed = match role {
             Role::Note => parse_note(path, text),
             Role::Task => parse_task(path, text),
-            Role::Index | Role::Other => parse_plain(Kind::Decision, path, text),
+            Role::Index | Role::Other => parse_decision(path, text),
         };
         // A file that cannot be read is an empty note, so that its ID stays taken.
         if let Err(problem) = read {
@@ -183,6 +184,18 @@ fn parse_task(path: &str, text: &str) -> Parsed {
             .split_once(&format!("## {LEARNED_SECTION}"))
             .and_then(|(_, rest)| opening(rest));
         task.summary = learned.filter(|learned| learned != "N/A").unwrap_or_default();
+    }
+    parsed
+}
+
+/// It is recalled by what was decided, since a passage that matches may be a rejected option.
+fn parse_decision(path: &str, text: &str) -> Parsed {
+    let mut parsed = parse_plain(Kind::Decision, path, text);
+    if let Some(record) = &mut parsed.searchable {
+        let outline = Outline::new(&record.body, 0);
+        let decision = outline.section("Decision Outcome").or_else(|| outline.section("Decision"));
+        record.summary =
+            decision.and_then(|section| opening(&record.body[section.body])).unwrap_or_default();
     }
     parsed
 }

@@ -39,9 +39,12 @@ pub fn error_lines(output: &str) -> Vec<ErrorLine> {
         let announces = lower.contains("panicked at") && lower.ends_with(':');
         let complains = std::mem::replace(&mut follows_panic, announces)
             || COMPLAINTS.split(',').any(|word| lower.contains(word));
-        let signature = (complains && !announces && !is_test_result(&lower))
-            .then(|| signature(&text))
-            .flatten();
+        let signature = (complains
+            && !announces
+            && !lower.trim_start().starts_with("at ")
+            && !is_test_result(&lower))
+        .then(|| signature(&text))
+        .flatten();
         if let Some(signature) =
             signature.filter(|new| found.iter().all(|known| known.signature != *new))
         {

@@ -1,7 +1,7 @@
 //! `sprag audit`.
 
 use super::Context;
-use crate::app::audit::finding::{self, Severity};
+use crate::app::finding::{self, Severity};
 use crate::error::Result;
 use crate::view;
 

@@ -8,9 +8,6 @@ use crate::error::Result;
 
 /// Show the settings, or change one
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  sprag config test 'cargo test'\n  sprag config paths.free '*.lock, gen/'"
-)]
 pub struct Args {
     /// A setting, such as test, approval, layout, ids or paths.tests
     key: Option<String>,

@@ -25,10 +25,8 @@ const RUNNER: &str = "status=0\nfor test in tests/*.sh; do\n  sh \"$test\" || { 
 const GOOD_CODE: &str = "echo \"Hello, ${1:-world}\"\n";
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let folder =
-        tempfile::Builder::new().prefix("sprag-demo-").disable_cleanup(args.keep).tempdir();
-    let folder =
-        folder.map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+    let mut folder = crate::store::files::temporary_folder()?;
+    folder.disable_cleanup(args.keep);
     let program =
         std::env::current_exe().map_err(|cause| Error::io("find", Path::new("sprag"), &cause))?;
     let mut stage = Stage {

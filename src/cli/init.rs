@@ -105,6 +105,10 @@ fn text(report: &Initialised, needs_tests: bool) -> String {
     );
     lines.extend(report.agents.iter().map(|client| format!("{}: {}", client.name, client.consent)));
     lines.extend((!report.agents.is_empty()).then(|| "check: `sprag doctor`".into()));
+    lines.extend(
+        (!report.local && !report.written.created.is_empty())
+            .then(|| "commit: these files, so that branches and worktrees have them".into()),
+    );
     lines.push(match report.items {
         0 => "next: `sprag new TITLE --start`".into(),
         count => format!("work files: {count}, left as they are\nnext: `sprag ready`"),

@@ -101,7 +101,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         app.warn_of(&groups.problems, context.json());
         context.emit(&groups, |groups| view::listing::groups(groups, when_empty, width))
     } else if args.tree {
-        let tree = app.tree(&filter)?;
+        let tree = app.list_tree(&filter)?;
         app.warn_of(&tree.listing.problems, context.json());
         context.emit(&tree, |tree| view::listing::tree(tree, when_empty, width))
     } else {

@@ -196,5 +196,6 @@ pub fn main() -> ExitCode {
         None => status::run_or_help(&context),
     });
     ui::timings();
-    context.finish(outcome)
+    // The process is about to end, which frees all at once.
+    std::mem::ManuallyDrop::new(context).finish(outcome)
 }

@@ -6,9 +6,6 @@ use crate::work::journal::{Entry, EntryKind};
 
 /// Add a note to an item
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  sprag note W-7k2 'Which port does staging use?' --kind unknown --blocking\n  sprag note W-7k2 'Port 8443' --resolves U-1"
-)]
 pub struct Args {
     /// The item
     id: String,

@@ -6,9 +6,6 @@ use crate::view;
 
 /// Change an item's fields, other than those that gates guard
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  sprag set W-7k2 priority=high milestone=v2\n  sprag set W-7k2 labels+=api labels-=ui\n  sprag set W-7k2 status=deferred"
-)]
 pub struct Args {
     /// The item
     id: String,

@@ -64,6 +64,9 @@ pub struct Approvable {
     pub sets: String,
 }
 
+/// The statuses that an approval gives.
+pub const APPROVED: [&str; 2] = ["approved", "accepted"];
+
 pub fn is_approved_status(status: &str) -> bool {
-    ["approved", "accepted"].iter().any(|word| status.eq_ignore_ascii_case(word))
+    APPROVED.iter().any(|word| status.eq_ignore_ascii_case(word))
 }

@@ -25,6 +25,22 @@ impl Workspace {
         crate::store::repo::ensure_local(&self.repo.local_dir())?;
         dirty.iter().take(MAX_KEPT).for_each(|(path, blob)| self.keep(path, blob));
         let base = Base { commit: tree.head.clone(), at: time::stamp(now), ..Base::default() };
+        self.with_dirty(base, dirty)
+    }
+
+    /// `base`, as if `changes` had been made before it was recorded.
+    pub fn extend_base(&self, base: Base, changes: Changes) -> Result<Base> {
+        let mut dirty = self.dirty_recorded_here(&base).unwrap_or_else(|| base.dirty.clone());
+        dirty.extend(changes.into_iter().map(|(path, change)| (path, change.after)));
+        self.with_dirty(Base { dirty: BTreeMap::new(), dirty_list: None, ..base }, dirty)
+    }
+
+    fn dirty_recorded_here(&self, base: &Base) -> Option<BTreeMap<String, Blob>> {
+        let name = base.dirty_list.clone().unwrap_or_else(|| list_name(&base.dirty));
+        state::read(&self.repo.local_dir(), &list_path(&name))
+    }
+
+    fn with_dirty(&self, base: Base, dirty: BTreeMap<String, Blob>) -> Result<Base> {
         let name = list_name(&dirty);
         if !dirty.is_empty() {
             state::write(&self.repo.local_dir(), &list_path(&name), &dirty)?;
@@ -107,9 +123,7 @@ impl Workspace {
         since: Timestamp,
         before: &mut BTreeMap<String, Blob>,
     ) -> Result<()> {
-        let name = base.dirty_list.clone().unwrap_or_else(|| list_name(&base.dirty));
-        let recorded_here: Option<BTreeMap<String, Blob>> =
-            state::read(&self.repo.local_dir(), &list_path(&name));
+        let recorded_here = self.dirty_recorded_here(base);
         let was_stashed = std::cell::LazyCell::new(|| {
             let latest =
                 git::text(&self.repo.root, &["log", "-1", "--format=%ct", "refs/stash", "--"]);

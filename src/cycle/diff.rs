@@ -10,8 +10,7 @@ use crate::store::{files, git, scratch};
 impl Workspace {
     /// Writes `changes` to `path` as a patch that `git apply` takes.
     pub fn save_diff(&self, changes: &Changes, path: &str) -> Result<()> {
-        let folder = tempfile::tempdir()
-            .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+        let folder = files::temporary_folder()?;
         let sides = ["a", "b"].map(|side| folder.path().join(side));
         for side in &sides {
             std::fs::create_dir(side).map_err(|cause| Error::io("create", side, &cause))?;

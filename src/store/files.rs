@@ -176,3 +176,9 @@ pub fn remove(path: &Path) -> Result<()> {
         _ => Ok(()),
     }
 }
+
+/// A folder that is removed when it is dropped.
+pub fn temporary_folder() -> Result<tempfile::TempDir> {
+    let folder = tempfile::Builder::new().prefix("sprag-").tempdir();
+    folder.map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))
+}

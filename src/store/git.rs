@@ -82,3 +82,9 @@ pub fn commit(root: &Path, revision: &str) -> Option<String> {
         ],
     )
 }
+
+/// The text of a file in a commit, if it has one.
+pub fn file_at(root: &Path, revision: &str, path: &str) -> Option<String> {
+    let bytes = run(root, &["cat-file", "blob", &format!("{revision}:{path}")]).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

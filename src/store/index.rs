@@ -22,8 +22,10 @@ const SHOWN_FROM: usize = 1024;
 /// The stamp of a file that changed in the clock tick in which it was read, so must be read again.
 const UNSETTLED: i64 = 0;
 
-/// How much of a large update SQLite may hold in memory. Below this it rewrites pages over and over.
-const UPDATE_CACHE_KIB: i32 = 16 << 10;
+/// A query reads most pages once, and reusing a few costs less than fresh memory for each.
+const CACHE_KIB: i32 = 512;
+/// With less than this, a large update would write the same pages over and over.
+const UPDATE_CACHE_KIB: i32 = 8 << 10;
 
 const COMMON_SCHEMA: &str = "
     CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER NOT NULL);
@@ -77,6 +79,7 @@ impl<I: Indexer> Index<I> {
         let mut db = path.map_or_else(Connection::open_in_memory, Connection::open)?;
         db.busy_timeout(patience)?;
         db.set_prepared_statement_cache_capacity(64);
+        db.pragma_update(None, "cache_size", -CACHE_KIB)?;
         let version =
             |db: &Connection| db.pragma_query_value(None, "user_version", |r| r.get::<_, i32>(0));
         if version(&db)? != I::VERSION {
@@ -108,6 +111,13 @@ impl<I: Indexer> Index<I> {
         }
         let _ = std::fs::remove_file(path.with_extension("sqlite-journal"));
         Self::connect(Some(path), patience).or_else(|_| Self::connect(None, patience))
+    }
+
+    /// Whether files have been added to or replaced in `folder` since the index was last written.
+    /// It is only a forecast of what a check will find.
+    pub fn is_older_than(&self, folder: &str) -> bool {
+        let changed_at = |path: PathBuf| path.metadata().ok().map(|found| scan::changed_at(&found));
+        changed_at(Self::path(&self.repo)) < changed_at(self.repo.path(folder))
     }
 
     pub fn is_checked(&self) -> bool {
@@ -257,6 +267,9 @@ impl<I: Indexer> Index<I> {
         }
         let mut changed: Vec<Scanned> = unmatched.into_values().cloned().collect();
         changed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        if outdated.len() + changed.len() > SHOWN_FROM {
+            db.pragma_update(None, "cache_size", -UPDATE_CACHE_KIB)?;
+        }
         for file in outdated {
             self.indexer.remove(db, file)?;
             db.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([file])?;
@@ -308,7 +321,7 @@ fn state_of(db: &Connection) -> rusqlite::Result<State> {
 
 fn begin_update(db: &mut Connection) -> rusqlite::Result<Transaction<'_>> {
     db.pragma_update(None, "synchronous", "OFF")?;
-    db.pragma_update(None, "cache_size", -UPDATE_CACHE_KIB)?;
+
     db.transaction_with_behavior(TransactionBehavior::Immediate)
 }
 

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::repo::{Repo, is_plain_relative};
 use super::{files, git};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Ignored folders that hold installed dependencies, and are lent as they are.
 const LENT_FOLDERS: [&str; 5] = [".venv", "venv", "vendor", ".tox", ".bundle"];
@@ -23,9 +23,7 @@ pub struct Scratch {
 impl Scratch {
     /// A checkout of `commit`, with the dependencies and small ignored files of the user's.
     pub fn at(origin: &Repo, commit: Option<&str>) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("sprag-").tempdir();
-        let folder = folder
-            .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+        let folder = files::temporary_folder()?;
         let root = folder.path().join(origin.root.file_name().unwrap_or("checkout".as_ref()));
         share_objects(origin, &root, commit)?;
         if let Some(commit) = commit {

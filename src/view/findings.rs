@@ -1,7 +1,7 @@
 //! The answers of `audit` and `verify` as text, and findings as GitHub's annotations.
 
 use crate::app::audit::Audited;
-use crate::app::audit::finding::{self, Finding, Severity};
+use crate::app::finding::{self, Finding, Severity};
 use crate::app::verify::report::{Of, Verified};
 use crate::store::text::{self, clip};
 use crate::work::records::{Approval, Waiver};
@@ -17,7 +17,7 @@ pub fn audited(audited: &Audited) -> String {
     lines.extend(earlier(audited.earlier));
     lines.push(format!(
         "{} audited: {}",
-        counted(audited.checked, "item"),
+        super::count(audited.checked, "item"),
         totals(&audited.findings)
     ));
     lines.join("\n")
@@ -66,7 +66,7 @@ pub fn verified(verified: &Verified) -> String {
         verified.base.as_ref().map(|commit| format!(" against {}", text::prefix(commit, 10)));
     lines.push(format!(
         "{} verified{}: {}",
-        counted(verified.items.len(), "item"),
+        super::count(verified.items.len(), "item"),
         base.unwrap_or_default(),
         totals(&verified.findings)
     ));
@@ -148,22 +148,17 @@ fn earlier(count: usize) -> Option<String> {
     (count > 0).then(|| {
         format!(
             "{} finished before sprag was adopted or in another tracker, and not held to its gates",
-            counted(count, "item")
+            super::count(count, "item")
         )
     })
 }
 
 pub fn totals(findings: &[Finding]) -> String {
     let totals = [Severity::Error, Severity::Warning]
-        .map(|severity| counted(finding::count(findings, severity), label(severity)));
+        .map(|severity| super::count(finding::count(findings, severity), label(severity)));
     if findings.is_empty() { "no findings".to_owned() } else { totals.join(", ") }
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Workflow commands that put each finding and waiver beside its line in a pull request.
 pub fn annotations(verified: &Verified) -> Vec<String> {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");

@@ -1,7 +1,7 @@
 //! The receipt as Markdown, for a pull request. Text from the repository stays text in it.
 
-use super::findings::{self, counted};
-use crate::app::audit::finding::Severity;
+use super::findings::{self};
+use crate::app::finding::Severity;
 use crate::app::verify::receipt::{
     DocumentReceipt, ItemReceipt, Outcome, Proof, Receipt, TestProof,
 };
@@ -19,7 +19,7 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         format!("# sprag receipt: {verdict}"),
         format!(
             "{}{}: {}.",
-            counted(verified.items.len(), "item"),
+            super::count(verified.items.len(), "item"),
             base.unwrap_or_default(),
             findings::totals(&verified.findings)
         ),
@@ -48,7 +48,7 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         (verified.earlier > 0).then(|| {
             format!(
                 "{} finished before adoption or in another tracker",
-                counted(verified.earlier, "item")
+                super::count(verified.earlier, "item")
             )
         }),
     ];
@@ -137,7 +137,7 @@ fn table(facts: &ItemReceipt) -> String {
     let cut = if facts.tests.len() > MAX_ROWS { "; `--json` lists them all" } else { "" };
     lines.push(format!(
         "\n{proven} of {} shown to need the change; {how}{cut}.",
-        counted(facts.tests.len(), "test")
+        super::count(facts.tests.len(), "test")
     ));
     lines.join("\n")
 }

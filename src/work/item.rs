@@ -164,7 +164,7 @@ impl Item {
     /// When the item was made. The first visit is more exact than the date, if the two agree.
     pub fn created_at(&self) -> Option<Timestamp> {
         let day = self.doc.field("created").and_then(time::parse);
-        let first = self.history().first().and_then(|visit| visit.entered);
+        let first = self.nodes("node_history").first().and_then(|visit| instant(visit, "entered"));
         match (day, first) {
             (Some(day), Some(first)) if time::date(day) != time::date(first) => Some(day),
             _ => first.or(day),
@@ -172,7 +172,7 @@ impl Item {
     }
 
     pub fn finished_at(&self) -> Option<Timestamp> {
-        let exited = || self.history().last()?.exited;
+        let exited = || instant(self.nodes("node_history").last()?, "exited");
         (!self.is_open()).then(|| exited().or_else(|| time::parse(self.doc.field("closed")?)))?
     }
 
@@ -213,7 +213,7 @@ impl Item {
 
     /// The front matter with its known fields in one spelling, less what depends on other items.
     pub fn front_json(&self) -> Map<String, Value> {
-        let mut known = Map::new();
+        let mut known = Map::with_capacity(32);
         let text = |key: &str| Value::from(self.doc.field(key));
         let day = |key: &str| {
             self.doc
@@ -278,6 +278,10 @@ impl Item {
         }
         Ok(())
     }
+}
+
+fn instant(visit: &Node, key: &str) -> Option<Timestamp> {
+    time::parse(visit.get(key)?.text()?.trim())
 }
 
 /// The keys of an item's JSON that are worked out when it is shown.

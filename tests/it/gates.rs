@@ -41,7 +41,7 @@ fn an_untouched_scaffold_is_refused_with_every_place() {
     - docs/plans/PLAN-W-1-item-w-1.md:17: `Detailed Design` is empty [detailed-design]
     - docs/plans/PLAN-W-1-item-w-1.md:21: `Ground Truth Verification` has no boxes; add lines such as `- [ ] the fact to confirm` [ground-truth-verification]
     - docs/plans/PLAN-W-1-item-w-1.md:5: the plan is not approved [plan-approved]
-    hint: fix the above; ask the user to review it and run `sprag approve W-1`; then run `sprag next W-1`
+    hint: fix the above; then run `sprag next W-1`
     ");
     assert_eq!(env.read(&env.work_file("W-1")), before);
     env.ok(&["approve", "W-1"]);

@@ -88,7 +88,7 @@ fn the_tool_list_is_small_described_and_grants_nothing() {
     let names: Vec<&str> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     assert_eq!(
         names.join(" "),
-        "list show new start check next enter close note assess brain_search brain_deposit"
+        "list show new start check next enter close change verify note assess brain_search brain_deposit"
     );
     for tool in tools {
         assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");
@@ -210,4 +210,48 @@ fn the_official_client_works_an_item() {
         .says("close refused")
         .says("is complete")
         .says("brain_search ok: TASK-");
+}
+
+#[test]
+fn one_server_works_in_any_worktree_of_its_repository_and_no_other() {
+    let env = TestEnv::project();
+    let side = env.worktree_for("side");
+    let mut session = Session::open(&env, "any");
+    let fix = json!({"title": "Fix", "category": "maintenance", "start": true, "dir": "../side", "wait_for_previous": true});
+    session.ok("new", fix);
+    assert_eq!((env.ids(&["list"]).len(), side.ids(&["list"]).len()), (0, 1));
+    assert!(session.ok("close", json!({"dir": side.root})).contains("is complete"));
+    let stranger = TestEnv::project();
+    for dir in [json!(stranger.root), json!("../nowhere"), json!(7)] {
+        assert!(session.refused("list", json!({"dir": dir})).contains("git worktree list"));
+    }
+}
+
+#[test]
+fn what_hints_name_can_be_done_by_change_and_verify() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    env.add("W-2", &[]);
+    let mut session = Session::open(&env, "any");
+    let link = |id, action, other| json!({"id": id, "action": action, "blocked_by": other});
+    assert!(session.ok("change", link("W-2", "link", "W-1")).contains("waits for W-1"));
+    session.ok("change", link("W-2", "unlink", "W-1"));
+    session.ok("change", link("W-1", "link", "W-2"));
+    assert!(session.refused("change", link("W-1", "unlink", "W-2")).contains("only a person"));
+    env.ok(&["link", "W-1", "--blocked-by", "W-2", "--remove"]);
+    assert!(session.refused("change", json!({"id": "W-2", "action": "drop"})).contains("reason"));
+    session.ok("close", json!({"id": "W-1"}));
+    for (id, action, outcome) in
+        [("W-2", "drop", "archived"), ("W-1", "amend", "implement"), ("W-1", "park", "parked")]
+    {
+        assert!(
+            session
+                .ok("change", json!({"id": id, "action": action, "reason": "Why?"}))
+                .contains(outcome)
+        );
+    }
+    assert!(session.ok("verify", json!({})).contains("verified"));
+    env.add("W-3", &[]);
+    env.edit(&env.work_file("W-3"), "status: active", "status: complete");
+    assert!(session.refused("verify", json!({})).contains("ungated"));
 }

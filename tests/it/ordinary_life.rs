@@ -305,3 +305,69 @@ fn approving_from_another_worktree_says_where_to() {
     env.at("../side").agent().ok(&["start", "W-1"]);
     env.sprag(&["approve", "W-1"]).expect(1).says("/side approve W-1");
 }
+
+#[test]
+fn every_move_is_assessed_even_on_the_way_to_a_refusal() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.sprag(&["close", "W-1"]).expect(1).says("W-1 got as far as plan; created docs/plans/");
+    env.add("W-2", &["--category", "maintenance"]);
+    env.ok(&["close", "W-2"]);
+    for name in [
+        "W-1-memory-backlog-to-plan",
+        "W-2-memory-backlog-to-implement",
+        "W-2-memory-implement-to-close",
+        "W-2-memory-close-to-complete",
+    ] {
+        assert!(env.path(&format!(".sprag/memory/{name}-memory.md")).exists(), "{name}");
+    }
+}
+
+#[test]
+fn an_items_end_ends_its_documents() {
+    let env = TestEnv::project();
+    for (id, category, kind) in
+        [("I-1", "investigation", "investigation"), ("W-1", "implementation", "plan")]
+    {
+        env.add(id, &["--category", category, "--start"]);
+        env.ok(&["drop", id, "--reason", "Not wanted."]);
+        assert!(env.read(&env.document(id, kind)).contains("status: abandoned"));
+    }
+    assert_eq!(env.ok(&["audit"])["findings"], json!([]));
+}
+
+#[test]
+fn a_second_park_keeps_a_diff_that_no_longer_applied() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    env.write("src/greet.sh", "echo first attempt\n");
+    let first = env.ok(&["park", "--question", "Which way?"])["diff"].take();
+    env.write("src/greet.sh", NEW_CODE);
+    env.commit("somebody else's change");
+    env.sprag(&["start", "W-1"]).expect(0).says("no longer apply");
+    env.write("src/greet.sh", "echo second attempt\n");
+    let second = env.ok(&["park", "--question", "Or this?"])["diff"].take();
+    assert!(env.read(first.as_str().unwrap()).contains("+echo first attempt"));
+    env.ok(&["start", "W-1"]);
+    assert_eq!(env.read("src/greet.sh"), "echo second attempt\n");
+    assert!(
+        !env.path(second.as_str().unwrap()).exists() && env.path(first.as_str().unwrap()).exists()
+    );
+}
+
+#[test]
+fn wiring_an_agent_is_no_items_change_however_much_was_dirty() {
+    let env = TestEnv::project();
+    (0..60).for_each(|n| env.write(&format!("src/draft{n}.sh"), "true\n"));
+    env.add("W-1", &["--start"]);
+    env.ok(&["init", "--agent", "claude"]);
+    assert!(!env.refused(&["check"]).contains(&"paths".into()));
+}
+
+#[test]
+fn a_spike_made_with_set_needs_a_free_worktree_too() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    env.add("I-1", &["--category", "investigation", "--start"]);
+    assert_eq!(env.exits(1, &["set", "I-1", "spike=true"])["error"]["code"], "worktree-busy");
+}

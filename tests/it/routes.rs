@@ -253,6 +253,16 @@ fn a_fault_in_the_workflow_is_reported_at_its_line() {
         ("[backlog, design, close]", "[backlog, desing, close]", "did you mean `design`?"),
         ("- approval: plan", "- message: plan", "needs exactly one of"),
         ("- tests: fail", "- tests: fails", "did you mean `fail`?"),
+        (
+            "- dod_verified: true",
+            "- {dod_verified: true, after: implemnt}",
+            "did you mean `implement`?",
+        ),
+        (
+            "- max_files: 3",
+            "- {max_files: 3, min_length: 2}",
+            "`min_length` goes only with `section`",
+        ),
     ] {
         env.write(".sprag/workflow.yaml", workflow.replace(old, new));
         let line = workflow.lines().position(|line| line.contains(old)).unwrap() + 1;
@@ -277,4 +287,53 @@ fn only_a_person_moves_a_started_item_to_a_lighter_route() {
     agent.exits(1, &["set", "W-1", "type=investigation"]);
     env.ok(&["set", "W-1", "category=maintenance"]);
     assert_eq!(env.place("W-1"), "implement");
+}
+
+/// A project whose one working node has this criterion.
+fn gated_by(criterion: &str) -> TestEnv {
+    let env = TestEnv::project();
+    let work =
+        format!("  work:\n    scaffold: [{{type: plan}}]\n    exit_criteria: [{criterion}]\n");
+    env.write(".sprag/workflow.yaml", format!("nodes:\n  backlog:\n{work}  done:\n"));
+    env
+}
+
+#[test]
+fn one_items_pass_does_not_open_anothers_gate() {
+    let env = gated_by("{command: 'grep -qF {title} notes.txt'}");
+    env.write("notes.txt", "first\n");
+    for (id, title) in [("W-1", "first"), ("W-2", "second")] {
+        env.ok(&["new", title, "--id", id, "--start"]);
+    }
+    env.ok(&["next", "W-1"]);
+    env.exits(1, &["next", "W-2"]);
+}
+
+#[test]
+fn a_section_named_like_a_built_in_criterion_is_an_ordinary_one() {
+    let env = gated_by("{section: Blockers}");
+    env.add("W-1", &["--start"]);
+    assert_eq!(env.exits(1, &["next"])["error"]["code"], "gate-unmet");
+    env.ok(&["waive", "W-1", &env.refused(&["next"])[0], "--reason", "None."]);
+    env.ok(&["next"]);
+}
+
+#[test]
+fn an_approval_may_be_asked_for_in_any_letter_case() {
+    let env = gated_by("{field: status, value: Approved}");
+    env.add("W-1", &["--start"]);
+    env.exits(1, &["next"]);
+    env.ok(&["approve"]);
+    env.agent().ok(&["next"]);
+}
+
+#[test]
+fn a_dash_is_no_reason_for_spawning_nothing_but_another_language_may_be() {
+    for (text, status) in [("Will file these — later", 1), ("Задач нет, всё сделано", 0)]
+    {
+        let env = gated_by("{section: Detailed Design, names_items: true}");
+        env.add("W-1", &["--start"]);
+        env.fill(&env.document("W-1", "plan"), "Detailed Design", text);
+        env.exits(status, &["next"]);
+    }
 }

@@ -63,8 +63,7 @@ impl App {
 
     /// A file as committed. What a checkout or a pull brought is not the agent's doing.
     fn committed(&self, path: &str) -> Option<String> {
-        let bytes = git::run(&self.repo.root, &["cat-file", "blob", &format!("HEAD:{path}")]);
-        String::from_utf8(bytes.ok()?).ok()
+        git::file_at(&self.repo.root, "HEAD", path)
     }
 
     pub(super) fn notice_breaches(&self, start: Option<&ToolStart>) -> Result<Vec<Error>> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::finding::Finding;
+use crate::app::finding::Finding;
 use crate::store::text;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;

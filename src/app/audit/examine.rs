@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::finding::Finding;
 use super::library::{Genre, Library, Paper};
 use super::repair::Repair;
 use super::stale::Clock;
-use super::trail::{self, Adoption};
+use crate::app::finding::Finding;
+use crate::app::trail::{self, Adoption};
 use crate::brain::layout::Layout;
 use crate::brain::task_summary;
 use crate::cycle::documents::Documents;

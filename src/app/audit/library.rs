@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::finding::Finding;
-use super::past::{document_folders, is_item_path};
+use crate::app::finding::Finding;
+use crate::app::past::{document_folders, is_item_path};
 use crate::error::Problem;
 use crate::store::config::Paths;
 use crate::store::document::Document;

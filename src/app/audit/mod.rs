@@ -3,24 +3,21 @@
 
 mod cycles;
 mod examine;
-pub mod finding;
 pub(super) mod library;
 mod mentions;
-pub(super) mod past;
 mod renumber;
 mod repair;
 mod stale;
-pub(super) mod trail;
 
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
 use self::examine::Examiner;
-use self::finding::Finding;
 use self::library::Library;
 use self::repair::Repair;
-use super::App;
+use super::{App, finding, trail};
+use crate::app::finding::Finding;
 use crate::error::Result;
 use crate::store::{git, parallel, scan};
 use crate::work::catalog::Selection;
@@ -29,7 +26,7 @@ use crate::work::item::Item;
 use crate::work::summary::Links;
 
 /// The front matter key that holds the ID an item had before `--fix` renumbered it.
-const RENUMBERED_FROM: &str = "renumbered_from";
+pub(super) const RENUMBERED_FROM: &str = "renumbered_from";
 /// How many commits are searched for one that says that it finishes an item.
 const SEARCHED_COMMITS: &str = "-1000";
 

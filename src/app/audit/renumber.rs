@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use serde_json::json;
 
 use super::mentions::{self, Witness};
-use super::past::document_folders;
 use super::{Fixed, RENUMBERED_FROM};
 use crate::app::App;
+use crate::app::past::document_folders;
 use crate::cycle::approval;
 use crate::cycle::position;
 use crate::error::Result;
@@ -151,7 +151,7 @@ impl App {
                 self.repo.write(&path, &after)?;
             }
             let is_all_its_own =
-                after == whole && !super::past::is_item_path(&self.config.paths, &path);
+                after == whole && !crate::app::past::is_item_path(&self.config.paths, &path);
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
             let target = if is_all_its_own {
                 format!("{folder}/{}", change.apply(name))

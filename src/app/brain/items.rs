@@ -53,9 +53,15 @@ impl App {
             format!("completed ({})", route.join(" → "))
         };
         let demo = Some(text_of(&item.doc, "Demo")).filter(|demo| !demo.trim().is_empty());
-        let progress = item.journal().into_iter().map(|entry| match entry.kind {
-            EntryKind::Progress => entry.text,
-            kind => format!("{}: {}", kind.name(), entry.text),
+        let journal = item.journal();
+        let progress = journal.iter().map(|entry| {
+            let is_disproved =
+                journal.iter().any(|later| later.invalidates.as_ref() == Some(&entry.id));
+            match entry.kind {
+                kind if is_disproved => format!("wrong {}: {}", kind.name(), entry.text),
+                EntryKind::Progress => entry.text.clone(),
+                kind => format!("{}: {}", kind.name(), entry.text),
+            }
         });
         TaskSummary {
             id: item.id.clone(),
@@ -170,5 +176,5 @@ fn reviews(item: &Item) -> Vec<String> {
     let gates: indexmap::IndexSet<String> = gates.map(|visit| visit.node).collect();
     let gates =
         (!gates.is_empty()).then(|| format!("gates passed: {}", Vec::from_iter(gates).join(", ")));
-    approvals.chain(waivers).chain(gates).collect()
+    Vec::from_iter(approvals.chain(waivers).chain(gates).collect::<indexmap::IndexSet<String>>())
 }

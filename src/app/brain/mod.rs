@@ -189,8 +189,8 @@ impl App {
             return upstream.strip_prefix("refs/remotes/origin/")
                 == current.strip_prefix("refs/heads/");
         }
-        let usual =
-            ["refs/heads/main", "refs/heads/master", "refs/heads/trunk", "refs/heads/develop"];
+        let usual = crate::store::branches::USUAL_DEFAULTS.map(|name| format!("refs/heads/{name}"));
+        let usual = usual.each_ref().map(String::as_str);
         let existing = git(&[&["for-each-ref", "--format=%(refname)"], &usual[..]].concat())
             .unwrap_or_default();
         match usual.into_iter().find(|name| existing.lines().any(|line| line == *name)) {

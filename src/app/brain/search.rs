@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use rusqlite::Connection;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::embed::Meaning;
 use crate::app::App;
@@ -21,14 +20,12 @@ const TRAILS: &str = "trails.json";
 type Trails = HashMap<String, Trail>;
 
 /// What to look for.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(default)]
+#[derive(Debug, Clone)]
 pub struct Search {
     /// Any text: words, a sentence, an error message.
     pub query: String,
     pub limit: usize,
     /// Only these kinds of document.
-    #[serde(rename = "types")]
     pub kinds: Vec<Kind>,
     /// Only documents with all of these tags.
     pub tags: Vec<String>,
@@ -48,7 +45,7 @@ impl Default for Search {
     }
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
 pub struct Searched {
     pub hits: Vec<Hit>,
 }

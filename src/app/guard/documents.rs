@@ -9,12 +9,8 @@ use crate::store::document::Document;
 use crate::store::globs;
 use crate::work::item::Item;
 
-/// The statuses that an approval gives.
-const APPROVED: [&str; 2] = ["approved", "accepted"];
-
 pub(in crate::app) fn says_approved(document: &Document) -> bool {
-    let status = document.field("status").map(str::to_lowercase);
-    status.is_some_and(|status| APPROVED.contains(&status.as_str()))
+    document.field("status").is_some_and(approval::is_approved_status)
 }
 
 impl App {
@@ -55,7 +51,7 @@ impl Guard<'_> {
         let claims_approval = match (&after, edit.effect) {
             (Some(after), _) => says_approved(after),
             (None, Effect::Rewrite { clue, .. }) => {
-                clue.contains("status") && APPROVED.iter().any(|word| clue.contains(word))
+                clue.contains("status") && approval::APPROVED.iter().any(|word| clue.contains(word))
             }
             _ => false,
         };

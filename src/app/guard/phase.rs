@@ -3,7 +3,7 @@
 
 use super::{Edit, Guard};
 use crate::app::App;
-use crate::cycle::checks::built_in::PATHS;
+use crate::cycle::checks::built_in::is_path_waived;
 use crate::cycle::checks::tests::Want;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
@@ -24,10 +24,7 @@ impl App {
 
     pub(in crate::app) fn phase_allows(&self, item: &Item, at: Position<'_>, path: &str) -> bool {
         let plan = PlanTerms::of(&self.workspace.documents(at.route, item));
-        let is_waived = || {
-            item.waivers().iter().any(|w| w.criterion == PATHS && w.paths.iter().any(|p| p == path))
-        };
-        at.phase().allows(&self.config.paths, &plan, path) || is_waived()
+        at.phase().allows(&self.config.paths, &plan, path) || is_path_waived(item, path)
     }
 
     /// The one command that gets an agent with no item going.

@@ -19,7 +19,7 @@ use serde::Serialize;
 use self::piece::{Layer, Piece};
 use super::App;
 use super::client::Client;
-use crate::cycle::criterion::Check;
+
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
 use crate::store::{files, git};
@@ -119,7 +119,7 @@ impl App {
     pub fn needs_test_command(&self) -> Result<bool> {
         let nodes = self.workflow()?.routes.iter().flat_map(|route| &route.nodes);
         let mut criteria = nodes.flat_map(|node| &node.phases).flat_map(|phase| &phase.criteria);
-        Ok(criteria.any(|criterion| matches!(criterion.check, Check::Tests { .. })))
+        Ok(criteria.any(|criterion| criterion.check.tests().is_some()))
     }
 
     /// Runs `write`, and keeps the files that it touches out of the open items' changes.
@@ -134,13 +134,9 @@ impl App {
             let mut item = self.find_locked(&lock, &id)?;
             let mut ours = self.changes_of(&item)?;
             ours.retain(|path, _| !earlier.contains_key(path));
-            if !ours.is_empty() {
-                let blobs = ours.into_iter().map(|(path, change)| (path, change.after));
-                item.update_evidence(|evidence| {
-                    if let Some(base) = &mut evidence.base {
-                        base.dirty.extend(blobs);
-                    }
-                })?;
+            if let Some(base) = item.evidence().base.filter(|_| !ours.is_empty()) {
+                let base = self.workspace.extend_base(base, ours)?;
+                item.update_evidence(|evidence| evidence.base = Some(base))?;
                 self.save(&lock, &mut item)?;
             }
         }

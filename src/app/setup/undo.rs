@@ -83,7 +83,7 @@ impl Draft {
 
 fn has_unsaved_workflow(repo: &Repo) -> bool {
     let Ok(Some(workflow)) = repo.read(WORKFLOW_PATH) else { return false };
-    let committed = git::text(&repo.root, &["cat-file", "blob", &format!("HEAD:{WORKFLOW_PATH}")]);
+    let committed = git::file_at(&repo.root, "HEAD", WORKFLOW_PATH);
     let mut known = [DEFAULT_WORKFLOW].into_iter().chain(committed.as_deref());
     !known.any(|text| text.trim().lines().eq(workflow.trim().lines()))
 }

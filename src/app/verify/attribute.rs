@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Verifier;
 use super::subject::Subject;
-use crate::app::audit::finding::Finding;
+use crate::app::finding::Finding;
 use crate::app::merge_driver::merge_lines;
-use crate::cycle::checks::built_in::PATHS;
+use crate::cycle::checks::built_in::{PATHS, is_path_waived};
 use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
@@ -115,7 +115,7 @@ impl Verifier<'_> {
             .look(item, self.app.position(item)?)
             .given(changes.clone(), TestDelta::default())
             .strays()?;
-        changes.retain(|path, _| !strays.contains(path) || is_waived(item, path));
+        changes.retain(|path, _| !strays.contains(path) || is_path_waived(item, path));
         Ok(changes)
     }
 
@@ -186,7 +186,7 @@ impl Verifier<'_> {
         for (_, item) in self.app.items_here().iter().filter(|(_, item)| self.writes_code(item)) {
             let look = self.app.inspect(item, self.app.position(item)?, Commands::AtHand)?;
             let strays = look.given(loose.clone(), TestDelta::default()).strays()?;
-            loose.retain(|path, _| strays.contains(path) && !is_waived(item, path));
+            loose.retain(|path, _| strays.contains(path) && !is_path_waived(item, path));
         }
         let head = git::text(&self.app.repo.root, &["log", "-1", "--format=%cI"]);
         let since = head.and_then(|at| time::parse(&at)).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
@@ -212,7 +212,7 @@ impl Verifier<'_> {
             return Vec::new();
         }
         let editable = position.phase().editable(self.look(item, position).plan());
-        let strays = own.keys().filter(|path| !is_waived(item, path));
+        let strays = own.keys().filter(|path| !is_path_waived(item, path));
         let blame = |path: &String| {
             let message =
                 format!("{} is in {}, which may edit only {editable}", item.id, position.label());
@@ -260,12 +260,6 @@ impl Verifier<'_> {
         };
         files.iter().map(one).collect()
     }
-}
-
-fn is_waived(item: &Item, path: &str) -> bool {
-    item.waivers()
-        .iter()
-        .any(|waiver| waiver.criterion == PATHS && waiver.paths.iter().any(|waived| waived == path))
 }
 
 /// Whether closed items account for a change. Where none began from the base's version, a merge or

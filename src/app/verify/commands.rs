@@ -6,7 +6,7 @@ use super::gates::{self, Passed};
 use super::range::Scope;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
-use crate::app::audit::finding::Finding;
+use crate::app::finding::Finding;
 
 use crate::cycle::criterion::Recheck;
 use crate::cycle::gate::{Excuse, Excused};

@@ -4,7 +4,7 @@ use super::range::Scope;
 use super::report::Attested;
 use super::subject::Subject;
 use super::{Verifier, test_changes};
-use crate::app::audit::finding::Finding;
+use crate::app::finding::Finding;
 use crate::cycle::checks::built_in;
 use crate::cycle::checks::built_in::{CONFIRMED, PATHS};
 use crate::cycle::criterion::{Criterion, Recheck};

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::range::Range;
 use super::subject::Subject;
-use crate::app::audit::finding::Finding;
-use crate::app::audit::trail;
+use crate::app::finding::Finding;
+use crate::app::trail;
 use crate::cycle::workflow::Workflow;
 use crate::work::fields::Status;
 use crate::work::history::Visit;

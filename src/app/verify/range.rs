@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::app::App;
-use crate::app::audit::past::Past;
+use crate::app::past::Past;
 use crate::error::{Error, Result};
 use crate::store::branches::USUAL_DEFAULTS;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};

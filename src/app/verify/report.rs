@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::receipt::Receipt;
 use super::subject::Subject;
-use crate::app::audit::finding::{self, Finding, Severity};
+use crate::app::finding::{self, Finding, Severity};
 use crate::cycle::approval::CONFIRMATION;
 use crate::store::config::{Approver, Config};
 use crate::work::item::Item;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::range::Range;
 use crate::app::App;
-use crate::app::audit::finding::Finding;
+use crate::app::finding::Finding;
 use crate::app::settings::flatten;
 use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH, Workflow};
 use crate::error::Result;
@@ -12,17 +12,11 @@ use crate::store::config::{CONFIG_PATH, Config};
 use crate::store::{git, text};
 
 impl App {
-    fn text_at(&self, commit: &str, path: &str) -> Option<String> {
-        let bytes =
-            git::run(&self.repo.root, &["cat-file", "blob", &format!("{commit}:{path}")]).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
-    }
-
     /// The rules at a commit; `None` if the project had none.
     pub(super) fn rules_at(&self, commit: Option<&str>) -> Option<Result<(Config, Workflow)>> {
         let commit = commit?;
-        let config = Config::parse(&self.text_at(commit, CONFIG_PATH)?);
-        let workflow = Workflow::load_with(|path| Ok(self.text_at(commit, path)));
+        let config = Config::parse(&git::file_at(&self.repo.root, commit, CONFIG_PATH)?);
+        let workflow = Workflow::load_with(|path| Ok(git::file_at(&self.repo.root, commit, path)));
         Some(config.and_then(|config| Ok((config, workflow?))))
     }
 
@@ -36,8 +30,8 @@ impl App {
             false => self.repo.read(path).ok().flatten(),
         };
         let changed = |path: &str| {
-            let [then, now] =
-                [self.text_at(commit, path), now(path)].map(Option::unwrap_or_default);
+            let [then, now] = [git::file_at(&self.repo.root, commit, path), now(path)]
+                .map(Option::unwrap_or_default);
             if then.lines().eq(now.lines()) {
                 return None;
             }

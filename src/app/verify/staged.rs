@@ -5,10 +5,10 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::error::{Error, Result};
-use crate::store::git;
+use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::tree::{self, Blob, Changes};
+use crate::store::{files, git};
 
 /// Runs git on the index that the calling hook was given.
 fn ask(repo: &Repo, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
@@ -60,9 +60,7 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn new(origin: &Repo) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("sprag-").tempdir();
-        let folder = folder
-            .map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
+        let folder = files::temporary_folder()?;
         Ok(Self { folder, origin: origin.clone(), held: HashSet::new() })
     }
 

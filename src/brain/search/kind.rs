@@ -1,11 +1,10 @@
 //! The kinds of document that a search can find.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::brain::id::NoteType;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Kind {
     Spec,

@@ -13,7 +13,6 @@ pub mod words;
 use std::collections::HashSet;
 
 use rusqlite::Connection;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::kind::Kind;
@@ -31,7 +30,7 @@ const BACKLINK_WEIGHT: f32 = 0.8;
 const SNIPPET_REACH: usize = 64 << 10;
 
 /// Something that a search found.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Hit {
     pub id: String,
     pub title: String,

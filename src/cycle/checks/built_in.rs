@@ -9,6 +9,7 @@ use crate::cycle::scope::FileKind;
 use crate::error::Result;
 use crate::store::text;
 use crate::work::graph::Blocker;
+use crate::work::item::Item;
 
 pub const BLOCKERS: &str = "blockers";
 pub const PATHS: &str = "paths";
@@ -79,12 +80,15 @@ pub fn strays(look: &Inspection<'_>) -> Result<Vec<String>> {
     Ok(if are_a_siblings { Vec::new() } else { strays })
 }
 
+pub fn is_path_waived(item: &Item, path: &str) -> bool {
+    item.waivers()
+        .iter()
+        .any(|waiver| waiver.criterion == PATHS && waiver.paths.iter().any(|waived| waived == path))
+}
+
 pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
-    let waivers: Vec<_> =
-        look.item.waivers().into_iter().filter(|waiver| waiver.criterion == PATHS).collect();
-    let (waived, strays): (Vec<String>, Vec<String>) = strays(look)?
-        .into_iter()
-        .partition(|path| waivers.iter().any(|waiver| waiver.paths.contains(path)));
+    let (waived, strays): (Vec<String>, Vec<String>) =
+        strays(look)?.into_iter().partition(|path| is_path_waived(look.item, path));
     let Some(first) = strays.first() else {
         return Ok(Verdict {
             waived: !waived.is_empty(),

@@ -18,7 +18,7 @@ use crate::store::text;
 
 /// Whether a path below the work folder names a work file: `WORK-{id}-{slug}.md` or `WORK.md`.
 pub fn is_work_file(path: &str) -> bool {
-    let name = path.as_bytes().rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+    let name = &path.as_bytes()[path.rfind('/').map_or(0, |slash| slash + 1)..];
     name.len() >= 7
         && name[..4].eq_ignore_ascii_case(b"work")
         && name[name.len() - 3..].eq_ignore_ascii_case(b".md")
@@ -28,6 +28,7 @@ pub fn is_work_file(path: &str) -> bool {
 pub struct Catalog {
     index: Index<WorkFiles>,
     repo: Repo,
+    folder: String,
 }
 
 /// Which items to load.
@@ -48,7 +49,7 @@ pub enum Selection {
 impl Catalog {
     pub fn open(repo: &Repo, folder: &str, patience: Duration) -> Result<Self> {
         let index = Index::open(repo, WorkFiles { folder: folder.to_owned() }, patience)?;
-        Ok(Self { index, repo: repo.clone() })
+        Ok(Self { index, repo: repo.clone(), folder: folder.to_owned() })
     }
 
     /// Compares every work file with the index.
@@ -58,6 +59,10 @@ impl Catalog {
 
     /// See [`Index::while_checking`].
     pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
+        if self.index.is_older_than(&self.folder) {
+            // As after a checkout, when a first answer would be thrown away.
+            self.check(progress)?;
+        }
         self.index.while_checking(progress, answer)
     }
 

@@ -95,7 +95,7 @@ fn a_quiet_item_is_told_to_continue_in_the_format_of_the_report() {
     **Action:** continue
     **Target Agent:** none
     **Target Phase:** none
-    **Rationale:** No sign of an impasse.
+    **Rationale:** No sign of an impasse. The gate says: docs/plans/PLAN-W-1-item-w-1.md:13: `Tests First` is empty.
 
     ## Johari Update
 

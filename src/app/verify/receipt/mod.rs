@@ -10,7 +10,7 @@ pub use self::outcome::{Outcome, Proof, TestProof};
 use self::outcome::{Run, Trial};
 use super::subject::Subject;
 use super::{Verifier, test_changes};
-use crate::app::audit::finding::Finding;
+use crate::app::finding::Finding;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;

@@ -71,7 +71,7 @@ impl Past {
         let holders = |id: &str| self.items.get(&id.to_lowercase()).map_or(&[][..], Vec::as_slice);
         let is_twin = |old: &&Item| old.created_at() == item.created_at();
         let same_id = holders(&item.id);
-        let former_id = item.doc.field(super::RENUMBERED_FROM).map_or(&[][..], holders);
+        let former_id = item.doc.field(super::audit::RENUMBERED_FROM).map_or(&[][..], holders);
         (same_id.iter().find(|old| old.path() == item.path()))
             .or_else(|| same_id.iter().chain(former_id).find(is_twin))
             .or(same_id.first())

@@ -1,6 +1,5 @@
-//! `set` and `note`: changes to an item that no gate guards.
+//! `set`: changes to an item that no gate guards.
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::App;
@@ -11,19 +10,13 @@ use crate::store::{text, time, yaml};
 use crate::work::fields::FILED_FOR;
 use crate::work::fields::{self, GUARDED_KEYS, LIST_KEYS, Priority, Status};
 use crate::work::item::Item;
-use crate::work::journal::Entry;
-
-#[derive(Debug, Serialize)]
-pub struct Noted {
-    pub entry: Entry,
-    pub slug: String,
-}
 
 impl App {
     /// Applies `KEY=VALUE`, `KEY+=VALUE` and `KEY-=VALUE` assignments, all or none.
     pub fn set(&self, name: &str, assignments: &[String]) -> Result<Changed> {
         let lock = self.lock()?;
         let mut item = self.find_locked(&lock, name)?;
+        let was_spike = item.is_spike();
         for assignment in assignments {
             let (key, operator, value) = parse(assignment)?;
             refuse_guarded(&item, &key, value)?;
@@ -36,6 +29,9 @@ impl App {
                 }
                 None => self.assign(&mut item, &key, value)?,
             }
+        }
+        if item.is_spike() && !was_spike && self.position(&item)?.node().investigates() {
+            self.require_sole_coder(&item)?;
         }
         self.save(&lock, &mut item)?;
         Ok(Changed { item: self.view(&item)? })
@@ -105,19 +101,6 @@ impl App {
         self.arrive(item, target, Some(format!("route changed from {} to {}", old.name, new.name)))
             .map(drop)
     }
-
-    /// Adds a note, whose `id`, `by` and `at` are filled in here.
-    pub fn note(&self, name: &str, entry: Entry) -> Result<Noted> {
-        let lock = self.lock()?;
-        let mut item = self.find_locked(&lock, name)?;
-        let entry = item.add_entry(Entry {
-            by: self.actor().to_owned(),
-            at: time::stamp(self.now()),
-            ..entry
-        })?;
-        self.save(&lock, &mut item)?;
-        Ok(Noted { entry, slug: item.id })
-    }
 }
 
 /// The key in one spelling, the `+` or `-` before the `=`, and the value.
@@ -180,7 +163,7 @@ fn refuse_guarded(item: &Item, key: &str, value: &str) -> Result<()> {
         "blocked_by" | "blocks" | "parent" | "related" | "enables" => {
             format!("run `sprag link {id} --help`")
         }
-        "spike" => format!("run `sprag spike {id}`"),
+
         "journal" => format!("run `sprag note {id} TEXT`"),
         _ if GUARDED_KEYS.contains(&key)
             || ["cycle_docs", "parked", "path", FILED_FOR].contains(&key) =>

@@ -41,7 +41,7 @@ impl App {
     }
 
     /// Keeps this clone's callers from telling the remote different things about one item.
-    fn turn(&self, id: &str, patience: std::time::Duration) -> Result<Lock> {
+    fn remote_turn(&self, id: &str, patience: std::time::Duration) -> Result<Lock> {
         Lock::named(&self.repo.shared_dir().join("remote/turns"), &fields::key(id), patience)
     }
 
@@ -59,7 +59,7 @@ impl App {
         if !item.is_open() {
             return act();
         }
-        let turn = self.turn(&item.id, self.patience())?;
+        let turn = self.remote_turn(&item.id, self.patience())?;
         match claiming {
             Some(claiming) => self.require_claimable(&item, claiming)?,
             None => self.require_access(&item)?,
@@ -78,7 +78,7 @@ impl App {
         if self.remote_name().is_none() {
             return Ok(());
         }
-        let _turn = self.turn(&item.id, self.patience())?;
+        let _turn = self.remote_turn(&item.id, self.patience())?;
         self.require_access(item)?;
         self.hold_on_remote(item, None)
     }
@@ -86,12 +86,13 @@ impl App {
     fn hold_on_remote(&self, item: &Item, claiming: Option<Claiming>) -> Result<()> {
         let takes = claiming == Some(Claiming::Take);
         let Some(coordinator) = self.coordinator()? else { return self.hold_offline(item, takes) };
-        let mut record = self.record(&item.id, Standing::Held, &coordinator.clone);
+        let mut record = self.claim_record(&item.id, Standing::Held, &coordinator.clone);
         if let Some(claim) = self.live_claim(&item.id).filter(|_| claiming.is_none()) {
             record.holder = claim.holder;
         }
         let swapped = coordinator.swap(&record, |current| {
-            if let Some(refusal) = current.and_then(|seen| self.objection(seen)).filter(|_| !takes)
+            if let Some(refusal) =
+                current.and_then(|seen| self.remote_refusal(seen)).filter(|_| !takes)
             {
                 return Err(refusal);
             }
@@ -126,7 +127,7 @@ impl App {
     }
 
     fn hold_offline(&self, item: &Item, takes: bool) -> Result<()> {
-        let objection = self.last_heard(&item.id).and_then(|seen| self.objection(&seen));
+        let objection = self.last_heard(&item.id).and_then(|seen| self.remote_refusal(&seen));
         if let Some(refusal) = objection.filter(|_| !takes && self.live_claim(&item.id).is_none()) {
             return Err(refusal);
         }
@@ -140,7 +141,7 @@ impl App {
     }
 
     /// Why another clone's record keeps this one from the item.
-    fn objection(&self, seen: &Sighting) -> Option<Error> {
+    fn remote_refusal(&self, seen: &Sighting) -> Option<Error> {
         let Record { id, holder, branch, .. } = &seen.record;
         if seen.is_closed_by_another() {
             let place =
@@ -157,7 +158,7 @@ impl App {
         )))
     }
 
-    fn record(&self, id: &str, state: Standing, clone: &str) -> Record {
+    fn claim_record(&self, id: &str, state: Standing, clone: &str) -> Record {
         Record {
             version: RECORD_VERSION,
             id: id.to_owned(),
@@ -173,7 +174,8 @@ impl App {
 
     /// Notes the end of a claim, for this or a later command to tell the remote.
     pub(super) fn queue_for_remote(&self, id: &str, state: Standing) -> Result<()> {
-        self.remote_name().map_or(Ok(()), |_| Memory(&self.repo).queue(&self.record(id, state, "")))
+        self.remote_name()
+            .map_or(Ok(()), |_| Memory(&self.repo).queue(&self.claim_record(id, state, "")))
     }
 
     /// Tells the remote of the claims that have ended. What cannot be sent stays queued.
@@ -192,7 +194,7 @@ impl App {
 
     fn send(&self, coordinator: &Coordinator<'_>, id: &str) -> Result<()> {
         // Whoever has the turn sends it when done.
-        let Ok(_turn) = self.turn(id, std::time::Duration::ZERO) else { return Ok(()) };
+        let Ok(_turn) = self.remote_turn(id, std::time::Duration::ZERO) else { return Ok(()) };
         let memory = Memory(&self.repo);
         let Some(queued) = memory.queued(id) else { return Ok(()) };
         let is_closed = queued.state == Standing::Closed;
@@ -200,7 +202,7 @@ impl App {
             let record = Record { clone: coordinator.clone.clone(), ..queued.clone() };
             let sent = coordinator.swap(&record, |current| match current {
                 Some(seen) if seen.is_own => Ok(is_closed || seen.record.state == Standing::Held),
-                Some(seen) if is_closed => self.objection(seen).map_or(Ok(true), Err),
+                Some(seen) if is_closed => self.remote_refusal(seen).map_or(Ok(true), Err),
                 _ => Ok(is_closed),
             });
             match sent {

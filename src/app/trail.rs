@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use super::finding::Finding;
-use super::past::Past;
+use crate::app::finding::Finding;
+use crate::app::past::Past;
 use crate::cycle::workflow::Route;
 use crate::store::config::{CONFIG_PATH, Paths};
 use crate::store::repo::Repo;
