@@ -78,7 +78,7 @@ impl App {
 
     fn start_best(&self) -> Result<Transition> {
         let mut last_refusal = None;
-        for candidate in self.ready(&Filter::default())?.items {
+        for candidate in self.ready(&Filter { is_for_text: true, ..Filter::default() })?.items {
             if self.live_claim(&candidate.summary.id).is_some() {
                 continue;
             }
@@ -263,8 +263,8 @@ impl App {
             }
             _ => self.require_access(&item)?,
         }
-        // Asked now, git names the caller while the files are still being checked.
-        self.actor();
+        // Git is going to be asked for these, and has a core to spare while the files are checked.
+        let _ = (self.actor(), self.workspace.tree());
         Ok((item, here))
     }
 

@@ -51,13 +51,13 @@ impl App {
                 queues: false,
                 ..invocation.clone()
             };
-            let record = self.workspace.run(&limited, &*self.progress)?;
+            let record = self.workspace.run(&limited, self, &*self.progress)?;
             if record.exit.is_none() {
                 self.workspace.forget_run(&invocation.key, &record.tree);
                 state::write(&self.repo.local_dir(), &slow_marker(invocation), &true)?;
             }
         }
-        self.catalog()?.invalidate();
+
         Ok(())
     }
 }

@@ -108,6 +108,6 @@ fn describe(closing: &Closing) -> String {
 
 fn fetch_step(closing: &Closing) -> String {
     let source = closing.branch.as_deref().map_or_else(|| "COMMIT".to_owned(), text::shell_quote);
-    let first = if closing.worktree.is_some() { "once it is committed there, " } else { "" };
+    let first = if closing.is_committed { "" } else { "once it is committed there, " };
     format!("{first}run `git merge {source}`")
 }

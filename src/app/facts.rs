@@ -6,7 +6,7 @@ use crate::cycle::inspection::Facts;
 use crate::error::Result;
 use crate::store::config::Approver;
 use crate::store::tree::Changes;
-use crate::work::catalog::Selection;
+use crate::work::catalog::{Catalog, Selection};
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
 use jiff::Timestamp;
@@ -53,6 +53,13 @@ impl Facts for App {
 
     fn caller_is_granted(&self, kind: &str) -> bool {
         kind == "plan" && self.is_granted()
+    }
+
+    fn look_again(&self, meanwhile: &dyn Fn()) {
+        self.catalog().into_iter().for_each(Catalog::invalidate);
+        // A fault shows again wherever the index is next used.
+        let _ =
+            self.catalog().and_then(|catalog| catalog.while_checking(&*self.progress, meanwhile));
     }
 
     fn objections(&self, item: &Item) -> Vec<Verdict> {

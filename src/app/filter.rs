@@ -33,6 +33,8 @@ pub struct Filter {
     pub words: Vec<String>,
     pub order: Order,
     pub limit: Option<usize>,
+    /// The items are only going to be shown as lines, so need no JSON.
+    pub is_for_text: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -150,6 +152,10 @@ impl Words {
 }
 
 impl Filter {
+    pub(super) fn needs_json(&self) -> bool {
+        !self.is_for_text || !self.conditions.is_empty()
+    }
+
     pub(super) fn search_words(&self) -> Words {
         Words(self.words.iter().map(|word| word.trim().to_lowercase()).collect())
     }

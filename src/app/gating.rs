@@ -51,7 +51,9 @@ impl App {
         let commands = if was_detached { Commands::AtHand } else { Commands::Run(&*self.progress) };
         let gate = self.inspect(item, position, commands)?.gate();
         gate.remarks.iter().for_each(|remark| self.warn(remark));
-        self.catalog()?.invalidate();
+        if was_detached {
+            self.catalog()?.invalidate();
+        }
         self.brain_changed();
         Ok(self.learn_from_runs(item, &gate))
     }

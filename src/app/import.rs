@@ -80,7 +80,7 @@ impl App {
         }
         let _lock = self.lock()?;
         let catalog = self.checked_catalog()?;
-        let items = catalog.summaries(Selection::All)?;
+        let items = catalog.summaries_with_json(Selection::All)?;
         let plan = Plan::new(source.records, self.present(format, &items)?);
         let graph = self.graph_with(&items, &plan.arrivals)?;
         let mut report = Imported {
@@ -106,7 +106,7 @@ impl App {
             imported: Mark,
         }
         let mark = |item: &Summary| {
-            let Marked { imported } = serde_json::from_str(&item.json).ok()?;
+            let Marked { imported } = serde_json::from_str(item.json.as_ref()?).ok()?;
             (imported.from == format.name).then(|| (item.id.clone(), imported))
         };
         let mut imported: Vec<(String, Mark)> = items.iter().filter_map(mark).collect();

@@ -81,7 +81,9 @@ impl Serialize for ItemView {
             held_in: self.held_in.as_ref(),
         })
         .map_err(S::Error::custom)?;
-        let stored = self.summary.json.strip_suffix('}').unwrap_or_default();
+        let stored = self.summary.json.as_ref().and_then(|json| json.strip_suffix('}'));
+        let stored =
+            stored.ok_or_else(|| S::Error::custom("the item was loaded without its JSON"))?;
         RawValue::from_string([stored, ",", &computed[1..]].concat())
             .map_err(S::Error::custom)?
             .serialize(serializer)

@@ -6,9 +6,10 @@ use super::App;
 use super::assess_situation::InvestigationResult;
 use super::item_view::ItemView;
 use crate::cycle::position::{self, Position};
+use crate::cycle::workflow::Workflow;
 use crate::error::{Error, Result};
 use crate::store::lock::Lock;
-use crate::store::text;
+use crate::store::{parallel, text};
 use crate::work::catalog::Selection;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -83,7 +84,9 @@ impl App {
     }
 
     pub fn show(&self, name: &str) -> Result<Shown> {
-        let item = self.find(name)?;
+        let repo = &self.repo;
+        let (workflow, item) = parallel::both(|| Workflow::load(repo), || self.find(name));
+        let (item, _) = (item?, self.workflow.set(workflow));
         let mut documents = Vec::new();
         item.problems().iter().for_each(|problem| self.warn(problem.to_string()));
         match self.workflow() {

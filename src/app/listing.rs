@@ -10,6 +10,7 @@ pub use super::filter::Filter;
 use super::filter::Order;
 use super::item_view::ItemView;
 use crate::error::{Problem, Result};
+use crate::store::{branches, parallel};
 use crate::work::catalog::Selection;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
@@ -43,8 +44,10 @@ impl App {
 
     fn select_indexed(&self, filter: &Filter) -> Result<Selected> {
         let wants_finished = filter.all || filter.status.is_some_and(|status| !status.is_open());
-        let (items, graph) =
-            self.views(if wants_finished { Selection::All } else { Selection::Open })?;
+        let (items, graph) = self.views(
+            if wants_finished { Selection::All } else { Selection::Open },
+            filter.needs_json(),
+        )?;
         let problems = self.problems(&items, &graph)?;
         let mut items = self.narrow(items, &graph, filter)?;
         let words = filter.search_words();
@@ -66,11 +69,20 @@ impl App {
     /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
     pub fn ready(&self, filter: &Filter) -> Result<Listing> {
         self.hear_from_remote()?;
+        let (catalog, repo, work) = (self.catalog()?, &self.repo, &self.config.paths.work);
+        if catalog.seems_behind() {
+            // A branch has probably moved too, and git can be walking it meanwhile.
+            parallel::both(
+                || branches::unmerged_versions(repo, work),
+                || catalog.check(&*self.progress),
+            )
+            .1?;
+        }
         self.answer_checked(|| self.ready_indexed(filter))
     }
 
     fn ready_indexed(&self, filter: &Filter) -> Result<Listing> {
-        let (mut items, graph) = self.views(Selection::Open)?;
+        let (mut items, graph) = self.views(Selection::Open, filter.needs_json())?;
         let problems = self.problems(&items, &graph)?;
         let duplicates = problems.iter().filter(|problem| problem.kind == "duplicate-id");
         let duplicates: HashSet<&String> = duplicates.map(|problem| &problem.path).collect();
@@ -92,13 +104,21 @@ impl App {
     }
 
     /// The selected items, in no order, and a graph that holds them.
-    pub fn views(&self, selection: Selection) -> Result<(Vec<ItemView>, Graph)> {
+    pub fn views(&self, selection: Selection, with_json: bool) -> Result<(Vec<ItemView>, Graph)> {
         let catalog = self.checked_catalog()?;
         let graph =
             if selection == Selection::Open { catalog.open_graph() } else { catalog.graph() }?;
         let holders = self.holders();
-        let views = catalog.summaries(selection)?.into_iter().map(|summary| {
-            let holder = holders.get(&fields::key(&summary.id)).cloned();
+        let summaries = if with_json {
+            catalog.summaries_with_json(selection)
+        } else {
+            catalog.summaries(selection)
+        };
+        let views = summaries?.into_iter().map(|summary| {
+            let holder = (!holders.is_empty())
+                .then(|| holders.get(&fields::key(&summary.id)))
+                .flatten()
+                .cloned();
             self.with_whereabouts(ItemView::new(summary, &graph, holder))
         });
         Ok((views.collect(), graph))

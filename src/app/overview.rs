@@ -9,6 +9,7 @@ use super::item_view::ItemView;
 use super::listing::{Listing, Selected};
 use crate::error::{Problem, Result};
 use crate::work::fields::Status;
+use crate::work::item::Item;
 
 /// Each list is cut here; its `total` says how long it was.
 const SHOWN: usize = 5;
@@ -27,7 +28,7 @@ pub struct Overview {
 impl App {
     pub fn overview(&self) -> Result<Overview> {
         let Selected { mut items, problems } =
-            self.select(&Filter { all: true, ..Filter::default() })?;
+            self.select(&Filter { all: true, is_for_text: true, ..Filter::default() })?;
         let mut counts = Progress::default();
         items.iter().for_each(|item| counts.add(item.summary.status));
         let mut milestones = gather(&items, "milestone");
@@ -44,10 +45,15 @@ impl App {
         });
         let own: Vec<String> = self.current_items()?.into_iter().map(|item| item.id).collect();
         items.sort_by_key(|item| !own.contains(&item.summary.id));
+        let mut started = Listing::cut(items, Some(2 * SHOWN), Vec::new());
+        for view in &mut started.items {
+            view.summary.json =
+                Item::load(&self.repo, &view.summary.path)?.and_then(|item| item.front_json().ok());
+        }
         let ready = self.ready(&Filter { limit: Some(SHOWN), ..Filter::default() })?;
         Ok(Overview {
             counts,
-            started: Listing::cut(items, Some(2 * SHOWN), Vec::new()),
+            started,
             ready: Listing { problems: Vec::new(), ..ready },
             milestones,
             problems,

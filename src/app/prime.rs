@@ -71,7 +71,7 @@ impl App {
             paused: self.is_paused(),
         };
         let Some(item) = items.first() else {
-            let few = Filter { limit: Some(READY_SHOWN), ..Filter::default() };
+            let few = Filter { limit: Some(READY_SHOWN), is_for_text: true, ..Filter::default() };
             primer.ready = candidates(self.ready(&few)?);
             if primer.ready.is_empty() {
                 primer.blocked =

@@ -39,12 +39,10 @@ pub fn error_lines(output: &str) -> Vec<ErrorLine> {
         let announces = lower.contains("panicked at") && lower.ends_with(':');
         let complains = std::mem::replace(&mut follows_panic, announces)
             || COMPLAINTS.split(',').any(|word| lower.contains(word));
-        let signature = (complains
-            && !announces
-            && !lower.trim_start().starts_with("at ")
-            && !is_test_result(&lower))
-        .then(|| signature(&text))
-        .flatten();
+        let signature =
+            (complains && !announces && !is_source_or_frame(&lower) && !is_test_result(&lower))
+                .then(|| signature(&text))
+                .flatten();
         if let Some(signature) =
             signature.filter(|new| found.iter().all(|known| known.signature != *new))
         {
@@ -55,6 +53,11 @@ pub fn error_lines(output: &str) -> Vec<ErrorLine> {
         }
     }
     found
+}
+
+/// A runner quotes the code that failed and the calls that led there, whose words are no error's.
+fn is_source_or_frame(line: &str) -> bool {
+    ["at ", "> ", "assert "].iter().any(|start| line.trim_start().starts_with(start))
 }
 
 /// A test's name and verdict. One test fails for many reasons, and its name may hold any word.
@@ -152,6 +155,7 @@ mod tests {
         let output = "test result: FAILED. 3 passed; 1 failed; 0 ignored; finished in 0.01s\n\
             error: could not compile `kettle-core` (lib) due to 2 previous errors\nFAILED (failures=1)\n\
             make: *** [Makefile:3: test] Error 1\nnpm ERR! code ELIFECYCLE\nAssertionError: 1 != 2\n\
+            >   assert boil(kettle) is hot\n    at Test.assert (lib/tape runner)\n\
             === 1 failed, 2 passed in 0.12s ===\nerror: test failed, to rerun pass `--lib`";
         assert_eq!(signatures(output), [""; 0]);
     }

@@ -87,8 +87,14 @@ impl Filters {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let status = args.status.as_deref().map(Status::from_argument).transpose()?;
     let order = args.sort.as_deref().map(Order::from_argument).transpose()?.unwrap_or_default();
-    let filter =
-        Filter { all: args.all, status, words: args.words, order, ..args.filters.resolve()? };
+    let filter = Filter {
+        all: args.all,
+        status,
+        words: args.words,
+        order,
+        is_for_text: !context.json() && args.by.is_none(),
+        ..args.filters.resolve()?
+    };
     let is_open_search = !filter.words.is_empty() && !filter.all && status.is_none();
     let when_empty = if is_open_search {
         "no open item matches; `--all` searches finished ones too"

@@ -18,6 +18,7 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut filter = args.filters.resolve()?;
     filter.limit = filter.limit.or((!context.json()).then_some(TEXT_LIMIT));
+    filter.is_for_text = !context.json();
     let app = context.app()?;
     let listing = app.ready(&filter)?;
     app.warn_of(&listing.problems, context.json());

@@ -37,6 +37,8 @@ pub trait Facts {
     fn caller_may_approve(&self, kind: &str) -> bool;
     /// Whether a grant lets the caller approve it provisionally.
     fn caller_is_granted(&self, kind: &str) -> bool;
+    /// Looks at the other items again, since a command has run, and does `meanwhile`.
+    fn look_again(&self, meanwhile: &dyn Fn());
     /// Unmet criteria that other systems raise.
     fn objections(&self, item: &Item) -> Vec<Verdict>;
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::inspection::Facts;
 use super::scope::FileKind;
 use super::testing::report::{self, Results};
 use super::testing::{source, tail};
@@ -117,15 +118,21 @@ impl Workspace {
         self.fresh.borrow_mut().remove(&(key.to_owned(), tree.to_owned()));
     }
 
-    /// Runs a command in the worktree.
-    pub fn run(&self, invocation: &Invocation, progress: &dyn Progress) -> Result<Record> {
+    /// Runs a command in the worktree. Whatever it may have changed is then looked at again.
+    pub fn run(
+        &self,
+        invocation: &Invocation,
+        facts: &dyn Facts,
+        progress: &dyn Progress,
+    ) -> Result<Record> {
         if self.runs == Runs::InScratch {
-            return self.run_without(invocation, &Changes::new(), progress);
+            return self.run_without(invocation, &Changes::new(), facts, progress);
         }
         let before = self.tree()?;
         let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
         let mut record = execute(invocation, &self.repo.root, progress);
         self.forget_tree();
+        facts.look_again(&|| drop(self.tree()));
         let edited = self.edited_since(&before)?;
         if !edited.is_empty() && record.exit.is_some() {
             let fault = format!(
@@ -143,6 +150,7 @@ impl Workspace {
         &self,
         invocation: &Invocation,
         changes: &Changes,
+        facts: &dyn Facts,
         progress: &dyn Progress,
     ) -> Result<Record> {
         let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
@@ -151,6 +159,7 @@ impl Workspace {
             tree: self.tree()?.hash_without(changes),
             ..execute_in(&scratch, invocation, progress)
         };
+        facts.look_again(&|| ());
         Ok(self.remember(&invocation.key, record))
     }
 

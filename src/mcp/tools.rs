@@ -64,7 +64,8 @@ impl Tool for List {
     const IS_READ_ONLY: bool = true;
 
     fn call(self, app: &App) -> Result<String> {
-        let filter = Filter { limit: self.limit.or(Some(LISTED)), ..Filter::default() };
+        let filter =
+            Filter { limit: self.limit.or(Some(LISTED)), is_for_text: true, ..Filter::default() };
         let (listing, when_empty) = match self.which {
             Which::Ready => (app.ready(&filter)?, "no item is ready"),
             Which::Open => (app.list(&filter)?, "no open items"),

@@ -141,19 +141,20 @@ impl<I: Indexer> Index<I> {
     /// As [`Self::check`] and then `answer`, but the two overlap: `answer` is worked out from the
     /// index as it stands while other threads look at the files, and again if any of them differed.
     pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
-        let state = || self.settle().and_then(|()| state_of(&self.db.borrow())).ok();
+        let state = || state_of(&self.db.borrow()).ok();
         if let Some(before) =
             (!self.checked.get()).then(state).flatten().filter(|state| state.digest != 0)
         {
             self.checked.set(true);
             let (indexer, repo) = (&self.indexer, &self.repo);
-            let (files, guess) = parallel::both(|| timed("scan", || indexer.scan(repo)), &answer);
-            if before.digest == digest(files.iter().map(|file| file.stamp))
-                && state_of(&self.db.borrow()).is_ok_and(|after| after == before)
+            let guess = || self.settle().ok().and_then(|()| Some((state()?, answer())));
+            let (files, guess) = parallel::both(|| timed("scan", || indexer.scan(repo)), guess);
+            let scanned = State { digest: digest(files.iter().map(|file| file.stamp)), ..before };
+            if let Some((_, guess)) =
+                guess.filter(|(then, _)| *then == scanned && state() == Some(scanned))
             {
                 return Ok(guess);
             }
-            drop(guess);
             self.checked.set(false);
             self.catch_up(files, before.writes, progress)
                 .or_else(|cause| self.rebuild(&cause, progress))?;
@@ -303,7 +304,7 @@ impl<I: Indexer> Index<I> {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct State {
     /// Of the stamps of all files.
     digest: i64,

@@ -52,7 +52,8 @@ impl Tree {
     /// Reads the tree. Untracked files that are `free` or for which `is_litter` holds are left out.
     pub fn read(root: &Path, paths: &Paths, is_litter: &dyn Fn(&str) -> bool) -> Result<Self> {
         let folders = [&paths.work, &paths.plans, &paths.investigations, &paths.adr, &paths.brain];
-        let skipped = folders.map(|folder| format!(":(exclude,glob){folder}/**/*.md"));
+        // Without `glob` a star crosses folders, and git compares only the two ends.
+        let skipped = folders.map(|folder| format!(":(exclude){folder}/*.md"));
         let ask = |args: &[&str]| {
             let skipped = skipped.iter().map(String::as_str);
             let args = ["--no-literal-pathspecs"].iter().chain(args).copied();

@@ -29,6 +29,7 @@ pub struct Closing {
     pub by: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
+    pub is_committed: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -77,7 +78,7 @@ pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<Strin
         }
     }
     for closing in on_branches(repo, work, open) {
-        found.entry(fields::key(&closing.id)).or_insert(closing);
+        found.entry(fields::key(&closing.id)).or_insert(closing).is_committed = true;
     }
     found
 }
@@ -91,6 +92,7 @@ fn in_worktree(repo: &Repo, id: &str, path: &str, name: &str) -> Option<Closing>
         by: Some(notice.by),
         branch: branches::current(&other),
         worktree: Some(other.root),
+        is_committed: false,
     })
 }
 
@@ -110,6 +112,7 @@ fn on_branches(repo: &Repo, work: &str, open: &[(&str, &str)]) -> Vec<Closing> {
             by,
             branch,
             worktree: None,
+            is_committed: true,
         })
     };
     versions.iter().filter_map(closing).collect()

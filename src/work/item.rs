@@ -1,9 +1,9 @@
 //! One work file, read leniently and written surgically.
 
 use jiff::Timestamp;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::fields::{self, LIST_KEYS, Priority, Status};
+use super::fields::{self, Priority, Status};
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
@@ -121,7 +121,7 @@ impl Item {
             .collect()
     }
 
-    fn list_json(&self, key: &str) -> Vec<Value> {
+    pub(super) fn list_json(&self, key: &str) -> Vec<Value> {
         match self.doc.field(key) {
             Some(_) => self.list(key).iter().map(|value| yaml::typed(value)).collect(),
             None => self.nodes(key).iter().map(Node::to_json).collect(),
@@ -211,57 +211,6 @@ impl Item {
         problems
     }
 
-    /// The front matter with its known fields in one spelling, less what depends on other items.
-    pub fn front_json(&self) -> Map<String, Value> {
-        let mut known = Map::with_capacity(32);
-        let text = |key: &str| Value::from(self.doc.field(key));
-        let day = |key: &str| {
-            self.doc
-                .field(key)
-                .and_then(time::parse)
-                .map_or_else(|| text(key), |t| time::date(t).into())
-        };
-        let or = |key: &str, empty: Value| {
-            self.doc.fields().get(key).filter(|n| !n.is_null()).map_or(empty, Node::to_json)
-        };
-        let history: Vec<Value> = self.nodes("node_history").iter().map(Node::to_json).collect();
-        for (key, value) in [
-            ("id", self.id.as_str().into()),
-            ("title", self.title().into()),
-            ("category", self.category().into()),
-            ("priority", self.priority().name().into()),
-            ("effort", self.doc.field("effort").map(str::to_lowercase).into()),
-            ("owner", text("owner")),
-            ("milestone", text("milestone")),
-            ("created", day("created")),
-            ("closed", day("closed")),
-            ("parent", self.parent().into()),
-            ("spawned_by", text("spawned_by")),
-            ("current_node", self.node().into()),
-            ("current_phase", self.phase().into()),
-            ("node_history", history.into()),
-            ("cycle_docs", or("cycle_docs", Map::new().into())),
-        ] {
-            known.insert(key.to_owned(), value);
-        }
-        for key in LIST_KEYS.into_iter().filter(|key| !COMPUTED_KEYS.contains(key)) {
-            known.insert(key.to_owned(), self.list_json(key).into());
-        }
-        for (key, value) in self.doc.fields().entries() {
-            let is_key = |name: &str| yaml::same_key(name, key.key());
-            if !known
-                .keys()
-                .map(String::as_str)
-                .chain(COMPUTED_KEYS)
-                .chain(["evidence"])
-                .any(is_key)
-            {
-                known.insert(key.key().to_owned(), value.to_json());
-            }
-        }
-        known
-    }
-
     pub fn is_modified(&self) -> bool {
         self.doc.text() != self.saved
     }
@@ -283,7 +232,3 @@ impl Item {
 fn instant(visit: &Node, key: &str) -> Option<Timestamp> {
     time::parse(visit.get(key)?.text()?.trim())
 }
-
-/// The keys of an item's JSON that are worked out when it is shown.
-const COMPUTED_KEYS: [&str; 7] =
-    ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by", "held_in"];

@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod claims;
 pub mod elsewhere;
 pub mod fields;
+mod front_json;
 pub mod graph;
 pub mod history;
 pub mod item;

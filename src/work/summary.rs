@@ -42,7 +42,8 @@ pub struct Summary {
     /// The broken or flaky test that it was filed for.
     pub filed_for: Option<String>,
     /// [`Item::front_json`] as text, so that a long list is written without parsing anything.
-    pub json: String,
+    /// `None` if it was not asked for.
+    pub json: Option<String>,
 }
 
 impl Links {
@@ -133,7 +134,7 @@ impl Summary {
                 .get(fields::FILED_FOR)
                 .and_then(|test| test.text())
                 .map(str::to_owned),
-            json: serde_json::Value::Object(item.front_json()).to_string(),
+            json: item.front_json().ok(),
         }
     }
 }

@@ -98,6 +98,19 @@ fn an_item_is_shown_as_it_stands_in_the_worktree_that_holds_it() {
 }
 
 #[test]
+fn a_blocker_that_closed_elsewhere_says_what_is_left_to_do() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--category", "maintenance"]);
+    env.add("W-2", &["--blocked-by", "W-1"]);
+    env.commit("items");
+    let ann = env.worktree_for("ann");
+    ann.ok(&["close", "W-1"]);
+    env.sprag(&["next", "W-2"]).expect(1).says("; once it is committed there, run `git merge ann`");
+    ann.commit("done");
+    env.sprag(&["next", "W-2"]).expect(1).says("; run `git merge ann`");
+}
+
+#[test]
 fn going_back_asks_for_a_revision_and_recalls_nothing_twice() {
     let env = TestEnv::project();
     let decision =

@@ -206,7 +206,7 @@ fn the_official_client_works_an_item() {
     let outcome = TestEnv::project().run("python3", &[script], "").expect(0);
     assert_eq!(outcome.stderr, "");
     outcome
-        .says("12 tools")
+        .says("14 tools")
         .says("close refused")
         .says("is complete")
         .says("brain_search ok: TASK-");

@@ -72,7 +72,7 @@ impl App {
             Some((fields::key(&claim.id), Latest { view, app }))
         });
         let held_elsewhere: std::collections::HashMap<_, _> = held_elsewhere.collect();
-        let (mut own, _) = self.views(Selection::All)?;
+        let (mut own, _) = self.views(Selection::All, true)?;
         own.retain(|view| !held_elsewhere.contains_key(&fields::key(&view.summary.id)));
         let own = own.into_iter().map(|view| Latest { view, app: self });
         Ok(own.chain(held_elsewhere.into_values()).collect())

@@ -97,8 +97,10 @@ impl App {
             journal: Vec<Entry>,
         }
         let mut markers = Vec::new();
-        for item in self.checked_catalog()?.summaries(Selection::OpenWithJournal)? {
-            let journal = serde_json::from_str::<Noted>(&item.json).unwrap_or_default().journal;
+        for item in self.checked_catalog()?.summaries_with_json(Selection::OpenWithJournal)? {
+            let journal = serde_json::from_str::<Noted>(item.json.as_deref().unwrap_or_default())
+                .unwrap_or_default()
+                .journal;
             let progress = journal.into_iter().filter(|entry| entry.kind == EntryKind::Progress);
             markers.extend(progress.map(|entry| Marker {
                 written: time::parse(&entry.at).unwrap_or_default(),

@@ -54,8 +54,14 @@ fn is_noise(line: &str) -> bool {
     let is_node_frame = line.contains("node:internal")
         || line.contains("node:async_hooks")
         || (line.starts_with("at ") && line.contains("/node_modules/"));
-    let is_pytest_progress =
-        line.ends_with("%]") || line.starts_with("platform ") || line.starts_with("rootdir: ");
+    let is_pytest_progress = line.ends_with("%]")
+        || ["platform ", "rootdir: ", "configfile: ", "plugins: "]
+            .iter()
+            .any(|start| line.starts_with(start))
+        || matches!(
+            line.trim_matches(['=', ' ']),
+            "test session starts" | "FAILURES" | "short test summary info"
+        );
     matches!(line, "" | "---" | "...")
         || is_pytest_progress
         || line.ends_with(" ... ok")
@@ -75,6 +81,16 @@ fn is_error(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn banners_passing_names_and_libraries_frames_are_left_out() {
+        let pytest = "=== test session starts ===\nplugins: cov\n=== FAILURES ===\nE  boom\n";
+        let tap = "# boils\nok 1 hot\n# pours\nnot ok 2 wet\n  at run (/p/node_modules/tape/a.js:1)\n  at t (/p/t.js:2)";
+        assert_eq!(
+            useful(&format!("{pytest}{tap}")),
+            "E  boom\n# pours\nnot ok 2 wet\n  at t (/p/t.js:2)"
+        );
+    }
 
     #[test]
     fn an_early_error_is_kept_with_the_end() {

@@ -7,6 +7,7 @@ pub mod render;
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub use self::edit::set;
@@ -103,12 +104,18 @@ impl Node {
     }
 
     pub fn to_json(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.kind {
-            Kind::Scalar { text, plain: true } => typed(text),
-            Kind::Scalar { text, plain: false } => text.as_str().into(),
-            Kind::List { items, .. } => items.iter().map(Node::to_json).collect(),
+            Kind::Scalar { text, plain: true } => typed(text).serialize(serializer),
+            Kind::Scalar { text, plain: false } => serializer.serialize_str(text),
+            Kind::List { items, .. } => serializer.collect_seq(items),
             Kind::Map { entries, .. } => {
-                entries.iter().map(|(key, value)| (key.key(), value.to_json())).collect()
+                serializer.collect_map(entries.iter().map(|(key, value)| (key.key(), value)))
             }
         }
     }

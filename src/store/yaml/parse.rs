@@ -87,7 +87,7 @@ impl Builder<'_> {
                     flow: style == StructureStyle::Flow,
                     start: span.start,
                     anchor: anchor_id,
-                    children: Vec::new(),
+                    children: Vec::with_capacity(if self.open.is_empty() { 64 } else { 0 }),
                 });
                 Ok(())
             }
@@ -116,7 +116,10 @@ impl Builder<'_> {
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             entries.push((key, value));
         }
-        let mut seen = HashSet::with_capacity(entries.len());
+        let mut seen = HashSet::with_capacity_and_hasher(
+            entries.len(),
+            foldhash::fast::RandomState::default(),
+        );
         for (key, _) in &entries {
             let message = if !matches!(key.kind, Kind::Scalar { .. }) {
                 "a key must be text; is this an unfilled `{{placeholder}}`?".to_owned()

@@ -6,7 +6,7 @@ mod tables;
 
 use std::time::Duration;
 
-use self::tables::{WorkFiles, read_summary, rows};
+use self::tables::{SUMMARY_COLUMNS, WorkFiles, read_summary, rows};
 use super::fields;
 use super::item::Item;
 use super::summary::Summary;
@@ -18,7 +18,8 @@ use crate::store::text;
 
 /// Whether a path below the work folder names a work file: `WORK-{id}-{slug}.md` or `WORK.md`.
 pub fn is_work_file(path: &str) -> bool {
-    let name = &path.as_bytes()[path.rfind('/').map_or(0, |slash| slash + 1)..];
+    let name = &path.as_bytes()
+        [path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..];
     name.len() >= 7
         && name[..4].eq_ignore_ascii_case(b"work")
         && name[name.len() - 3..].eq_ignore_ascii_case(b".md")
@@ -59,11 +60,16 @@ impl Catalog {
 
     /// See [`Index::while_checking`].
     pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
-        if self.index.is_older_than(&self.folder) {
-            // As after a checkout, when a first answer would be thrown away.
+        if self.seems_behind() {
+            // A first answer would only be thrown away.
             self.check(progress)?;
         }
         self.index.while_checking(progress, answer)
+    }
+
+    /// Whether a check is likely to find much to read, as after a checkout.
+    pub fn seems_behind(&self) -> bool {
+        !self.is_checked() && self.index.is_older_than(&self.folder)
     }
 
     pub fn is_checked(&self) -> bool {
@@ -165,19 +171,29 @@ impl Catalog {
         self.index.query(|db| rows(db, "SELECT id FROM links", [], |row| row.get(0)))
     }
 
+    /// Without their JSON, which is most of their size.
     pub fn summaries(&self, selection: Selection) -> Result<Vec<Summary>> {
+        self.select(selection, "NULL")
+    }
+
+    pub fn summaries_with_json(&self, selection: Selection) -> Result<Vec<Summary>> {
+        self.select(selection, "json")
+    }
+
+    fn select(&self, selection: Selection, json: &str) -> Result<Vec<Summary>> {
+        let select = format!("SELECT {SUMMARY_COLUMNS}, {json} FROM");
         let complete = fields::Status::Complete as u8;
         let source = match selection {
             Selection::Open => "open_items".to_owned(),
             Selection::OpenWithJournal => "open_items WHERE has_journal".to_owned(),
             Selection::OpenFiledForTests => "open_items WHERE filed_for NOT NULL".to_owned(),
-            Selection::All => "open_items UNION ALL SELECT * FROM finished_items".to_owned(),
+            Selection::All => format!("open_items UNION ALL {select} finished_items"),
             Selection::FinishedProvisionally => {
                 format!("finished_items WHERE is_provisional AND status = {complete}")
             }
             Selection::FinishedSince(at) => format!("finished_items WHERE finished_at >= {at}"),
         };
-        self.index.query(|db| rows(db, &format!("SELECT * FROM {source}"), [], read_summary))
+        self.index.query(|db| rows(db, &format!("{select} {source}"), [], read_summary))
     }
 
     /// Unreadable files, odd values and duplicate IDs, by path.

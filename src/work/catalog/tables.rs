@@ -9,8 +9,11 @@ use crate::work::fields::{Priority, Status};
 use crate::work::summary::{Links, Reading, Summary};
 
 pub const LINKS: &str = "SELECT id, status, parent, blocked_by, blocks FROM links";
+/// What [`read_summary`] reads, but for the last, which is the JSON or null.
+pub const SUMMARY_COLUMNS: &str = "id, path, title, status, priority, category, node, phase, owner, milestone, \
+    labels, created_at, finished_at, is_hand_moved, has_journal, has_records, is_provisional, filed_for";
 /// Parts a list inside one column.
-const SEPARATOR: &str = "\u{1f}";
+const SEPARATOR: char = '\u{1f}';
 
 pub struct WorkFiles {
     pub folder: String,
@@ -69,8 +72,8 @@ fn insert_links(db: &Connection, file: i64, links: &Links) -> rusqlite::Result<(
         id,
         *status as u8,
         parent,
-        blocked_by.join(SEPARATOR),
-        blocks.join(SEPARATOR),
+        joined(blocked_by),
+        joined(blocks),
         status.is_open()
     ])?;
     for target in blocked_by.iter().chain(blocks) {
@@ -99,7 +102,7 @@ fn insert_summary(db: &Connection, file: i64, item: &Summary) -> rusqlite::Resul
             item.phase,
             item.owner,
             item.milestone,
-            item.labels.join(SEPARATOR),
+            joined(&item.labels),
             item.created_at,
             item.finished_at,
             item.is_hand_moved,
@@ -121,13 +124,13 @@ pub fn rows<T>(
     db.prepare_cached(sql)?.query_map(parameters, read)?.collect()
 }
 
+fn joined(list: &[String]) -> String {
+    list.join(SEPARATOR.encode_utf8(&mut [0; 4]))
+}
+
 fn list(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
-    Ok(row
-        .get_ref(column)?
-        .as_str()?
-        .split_terminator(|c| SEPARATOR.starts_with(c))
-        .map(str::to_owned)
-        .collect())
+    let text = row.get_ref(column)?.as_str()?;
+    Ok(text.split_terminator(SEPARATOR).map(str::to_owned).collect())
 }
 
 fn one_of<T: Copy>(row: &Row<'_>, column: usize, values: &[T]) -> rusqlite::Result<T> {
@@ -150,24 +153,24 @@ pub fn read_links(row: &Row<'_>) -> rusqlite::Result<Links> {
 
 pub fn read_summary(row: &Row<'_>) -> rusqlite::Result<Summary> {
     Ok(Summary {
-        id: row.get(1)?,
-        path: row.get(2)?,
-        title: row.get(3)?,
-        status: one_of(row, 4, &Status::ALL)?,
-        priority: one_of(row, 5, &Priority::ALL)?,
-        category: row.get(6)?,
-        node: row.get(7)?,
-        phase: row.get(8)?,
-        owner: row.get(9)?,
-        milestone: row.get(10)?,
-        labels: list(row, 11)?,
-        created_at: row.get(12)?,
-        finished_at: row.get(13)?,
-        is_hand_moved: row.get(14)?,
-        has_journal: row.get(15)?,
-        has_records: row.get(16)?,
-        is_provisional: row.get(17)?,
-        filed_for: row.get(18)?,
-        json: row.get(19)?,
+        id: row.get(0)?,
+        path: row.get(1)?,
+        title: row.get(2)?,
+        status: one_of(row, 3, &Status::ALL)?,
+        priority: one_of(row, 4, &Priority::ALL)?,
+        category: row.get(5)?,
+        node: row.get(6)?,
+        phase: row.get(7)?,
+        owner: row.get(8)?,
+        milestone: row.get(9)?,
+        labels: list(row, 10)?,
+        created_at: row.get(11)?,
+        finished_at: row.get(12)?,
+        is_hand_moved: row.get(13)?,
+        has_journal: row.get(14)?,
+        has_records: row.get(15)?,
+        is_provisional: row.get(16)?,
+        filed_for: row.get(17)?,
+        json: row.get(18)?,
     })
 }

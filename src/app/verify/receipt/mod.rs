@@ -261,7 +261,7 @@ impl Verifier<'_> {
     fn run_at_head(&self, invocation: &Invocation) -> Result<Record> {
         let workspace = &self.app.workspace;
         let made = workspace.fresh_record(&invocation.key, &workspace.tree()?.hash());
-        made.map_or_else(|| workspace.run(invocation, &*self.app.progress), Ok)
+        made.map_or_else(|| workspace.run(invocation, self.app, &*self.app.progress), Ok)
     }
 
     fn run_on(&self, files: &before::Files, invocation: &Invocation) -> Result<Record> {
