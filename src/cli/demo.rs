@@ -103,9 +103,7 @@ impl Stage {
         let seen = self.run("sh greet.sh Ada", 0)?;
         self.fill(WORK, "Demo", &format!("`sh greet.sh Ada` printed `{}`.", seen.trim()))?;
         self.tick(PLAN)?;
-        self.run("sprag next", 0)?;
-        self.tick(WORK)?;
-        self.run("sprag close --learned 'greet.sh must keep its default: callers run it with no argument.'", 0)?;
+        self.run("sprag close --done --learned 'greet.sh must keep its default: callers run it with no argument.'", 0)?;
         self.say("Closing wrote what was learned to the brain, for the next agent.")?;
         self.run("sprag brain search 'default argument of greet.sh'", 0).map(drop)
     }
