@@ -11,6 +11,7 @@ mod commands;
 mod doctor;
 mod env;
 mod everyday;
+mod examples;
 mod gates;
 mod git_settings;
 mod guard;
