@@ -107,7 +107,13 @@ class Repository:
         command = [shutil.which(program) or program, *args]
         started = time.perf_counter()
         done = subprocess.run(
-            command, input=stdin, cwd=self.root, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            command,
+            input=stdin,
+            cwd=self.root,
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=False,
         )
         run = Run(1000 * (time.perf_counter() - started), {})
         if done.returncode != 0:

@@ -40,7 +40,9 @@ class Agent:
         self.project.write("tests/default.sh", '[ "$(sh greet.sh)" = "Hello, world" ]\n')
         self.project.run(sprag, "init", "--test", "sh run.sh")
         for number, subject in enumerate(["Greet people by their first name", "People greet by name in mail"], 1):
-            note = f"# LEARN-00{number} — {subject}\n\nA name may hold spaces and quotes, so it is passed as one word.\n"
+            note = (
+                f"# LEARN-00{number} — {subject}\n\nA name may hold spaces and quotes, so it is passed as one word.\n"
+            )
             self.project.write(f"project-brain/learnings/LEARN-00{number}_note.md", note)
         self.project.commit()
         del self.project.env["SPRAG_TIMINGS"]
@@ -48,7 +50,9 @@ class Agent:
 
     def run(self, args: list[str]) -> str:
         env = {**self.project.env, "AI_AGENT": "bench"}
-        done = subprocess.run([self.sprag, *args], cwd=self.project.root, env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            [self.sprag, *args], cwd=self.project.root, env=env, capture_output=True, text=True, check=False
+        )
         self.commands += 1
         self.printed += len((done.stdout + done.stderr).encode())
         return done.stdout + done.stderr

@@ -1,5 +1,7 @@
 //! sprag holds coding agents to a work cycle. `docs/architecture.md` maps the code.
 
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
+
 mod app;
 mod brain;
 mod cli;

@@ -1,5 +1,7 @@
 //! Items that are further on in another worktree or on another branch than their copy here says.
 
+use std::collections::HashSet;
+
 use super::App;
 use super::item_view::{self, HeldIn, ItemView};
 use crate::error::{Error, Result};
@@ -80,16 +82,15 @@ impl App {
             .map(|item| (item.summary.id.as_str(), item.summary.path.as_str()))
             .collect();
         let closings = elsewhere::closings(&self.repo, &self.config.paths.work, &open);
-        let closed_remotely: std::collections::HashSet<String> = self
-            .all_last_heard()
-            .into_iter()
-            .filter(|seen| seen.is_closed_by_another())
+        let closed_remotely =
+            self.all_last_heard().into_iter().filter(|seen| seen.is_closed_by_another());
+        let closed: HashSet<String> = closed_remotely
             .map(|seen| fields::key(&seen.record.id))
+            .chain(closings.keys().cloned())
             .collect();
-        items.retain(|item| {
-            let key = fields::key(&item.summary.id);
-            !closings.contains_key(&key) && !closed_remotely.contains(&key)
-        });
+        if !closed.is_empty() {
+            items.retain(|item| !closed.contains(&fields::key(&item.summary.id)));
+        }
         if let Some(closing) =
             closings.values().min_by_key(|it| &it.id).filter(|_| items.is_empty())
         {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
 use crate::error::{Error, Result};
+use crate::store::config::Suite;
 use crate::store::lock::Lock;
 use crate::store::text;
 use crate::work::claims::{CLAIM_VERSION, Claim, Claims};
@@ -286,7 +287,14 @@ impl App {
         let paths =
             documents.into_iter().flatten().map(|(_, path)| path).chain([item.path().to_owned()]);
         let paths = paths.map(|path| text::shell_quote(&path)).collect::<Vec<_>>().join(" ");
-        let first = match item.is_open() {
+        // Under a runner that sprag cannot read, the coder's failing tests would count against it.
+        let fails_unreadably = |suite: &Suite| {
+            self.workspace
+                .records(&suite.command)
+                .first()
+                .is_some_and(|run| !run.passed() && !run.results.is_trusted)
+        };
+        let first = match item.is_open() && !self.config.suites().iter().any(fails_unreadably) {
             true => format!(
                 "to do it first, here: `sprag link {} --blocked-by {id} && sprag {again}`",
                 coder.id

@@ -333,6 +333,9 @@ fn digest(stamps: impl Iterator<Item = i64>) -> i64 {
 
 /// The time by the clock that stamps the files, which is coarser than the system's and may differ.
 fn file_system_now(folder: &Path) -> i128 {
-    let probe = tempfile::tempfile_in(folder).and_then(|file| file.metadata());
+    // Newer Linux kernels give an exact time to a file that changes after it has been looked at.
+    let probe = tempfile::tempfile_in(folder).and_then(|file| {
+        file.metadata().and_then(|_| file.set_len(1)).and_then(|()| file.metadata())
+    });
     probe.map_or(i128::MIN, |metadata| scan::changed_at(&metadata))
 }

@@ -67,14 +67,16 @@ fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {
 /// Those of the `open` items, given as ID and path, that are closed elsewhere, by key.
 pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<String, Closing> {
     // Worktrees are read first: a close moves from there into git, and never back.
-    let announced: HashSet<_> = notices(repo).map(|entry| entry.file_name()).collect();
+    let names = notices(repo).filter_map(|entry| entry.file_name().into_string().ok());
+    let announced: foldhash::HashSet<String> =
+        names.filter_map(|name| Some(name.strip_suffix(".json")?.to_owned())).collect();
     let mut found = HashMap::new();
     for (id, path) in open.iter().filter(|_| !announced.is_empty()) {
-        let name = format!("{}.json", fields::key(id));
-        if announced.contains(std::ffi::OsStr::new(&name)) {
-            found.extend(
-                in_worktree(repo, id, path, &name).map(|closing| (fields::key(id), closing)),
-            );
+        let key = fields::key(id);
+        if announced.contains(&key)
+            && let Some(closing) = in_worktree(repo, id, path, &format!("{key}.json"))
+        {
+            found.insert(key, closing);
         }
     }
     for closing in on_branches(repo, work, open) {
@@ -101,7 +103,8 @@ fn on_branches(repo: &Repo, work: &str, open: &[(&str, &str)]) -> Vec<Closing> {
     if versions.is_empty() {
         return Vec::new();
     }
-    let ids: HashMap<&str, &str> = open.iter().map(|(id, path)| (own_name(path), *id)).collect();
+    let ids: foldhash::HashMap<&str, &str> =
+        open.iter().map(|(id, path)| (own_name(path), *id)).collect();
     versions.retain(|file| is_work_file(&file.path) && ids.contains_key(own_name(&file.path)));
     let outcomes = outcomes(repo, &versions);
     let closing = |file: &branches::Version| {

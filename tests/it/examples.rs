@@ -14,6 +14,7 @@ use crate::project::OLD_CODE;
 
 /// The commands that no test can run: the page, how the command starts, and why.
 const NOT_RUN: &[(&str, &str, &str)] = &[
+    ("README.md", "cargo run", "builds sprag"),
     ("README.md", "cargo install", "builds sprag"),
     ("README.md", "cargo test", "is what runs this"),
     ("docs/board.md", "sprag serve", "serves until it is stopped"),

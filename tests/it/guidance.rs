@@ -35,6 +35,14 @@ fn both_ways_past_a_busy_worktree_run_as_printed() {
 }
 
 #[test]
+fn a_fix_is_not_invited_in_beside_failing_tests_that_would_count_against_it() {
+    let env = TestEnv::project();
+    env.item_in_code("W-1");
+    let ways = hinted(&env, &["new", "A quick fix", "-c", "maintenance", "--start"]);
+    assert!(matches!(&ways[..], [only] if only.contains("git worktree add")), "{ways:?}");
+}
+
+#[test]
 fn one_close_does_from_the_last_working_phase() {
     let env = TestEnv::project();
     env.item_in_code("W-1");

@@ -79,6 +79,6 @@ impl Verifier<'_> {
     fn file(&self, path: &str, blob: &str) -> Option<File> {
         let bytes =
             if blob == ABSENT { None } else { Some(self.range.bytes(self.app, path, blob)?) };
-        Some(File { bytes, is_executable: crate::store::tree::is_executable(&blob) })
+        Some(File { bytes, is_executable: crate::store::tree::is_executable(blob) })
     }
 }
