@@ -78,7 +78,7 @@ nodes:
         exit_criteria:
           - tests: fail
       - name: code
-        guide: Make the tests pass without changing them.
+        guide: Make the failing tests pass. They must not change, though you may add others.
         edit: [code, tests, docs]
         exit_criteria:
           - tests: unchanged

@@ -5,7 +5,6 @@ use super::App;
 use super::finish::Closure;
 use super::gating::refusal;
 use super::holding::Claiming;
-use super::listing::Filter;
 use super::recall::with_recalled;
 use super::transition::{Journey, Transition, with_gate};
 
@@ -15,16 +14,8 @@ use crate::error::{Error, Result};
 use crate::store::lock::Lock;
 use crate::work::item::Item;
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Starting {
-    /// Take the item from whoever holds it.
-    pub take: bool,
-    /// Begin its documents although it is blocked.
-    pub ahead: bool,
-}
-
 #[derive(Clone, Copy)]
-enum Goal<'w> {
+pub(super) enum Goal<'w> {
     /// Claim the item and leave the first node; `ahead` of its blockers, if that is not into code.
     Start {
         claiming: Claiming,
@@ -54,54 +45,6 @@ enum Step {
 }
 
 impl App {
-    /// Claims the named item, or the best one that is ready.
-    pub fn start(
-        &self,
-        name: Option<&str>,
-        Starting { take, ahead }: Starting,
-    ) -> Result<Transition> {
-        let Some(name) = name else { return self.start_best().map_err(with_gate) };
-        let claiming = if take { Claiming::Take } else { Claiming::Named };
-        self.travel(name, Goal::Start { claiming, ahead }).map_err(with_gate)
-    }
-
-    /// `new --start`. If the start is refused, the item stays in the backlog and the error names it.
-    pub fn create_and_start(&self, request: &super::create::NewItem) -> Result<Transition> {
-        let item = self.create(request)?;
-        let mut started = self.start(Some(&item.id), Starting::default()).map_err(|error| {
-            let message = format!("{} was created but not started: {}", item.id, error.message);
-            Error { message, ..error }.detail("item", self.view(&item).ok())
-        })?;
-        started.created.insert(0, started.item.summary.path.clone());
-        Ok(started)
-    }
-
-    fn start_best(&self) -> Result<Transition> {
-        let mut last_refusal = None;
-        for candidate in self.ready(&Filter { is_for_text: true, ..Filter::default() })?.items {
-            if self.live_claim(&candidate.summary.id).is_some() {
-                continue;
-            }
-            match self.travel(
-                &candidate.summary.id,
-                Goal::Start { claiming: Claiming::Free, ahead: false },
-            ) {
-                // Another caller got there between the listing and the lock.
-                Err(error)
-                    if matches!(
-                        error.code,
-                        "claimed" | "closed" | "closed-elsewhere" | "blocked"
-                    ) => {}
-                Err(error) if error.code == "unknown-node" => last_refusal = Some(error),
-                outcome => return outcome,
-            }
-        }
-        Err(last_refusal.unwrap_or_else(|| {
-            Error::refused("nothing-ready", "no item is ready")
-                .hint("run `sprag list` to see why, or `sprag new TITLE`")
-        }))
-    }
-
     pub fn next(&self, name: Option<&str>) -> Result<Transition> {
         self.travel(&self.named_or_current(name)?, Goal::Next).map_err(with_gate)
     }
@@ -129,7 +72,7 @@ impl App {
         moved.map_err(with_gate)
     }
 
-    fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
+    pub(super) fn travel(&self, name: &str, goal: Goal<'_>) -> Result<Transition> {
         let claiming = if let Goal::Start { claiming, .. } = goal { Some(claiming) } else { None };
         let moved = self.coordinated(name, claiming, || self.pass_phases(name, goal));
         if moved.as_ref().is_err_and(|error| error.code == "blocked") {

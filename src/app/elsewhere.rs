@@ -27,6 +27,28 @@ impl App {
         view
     }
 
+    /// Marks the open items that another worktree has closed.
+    pub(super) fn mark_closed_in_worktrees(&self, items: &mut [ItemView]) {
+        let closed = elsewhere::in_worktrees(&self.repo, &open_among(items));
+        for item in items.iter_mut().filter(|_| !closed.is_empty()) {
+            if let Some(there) =
+                closed.get(&fields::key(&item.summary.id)).and_then(|it| it.worktree.as_ref())
+            {
+                item.held_in =
+                    Some(HeldIn { worktree: there.display().to_string(), place: "closed".into() });
+            }
+        }
+    }
+
+    pub(super) fn warn_of_older_copy(&self, item: &Item) {
+        if let Some((_, HeldIn { worktree, place })) = self.held_in(&item.id) {
+            self.warn(format!(
+                "this is an older copy of {}; its work is in {worktree}, where it is in {place}",
+                item.id
+            ));
+        }
+    }
+
     /// Refuses to judge an old copy of an item that is being worked on in another worktree.
     pub(super) fn require_own_copy(&self, item: &Item, verb: &str) -> Result<()> {
         let Some((there, HeldIn { worktree, place })) = self.held_in(&item.id) else {
@@ -77,11 +99,7 @@ impl App {
         if items.is_empty() {
             return;
         }
-        let open: Vec<(&str, &str)> = items
-            .iter()
-            .map(|item| (item.summary.id.as_str(), item.summary.path.as_str()))
-            .collect();
-        let closings = elsewhere::closings(&self.repo, &self.config.paths.work, &open);
+        let closings = elsewhere::closings(&self.repo, &self.config.paths.work, &open_among(items));
         let closed_remotely =
             self.all_last_heard().into_iter().filter(|seen| seen.is_closed_by_another());
         let closed: HashSet<String> = closed_remotely
@@ -97,6 +115,12 @@ impl App {
             self.warn(format!("{}; {}", describe(closing), fetch_step(closing)));
         }
     }
+}
+
+/// The ID and path of each open item.
+fn open_among(items: &[ItemView]) -> Vec<(&str, &str)> {
+    let open = items.iter().map(|item| &item.summary).filter(|item| item.status.is_open());
+    open.map(|item| (item.id.as_str(), item.path.as_str())).collect()
 }
 
 fn describe(closing: &Closing) -> String {

@@ -21,6 +21,17 @@ impl App {
                 .filter_map(|other| Item::load(&self.repo, &other.path).ok()??.evidence().tests)
                 .flat_map(|tests| tests.failed)
                 .collect();
+            let others = gate
+                .excused
+                .iter()
+                .map(|excused| &excused.test)
+                .filter(|test| expected.contains(test));
+            if let others @ [_, ..] = &others.collect::<Vec<_>>()[..] {
+                self.warn(format!(
+                    "not counted, since another open item is to mend it: {}",
+                    text::some_of(others, 3)
+                ));
+            }
             let is_filed = |test: &str| {
                 expected.iter().any(|name| name == test)
                     || open.iter().any(|known| known.filed_for.as_deref() == Some(test))

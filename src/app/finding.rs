@@ -44,13 +44,11 @@ impl Finding {
 
     /// An unmet criterion, at the place that its message opens with.
     pub fn unmet(kind: &str, item: &Item, verdict: &Verdict) -> Self {
-        let placed = verdict.message.split_once(": ").and_then(|(place, message)| {
-            let (path, line) = place.rsplit_once(':')?;
-            Some((path, line.parse().ok()?, message))
-        });
-        let (path, line, message) =
-            placed.unwrap_or((item.path(), item.node_line(), &verdict.message));
-        let message = format!("{}: {message} [{}]", item.id, verdict.name);
+        let (path, line) = verdict
+            .place
+            .as_ref()
+            .map_or((item.path(), item.node_line()), |(path, line)| (path, *line));
+        let message = format!("{}: {} [{}]", item.id, verdict.reason(), verdict.name);
         Self { output: verdict.output.clone(), ..Self::at(kind, path, line, message) }
             .about(&item.id)
     }

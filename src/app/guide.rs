@@ -23,7 +23,14 @@ impl App {
         let document =
             at.node().scaffolds.iter().find_map(|scaffold| documents.linked(scaffold.key()));
         match document.filter(|_| was_passed && !at.node().edits_code()) {
-            Some(path) => Some(format!("Revise {path}; the work done so far stays.")),
+            Some(path) => {
+                let is_approved = at
+                    .node()
+                    .criteria()
+                    .any(|criterion| criterion.check.approvable(at.node()).is_some());
+                let again = if is_approved { ", and have it approved again" } else { "" };
+                Some(format!("Revise {path}{again}; the work done so far stays."))
+            }
             None => at.phase().guide.clone(),
         }
     }

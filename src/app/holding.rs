@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
 use crate::error::{Error, Result};
-use crate::store::config::Suite;
 use crate::store::lock::Lock;
-use crate::store::text;
+use crate::store::repo::Repo;
 use crate::work::claims::{CLAIM_VERSION, Claim, Claims};
 use crate::work::fields;
 use crate::work::item::Item;
@@ -84,14 +83,21 @@ impl App {
     }
 
     pub(super) fn held_by_another(&self, claim: &Claim) -> Error {
-        let place = if claim.worktree == self.repo.root {
-            String::new()
-        } else {
-            format!(" in {}", claim.worktree.display())
-        };
-        Error::refused("claimed", format!("{} is held by {}{place}", claim.id, claim.holder))
-            .hint(format!("run `sprag start` for another item; if that holder has stopped, `sprag start {} --take`", claim.id))
-            .detail("holder", &claim.holder)
+        let (id, holder) = (&claim.id, &claim.holder);
+        let (place, go_there) =
+            match Repo::at(&claim.worktree).filter(|there| there.root != self.repo.root) {
+                Some(there) => (
+                    format!(" in {}", there.root.display()),
+                    format!(
+                        "if it is yours, work there, as in `{} check {id}`; else ",
+                        there.sprag_here()
+                    ),
+                ),
+                None => Default::default(),
+            };
+        Error::refused("claimed", format!("{id} is held by {holder}{place}"))
+    .hint(format!("{go_there}run `sprag start` for another item; if that holder has stopped, `sprag start {id} --take`"))
+.detail("holder", &claim.holder)
     }
 
     /// Refuses a caller who may not move the item. A lapsed claim of another worktree still says
@@ -112,7 +118,10 @@ impl App {
     pub(super) fn require_claimable(&self, item: &Item, claiming: Claiming) -> Result<()> {
         self.claims().refuse_newer(&item.id)?;
         match (claiming, self.live_claim(&item.id)) {
-            (Claiming::Take, _) => Ok(()),
+            (Claiming::Take, _) => {
+                self.warn_of_older_copy(item);
+                Ok(())
+            }
             (Claiming::Named, Some(claim)) if self.holds(&claim) => Ok(()),
             (_, Some(claim)) => Err(self.held_by_another(&claim)),
             (_, None) => self.require_not_closed_elsewhere(item),
@@ -233,12 +242,20 @@ impl App {
             .collect()
     }
 
-    /// What the caller is working on here: its own items before shared ones, unblocked before blocked.
+    /// What the caller is working on here.
     pub fn current_items(&self) -> Result<Vec<Item>> {
+        let mut here = self.items_here();
+        here.retain(|(claim, _)| self.may_work_on(claim));
+        self.foremost(here)
+    }
+
+    /// The best placed of these: unblocked before blocked, then the caller's own before shared ones.
+    pub(super) fn foremost(&self, claimed: Vec<(Claim, Item)>) -> Result<Vec<Item>> {
+        if claimed.len() < 2 {
+            return Ok(claimed.into_iter().map(|(_, item)| item).collect());
+        }
         let mut ranked = Vec::new();
-        for (claim, item) in
-            self.items_here().into_iter().filter(|(claim, _)| self.may_work_on(claim))
-        {
+        for (claim, item) in claimed {
             ranked.push(((self.is_blocked(&item)?, !self.holds(&claim)), item));
         }
         let best = ranked.iter().map(|(rank, _)| *rank).min();
@@ -251,58 +268,5 @@ impl App {
 
     pub fn is_blocked(&self, item: &Item) -> Result<bool> {
         Ok(!self.catalog()?.surroundings(item)?.open_blockers(&item.id).is_empty())
-    }
-
-    /// Changes cannot be told apart in one tree, so only one unblocked item may write code in it.
-    pub(super) fn require_sole_coder(&self, item: &Item) -> Result<()> {
-        for (_, other) in
-            self.items_here().into_iter().filter(|(_, other)| other.key() != item.key())
-        {
-            let Ok(position) = self.position(&other) else { continue };
-            if position.node().edits_code_for(&other) && !self.is_blocked(&other)? {
-                let message = format!(
-                    "{} is in {} in this worktree, which can hold one such item",
-                    other.id,
-                    position.node().name
-                );
-                return Err(
-                    Error::refused("worktree-busy", message).hint(self.ways_past(&other, item))
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// How `item` can get on while `coder` has this worktree: before it, or beside it in another.
-    fn ways_past(&self, coder: &Item, item: &Item) -> String {
-        let (id, is_held) = (&item.id, self.live_claim(&item.id).is_some());
-        let again = match (item.is_open(), is_held) {
-            (false, _) => format!("amend {id} --reason R"),
-            (true, true) => format!("next {id}"),
-            (true, false) => format!("start {id}"),
-        };
-        let there = if is_held { format!("start {id} --take") } else { again.clone() };
-        let documents =
-            self.position(item).map(|at| self.workspace.documents(at.route, item).all());
-        let paths =
-            documents.into_iter().flatten().map(|(_, path)| path).chain([item.path().to_owned()]);
-        let paths = paths.map(|path| text::shell_quote(&path)).collect::<Vec<_>>().join(" ");
-        // Under a runner that sprag cannot read, the coder's failing tests would count against it.
-        let fails_unreadably = |suite: &Suite| {
-            self.workspace
-                .records(&suite.command)
-                .first()
-                .is_some_and(|run| !run.passed() && !run.results.is_trusted)
-        };
-        let first = match item.is_open() && !self.config.suites().iter().any(fails_unreadably) {
-            true => format!(
-                "to do it first, here: `sprag link {} --blocked-by {id} && sprag {again}`",
-                coder.id
-            ),
-            false => format!("close {} first", coder.id),
-        };
-        format!(
-            "{first}; or in parallel: `git add {paths} && git commit -m {id} {paths}; git worktree add ../{id} && sprag -C ../{id} {there}`"
-        )
     }
 }

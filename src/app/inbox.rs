@@ -130,18 +130,13 @@ impl App {
                 gate.unmet().filter_map(|verdict| Some((verdict, verdict.approves.as_ref()?)))
             {
                 // A document that its writer has not finished is not ready to be read.
-                let place = verdict.message.split(':').next().unwrap_or_default();
                 let is_draft = kind != CHANGES
                     && kind != CONFIRMATION
                     && gate
                         .unmet()
-                        .any(|other| other.approves.is_none() && other.message.starts_with(place));
-                let reason = verdict
-                    .message
-                    .split_once(": ")
-                    .map_or(&*verdict.message, |(_, reason)| reason);
+                        .any(|other| other.approves.is_none() && other.path() == verdict.path());
                 let ask = if kind == CONFIRMATION { Ask::Confirm } else { Ask::Approve };
-                due.extend((!is_draft).then(|| entry(ask, kind, reason.to_owned())));
+                due.extend((!is_draft).then(|| entry(ask, kind, verdict.reason().to_owned())));
             }
         }
         let ratifications = item.provisional_approvals().into_iter().map(|approval| {

@@ -19,7 +19,7 @@ pub struct ItemView {
     pub held_in: Option<HeldIn>,
 }
 
-/// The other worktree in which an item is being worked on. Its copy is newer than this one's.
+/// The other worktree in which an item is being worked on, or was closed. Its copy is newer than this one's.
 #[derive(Debug, Clone, Serialize)]
 pub struct HeldIn {
     pub worktree: String,

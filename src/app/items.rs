@@ -39,12 +39,25 @@ pub struct Changed {
 impl App {
     /// The item that `name` means, read from its file alone where the index knows the ID.
     pub fn find(&self, name: &str) -> Result<Item> {
-        self.catalog()?.find(name.trim(), &*self.progress)
+        let (name, catalog) = (name.trim(), self.catalog()?);
+        let item = catalog.find(name, &*self.progress)?;
+        // A guess such as `W-2` is apt to be the start of some random ID.
+        if item.id.len() > name.len() + 3
+            && name.rsplit('-').next().is_some_and(|start| start.len() < 3)
+            && name.ends_with(|c: char| c.is_ascii_digit())
+        {
+            self.warn(format!(
+                "`{name}` is taken to mean {}, {}",
+                item.id,
+                text::clip(item.title(), 60)
+            ));
+        }
+        Ok(item)
     }
 
     /// The item, for a change. Every file is checked first, so a duplicate ID is never written to.
     pub fn find_locked(&self, lock: &Lock, name: &str) -> Result<Item> {
-        let item = self.checked_catalog()?.find(name.trim(), &*self.progress)?;
+        let item = self.checked_catalog().and_then(|_| self.find(name))?;
         self.keep_alive(lock, &item);
         Ok(item)
     }
@@ -73,8 +86,23 @@ impl App {
         }
         match &ids[..] {
             [only] => Ok(only.clone()),
-            [] => Err(Error::input("no-current-item", "no item is started here")
-                .hint("give an ID, or run `sprag start`")),
+            [] => {
+                let elsewhere =
+                    self.claims().all().into_iter().find(|claim| {
+                        claim.worktree != self.repo.root && claim.holder == self.actor()
+                    });
+                let hint = elsewhere.map_or_else(
+                    || "give an ID, or run `sprag start`".to_owned(),
+                    |claim| {
+                        format!(
+                            "{} is started in {}; work there, or run `sprag start` for another",
+                            claim.id,
+                            claim.worktree.display()
+                        )
+                    },
+                );
+                Err(Error::input("no-current-item", "no item is started here").hint(hint))
+            }
             _ => Err(Error::input(
                 "ambiguous-id",
                 format!("{} are all started here", text::some_of(&ids, 6)),
@@ -134,6 +162,7 @@ impl App {
     /// Writes the item, tells the index, and in the by-status layout moves it where it belongs.
     pub fn save(&self, lock: &Lock, item: &mut Item) -> Result<()> {
         if item.is_modified() {
+            self.warn_of_older_copy(item);
             item.save(&self.repo, self.now())?;
             self.catalog()?.reread(&[item.path()])?;
         }

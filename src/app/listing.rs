@@ -50,6 +50,7 @@ impl App {
         )?;
         let problems = self.problems(&items, &graph)?;
         let mut items = self.narrow(items, &graph, filter)?;
+        self.mark_closed_in_worktrees(&mut items);
         let words = filter.search_words();
         items.sort_by_cached_key(|ItemView { summary: item, .. }| {
             let usual = (!item.status.is_open(), !words.are_in_heading(item), item.priority);

@@ -1,7 +1,7 @@
 //! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
 //! file of its subject. Nothing here prints.
 
-pub mod advance;
+mod advance;
 pub mod after_tool;
 mod amend;
 pub mod approve;
@@ -60,7 +60,9 @@ pub mod sessions;
 mod set;
 pub mod settings;
 pub mod setup;
+mod sole_coder;
 mod spike;
+pub mod start;
 pub mod stop;
 mod subagents;
 pub mod timeline;

@@ -52,39 +52,22 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
 /// Creates the item that `args` describes on top of `origin`, and starts it if asked.
 pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<()> {
-    let Args {
-        title,
-        id,
-        category,
-        priority,
-        effort,
-        milestone,
-        labels,
-        parent,
-        blocked_by,
-        body,
-        spike,
-        start,
-    } = args;
-    let category = category.or_else(|| spike.then(|| "investigation".to_owned()));
-    let extra = spike.then(|| ("spike".to_owned(), true.into())).into_iter().collect();
-    let body = body.map(|body| context.long_text(body)).transpose()?;
-    let app = context.app()?;
     let request = NewItem {
-        title,
-        id,
-        category,
-        priority,
-        effort,
-        milestone,
-        labels,
-        parent,
-        blocked_by,
-        body,
-        extra,
+        title: args.title,
+        id: args.id,
+        category: args.category.or_else(|| args.spike.then(|| "investigation".to_owned())),
+        priority: args.priority,
+        effort: args.effort,
+        milestone: args.milestone,
+        labels: args.labels,
+        parent: args.parent,
+        blocked_by: args.blocked_by,
+        body: args.body.map(|body| context.long_text(body)).transpose()?,
+        extra: args.spike.then(|| ("spike".to_owned(), true.into())).into_iter().collect(),
         ..origin
     };
-    if start {
+    let app = context.app()?;
+    if args.start {
         return context.emit(&app.create_and_start(&request)?, view::transition::transition);
     }
     let item = app.view(&app.create(&request)?)?;

@@ -1,7 +1,7 @@
 //! `sprag start`.
 
 use super::Context;
-use crate::app::advance::Starting;
+use crate::app::start::Starting;
 use crate::error::Result;
 use crate::view;
 

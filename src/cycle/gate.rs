@@ -22,6 +22,9 @@ pub struct Verdict {
     /// The useful part of a failed command's output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// The path and line that `message` opens with.
+    #[serde(skip)]
+    pub place: Option<(String, usize)>,
     /// Running a command could change this verdict.
     #[serde(skip)]
     pub wants_run: bool,
@@ -39,7 +42,21 @@ impl Verdict {
     }
 
     pub fn unmet(path: &str, line: usize, message: impl std::fmt::Display) -> Self {
-        Self { message: format!("{path}:{line}: {message}"), ..Self::default() }
+        let place = Some((path.to_owned(), line));
+        Self { message: format!("{path}:{line}: {message}"), place, ..Self::default() }
+    }
+
+    pub fn path(&self) -> Option<&str> {
+        self.place.as_ref().map(|(path, _)| path.as_str())
+    }
+
+    /// The message without its place.
+    pub fn reason(&self) -> &str {
+        let placed = self
+            .place
+            .as_ref()
+            .and_then(|(path, line)| self.message.strip_prefix(&format!("{path}:{line}: ")));
+        placed.unwrap_or(&self.message)
     }
 
     #[must_use]

@@ -25,8 +25,8 @@ use crate::store::text;
 
 const INSTRUCTIONS: &str = "sprag carries work through gated phases. Before changing code, `start` an item or make one with `new`. \
 Each answer says what to do and what may be edited; call `next` after each phase, and `close` at the end. \
-Answers name commands such as `sprag next W-1`: use the tool of that name, or the action of `change`, with its flags as arguments. \
-To work in another git worktree, give its path as `dir` in each call. \
+Answers name commands such as `sprag next ID`: use the tool of that name, or the action of `change`, with its flags as arguments; `spawn` is `new`. \
+To work in another git worktree (`-C`), give its path as `dir` in each call. \
 Only a person can approve or waive.";
 
 struct Server {
@@ -96,7 +96,11 @@ impl ServerHandler for Server {
 fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> CallToolResult {
     let (folder, caller) = origin.resolve();
     let mut lines = Vec::new();
-    let folder = worktree(folder, arguments.shift_remove(tool::DIR));
+    let dir = arguments.shift_remove(tool::DIR);
+    let reminder =
+        dir.as_ref().and_then(Value::as_str).map(|dir| format!("Give `dir: {dir}` again."));
+    let folder = worktree(folder, dir);
+    let reminder = reminder.filter(|_| folder.is_ok());
     let outcome =
         folder.and_then(|folder| App::open(&folder, caller, Box::new(Silent))).and_then(|app| {
             let outcome = (entry.call)(&app, arguments.into());
@@ -114,6 +118,8 @@ fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> C
             lines.extend(error.hint.map(|hint| format!("hint: {hint}")));
         }
     }
+    lines
+        .extend(reminder.filter(|_| lines.last().is_some_and(|last| last.contains("run `sprag "))));
     result(vec![ContentBlock::text(text::printable(lines.join("\n").trim_end()))])
 }
 

@@ -22,15 +22,15 @@ pub fn state(item: &ItemView) -> String {
 pub fn hindrance(item: &ItemView) -> Option<String> {
     let blockers: Vec<&str> =
         item.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect();
-    if blockers.is_empty() {
-        let there = item
-            .held_in
-            .as_ref()
-            .map(|there| format!(" in {}", there.worktree))
-            .unwrap_or_default();
-        return item.claimed_by.as_ref().map(|holder| format!("held by {holder}{there}"));
-    }
-    Some(format!("waits for {}", text::some_of(&blockers, 3)))
+    let waits =
+        (!blockers.is_empty()).then(|| format!("waits for {}", text::some_of(&blockers, 3)));
+    let whereabouts = match (&item.claimed_by, &item.held_in) {
+        (Some(holder), Some(there)) => Some(format!("held by {holder} in {}", there.worktree)),
+        (None, Some(there)) => Some(format!("in {}, not merged here", there.worktree)),
+        (Some(holder), None) if waits.is_none() => Some(format!("held by {holder}")),
+        _ => None,
+    };
+    waits.into_iter().chain(whereabouts).reduce(|first, second| format!("{first}; {second}"))
 }
 
 pub fn line(item: &ItemView) -> String {

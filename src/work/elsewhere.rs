@@ -67,6 +67,15 @@ fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {
 /// Those of the `open` items, given as ID and path, that are closed elsewhere, by key.
 pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<String, Closing> {
     // Worktrees are read first: a close moves from there into git, and never back.
+    let mut found = in_worktrees(repo, open);
+    for closing in on_branches(repo, work, open) {
+        found.entry(fields::key(&closing.id)).or_insert(closing).is_committed = true;
+    }
+    found
+}
+
+/// Those of them that another worktree has closed.
+pub fn in_worktrees(repo: &Repo, open: &[(&str, &str)]) -> HashMap<String, Closing> {
     let names = notices(repo).filter_map(|entry| entry.file_name().into_string().ok());
     let announced: foldhash::HashSet<String> =
         names.filter_map(|name| Some(name.strip_suffix(".json")?.to_owned())).collect();
@@ -78,9 +87,6 @@ pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<Strin
         {
             found.insert(key, closing);
         }
-    }
-    for closing in on_branches(repo, work, open) {
-        found.entry(fields::key(&closing.id)).or_insert(closing).is_committed = true;
     }
     found
 }

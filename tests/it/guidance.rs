@@ -102,7 +102,12 @@ fn an_item_is_shown_as_it_stands_in_the_worktree_that_holds_it() {
         .says("next: `sprag list`");
     env.sprag(&["start", "W-2"]).expect(1).says(&format!("W-1 is in plan in {there}"));
     env.sprag(&["prime"]).expect(0).says("Blocked: W-2");
-    env.run("sh", &["-c", &hinted(&env, &["check", "W-1"])[0]], "").says("cannot leave plan");
+    for command in ["check", "next"] {
+        env.run("sh", &["-c", &hinted(&env, &[command, "W-1"])[0]], "").says("cannot leave plan");
+    }
+    for command in [&["note", "W-1", "A thought"][..], &["start", "W-1", "--take"]] {
+        env.sprag(command).expect(0).says(&format!("older copy of W-1; its work is in {there}"));
+    }
 }
 
 #[test]
@@ -114,6 +119,7 @@ fn a_blocker_that_closed_elsewhere_says_what_is_left_to_do() {
     let ann = env.worktree_for("ann");
     ann.ok(&["close", "W-1"]);
     env.sprag(&["next", "W-2"]).expect(1).says("; once it is committed there, run `git merge ann`");
+    env.sprag(&["list"]).expect(0).says("W-1  closed").says("ann, not merged here");
     ann.commit("done");
     env.sprag(&["next", "W-2"]).expect(1).says("; run `git merge ann`");
 }
@@ -143,6 +149,16 @@ fn going_back_asks_for_a_revision_and_recalls_nothing_twice() {
     let again = env.ok(&["next"]);
     assert!(again["guide"].as_str().unwrap().starts_with("Revise the tests"));
     assert_eq!(again["recalled"][0]["id"], "ADR-001");
+}
+
+#[test]
+fn a_guessed_id_that_starts_another_is_pointed_out() {
+    let env = TestEnv::project();
+    env.add("W-2dh2j2", &[]);
+    env.sprag(&["new", "Later", "--blocked-by", "W-2"])
+        .expect(0)
+        .says("`W-2` is taken to mean W-2dh2j2");
+    assert_eq!(env.sprag(&["show", "W-2dh"]).expect(0).stderr, "");
 }
 
 #[test]

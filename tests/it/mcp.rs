@@ -218,7 +218,9 @@ fn one_server_works_in_any_worktree_of_its_repository_and_no_other() {
     let side = env.worktree_for("side");
     let mut session = Session::open(&env, "any");
     let fix = json!({"title": "Fix", "category": "maintenance", "start": true, "dir": "../side", "wait_for_previous": true});
-    session.ok("new", fix);
+    assert!(session.ok("new", fix).ends_with("Give `dir: ../side` again."));
+    assert!(session.refused("close", json!({})).contains("/side; work there"));
+    assert_eq!(session.ok("list", json!({"all": true})), "no items");
     assert_eq!((env.ids(&["list"]).len(), side.ids(&["list"]).len()), (0, 1));
     assert!(session.ok("close", json!({"dir": side.root})).contains("is complete"));
     let stranger = TestEnv::project();

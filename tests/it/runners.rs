@@ -241,7 +241,12 @@ fn a_blocker_closes_beside_the_failing_test_of_the_item_that_waits_for_it() {
         "--start",
     ]);
     PYTEST.write_code(&env, "n + n");
-    assert_eq!(env.ok(&["close", "W-2"])["unblocked"], json!(["W-1"]));
+    let closed = env.ok(&["close", "W-2"]);
+    assert_eq!(closed["unblocked"], json!(["W-1"]));
+    assert!(
+        closed["warnings"].to_string().contains("another open item is to mend it"),
+        "{closed:#}"
+    );
     assert_eq!(env.ids(&["list"]), ["W-1"], "its failing test is not filed as a bug");
 }
 

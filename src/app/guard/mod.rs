@@ -72,7 +72,7 @@ impl App {
         is_ours.then(|| inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    /// The items that the caller works on here: its own before shared ones, unblocked before blocked.
+    /// The items that the caller works on here, as far as a hook can tell.
     pub(super) fn guarded_items(&self) -> Result<Vec<Item>> {
         // A hook cannot know the name that a shell gave, and an MCP server outlives its session.
         let is_open_to = |claim: &Claim| {
@@ -81,15 +81,7 @@ impl App {
         };
         let mut here = self.items_here();
         here.retain(|(claim, _)| is_open_to(claim));
-        if here.len() < 2 {
-            return Ok(here.into_iter().map(|(_, item)| item).collect());
-        }
-        let mut ranked = Vec::new();
-        for (claim, item) in here {
-            ranked.push(((self.names_open_blocker(&item)?, !self.holds(&claim)), item));
-        }
-        let best = ranked.iter().map(|(rank, _)| *rank).min();
-        Ok(ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, i)| i).collect())
+        self.foremost(here)
     }
 
     fn names_open_blocker(&self, item: &Item) -> Result<bool> {

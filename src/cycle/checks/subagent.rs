@@ -43,6 +43,6 @@ impl Check for Subagent {
     }
 
     fn claim(&self, _look: &Inspection<'_>) -> Result<String, String> {
-        Ok(format!("the subagent {} was required only if a client's hooks were at work", self.0))
+        Ok(format!("no hook saw the subagent {} left out", self.0))
     }
 }

@@ -1,0 +1,166 @@
+//! The tools that find, make and change items.
+
+use crate::app::App;
+use crate::app::create::NewItem;
+use crate::app::link::Edge;
+use crate::app::listing::Filter;
+use crate::error::{Error, Result};
+use crate::mcp::tool::Tool;
+use crate::view;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+const LISTED: usize = 20;
+
+/// List work items. By default, those that can be started now, the best first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    /// `open` adds blocked and claimed items; `all` adds finished ones
+    #[serde(default)]
+    which: Which,
+    /// As hints spell it.
+    #[serde(default)]
+    #[schemars(skip)]
+    all: bool,
+    /// Default 20
+    limit: Option<usize>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Which {
+    #[default]
+    Ready,
+    Open,
+    All,
+}
+
+impl Tool for List {
+    const IS_READ_ONLY: bool = true;
+
+    fn call(self, app: &App) -> Result<String> {
+        let filter =
+            Filter { limit: self.limit.or(Some(LISTED)), is_for_text: true, ..Filter::default() };
+        let (listing, when_empty) = match if self.all { Which::All } else { self.which } {
+            Which::Ready => (app.ready(&filter)?, "no item is ready"),
+            Which::Open => (app.list(&filter)?, "no open items"),
+            Which::All => (app.list(&Filter { all: true, ..filter })?, "no items"),
+        };
+        app.warn_of(&listing.problems, false);
+        Ok(view::listing::items(&listing, when_empty, None))
+    }
+}
+
+/// Show one item: its phase, file, documents, blockers, notes and text.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Show {
+    /// Default: your item
+    id: Option<String>,
+}
+
+impl Tool for Show {
+    const IS_READ_ONLY: bool = true;
+
+    fn call(self, app: &App) -> Result<String> {
+        Ok(view::item::shown(&app.show(&app.named_or_current(self.id.as_deref())?)?))
+    }
+}
+
+/// Create a work item. With `spawned_by`, file work that you found while on another item.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct New {
+    /// One line that says what is wanted
+    title: String,
+    /// Its description, in Markdown
+    body: Option<String>,
+    /// implementation (default), investigation, adr, or maintenance for a fix of up to 3 files with no plan
+    category: Option<String>,
+    /// critical, high, medium (default) or low
+    priority: Option<String>,
+    /// Items that must end first
+    #[serde(default)]
+    blocked_by: Vec<String>,
+    /// The item that it comes from
+    spawned_by: Option<String>,
+    /// Make `spawned_by` wait for it
+    #[serde(default)]
+    blocking: bool,
+    /// Start it at once
+    #[serde(default)]
+    start: bool,
+}
+
+impl Tool for New {
+    fn call(self, app: &App) -> Result<String> {
+        let Self { title, body, category, priority, blocked_by, spawned_by, blocking, start } =
+            self;
+        if blocking && spawned_by.is_none() {
+            return Err(Error::input("usage", "`blocking` needs `spawned_by`")
+                .hint("name the item that must wait in `spawned_by`"));
+        }
+        let request = NewItem {
+            title,
+            body,
+            category,
+            priority,
+            blocked_by,
+            spawned_by,
+            blocks_spawner: blocking,
+            ..NewItem::default()
+        };
+        if start {
+            return Ok(view::transition::transition(&app.create_and_start(&request)?));
+        }
+        let item = app.create(&request)?;
+        Ok(format!("{}  {}", item.id, item.path()))
+    }
+}
+
+/// Drop an item that is not wanted, amend a closed one, park or release a started one, or link it
+/// to a blocker.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Change {
+    id: String,
+    action: Action,
+    /// For drop and amend; for park, the question for a person
+    #[serde(default)]
+    reason: String,
+    /// For link and unlink
+    blocked_by: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Drop,
+    Amend,
+    Park,
+    Release,
+    Link,
+    Unlink,
+}
+
+impl Tool for Change {
+    fn call(self, app: &App) -> Result<String> {
+        let Self { id, action, reason, blocked_by } = self;
+        let moved = match action {
+            Action::Drop => app.drop_item(&id, &reason)?,
+            Action::Amend => app.amend(&id, &reason)?,
+            Action::Release => app.release(&id)?,
+            Action::Park => return Ok(view::waiting::parked(&app.park(&id, &reason)?)),
+            Action::Link | Action::Unlink => {
+                let blocker = blocked_by.ok_or_else(|| {
+                    Error::input("usage", "`blocked_by` is missing").hint("name the blocker in it")
+                })?;
+                let linked =
+                    app.link(&id, &[(Edge::BlockedBy, blocker)], action == Action::Unlink)?;
+                return Ok(view::item::line(&linked.item));
+            }
+        };
+        Ok(view::transition::transition(&moved))
+    }
+}

@@ -1,0 +1,124 @@
+//! The tools that take an item through its gates.
+
+use crate::app::App;
+use crate::app::finish::Closure;
+use crate::app::start::Starting;
+use crate::app::verify::Scope;
+use crate::error::{Error, Result};
+use crate::mcp::tool::Tool;
+use crate::store::progress::Silent;
+use crate::view;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Claim an item and begin it. Answers with the documents to fill, what you may edit, and notes
+/// that bear on it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// Default: the best ready item
+    id: Option<String>,
+    /// Take it over from a holder that has stopped
+    #[serde(default)]
+    take: bool,
+    /// Begin its plan while it is still blocked
+    #[serde(default)]
+    ahead: bool,
+}
+
+impl Tool for Start {
+    fn call(self, app: &App) -> Result<String> {
+        let starting = Starting { take: self.take, ahead: self.ahead };
+        Ok(view::transition::transition(&app.start(self.id.as_deref(), starting)?))
+    }
+}
+
+/// Try the item's gate without moving it, and list what is unmet. May run the tests.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// Default: your item
+    id: Option<String>,
+}
+
+impl Tool for Check {
+    fn call(self, app: &App) -> Result<String> {
+        Ok(view::transition::checked(&app.check(self.id.as_deref())?))
+    }
+}
+
+/// Move the item on when the work of its phase is done. A refusal lists what is missing. May run
+/// the tests; if they are still running, call again.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Next {
+    /// Default: your item
+    id: Option<String>,
+}
+
+impl Tool for Next {
+    fn call(self, app: &App) -> Result<String> {
+        Ok(view::transition::transition(&app.next(self.id.as_deref())?))
+    }
+}
+
+/// Take an optional node (discovery, design), or go back to an earlier node or phase, which
+/// reopens the gates after it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Enter {
+    /// Default: your item
+    id: Option<String>,
+    /// A node or phase, such as discovery, plan or tests
+    target: String,
+    /// Required for going back
+    reason: Option<String>,
+}
+
+impl Tool for Enter {
+    fn call(self, app: &App) -> Result<String> {
+        let id = app.named_or_current(self.id.as_deref())?;
+        Ok(view::transition::transition(&app.enter(&id, &self.target, self.reason.as_deref())?))
+    }
+}
+
+/// Pass every remaining gate, complete the item and write its summary to the brain. The work is
+/// done only when this succeeds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Close {
+    /// Default: your item
+    id: Option<String>,
+    /// What the next person should know: a trap, a cause, a way that worked
+    learned: Option<String>,
+    /// Vouch for the Definition of Done
+    #[serde(default)]
+    done: bool,
+}
+
+impl Tool for Close {
+    fn call(self, app: &App) -> Result<String> {
+        let closure = Closure { learned: self.learned.as_deref(), done: self.done };
+        Ok(view::transition::transition(&app.close(self.id.as_deref(), closure)?))
+    }
+}
+
+/// Check again all that the gates checked, as CI will. Call it after a merge. Runs the tests.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Verify {
+    /// Only the items moved since this revision
+    since: Option<String>,
+}
+
+impl Tool for Verify {
+    fn call(self, app: &App) -> Result<String> {
+        let verified = app.verify(
+            self.since.map_or(Scope::Everything, Scope::Since),
+            false,
+            Box::new(Silent),
+        )?;
+        let report = view::findings::verified(&verified);
+        if verified.is_sound() { Ok(report) } else { Err(Error::refused("findings", report)) }
+    }
+}

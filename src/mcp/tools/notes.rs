@@ -1,0 +1,130 @@
+//! The tools for what is known: notes on an item, assessments and the brain.
+
+use crate::app::App;
+use crate::app::brain::deposit::Deposit;
+use crate::app::brain::search::Search;
+use crate::brain::id::NoteType;
+use crate::error::Result;
+use crate::mcp::tool::Tool;
+use crate::monitor::render;
+use crate::view;
+use crate::work::journal::{self, EntryKind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Add a note to an item. `assess` reasons from these. A note of kind `question` goes to a
+/// person's inbox, and does not stop the work.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    /// Default: your item
+    id: Option<String>,
+    text: String,
+    /// progress (default), unknown, assumption, constraint, option, decision or question
+    kind: Option<String>,
+    /// This unknown stops the work
+    #[serde(default)]
+    blocking: bool,
+    /// This constraint is only a preference
+    #[serde(default)]
+    soft: bool,
+    /// An earlier note, such as U-1, that this settles
+    resolves: Option<String>,
+    /// One that this shows to be wrong
+    invalidates: Option<String>,
+    /// One that cannot hold together with this
+    conflicts: Option<String>,
+}
+
+impl Tool for Note {
+    fn call(self, app: &App) -> Result<String> {
+        let Self { id, text, kind, blocking, soft, resolves, invalidates, conflicts } = self;
+        let id = app.named_or_current(id.as_deref())?;
+        let noted = match kind.as_deref().unwrap_or("progress") {
+            "question" => app.ask(&id, text)?,
+            kind => {
+                let entry = journal::Entry {
+                    kind: EntryKind::from_argument(kind)?,
+                    text,
+                    blocking,
+                    soft,
+                    resolves,
+                    invalidates,
+                    conflicts,
+                    ..journal::Entry::default()
+                };
+                app.note(&id, entry)?
+            }
+        };
+        Ok(format!("noted {} on {}", noted.entry.id, noted.slug))
+    }
+}
+
+/// When stuck or going in circles: diagnose the impasse from the evidence, and get the one next
+/// step.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Assess {
+    /// Default: your item
+    id: Option<String>,
+}
+
+impl Tool for Assess {
+    fn call(self, app: &App) -> Result<String> {
+        Ok(render::report(&app.assess(self.id.as_deref())?.assessment))
+    }
+}
+
+/// Search what the project has learned: notes, decisions and summaries of closed items. Try it
+/// first on any puzzling error. Each hit has a path to read.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BrainSearch {
+    /// Words, a sentence or an error message
+    query: String,
+    /// Default 10
+    limit: Option<usize>,
+}
+
+impl Tool for BrainSearch {
+    const IS_READ_ONLY: bool = true;
+
+    fn call(self, app: &App) -> Result<String> {
+        let search = Search { query: self.query, ..Search::default() };
+        let limit = self.limit.unwrap_or(search.limit);
+        Ok(view::brain::searched(&app.search_brain(&Search { limit, ..search })?))
+    }
+}
+
+/// Keep a lasting fact, rule or lesson as a note, one idea a note. Search first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BrainDeposit {
+    title: String,
+    /// In Markdown
+    body: String,
+    /// At least one question that the note does not answer
+    unanswered: Vec<String>,
+    /// Default LEARN
+    #[serde(rename = "type")]
+    kind: Option<NoteType>,
+    #[serde(default)]
+    tags: Vec<String>,
+    /// IDs of related notes; give three or more links and tags in all
+    #[serde(default)]
+    links: Vec<String>,
+    /// The work item that it came from
+    #[serde(rename = "for")]
+    for_item: Option<String>,
+}
+
+impl Tool for BrainDeposit {
+    fn call(self, app: &App) -> Result<String> {
+        let Self { title, body, unanswered, kind, tags, links, for_item } = self;
+        let request =
+            Deposit { title, body, unanswered, kind, tags, links, for_item, summary: None };
+        let deposited = app.deposit(&request)?;
+        deposited.warnings.iter().for_each(|warning| app.warn(warning));
+        Ok(view::brain::deposited(&deposited))
+    }
+}
