@@ -145,7 +145,7 @@ impl App {
             let mut gate = self.gate_at_hand(&item, here)?;
             let to = destination(here, goal);
             let could_go_ahead = matches!(goal, Goal::Start { .. })
-                && to.is_some_and(|to| !to.node().edits_code_for(&item));
+                && to.is_some_and(|to| to.node().edits_only_prose_for(&item));
             if could_go_ahead && matches!(goal, Goal::Start { ahead: true, .. }) {
                 gate = gate.ahead_of_blockers();
             }
@@ -236,7 +236,7 @@ impl App {
 
     /// `start` on an item that has left its first node only claims it.
     fn resume(&self, lock: &Lock, mut item: Item, here: Position<'_>, ahead: bool) -> Result<Step> {
-        let may_go_ahead = ahead && !here.node().edits_code_for(&item);
+        let may_go_ahead = ahead && here.node().edits_only_prose_for(&item);
         if !may_go_ahead && self.is_blocked(&item)? {
             let mut gate = self.gate_at_hand(&item, here)?;
             gate.criteria

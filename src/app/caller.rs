@@ -40,9 +40,14 @@ impl Caller {
     pub fn from_environment(channel: Channel) -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let first = |names: &[&str]| names.iter().find_map(|name| variable(name));
+        let is_in_ide_terminal = || {
+            let is_ide = variable("TERM_PROGRAM").is_some_and(|name| name == "vscode")
+                || variable("TERMINAL_EMULATOR").is_some_and(|name| name.starts_with("JetBrains"));
+            is_ide && std::io::stdin().is_terminal()
+        };
         let marked = client::by_precedence().find(|client| {
             first(client.shell_markers).is_some()
-                || (first(client.shared_markers).is_some() && !std::io::stdin().is_terminal())
+                || (first(client.shared_markers).is_some() && !is_in_ide_terminal())
         });
         let is_agent = marked.is_some()
             || variable(ANY_AGENT_MARKER).is_some()

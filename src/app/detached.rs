@@ -21,6 +21,8 @@ use crate::store::lock::Lock;
 use crate::store::{state, time};
 use crate::work::item::Item;
 
+/// Part of each order, so that the run of a sprag whose reports read otherwise is void.
+const REPORT_VERSION: u32 = 2;
 const POLL: Duration = Duration::from_millis(10);
 /// After this many workers in a row have died, something here kills them, and none is tried.
 const MAX_DEATHS: u32 = 2;
@@ -90,7 +92,8 @@ impl App {
     /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
     /// can do it, so that the caller must.
     pub(super) fn gather_detached(&self, item: &Item) -> Result<bool> {
-        let (slot, mark) = (self.slot(item), self.workspace.edit_mark()?);
+        let (slot, mark) =
+            (self.slot(item), format!("{REPORT_VERSION} {}", self.workspace.edit_mark()?));
         let mut worker = None;
         let order = match slot.order() {
             Some(order)

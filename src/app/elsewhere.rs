@@ -49,7 +49,13 @@ impl App {
         }
     }
 
-    /// Refuses to judge an old copy of an item that is being worked on in another worktree.
+    /// The command that does `verb` where the item is being worked on, if that is another worktree.
+    pub(super) fn command_there(&self, item: &Item, verb: &str) -> Option<String> {
+        self.held_in(&item.id)
+            .map(|(there, _)| format!("{} {verb} {}", there.sprag_here(), item.id))
+    }
+
+    /// Refuses to act on an old copy of an item that is being worked on in another worktree.
     pub(super) fn require_own_copy(&self, item: &Item, verb: &str) -> Result<()> {
         let Some((there, HeldIn { worktree, place })) = self.held_in(&item.id) else {
             return Ok(());

@@ -3,7 +3,7 @@
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
 use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
-use crate::cycle::position;
+use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::lock::Lock;
@@ -156,6 +156,10 @@ impl App {
             .section(LEARNED_HEADING)
             .map(|section| outline.visible(section.body).replace('\r', ""))
             .unwrap_or_default();
+        // Before the last node of work there is nothing yet to vouch for.
+        let done = done
+            && Position { phase_index: position.node().phases.len() - 1, ..position }.verb()
+                == "close";
         let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
         let open = boxes.into_iter().flatten().filter(|found| done && !found.checked);
         for mark in open.map(|found| found.mark).rev().collect::<Vec<_>>() {

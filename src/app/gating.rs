@@ -63,7 +63,7 @@ impl App {
         let mut item =
             self.checked_catalog()?.find(&self.named_or_current(name)?, &*self.progress)?;
         let mut position = self.position_to_move_from(&item)?;
-        self.require_own_copy(&item, "check").map_err(super::transition::with_gate)?;
+        self.warn_of_older_copy(&item);
         self.show_life(&item);
         let mut gate = self.gate_at_hand(&item, position)?;
         let mut recalled = Vec::new();
@@ -84,8 +84,9 @@ impl App {
             return Err(with_recalled(refusal(&item, position, &gate, position.verb()), &recalled));
         }
         recalled.iter().for_each(|hit| self.warn(seen_before(hit)));
+        let there = self.command_there(&item, "check").map(|command| format!("run `{command}`"));
         Ok(Checked {
-            then: self.then(&item, position),
+            then: there.unwrap_or_else(|| self.then(&item, position)),
             slug: item.id,
             place: position.label(),
             gate,

@@ -162,10 +162,13 @@ impl App {
         Ok(())
     }
 
-    /// An item that cannot be read counts as started.
+    /// An item that cannot be read counts as started, and so does one that another worktree holds.
     pub(super) fn any_started(&self, ids: &[&str]) -> bool {
-        ids.iter()
-            .any(|id| self.find(id).map_or(true, |item| item.is_open() && self.is_started(&item)))
+        ids.iter().any(|id| {
+            self.find(id).map_or(true, |item| {
+                item.is_open() && (self.is_started(&item) || self.live_claim(id).is_some())
+            })
+        })
     }
 
     pub(super) fn is_started(&self, item: &Item) -> bool {

@@ -182,11 +182,17 @@ impl App {
 
     pub fn lock(&self) -> Result<Lock> {
         let lock = Lock::acquire(&self.repo, self.patience())?;
-        if let Some(report) = &lock.recovered {
-            self.warn(report);
-            self.catalog.get().into_iter().flatten().for_each(Catalog::invalidate);
+        lock.recovered.iter().for_each(|report| self.warn(report));
+        if lock.was_awaited || lock.recovered.is_some() {
+            self.forget_files();
         }
         Ok(lock)
+    }
+
+    /// Makes the work files and the tree be looked at again, after a wait.
+    pub(super) fn forget_files(&self) {
+        self.catalog.get().into_iter().flatten().for_each(Catalog::invalidate);
+        self.workspace.forget_tree();
     }
 
     /// Refuses an agent. `command` is what it should ask a person to run.

@@ -79,6 +79,7 @@ impl App {
             return Ok(());
         }
         let _turn = self.remote_turn(&item.id, self.patience())?;
+        self.forget_files();
         self.require_access(item)?;
         self.hold_on_remote(item, None)
     }

@@ -349,6 +349,16 @@ impl Node {
         self.edits_code() || (self.investigates() && item.is_spike())
     }
 
+    /// Whether nothing but documents may change here. With no `edit` list anything may.
+    pub fn edits_only_prose_for(&self, item: &crate::work::item::Item) -> bool {
+        let is_prose = |word: &String| word == "documents" || word == "docs";
+        !self.edits_code_for(item)
+            && self
+                .phases
+                .iter()
+                .all(|phase| !phase.edit.is_empty() && phase.edit.iter().all(is_prose))
+    }
+
     pub fn investigates(&self) -> bool {
         self.scaffolds.iter().any(|scaffold| scaffold.kind == "investigation")
     }

@@ -147,16 +147,17 @@ impl<I: Indexer> Index<I> {
         {
             self.checked.set(true);
             let (indexer, repo) = (&self.indexer, &self.repo);
-            let guess = || self.settle().ok().and_then(|()| Some((state()?, answer())));
+            let guess = || self.settle().map(|()| (state(), answer()));
             let (files, guess) = parallel::both(|| timed("scan", || indexer.scan(repo)), guess);
-            let scanned = State { digest: digest(files.iter().map(|file| file.stamp)), ..before };
-            if let Some((_, guess)) =
-                guess.filter(|(then, _)| *then == scanned && state() == Some(scanned))
-            {
-                return Ok(guess);
-            }
+            let scanned =
+                Some(State { digest: digest(files.iter().map(|file| file.stamp)), ..before });
+            let settled = match guess {
+                Ok((then, guess)) if then == scanned && state() == scanned => return Ok(guess),
+                settled => settled.map(drop),
+            };
             self.checked.set(false);
-            self.catch_up(files, before.writes, progress)
+            settled
+                .and_then(|()| self.catch_up(files, before.writes, progress))
                 .or_else(|cause| self.rebuild(&cause, progress))?;
         }
         self.check(progress).map(|()| answer())

@@ -19,6 +19,8 @@ pub struct Lock {
     _file: File,
     /// What was done about a step that a dead process had left unfinished.
     pub recovered: Option<String>,
+    /// Whether another process held it first, so that what was read before may be old.
+    pub was_awaited: bool,
 }
 
 impl Lock {
@@ -36,14 +38,18 @@ impl Lock {
     }
 
     fn wait(file: File, patience: Duration) -> Result<Self> {
-        let locked = match file.try_lock() {
+        let first_try = file.try_lock();
+        let was_awaited = first_try.is_err();
+        let locked = match first_try {
             Ok(()) => Some(Ok(file)),
             Err(TryLockError::WouldBlock) if patience.is_zero() => None,
             Err(TryLockError::WouldBlock) => queue_for(file, patience),
             Err(TryLockError::Error(cause)) => Some(Err(cause)),
         };
         match locked {
-            Some(Ok(file)) => Ok(Self { _recording: None, _file: file, recovered: None }),
+            Some(Ok(file)) => {
+                Ok(Self { _recording: None, _file: file, recovered: None, was_awaited })
+            }
             None => Err(Error::environment("busy", "another sprag command holds the lock")
                 .hint("run the command again")),
             Some(Err(cause)) => Err(Error::environment("lock", format!("cannot lock: {cause}"))

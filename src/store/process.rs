@@ -160,8 +160,15 @@ impl Group {
 
     fn kill(self, command: &mut Child) {
         match self.leader {
-            // Waiting closes the leader's input.
-            Some(mut leader) => drop(leader.wait()),
+            Some(mut leader) => {
+                // The leader may have been stopped before it could set its traps.
+                #[cfg(unix)]
+                let _ = rustix::process::kill_process_group(
+                    rustix::process::Pid::from_child(&leader),
+                    rustix::process::Signal::KILL,
+                );
+                let _ = leader.wait();
+            }
             None => drop(
                 Command::new("taskkill")
                     .args(["/F", "/T", "/PID", &command.id().to_string()])

@@ -9,16 +9,8 @@ use super::item::Item;
 use crate::store::{time, yaml};
 
 /// The keys that are worked out when an item is shown, and the one that is sprag's own business.
-const LEFT_OUT: [&str; 8] = [
-    "status",
-    "path",
-    "blocked_by",
-    "blocks",
-    "open_blockers",
-    "claimed_by",
-    "held_in",
-    "evidence",
-];
+const LEFT_OUT: [&str; 7] =
+    ["status", "path", "blocked_by", "blocks", "open_blockers", "claimed_by", "evidence"];
 
 impl Item {
     /// The front matter with its known fields in one spelling, less what depends on other items.

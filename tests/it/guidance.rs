@@ -85,6 +85,42 @@ fn a_blocked_item_can_be_planned_ahead_and_goes_no_further() {
 }
 
 #[test]
+fn going_ahead_opens_no_code_and_frees_no_blocker() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.add("W-2", &["--blocked-by", "W-1"]);
+    env.add("I-1", &["--category", "investigation", "--parent", "W-2"]);
+    env.commit("items");
+    let (agent, elsewhere) = (env.agent(), env.worktree_for("side").agent());
+    agent.ok(&["start", "I-1", "--ahead"]);
+    agent.ok(&["spike", "I-1"]);
+    let write = json!({
+        "hook_event_name": "PreToolUse", "session_id": "session-1", "cwd": env.root,
+        "tool_name": "Write", "tool_input": {"file_path": env.path("src/new.sh"), "content": "true"},
+    });
+    agent.run("sprag", &["hook", "claude"], &write.to_string()).says("I-1 waits for W-1");
+    assert_eq!(
+        elsewhere.exits(1, &["drop", "W-1", "--reason", "No."])["error"]["code"],
+        "person-only"
+    );
+    for node in ["{edit: ['*.sh']}", "{}"] {
+        env.write(
+            ".sprag/workflow.yaml",
+            format!("nodes:\n  backlog:\n  build: {node}\n  done:\n"),
+        );
+        assert_eq!(env.refused(&["start", "W-2", "--ahead"]), ["blockers"]);
+    }
+}
+
+#[test]
+fn nothing_is_vouched_for_before_the_work_is_begun() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    env.exits(1, &["close", "--done"]);
+    assert!(!env.read(&env.work_file("W-1")).contains("[x]"));
+}
+
+#[test]
 fn an_item_is_shown_as_it_stands_in_the_worktree_that_holds_it() {
     let env = TestEnv::project();
     env.add("W-1", &[]);
@@ -102,9 +138,11 @@ fn an_item_is_shown_as_it_stands_in_the_worktree_that_holds_it() {
         .says("next: `sprag list`");
     env.sprag(&["start", "W-2"]).expect(1).says(&format!("W-1 is in plan in {there}"));
     env.sprag(&["prime"]).expect(0).says("Blocked: W-2");
-    for command in ["check", "next"] {
-        env.run("sh", &["-c", &hinted(&env, &[command, "W-1"])[0]], "").says("cannot leave plan");
-    }
+    env.run("sh", &["-c", &hinted(&env, &["next", "W-1"])[0]], "").says("cannot leave plan");
+    env.sprag(&["check", "W-1"])
+        .expect(0)
+        .says("older copy")
+        .says(&format!("run `sprag -C {there} check W-1`"));
     for command in [&["note", "W-1", "A thought"][..], &["start", "W-1", "--take"]] {
         env.sprag(command).expect(0).says(&format!("older copy of W-1; its work is in {there}"));
     }

@@ -74,3 +74,69 @@ fn timings_are_given_only_when_asked_for() {
     let timed = env.with_var("SPRAG_TIMINGS", "1").sprag(&["check"]).expect(0);
     timed.says("timing: scan ").says("timing: tree ").says("timing: command ");
 }
+
+/// Runs `close` while the lock is held, and makes an edit once it is waiting for that lock.
+#[cfg(target_os = "linux")]
+fn close_with_an_edit_during_the_wait(
+    env: &TestEnv,
+    before_locking: impl FnOnce(),
+    edit: impl FnOnce(),
+    locks_first: bool,
+) -> Value {
+    let lock = std::fs::File::open(env.path(".sprag/local/lock")).unwrap();
+    locks_first.then(|| lock.lock().unwrap());
+    let close = env.command(crate::env::SPRAG, &["--json", "close", "W-1"]).spawn().unwrap();
+    before_locking();
+    lock.lock().unwrap();
+    std::fs::write(env.outside("home/go"), "").unwrap();
+    let waiter = format!(" {} ", close.id());
+    let is_waiting = || {
+        std::fs::read_to_string("/proc/locks")
+            .unwrap()
+            .lines()
+            .any(|line| line.contains("->") && line.contains(&waiter))
+    };
+    wait_until(is_waiting);
+    edit();
+    drop(lock);
+    serde_json::from_slice(&close.wait_with_output().unwrap().stdout).unwrap()
+}
+
+#[cfg(target_os = "linux")]
+fn wait_until(holds: impl Fn() -> bool) {
+    let pause = |_| std::thread::sleep(std::time::Duration::from_millis(5));
+    assert!((0..12_000).map(pause).any(|()| holds()), "it never happened");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn code_that_breaks_while_a_close_waits_for_the_lock_is_seen() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    env.ok(&["check"]);
+    let answer = close_with_an_edit_during_the_wait(
+        &env,
+        || (),
+        || env.write("src/greet.sh", "false\n"),
+        true,
+    );
+    assert_eq!(answer["error"]["code"], "gate-unmet", "{answer:#}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_blocker_that_is_written_while_a_close_waits_for_the_lock_is_seen() {
+    let env = TestEnv::project();
+    env.ok(&["config", "test", "touch ~/ran; until [ -e ~/go ]; do sleep 0.01; done"]);
+    env.start_maintenance("W-1");
+    env.add("W-2", &[]);
+    let other = env.work_file("W-2");
+    let tests_run = || wait_until(|| env.outside("home/ran").exists());
+    let answer = close_with_an_edit_during_the_wait(
+        &env,
+        tests_run,
+        || env.edit(&other, "blocks: []", "blocks: [W-1]"),
+        false,
+    );
+    assert_eq!(answer["error"]["code"], "blocked", "{answer:#}");
+}

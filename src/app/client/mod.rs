@@ -34,7 +34,7 @@ pub struct Client {
 
     /// The variables that only its agent's shell has. Without one, its agent is taken for a person.
     pub shell_markers: &'static [&'static str],
-    /// Those that a person's terminal may have too. They count only where stdin is no terminal.
+    /// Those that a person's terminal may have too. They count except at an IDE's terminal.
     pub shared_markers: &'static [&'static str],
     pub session_variables: &'static [&'static str],
     /// Whether its shell, and not only its hooks, gets one of `session_variables`.

@@ -84,8 +84,10 @@ impl App {
         self.foremost(here)
     }
 
+    /// The index is asked only about an item whose own file gives cause.
     fn names_open_blocker(&self, item: &Item) -> Result<bool> {
-        Ok(!item.list("blocked_by").is_empty() && self.is_blocked(item)?)
+        let may_wait = !item.list("blocked_by").is_empty() || item.parent().is_some();
+        Ok(may_wait && self.is_blocked(item)?)
     }
 
     pub(super) fn is_work_path(&self, path: &str) -> bool {

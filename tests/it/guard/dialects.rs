@@ -70,7 +70,8 @@ fn claudes_monitor_tool_is_a_shell() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_person_in_an_ides_terminal_is_no_agent() {
-    let env = TestEnv::project().with_var("CLAUDECODE", "1");
+    let plain = TestEnv::project().with_var("CLAUDECODE", "1");
+    let env = plain.with_var("TERM_PROGRAM", "vscode");
     let pause_in_terminal = |env: &TestEnv| {
         let terminal = std::fs::File::options().read(true).write(true).open("/dev/ptmx").unwrap();
         let mut pause = env.command(crate::env::SPRAG, &["pause", "1h"]);
@@ -80,5 +81,6 @@ fn a_person_in_an_ides_terminal_is_no_agent() {
     for marker in ["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "AI_AGENT"] {
         assert_eq!(pause_in_terminal(&env.with_var(marker, "1")), Some(1), "{marker}");
     }
+    assert_eq!(pause_in_terminal(&plain), Some(1));
     assert_eq!(pause_in_terminal(&env), Some(0));
 }
