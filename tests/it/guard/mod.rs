@@ -7,4 +7,5 @@ mod corners;
 mod dialects;
 mod paths;
 mod records;
+mod rules;
 mod sessions;
