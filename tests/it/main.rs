@@ -12,6 +12,7 @@ mod doctor;
 mod env;
 mod everyday;
 mod examples;
+mod gate_rules;
 mod gates;
 mod git_settings;
 mod guard;
