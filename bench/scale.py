@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time whole sprag processes on generated projects, beside git, an empty process and Backlog.md.
 
-Every command runs once a round, so that a slow moment of the machine falls on all of them.
+Every command runs once a round at every size, so that a slow spell of the machine falls on all of them.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from projects import Prose, Repository, Run, backlog_project, make_items, source
 
 BACKLOG_UP_TO = 10_000
 # The slow commands run once in this many rounds.
-RARE = 5
+RARE = 8
 EMPTY, GIT = "empty process", "`git status`"
 NEXT, CLOSE = "`next`, less the tree hash", "`close`, less its command and tree hash"
 # At 10,000 items each of these should take at most so many times as long as its yardstick.
@@ -32,6 +32,7 @@ GOALS = [
     ("`ready` with no index", GIT, 20.0),
     ("`ready` after a checkout", GIT, 2.0),
 ]
+SLOW = ["`ready` with no index", "`ready` after a checkout", "`audit`", "`brain status`"]
 RIVALS = {"`new`": "new", "`list`": "list", "`brain search`": "search", CLOSE: "close", "`show`": "show"}
 
 
@@ -106,25 +107,40 @@ def settle(project: Repository) -> None:
     project.run("git", "status")
 
 
-def measure(folder: Path, sprag: str, backlog: str | None, count: int, rounds: int) -> dict[str, float]:
-    prose, timings = Prose(), Timings()
-    items, query = make_items(count, prose), " ".join(prose.vocabulary[200:203])
-    shown = next(item.id for item in reversed(items) if item.blockers)
-    project = sprag_project(folder / f"sprag-{count}", sprag, items, prose)
-    rival = backlog_project(folder / f"backlog-{count}", items) if backlog and count <= BACKLOG_UP_TO else None
-    settle(project)
+class Size:
+    """One project, the same items in Backlog.md's form, and their timings."""
+
+    def __init__(self, folder: Path, sprag: str, backlog: str | None, count: int) -> None:
+        prose = Prose()
+        items = make_items(count, prose)
+        self.query = " ".join(prose.vocabulary[200:203])
+        self.shown = next(item.id for item in reversed(items) if item.blockers)
+        self.project = sprag_project(folder / f"sprag-{count}", sprag, items, prose)
+        self.rival = backlog_project(folder / f"backlog-{count}", items) if backlog and count <= BACKLOG_UP_TO else None
+        self.timings = Timings()
+
+
+def measure(folder: Path, sprag: str, backlog: str | None, counts: list[int], rounds: int) -> list[Timings]:
+    sizes = [Size(folder, sprag, backlog, count) for count in counts]
     for turn in range(rounds):
-        if turn % RARE == 0:
-            if backlog and rival:
-                time_backlog(rival, backlog, query, timings)
-            time_rare(project, sprag, timings)
-            settle(project)
-        time_round(project, sprag, turn, shown, query, timings)
-    timings.add("peak memory of `list --all`, in MB", project.peak_megabytes(sprag, "list", "--all"))
-    timings.add("peak memory of `audit`, in MB", project.peak_megabytes(sprag, "audit"))
-    shutil.rmtree(project.root / ".sprag/local")
-    timings.add("peak memory with no index, in MB", project.peak_megabytes(sprag, "ready"))
-    return timings.medians()
+        for size in sizes if turn % RARE == 0 else []:
+            settle(size.project)
+            if backlog and size.rival:
+                time_backlog(size.rival, backlog, size.query, size.timings)
+            time_rare(size.project, sprag, size.timings)
+            settle(size.project)
+        for size in sizes:
+            # The other sizes have emptied the processor's caches, which would count against what comes first.
+            size.project.run("git", "status")
+            time_round(size.project, sprag, turn, size.shown, size.query, size.timings)
+    for size in sizes:
+        add, project = size.timings.add, size.project
+        add("peak memory of `list --all`, in MB", project.peak_megabytes(sprag, "list", "--all"))
+        add("peak memory of `list --all --json`, in MB", project.peak_megabytes(sprag, "list", "--all", "--json"))
+        add("peak memory of `audit`, in MB", project.peak_megabytes(sprag, "audit"))
+        shutil.rmtree(project.root / ".sprag/local")
+        add("peak memory with no index, in MB", project.peak_megabytes(sprag, "ready"))
+    return [size.timings for size in sizes]
 
 
 def report_tree_hash(folder: Path, sprag: str, count: int, rounds: int) -> None:
@@ -142,7 +158,9 @@ def report_tree_hash(folder: Path, sprag: str, count: int, rounds: int) -> None:
 def report(columns: dict[int, dict[str, float]]) -> None:
     print("| Median, in ms | " + " | ".join(f"{count:,} items" for count in columns) + " |")
     print("|---" * (len(columns) + 1) + "|")
-    for name in sorted(next(iter(columns.values())), key=lambda name: (name.startswith("peak"), "Backlog" in name)):
+    for name in sorted(
+        next(iter(columns.values())), key=lambda name: (name.startswith("peak"), "Backlog" in name, name in SLOW)
+    ):
         cells = [f"{column[name]:,.1f}" if name in column else "" for column in columns.values()]
         print(f"| {name} | {' | '.join(cells)} |")
     if medians := columns.get(10_000):
@@ -162,14 +180,15 @@ def main() -> None:
     parser.add_argument("--items", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--source-files", type=int, default=100_000, help="for the tree hash; 0 leaves it out")
     parser.add_argument("--backlog", help="Backlog.md's program, from the npm package backlog.md")
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--keep", type=Path, help="an empty folder in which the projects stay, for a profiler")
     options = parser.parse_args()
     sprag, rounds = str(options.sprag.resolve()), options.rounds
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         if options.items:
-            report({count: measure(folder, sprag, options.backlog, count, rounds) for count in options.items})
+            timings = measure(folder, sprag, options.backlog, options.items, rounds)
+            report({count: timed.medians() for count, timed in zip(options.items, timings, strict=True)})
         if options.source_files:
             report_tree_hash(folder, sprag, options.source_files, rounds)
 
