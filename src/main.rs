@@ -16,10 +16,6 @@ mod view;
 mod web;
 mod work;
 
-/// Commands are short and make many small values, which the system's allocator is slow at.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     cli::main()
 }
