@@ -132,6 +132,7 @@ def measure(folder: Path, sprag: str, backlog: str | None, counts: list[int], ro
         for size in sizes:
             # The other sizes have emptied the processor's caches, which would count against what comes first.
             size.project.run("git", "status")
+            size.project.run(sprag, "ready")
             time_round(size.project, sprag, turn, size.shown, size.query, size.timings)
     for size in sizes:
         add, project = size.timings.add, size.project
@@ -170,7 +171,9 @@ def report(columns: dict[int, dict[str, float]]) -> None:
             verdict, lead = "" if times <= most else ", missed", f"{rival / medians[name]:,.0f}×" if rival else ""
             print(f"| {name} | {most:g}× {yardstick} | {times:.2f}×{verdict} | {lead} |")
     for count in (count for count in columns if 10 * count in columns):
-        growth, name = max((later / columns[count][name], name) for name, later in columns[10 * count].items())
+        growth, name = max(
+            (later / columns[count][name], name) for name, later in columns[10 * count].items() if "Backlog" not in name
+        )
         print(f"\nFrom {count:,} to {10 * count:,} items the steepest growth is {growth:.1f}×, of {name}.")
 
 
