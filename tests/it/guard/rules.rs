@@ -1,5 +1,7 @@
 //! Each rule of the guard at its edges: what it must deny, beside the nearest thing that it must not.
 
+use serde_json::{Value, json};
+
 use crate::env::TestEnv;
 use crate::project::NEW_CODE;
 
@@ -313,4 +315,107 @@ fn a_hand_move_into_code_needs_the_worktree_to_itself() {
     };
     enter("W-2", "implement").denies("can hold one such item");
     enter("W-3", "plan").is_silent();
+}
+
+#[test]
+fn a_nested_repository_may_go_with_its_folder_whatever_its_name() {
+    let env = TestEnv::project();
+    env.git(&["init", "-q", ".claude/agents/sprag-extras"]);
+    env.claude().tries("rm -r .claude/agents").is_silent();
+}
+
+#[test]
+fn an_edit_is_no_undoing_where_git_cannot_show_it() {
+    let env = TestEnv::project();
+    env.write(".git/index", "cut short");
+    env.claude().tries_write("src/greet.sh", NEW_CODE).denies("no item");
+}
+
+#[test]
+fn the_files_that_sprag_keeps_beside_its_documents_need_no_item() {
+    let agent = TestEnv::project().claude();
+    agent.tries_write("project-brain/archive/.gitkeep", "").is_silent();
+    agent.tries_write("project-brain/tool.sh", "").denies("no item");
+}
+
+#[test]
+fn settings_are_guarded_wherever_they_are_kept() {
+    let env = TestEnv::project();
+    env.ok(&["config", "paths.templates", "forms"]);
+    env.start_maintenance("W-1");
+    let write = |path| env.claude().tries_write(path, "");
+    for path in [
+        ".sprag/workflow.yaml",
+        "forms/plan.md",
+        ".claude/config/node-cycle-bindings.yaml",
+        ".claude/agents/sprag-monitor.md",
+    ] {
+        write(path).denies("part of sprag's workflow");
+    }
+    for path in [".sprag/local/pause.json", ".git/sprag/claims.json"] {
+        write(path).denies("local state");
+    }
+    env.write("tools.sh", "sprag list\n");
+    for path in [".claude/agents/mine.md", ".git/info/exclude", "tools.sh"] {
+        write(path).is_silent();
+    }
+}
+
+#[test]
+fn a_commit_hook_keeps_sprags_line_and_may_lose_any_other() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    let agent = env.claude();
+    for path in [".husky/pre-commit", ".git/hooks/pre-commit"] {
+        env.write(path, "lint\nsprag verify --staged\n");
+        agent.tries_write(path, "  sprag verify --staged\n").is_silent();
+        agent.tries_write(path, "lint\n").denies("hooks");
+    }
+    agent.tries("rm -r .git/hooks").denies("hooks");
+    agent.tries_write(".git/hooks", "").is_silent();
+    // JSON is YAML too, but this file is no client's.
+    env.write(".pre-commit-config.yaml", r#"{"repos": [{"entry": "sprag verify --staged"}]}"#);
+    agent.tries_write(".pre-commit-config.yaml", "{}").denies("hooks");
+}
+
+#[test]
+fn only_sprags_own_entries_of_a_clients_settings_must_stay() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    let remove = |entry: Value| {
+        env.write(".gemini/settings.json", entry.to_string());
+        env.claude().tries_write(".gemini/settings.json", "{}")
+    };
+    remove(json!({"mcpServers": {"sprag": {"command": "sprag"}}})).denies("hooks");
+    remove(json!({"hooks": {"AfterTool": [{"command": "sprag hook gemini"}]}})).denies("hooks");
+    remove(json!({"hooks": {"AfterTool": [{"command": "lint"}]}})).is_silent();
+    remove(json!({"tools": {"allowed": ["sprag hook gemini"]}})).is_silent();
+    remove(json!({"permissions": {"sprag": {"network": true}}})).is_silent();
+}
+
+#[test]
+fn wiring_may_be_added_and_a_switch_of_that_client_may_not() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    let add = |entry: Value| env.claude().tries_write(".gemini/settings.json", &entry.to_string());
+    add(json!({"mcpServers": {"sprag": {"command": "sprag"}}})).is_silent();
+    add(json!({"disableAllHooks": true})).is_silent();
+    add(json!({"hooksConfig": {"enabled": true}})).is_silent();
+    add(json!({"hooksConfig": {"enabled": false}})).denies("hooks");
+    add(json!({"hooksConfig": {"disabled": ["sprag hook gemini"]}})).denies("hooks");
+    add(json!({"mcpServers": {"sprag": {"enabled": false}}})).denies("hooks");
+}
+
+#[test]
+fn a_script_may_change_line_ends_and_other_entries_of_the_settings() {
+    let env = TestEnv::project();
+    let (settings, config) = (".claude/settings.json", ".sprag/config.yaml");
+    env.write(settings, WIRED);
+    env.start_maintenance("W-1");
+    let agent = env.claude();
+    agent.overwrites_by_script(config, &env.read(config).replace('\n', "\r\n")).is_silent();
+    agent
+        .overwrites_by_script(settings, &WIRED.replacen('{', r#"{"theme": "dark", "#, 1))
+        .is_silent();
+    agent.overwrites_by_script(settings, "{}").tells("behind the guard");
 }

@@ -1,0 +1,134 @@
+//! Approvals, a plan's terms, and a person's confirmation.
+
+use super::{gated_by, started_on, verdict};
+use crate::env::TestEnv;
+
+const APPROVED_BY_FIELD: &str = "  plan:
+    scaffold: [{type: plan}]
+    exit_criteria: [{field: status, value: approved}]
+  done:
+";
+
+#[test]
+fn a_plans_terms_lapse_with_its_approval() {
+    let env = TestEnv::project();
+    env.item_in_tests("W-1");
+    assert_eq!(env.refused(&["check"]), ["tests-fail"]);
+    let plan = env.document("W-1", "plan");
+    env.edit(&plan, "status: approved\n", "status: approved\ntests_first: false\n");
+    assert_eq!(env.refused(&["check"]), ["tests-fail", "plan-approved"]);
+}
+
+#[test]
+fn the_approver_is_told_the_plans_terms_and_no_others() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let plan = env.write_plan("W-1");
+    let said = env.sprag(&["approve", "W-1"]).expect(0).stdout;
+    assert!(!said.contains("may change") && !said.contains("no failing run"), "{said}");
+    env.edit(&plan, "\ntitle:", "\nfiles: [src/a.sh]\ntests_first: false\ntitle:");
+    env.sprag(&["approve", "W-1"]).says("only src/a.sh may change").says("no failing run");
+    env.ok(&["next"]);
+    env.ok(&["next"]);
+    env.claude().tries_write("src/b.sh", "").denies("may edit only src/a.sh, tests");
+}
+
+#[test]
+fn a_status_that_stands_for_approval_is_bound_to_the_approved_text() {
+    let env = started_on(APPROVED_BY_FIELD);
+    let plan = env.document("W-1", "plan");
+    env.agent().is_held("ask the user to review it");
+    env.edit(&plan, "status: draft", "status: complete");
+    env.is_held("is complete, and must be approved");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["next"]);
+    env.fill(&plan, "Detailed Design", "Another way.");
+    env.is_held("the plan changed after");
+}
+
+#[test]
+fn closing_takes_a_plan_past_approved_but_not_back_to_draft() {
+    let env = started_on(APPROVED_BY_FIELD);
+    let plan = env.document("W-1", "plan");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["close"]);
+    assert!(env.read(&plan).contains("status: complete"));
+    env.commit("work");
+    env.ok(&["verify", "--since", "HEAD~"]);
+    env.edit(&plan, "status: complete", "status: draft");
+    env.commit("draft");
+    env.exits(1, &["verify", "--since", "HEAD~2"]);
+}
+
+#[test]
+fn only_the_status_field_stands_for_approval() {
+    let env = started_on(&APPROVED_BY_FIELD.replace("status", "review"));
+    assert!(verdict(&env, "review-approved")["fix"].is_null());
+    assert_ne!(env.sprag(&["approve", "W-1"]).code, 0);
+    env.edit(&env.document("W-1", "plan"), "status: draft", "review: approved");
+    env.agent().ok(&["check"]);
+}
+
+#[test]
+fn whoever_may_approve_is_told_to() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let asks = |env: &TestEnv| verdict(env, "plan-approved")["fix"].to_string().contains("ask the");
+    assert!(asks(&env.agent()) && !asks(&env));
+    env.ok(&["grant", "1h"]);
+    assert!(!asks(&env.agent()));
+}
+
+#[test]
+fn a_confirmation_is_due_after_code_and_at_the_end_and_outlasts_prose() {
+    let env = started_on(
+        "  plan:
+    scaffold: [{type: plan}]
+    exit_criteria: [{approval: plan}]
+  work:
+    edit: [code]
+  review:
+  done:
+",
+    );
+    env.edit(&env.document("W-1", "plan"), "\ntitle:", "\nconfirm: it looks right\ntitle:");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["next"]);
+    env.write("src/a.sh", "one\n");
+    env.ok(&["approve", "W-1"]);
+    env.write("README.md", "Prose.\n");
+    env.ok(&["next"]);
+    env.write("src/a.sh", "two\n");
+    env.ok(&["next"]);
+    assert_eq!(env.refused(&["close"]), ["confirmed"]);
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["close"]);
+    env.write("src/a.sh", "three\n");
+    assert!(!env.attested().contains("the code changed after a person confirmed"));
+}
+
+#[test]
+fn a_record_in_the_visit_in_force_does_not_vouch_for_an_agents_status() {
+    let env = started_on(APPROVED_BY_FIELD);
+    env.edit(&env.document("W-1", "plan"), "status: draft", "status: approved");
+    env.edit(&env.work_file("W-1"), "- node: plan\n", "- node: plan\n    gate: {passed: true}\n");
+    env.agent().is_held("the plan is not approved");
+}
+
+#[test]
+fn complete_is_past_approved_and_past_no_other_value() {
+    let env = gated_by("{field: review, value: passed}");
+    let work = env.work_file("W-1");
+    env.edit(&work, "\npriority:", "\nreview: passed\npriority:");
+    env.ok(&["close"]);
+    env.edit(&work, "review: passed", "review: complete");
+    assert!(env.attested().contains("`review` is complete, and must be passed"));
+}
+
+#[test]
+fn nothing_is_confirmed_on_a_route_with_no_code() {
+    let env = started_on(APPROVED_BY_FIELD);
+    env.edit(&env.document("W-1", "plan"), "\ntitle:", "\nconfirm: it looks right\ntitle:");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["close"]);
+}

@@ -1,0 +1,171 @@
+//! What makes a failing run, and what does not.
+
+use serde_json::json;
+
+use super::{ENDS_THE_RUN, FAILS_EVERY_OTHER_RUN, excused, named};
+use crate::env::TestEnv;
+use crate::project::{NEW_CODE, NEW_TEST};
+
+#[test]
+fn an_older_failure_is_excused_and_is_no_failing_run() {
+    let env = named(&[("tests/broken.sh", "false\n")]);
+    let older = ["tests/broken.sh::it already-broken"];
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", "true\n");
+    env.is_held("fails only in tests/broken.sh::it, which failed before");
+    assert_eq!(excused(&env.exits(1, &["check"])), older);
+    env.write("tests/name.sh", NEW_TEST);
+    assert_eq!(env.runs_during(|| env.ok(&["check"])), 2, "a named failure is seen twice");
+    env.ok(&["next"]);
+    env.write("src/greet.sh", "echo Hello, world\n");
+    assert_eq!(env.runs_during(|| env.is_held("fails: tests/name.sh::it")), 1);
+    env.write("src/greet.sh", NEW_CODE);
+    assert_eq!(excused(&env.ok(&["next"])), older);
+    env.finish_documents("W-1");
+    assert_eq!(excused(&env.ok(&["close"])), older);
+    let filed = env.ids(&["list", "--label", "already-broken"]);
+    assert_eq!(env.refused(&["close", &filed[0]]), ["tests-pass"]);
+}
+
+#[test]
+fn a_flaky_failure_is_no_failing_run() {
+    let env = named(&[]);
+    env.item_in_tests("W-1");
+    env.write("tests/a.sh", FAILS_EVERY_OTHER_RUN);
+    env.is_held("passes, so the new tests show nothing");
+    env.write("tests/b.sh", "[ -d \"$HOME/odd\" ]\n");
+    env.is_held("fails only in flaky tests");
+    env.write("tests/b.sh", "false\n");
+    assert_eq!(excused(&env.ok(&["check"])), ["tests/a.sh::it flaky"]);
+}
+
+#[test]
+fn once_code_has_changed_only_the_items_own_test_makes_a_failing_run() {
+    let case = |word: &str| format!("def test_sum():\n    assert {word}\n");
+    let env = named(&[
+        ("tests/cases.py", &case("one")),
+        ("tests/test_sum.sh", "grep -q one tests/cases.py\n"),
+        ("tests/broken.sh", "false\n"),
+    ]);
+    env.item_in_tests("W-1");
+    env.write("tests/default.sh", "false\n");
+    env.ok(&["check"]);
+    env.write("package.json", "{}\n");
+    env.is_held("fails only in tests/default.sh::it, which this item did not write");
+    env.write("tests/cases.py", case("two"));
+    env.ok(&["next"]);
+    let work = env.read(&env.work_file("W-1"));
+    assert!(work.contains("test_sum.sh::it") && !work.contains("default.sh::it"), "{work}");
+}
+
+#[test]
+fn a_failure_with_no_name_counts_only_on_a_suite_that_passed() {
+    let env = named(&[]);
+    env.item_in_tests("W-1");
+    env.write("tests/a.sh", ENDS_THE_RUN);
+    env.write("package.json", "{}\n");
+    assert_eq!(env.runs_during(|| env.ok(&["check"])), 1);
+
+    let env = named(&[("tests/broken.sh", "false\n")]);
+    env.item_in_tests("W-1");
+    env.write("tests/a.sh", ENDS_THE_RUN);
+    env.is_held("before this item too");
+
+    let env = named(&[("tests/z.sh", ENDS_THE_RUN)]);
+    env.item_in_tests("W-1");
+    env.write("tests/default.sh", "false\n");
+    env.is_held("before this item too");
+    env.write("tests/name.sh", NEW_TEST);
+    env.ok(&["check"]);
+}
+
+#[test]
+fn a_runner_that_found_no_tests_is_no_broken_suite_unless_there_were_some() {
+    let listing = "ls tests/name.sh && sh tests/name.sh";
+    for (command, has_older_test, terms, code) in [
+        (listing, false, "", 0),
+        ("[ -e tests/name.sh ] || exit 127; sh tests/name.sh", false, "", 0),
+        ("[ -e tests/name.sh ] && sh tests/name.sh", false, "", 1),
+        (listing, true, "", 1),
+        ("true", true, &format!("test: {listing}\n"), 0),
+    ] {
+        let env = TestEnv::project();
+        env.ok(&["config", "test", command]);
+        if !has_older_test {
+            env.remove("tests/default.sh");
+        }
+        env.commit("suite");
+        env.item_in_tests_with("W-1", terms);
+        env.write("tests/name.sh", NEW_TEST);
+        if has_older_test {
+            env.write("tests/default.sh", "true\n");
+        }
+        env.sprag(&["check"]).expect(code);
+    }
+}
+
+#[test]
+fn of_several_suites_the_refusal_is_of_one_with_output() {
+    for (second, why) in
+        [("echo broken; false", "before this item too"), ("exit 0", "`true` passes")]
+    {
+        let env = TestEnv::project();
+        env.ok(&["config", "test", &json!([{"command": "true"}, {"command": second}]).to_string()]);
+        env.item_in_tests("W-1");
+        env.write("tests/name.sh", NEW_TEST);
+        env.is_held(why);
+    }
+}
+
+#[test]
+fn a_reproduction_is_the_failing_run_and_stands_once_seen() {
+    let env = TestEnv::project();
+    env.item_in_tests_with("W-1", "reproduce: test -e src/mended.sh\nconfirm: it looks right\n");
+    env.ok(&["next"]);
+    assert!(env.attested().contains("failed before the code was written"));
+    env.write("src/mended.sh", "true\n");
+    env.ok(&["enter", "W-1", "tests", "--reason", "one more case"]);
+    env.ok(&["check"]);
+}
+
+#[test]
+fn a_dropped_failing_run_is_due_again_when_the_plan_no_longer_drops_it() {
+    let env = TestEnv::project();
+    env.item_in_tests_with("W-1", "tests_first: false\n");
+    env.write("tests/name.sh", "true\n");
+    env.ok(&["next"]);
+    env.ok(&["enter", "W-1", "plan", "--reason", "tests first after all"]);
+    env.edit(&env.document("W-1", "plan"), "\ntests_first: false\n", "\n");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["next"]);
+    assert_eq!(env.refused(&["check"]), ["tests-fail"]);
+}
+
+#[test]
+fn an_unknown_runners_older_failure_is_not_excused() {
+    let env = TestEnv::project();
+    env.write("tests/broken.sh", "false\n");
+    env.commit("broken");
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", "true\n");
+    env.is_held("fails only in tests/broken.sh, which failed before");
+    assert_eq!(excused(&env.exits(1, &["check"])), [""; 0]);
+}
+
+#[test]
+fn a_named_failure_over_a_missing_file_is_no_empty_suite() {
+    let env = named(&[("tests/broken.sh", "echo 'data.csv: No such file'; false\n")]);
+    env.item_in_tests_with("W-1", "test: sh run.sh\n");
+    env.write("tests/a.sh", ENDS_THE_RUN);
+    env.is_held("before this item too");
+}
+
+#[test]
+fn tests_recorded_without_a_run_attest_no_failing_run() {
+    let env = TestEnv::project();
+    env.item_in_tests_with("W-1", "tests_first: false\n");
+    env.write("tests/name.sh", "true\n");
+    env.ok(&["next"]);
+    env.edit(&env.document("W-1", "plan"), "\ntests_first: false\n", "\n");
+    assert!(env.attested().contains("its evidence holds no failing run"));
+}
