@@ -128,3 +128,10 @@ fn a_subagent_is_due_only_in_its_own_phase() {
     agent.shell().ok(&["next", "W-1"]);
     agent.shell().ok(&["check", "W-1"]);
 }
+
+#[test]
+fn a_moves_gate_has_passed_and_any_refusals_has_not() {
+    let env = gated_by("");
+    assert_eq!(env.ok(&["close"])["gate"]["passed"], true);
+    assert_eq!(env.exits(1, &["next", "W-1"])["gate"]["passed"], false);
+}
