@@ -71,3 +71,15 @@ fn a_visit_left_in_a_phase_since_renamed_opens_no_later_one() {
     env.write("src/a.sh", "");
     assert_eq!(env.refused(&["check"]), ["paths"]);
 }
+
+#[test]
+fn a_refusal_offers_close_only_when_a_closure_is_all_that_is_left() {
+    for (later, verb) in [
+        ("  done:\n", "close"),
+        ("  review:\n  done:\n", "next"),
+        ("  done:\n    scaffold: [{type: plan}]\n", "next"),
+    ] {
+        let env = started_on(&format!("  work:\n    exit_criteria: [{{field: absent}}]\n{later}"));
+        env.is_held(&format!("then run `sprag {verb} W-1`"));
+    }
+}

@@ -66,3 +66,13 @@ fn a_spike_keeps_the_code_that_it_writes_after_its_investigation() {
     env.write("src/a.sh", "");
     env.ok(&["check"]);
 }
+
+#[test]
+fn a_waiver_of_paths_covers_its_files_and_no_later_ones() {
+    let env = started_on("  study:\n    edit: [documents]\n");
+    env.write("src/a.sh", "");
+    env.ok(&["waive", "W-1", "paths", "--reason", "agreed"]);
+    env.ok(&["check"]);
+    env.write("src/b.sh", "");
+    env.is_held("src/b.sh changed");
+}

@@ -419,3 +419,22 @@ fn a_script_may_change_line_ends_and_other_entries_of_the_settings() {
         .is_silent();
     agent.overwrites_by_script(settings, "{}").tells("behind the guard");
 }
+
+#[test]
+fn a_plan_may_not_be_edited_into_a_twin_and_a_twin_may_be_edited() {
+    let env = TestEnv::project();
+    let (agent, second) = (env.claude(), "docs/plans/second.md");
+    env.write("docs/plans/first.md", front("backlog_id: W-1"));
+    env.write(second, front("backlog_id: W-2\ntitle: Old"));
+    agent.tries_edit(second, "W-2", "W-1").denies("already the plan of W-1");
+    env.edit(second, "W-2", "W-1");
+    agent.tries_edit(second, "Old", "New").is_silent();
+}
+
+#[test]
+fn new_prose_outside_the_document_folders_may_say_approved() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    let text = front("backlog_id: W-1\nstatus: approved");
+    env.claude().tries_write("docs/minutes.md", &text).is_silent();
+}
