@@ -7,7 +7,7 @@ use crate::cycle::approval::{Approvable, is_approved_status};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
-use crate::cycle::workflow::Node;
+use crate::cycle::workflow::{Node, Scaffold};
 use crate::error::Result;
 use crate::store::text;
 use crate::work::fields::Status;
@@ -67,7 +67,7 @@ impl Check for Field {
         }
         // A person may write the word by hand, but an agent's own `status: approved` counts for nothing.
         let was_gated = crate::cycle::position::has_passed(&look.item.history(), &node.name)
-            && node.name != look.position.node().name;
+            && (node.name != look.position.node().name || !look.item.is_open());
         match kind.filter(|_| is_approval) {
             Some(kind)
                 if look.item.approval(&kind).is_some()
@@ -91,7 +91,16 @@ impl Check for Field {
         let sets = self.value.clone().filter(|_| self.asks_for_approval())?;
         let kind = match &self.source {
             Source::Kind(kind) => kind,
-            _ => node.scaffolds.first()?.key(),
+            Source::Pattern(pattern) => {
+                let is_named = |scaffold: &&Scaffold| {
+                    scaffold.pattern.as_ref().map_or_else(
+                        || pattern.to_lowercase().contains(scaffold.key()),
+                        |own| own == pattern,
+                    )
+                };
+                node.scaffolds.iter().find(is_named).or(node.scaffolds.first())?.key()
+            }
+            Source::Nearest | Source::WorkFile => node.scaffolds.first()?.key(),
         };
         Some(Approvable { kind: kind.to_owned(), sets })
     }

@@ -132,3 +132,22 @@ fn nothing_is_confirmed_on_a_route_with_no_code() {
     env.ok(&["approve", "W-1"]);
     env.ok(&["close"]);
 }
+
+#[test]
+fn a_persons_own_word_in_the_last_node_verifies_for_anyone() {
+    let env = started_on(APPROVED_BY_FIELD.trim_end_matches("  done:\n"));
+    env.edit(&env.document("W-1", "plan"), "status: draft", "status: approved");
+    env.ok(&["close", "W-1"]);
+    env.agent().ok(&["verify"]);
+}
+
+#[test]
+fn approve_takes_the_document_that_the_criterion_names() {
+    let criterion = "{field: status, value: approved, pattern: 'docs/plans/PLAN-{id}-*.md'}";
+    let scaffolds = "[{type: adr}, {type: plan}]";
+    let env = started_on(&format!(
+        "  work:\n    scaffold: {scaffolds}\n    exit_criteria: [{criterion}]\n  done:\n"
+    ));
+    env.ok(&["approve", "W-1"]);
+    env.agent().ok(&["next", "W-1"]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ENDS_THE_RUN, FAILS_EVERY_OTHER_RUN, excused, named};
+use super::{ENDS_THE_RUN, FAILS_EVERY_OTHER_RUN, LOSES_THE_RUNNER, excused, named};
 use crate::env::TestEnv;
 use crate::project::{NEW_CODE, NEW_TEST};
 
@@ -168,4 +168,13 @@ fn tests_recorded_without_a_run_attest_no_failing_run() {
     env.ok(&["next"]);
     env.edit(&env.document("W-1", "plan"), "\ntests_first: false\n", "\n");
     assert!(env.attested().contains("its evidence holds no failing run"));
+}
+
+#[test]
+fn a_run_that_is_cut_off_is_no_failing_run_whatever_it_named() {
+    let env = named(&[]);
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", NEW_TEST);
+    env.write("tests/z.sh", LOSES_THE_RUNNER);
+    assert_eq!(env.runs_during(|| env.is_held("[tests-fail]")), 1);
 }

@@ -160,3 +160,13 @@ fn one_failure_on_an_earlier_tree_does_not_make_a_test_steady() {
     env.write("src/greet.sh", NEW_CODE);
     assert_eq!(excused(&env.ok(&["check"])), ["tests/unsteady.sh::it flaky"]);
 }
+
+#[test]
+fn the_items_own_test_is_never_excused_as_flaky() {
+    let env = named(&[]);
+    env.start_maintenance("W-1");
+    env.write("tests/mine.sh", FAILS_EVERY_OTHER_RUN);
+    let said = env.is_held("fails: tests/mine.sh::it").stderr;
+    assert_eq!(env.runs(), 1);
+    assert!(!said.contains("[tests-kept]"), "a refusal lists only what is unmet: {said}");
+}

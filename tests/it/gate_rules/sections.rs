@@ -30,6 +30,7 @@ fn scaffolding_is_not_a_sections_own_text() {
         "Sizes\n:-",
         "Sizes\n|",
         "Sizes\na | b-c",
+        "Sizes\nTODO | - TBD",
         "See [the log]",
         "**Goal:**",
         "404",
