@@ -70,10 +70,7 @@ impl App {
         let outline = item.doc.outline();
         for checkbox in outline.checkboxes(outline.whole()) {
             let status = if checkbox.checked { Status::Resolved } else { Status::Active };
-            situation.subgoals.push(Subgoal::new(
-                checkbox.line_text.split_once("] ").map_or("", |(_, label)| label),
-                status,
-            ));
+            situation.subgoals.push(Subgoal::new(checkbox.label(), status));
             situation.settled += usize::from(checkbox.checked);
         }
 

@@ -2,7 +2,7 @@
 
 use super::App;
 use super::transition::{Journey, Transition, with_gate};
-use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
+use crate::cycle::checks::section::{LEARNED_HEADING, open_done_boxes};
 use crate::cycle::position::{self, Position};
 use crate::error::{Error, Result};
 use crate::store::document::Document;
@@ -160,9 +160,8 @@ impl App {
         let done = done
             && Position { phase_index: position.node().phases.len() - 1, ..position }.verb()
                 == "close";
-        let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
-        let open = boxes.into_iter().flatten().filter(|found| done && !found.checked);
-        for mark in open.map(|found| found.mark).rev().collect::<Vec<_>>() {
+        let open = if done { open_done_boxes(&outline) } else { Vec::new() };
+        for mark in open.iter().map(|found| found.mark).rev().collect::<Vec<_>>() {
             let length = item.doc.text()[mark..].find(']').unwrap_or(0);
             item.doc.splice(mark..mark + length, "x");
         }

@@ -1,7 +1,7 @@
 //! What an agent is told where its item stands: what to do there, and the command that follows.
 
 use super::App;
-use crate::cycle::checks::section::DONE_HEADING;
+use crate::cycle::checks::section::open_done_boxes;
 use crate::cycle::checks::tests::Want;
 use crate::cycle::position::Position;
 use crate::store::text;
@@ -40,7 +40,8 @@ impl App {
     pub(super) fn then(&self, item: &Item, at: Position<'_>) -> String {
         let run = format!("run `sprag {} {}", at.verb(), item.id);
         let closure = at.following().filter(|_| at.verb() == "close");
-        match closure.map(|last| self.open_done_boxes(item, last)).filter(|open| !open.is_empty()) {
+        match closure.map(|last| self.left_to_vouch_for(item, last)).filter(|open| !open.is_empty())
+        {
             Some(open) => {
                 format!("{run} --done --learned TEXT`; `--done` vouches: {}", open.join("; "))
             }
@@ -48,15 +49,12 @@ impl App {
         }
     }
 
-    fn open_done_boxes(&self, item: &Item, last: Position<'_>) -> Vec<String> {
+    fn left_to_vouch_for(&self, item: &Item, last: Position<'_>) -> Vec<String> {
         let mut item = item.clone();
         let _ = self.scaffolder(last).add_closure(&mut item);
-        let outline = item.doc.outline();
-        let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
-        let open = boxes.into_iter().flatten().filter(|found| !found.checked);
-        open.map(|found| {
-            text::clip(found.line_text.split_once("] ").map_or("", |(_, words)| words), 100)
-        })
-        .collect()
+        open_done_boxes(&item.doc.outline())
+            .iter()
+            .map(|found| text::clip(found.label(), 100))
+            .collect()
     }
 }

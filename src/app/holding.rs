@@ -95,9 +95,12 @@ impl App {
                 ),
                 None => Default::default(),
             };
+        let hint = format!(
+            "{go_there}run `sprag start` for another item; if that holder has stopped, `sprag start {id} --take`"
+        );
         Error::refused("claimed", format!("{id} is held by {holder}{place}"))
-    .hint(format!("{go_there}run `sprag start` for another item; if that holder has stopped, `sprag start {id} --take`"))
-.detail("holder", &claim.holder)
+            .hint(hint)
+            .detail("holder", holder)
     }
 
     /// Refuses a caller who may not move the item. A lapsed claim of another worktree still says

@@ -1,4 +1,4 @@
-//! InvestigationResult, showing and saving one item.
+//! Finding, showing and saving one item.
 
 use serde::Serialize;
 

@@ -97,7 +97,8 @@ pub fn is_item_path(paths: &Paths, path: &str) -> bool {
 
 /// The text of each blob, from one run of git. One that is missing reads as empty.
 fn read_blobs<'a>(root: &Path, blobs: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
-    let names: String = blobs.map(|blob| format!("{}\n", blob.trim_end_matches('x'))).collect();
+    let names: String =
+        blobs.map(|blob| format!("{}\n", crate::store::tree::object_id(blob))).collect();
     if names.is_empty() {
         return Ok(Vec::new());
     }

@@ -42,6 +42,13 @@ pub struct Checkbox<'a> {
     pub line_text: &'a str,
 }
 
+impl<'a> Checkbox<'a> {
+    /// The words after the box.
+    pub fn label(&self) -> &'a str {
+        self.line_text.split_once("] ").map_or("", |(_, label)| label)
+    }
+}
+
 impl<'a> Outline<'a> {
     /// Reads `text` from offset `start`; all offsets are into the whole of `text`.
     pub fn new(text: &'a str, start: usize) -> Self {

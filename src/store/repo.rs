@@ -108,7 +108,7 @@ impl Repo {
 
     /// The state that all worktrees share: the main worktree's, or a folder in a bare repository.
     pub fn shared_dir(&self) -> PathBuf {
-        if self.git_dir == self.common_dir {
+        if !self.is_linked_worktree() {
             return self.local_dir();
         }
         match self.main_root() {

@@ -195,7 +195,7 @@ impl App {
             .unwrap_or_default();
         match usual.into_iter().find(|name| existing.lines().any(|line| line == *name)) {
             Some(default) => default == current,
-            None => self.repo.git_dir == self.repo.common_dir,
+            None => !self.repo.is_linked_worktree(),
         }
     }
 

@@ -38,7 +38,7 @@ pub fn begin(repo: &Repo) -> Result<()> {
 /// The other worktree that has the local set-up: the main one, if it does.
 fn home(repo: &Repo) -> Option<Repo> {
     let others = repo.worktrees().into_iter().skip(1).filter(|other| other.exists(CONFIG_PATH));
-    others.min_by_key(|other| other.git_dir != other.common_dir)
+    others.min_by_key(Repo::is_linked_worktree)
 }
 
 /// Copies the local set-up to a worktree that lacks it, and says whether it did.
@@ -78,7 +78,7 @@ impl App {
     /// documents replace their copies in the main worktree, and new documents are added.
     pub(in crate::app) fn send_home(&self, item: &Item) {
         let repo = &self.repo;
-        let is_due = !item.is_open() && repo.git_dir != repo.common_dir && is_local(repo);
+        let is_due = !item.is_open() && repo.is_linked_worktree() && is_local(repo);
         let Some(home) = is_due.then(|| home(repo)).flatten() else { return };
         let documents =
             self.position(item).map(|at| self.workspace.documents(at.route, item).all());

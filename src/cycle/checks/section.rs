@@ -10,11 +10,11 @@ use crate::cycle::template::{Holes, Template};
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::document::Document;
-use crate::store::markdown::{Outline, Section};
+use crate::store::markdown::{Checkbox, Outline, Section};
 use crate::store::text;
 use crate::work::fields::looks_like_id;
 
-pub const DONE_HEADING: &str = "Definition of Done";
+const DONE_HEADING: &str = "Definition of Done";
 pub const LEARNED_HEADING: &str = "Learned";
 
 #[derive(Debug, Default)]
@@ -49,6 +49,12 @@ pub fn read_done(file: &CriterionFile) -> Option<SectionRule> {
 
 pub fn read_learned(file: &CriterionFile) -> Option<SectionRule> {
     file.memory_stored.then(|| closure("memory stored", LEARNED_HEADING))
+}
+
+/// The boxes of the Definition of Done that are not ticked.
+pub fn open_done_boxes<'a>(outline: &Outline<'a>) -> Vec<Checkbox<'a>> {
+    let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));
+    boxes.into_iter().flatten().filter(|found| !found.checked).collect()
 }
 
 fn closure(name: &'static str, heading: &str) -> SectionRule {
@@ -141,9 +147,8 @@ fn box_fault(
     section: &Section,
 ) -> Option<(usize, String)> {
     let (boxes, title) = (outline.checkboxes(section.body.clone()), rule.title());
-    let says_something = |found: &crate::store::markdown::Checkbox<'_>| {
-        !crate::cycle::sections::is_placeholder(found.line_text)
-    };
+    let says_something =
+        |found: &Checkbox<'_>| !crate::cycle::sections::is_placeholder(found.line_text);
     if (rule.all_checked && boxes.is_empty())
         || (rule.has_boxes && !boxes.iter().any(says_something))
     {
