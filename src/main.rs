@@ -5,6 +5,7 @@
 mod app;
 mod brain;
 mod cli;
+mod clients;
 mod cycle;
 mod error;
 mod hook;

@@ -1,6 +1,7 @@
 //! `sprag approve`.
 
 use super::Context;
+use crate::app::{claims, decisions};
 use crate::error::Result;
 
 /// Approve an item's plan or decision, or a large maintenance change
@@ -11,7 +12,8 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let answer = app.approve(&app.named_or_current(args.id.as_deref())?)?;
+    let project = context.project()?;
+    let answer =
+        decisions::approve(project, &claims::named_or_current(project, args.id.as_deref())?)?;
     context.emit(&answer, |done| format!("approved {}", done.approved.join(" and ")))
 }

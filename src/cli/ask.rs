@@ -1,6 +1,7 @@
 //! `sprag ask`.
 
 use super::Context;
+use crate::app::decisions;
 use crate::error::Result;
 
 /// Put a question about an item to a person
@@ -13,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let asked = context.app()?.ask(&args.id, context.long_text(args.text)?)?;
+    let asked = decisions::ask(context.project()?, &args.id, context.long_text(args.text)?)?;
     context.emit(&asked, |asked| {
         let (question, item) = (&asked.entry.id, &asked.slug);
         format!("asked {question}; a person answers with `sprag answer {item} TEXT --question {question}`")

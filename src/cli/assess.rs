@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::help::one_of;
 use super::{Context, ui};
-use crate::app::assess_trace::{TraceReport, assess_trace};
-use crate::app::client;
+use crate::app::assess::{self, TraceReport};
+use crate::clients;
 use crate::error::Result;
 use crate::monitor::render;
 
@@ -23,18 +23,18 @@ pub struct Args {
 }
 
 fn trace_help() -> String {
-    let readable = client::ALL.iter().filter(|client| client.has_transcript_reader);
+    let readable = clients::ALL.iter().filter(|client| client.has_transcript_reader);
     let titles = one_of(readable.map(|client| client.title));
     format!("Assess recorded runs: JSON steps, or transcripts of {titles}")
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     if args.trace.is_empty() {
-        let assessed = context.app()?.assess(args.id.as_deref())?;
+        let assessed = assess::assess(context.project()?, args.id.as_deref())?;
         return context.emit(&assessed, |assessed| render::report(&assessed.assessment));
     }
     for path in &args.trace {
-        let report = assess_trace(context.directory(), path, args.peaks)?;
+        let report = assess::assess_trace(context.directory(), path, args.peaks)?;
         report.warnings.iter().for_each(|warning| ui::warn(warning));
         context.emit(&report, describe)?;
     }

@@ -1,6 +1,7 @@
 //! `sprag attach`.
 
 use super::Context;
+use crate::app::{claims, decisions};
 use crate::error::Result;
 use crate::store::text;
 
@@ -12,11 +13,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    context.emit(&app.attach(&app.named_or_current(args.id.as_deref())?)?, |done| {
-        match &done.attached[..] {
+    let project = context.project()?;
+    context.emit(
+        &decisions::attach(project, &claims::named_or_current(project, args.id.as_deref())?)?,
+        |done| match &done.attached[..] {
             [] => "nothing has changed since the pause began".to_owned(),
             paths => format!("attached {} to {}", text::some_of(paths, 10), done.item.summary.id),
-        }
-    })
+        },
+    )
 }

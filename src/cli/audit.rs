@@ -1,7 +1,7 @@
 //! `sprag audit`.
 
 use super::Context;
-use crate::app::finding::{self, Severity};
+use crate::app::verify::{Severity, audit, finding};
 use crate::error::Result;
 use crate::view;
 
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let audited = context.app()?.audit(args.fix)?;
+    let audited = audit::audit(context.project()?, args.fix)?;
     let is_sound = finding::count(&audited.findings, Severity::Error) == 0;
     context.report(is_sound, &audited, view::findings::audited)
 }

@@ -1,6 +1,7 @@
 //! `sprag check`.
 
 use super::Context;
+use crate::app::moves;
 use crate::error::Result;
 use crate::view;
 
@@ -12,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = context.app()?.check(args.id.as_deref())?;
+    let answer = moves::check(context.project()?, args.id.as_deref())?;
     context.emit(&answer, view::transition::checked)
 }

@@ -1,7 +1,7 @@
 //! `sprag close`.
 
 use super::Context;
-use crate::app::finish::Closure;
+use crate::app::moves::{self, Closure};
 use crate::error::Result;
 use crate::view;
 
@@ -20,8 +20,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let learned = args.learned.map(|learned| context.long_text(learned)).transpose()?;
-    let answer = context
-        .app()?
-        .close(args.id.as_deref(), Closure { learned: learned.as_deref(), done: args.done })?;
+    let answer = moves::close(
+        context.project()?,
+        args.id.as_deref(),
+        Closure { learned: learned.as_deref(), done: args.done },
+    )?;
     context.emit(&answer, view::transition::transition)
 }

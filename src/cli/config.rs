@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::Context;
-use crate::app::settings::{Setting, flatten};
+use crate::app::setup::{self, Setting};
 use crate::error::Result;
+use crate::store::config;
 
 /// Show the settings, or change one
 #[derive(Debug, clap::Args)]
@@ -17,9 +18,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let (app, key) = (context.app()?, args.key.unwrap_or_default());
-    let setting =
-        args.value.map_or_else(|| app.setting(&key), |value| app.configure(&key, &value))?;
+    let (project, key) = (context.project()?, args.key.unwrap_or_default());
+    let setting = args.value.map_or_else(
+        || setup::read_setting(project, &key),
+        |value| setup::configure(project, &key, &value),
+    )?;
     context.emit(&setting, text)
 }
 
@@ -32,7 +35,7 @@ fn text(setting: &Setting) -> String {
     if !setting.value.is_object() {
         return plain(&setting.value);
     }
-    flatten(&setting.key, &setting.value)
+    config::flatten(&setting.key, &setting.value)
         .iter()
         .map(|(key, value)| format!("{key} = {}\n", plain(value)))
         .collect()

@@ -8,22 +8,21 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::{Global, progress, ui};
-use crate::app::App;
-use crate::app::caller::{Caller, Channel};
+use crate::app::project::{Caller, Channel, Project};
 use crate::error::{Error, Kind, Result};
 use crate::store::files::MAX_DOCUMENT_BYTES;
 use crate::store::progress::{Progress, Silent};
 
 pub struct Context {
     global: Global,
-    app: OnceCell<App>,
+    project: OnceCell<Project>,
     /// Set once a report with findings of severity error has been printed.
     found_errors: Cell<bool>,
 }
 
 impl Context {
     pub(super) fn new(global: Global) -> Self {
-        Self { global, app: OnceCell::new(), found_errors: Cell::new(false) }
+        Self { global, project: OnceCell::new(), found_errors: Cell::new(false) }
     }
 
     pub fn json(&self) -> bool {
@@ -52,16 +51,16 @@ impl Context {
     }
 
     /// The project, opened on first use.
-    pub fn app(&self) -> Result<&App> {
-        if let Some(app) = self.app.get() {
-            return Ok(app);
+    pub fn project(&self) -> Result<&Project> {
+        if let Some(project) = self.project.get() {
+            return Ok(project);
         }
-        Ok(self.adopt(App::open(self.directory(), self.caller(), self.progress())?))
+        Ok(self.adopt(Project::open(self.directory(), self.caller(), self.progress())?))
     }
 
     /// Takes a project that the command opened itself, so that its warnings are shown.
-    pub fn adopt(&self, app: App) -> &App {
-        self.app.get_or_init(|| app)
+    pub fn adopt(&self, project: Project) -> &Project {
+        self.project.get_or_init(|| project)
     }
 
     /// Answers with `value`, which serialises to an object, or with its `text`.
@@ -113,12 +112,12 @@ impl Context {
     }
 
     fn take_warnings(&self) -> Vec<String> {
-        self.app.get().map(App::take_warnings).unwrap_or_default()
+        self.project.get().map(Project::take_warnings).unwrap_or_default()
     }
 
     pub(super) fn finish(&self, outcome: Result<()>) -> ExitCode {
-        if let (Err(error), Some(app)) = (&outcome, self.app.get()) {
-            app.undo_failed_step(error);
+        if let (Err(error), Some(project)) = (&outcome, self.project.get()) {
+            project.undo_failed_step(error);
         }
         let warnings = self.take_warnings();
         let Err(error) = outcome else {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde::Serialize;
 
 use super::{Context, ui};
-use crate::app::client;
+use crate::clients;
 use crate::error::{Error, Result};
 use crate::store::document::Document;
 use crate::store::{files, git};
@@ -20,8 +20,11 @@ pub struct Args {
 }
 
 const PLAN: &str = "docs/plans/PLAN-W-1-greet-people-by-name.md";
+
 const WORK: &str = "docs/work/WORK-W-1-greet-people-by-name.md";
+
 const RUNNER: &str = "status=0\nfor test in tests/*.sh; do\n  sh \"$test\" || { echo \"FAIL $test\"; status=1; }\ndone\nexit $status\n";
+
 const GOOD_CODE: &str = "echo \"Hello, ${1:-world}\"\n";
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
@@ -154,7 +157,7 @@ impl Stage {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(format!("sprag() {{ \"$SPRAG_PROGRAM\" \"$@\"; }}; exec 2>&1; {line}"));
         shell.current_dir(&self.root).stdin(Stdio::null()).env("SPRAG_PROGRAM", &self.program);
-        for variable in client::markers().chain(git::HOOK_VARIABLES) {
+        for variable in clients::markers().chain(git::HOOK_VARIABLES) {
             shell.env_remove(variable);
         }
         shell

@@ -1,7 +1,7 @@
 //! `sprag doctor`.
 
 use super::Context;
-use crate::app::doctor::{self, Diagnosis, Health};
+use crate::app::setup::doctor::{self, Diagnosis, Health};
 use crate::error::Result;
 use crate::store::repo::Repo;
 
@@ -10,7 +10,7 @@ use crate::store::repo::Repo;
 pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<()> {
-    let diagnosis = doctor::diagnose(&Repo::discover(context.directory())?, context.app());
+    let diagnosis = doctor::diagnose(&Repo::discover(context.directory())?, context.project());
     context.report(diagnosis.is_sound(), &diagnosis, text)
 }
 

@@ -1,6 +1,7 @@
 //! `sprag drop`.
 
 use super::Context;
+use crate::app::moves;
 use crate::error::Result;
 use crate::view;
 
@@ -15,6 +16,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = context.app()?.drop_item(&args.id, &context.long_text(args.reason)?)?;
+    let answer = moves::drop_item(context.project()?, &args.id, &context.long_text(args.reason)?)?;
     context.emit(&answer, view::transition::transition)
 }

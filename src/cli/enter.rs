@@ -1,6 +1,7 @@
 //! `sprag enter`.
 
 use super::Context;
+use crate::app::moves;
 use crate::error::Result;
 use crate::view;
 
@@ -18,6 +19,6 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let reason = args.reason.map(|reason| context.long_text(reason)).transpose()?;
-    let answer = context.app()?.enter(&args.id, &args.target, reason.as_deref())?;
+    let answer = moves::enter(context.project()?, &args.id, &args.target, reason.as_deref())?;
     context.emit(&answer, view::transition::transition)
 }

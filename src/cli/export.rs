@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::list::Filters;
 use super::{Context, ui};
-use crate::app::filter::{Filter, Order};
+use crate::app::items::{Filter, Order};
+use crate::app::reports;
 use crate::error::Result;
 use crate::work::fields::Status;
 
@@ -23,16 +24,16 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let status = args.status.as_deref().map(Status::from_argument).transpose()?;
     let filter = Filter { all: true, status, order: Order::Id, ..args.filters.resolve()? };
-    let app = context.app()?;
+    let project = context.project()?;
     let mut items = Vec::new();
-    let problems = app.export(&filter, |item| {
+    let problems = reports::export(project, &filter, |item| {
         if !context.json() {
             return ui::print_json(&item);
         }
         items.push(item);
         Ok(())
     })?;
-    app.warn_of(&problems, context.json());
+    project.warn_of(&problems, context.json());
     let is_whole = problems.iter().all(|problem| problem.kind != "unreadable");
     let answer = json!({"total": items.len(), "items": items, "problems": problems});
     context.report(is_whole, &answer, |_| String::new())

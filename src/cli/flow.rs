@@ -1,6 +1,7 @@
 //! `sprag flow`.
 
 use super::{Context, ui};
+use crate::app::reports;
 use crate::error::{Error, Result};
 use crate::store::{text, time};
 use crate::view;
@@ -21,5 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         })
     };
     let period = args.since.as_deref().map(parse).transpose()?;
-    context.emit(&context.app()?.flow(period)?, |flow| view::flow::flow(flow, ui::width()))
+    context.emit(&reports::flow(context.project()?, period)?, |flow| {
+        view::flow::flow(flow, ui::width())
+    })
 }

@@ -1,6 +1,7 @@
 //! `sprag gate-worker`, which sprag starts itself to run a gate's commands for an agent.
 
 use super::Context;
+use crate::app::gates;
 use crate::error::Result;
 
 #[derive(Debug, clap::Args)]
@@ -10,5 +11,5 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.app()?.work_on_gate(&args.id)
+    gates::work_on_gate(context.project()?, &args.id)
 }

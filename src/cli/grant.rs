@@ -1,6 +1,7 @@
 //! `sprag grant`.
 
 use super::Context;
+use crate::app::decisions;
 use crate::error::Result;
 
 /// Let agents approve plans provisionally for a while, as overnight (a person only)
@@ -14,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.grant(&args.duration, args.budget)?, |grant| match &grant.until {
+    context.emit(&decisions::grant(context.project()?, &args.duration, args.budget)?, |grant| match &grant.until {
         Some(until) => format!("agents may approve plans provisionally until {until}; `sprag inbox` lists what to ratify"),
         None => "agents may no longer approve provisionally".to_owned(),
     })

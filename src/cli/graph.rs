@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Context;
 use super::list::Filters;
-use crate::app::export::Diagram;
-use crate::app::filter::{Filter, Order};
+use crate::app::items::{Filter, Order};
+use crate::app::reports::{self, Diagram};
 use crate::error::Result;
 use crate::view;
 
@@ -40,13 +40,17 @@ struct Drawn {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let is_finished =
-        args.id.as_ref().map(|id| app.find(id)).transpose()?.is_some_and(|item| !item.is_open());
+    let project = context.project()?;
+    let is_finished = args
+        .id
+        .as_ref()
+        .map(|id| project.find(id))
+        .transpose()?
+        .is_some_and(|item| !item.is_open());
     let filter =
         Filter { all: args.all || is_finished, order: Order::Id, ..args.filters.resolve()? };
-    let diagram = app.diagram(&filter, args.id.as_deref())?;
-    app.warn_of(&diagram.problems, context.json());
+    let diagram = reports::diagram(project, &filter, args.id.as_deref())?;
+    project.warn_of(&diagram.problems, context.json());
     let graph = match args.format {
         Language::Mermaid => view::diagram::mermaid(&diagram),
         Language::Dot => view::diagram::dot(&diagram),

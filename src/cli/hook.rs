@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::help::one_of;
-use crate::app::client;
+use crate::clients;
 use crate::error::Result;
 
 /// Answer an agent client's hook event, read from standard input
@@ -11,7 +11,7 @@ use crate::error::Result;
 /// agent work.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    #[arg(help = one_of(client::names()))]
+    #[arg(help = one_of(clients::names()))]
     client: Option<String>,
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Context;
 use super::help::one_of;
+use crate::app::setup;
 use crate::error::Result;
 use crate::import::{FORMATS, Format};
 use crate::view;
@@ -28,9 +29,9 @@ fn about() -> String {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let format = Format::named(&args.format)?;
-    let app = context.app()?;
+    let project = context.project()?;
     let path =
-        args.path.map_or_else(|| app.repo.root.clone(), |path| context.directory().join(path));
-    let report = app.import(format, &path, args.dry_run)?;
+        args.path.map_or_else(|| project.repo.root.clone(), |path| context.directory().join(path));
+    let report = setup::import(project, format, &path, args.dry_run)?;
     context.report(report.left_out() == 0, &report, view::import::report)
 }

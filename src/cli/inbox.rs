@@ -1,6 +1,7 @@
 //! `sprag inbox`.
 
 use super::Context;
+use crate::app::reports;
 use crate::error::Result;
 use crate::view;
 
@@ -9,5 +10,5 @@ use crate::view;
 pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<()> {
-    context.emit(&context.app()?.inbox()?, view::waiting::inbox)
+    context.emit(&reports::inbox(context.project()?)?, view::waiting::inbox)
 }

@@ -2,9 +2,10 @@
 
 use super::Context;
 use super::help::one_of;
-use crate::app::init::{self, InitOptions, Initialised};
-use crate::app::setup::Written;
-use crate::app::{App, client};
+use crate::app::project::Project;
+use crate::app::setup::{self, InitOptions, Initialised, init};
+use crate::clients;
+use crate::clients::wiring::draft::Written;
 use crate::error::Result;
 use crate::store::config::{Config, Tests};
 use crate::store::repo::Repo;
@@ -33,30 +34,32 @@ pub struct Args {
 }
 
 fn examples() -> String {
-    let all = client::names().join(",");
+    let all = clients::names().join(",");
     format!(
         "Examples:\n  sprag init --agent {all}\n  sprag init --local --agent claude\n  sprag init --undo"
     )
 }
 
 fn agent_help() -> String {
-    let names = one_of(client::names());
+    let names = one_of(clients::names());
     format!("Wire hooks, MCP, subagents and skills into {names}, and add the git hook")
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let Args { test, unattended, agents, git_hook, local, undo } = args;
-    let agents = client::from_arguments(&agents)?;
+    let agents = clients::from_arguments(&agents)?;
     let repo = Repo::discover(context.directory())?;
     if undo {
         let config = Config::load(&repo).unwrap_or_default();
-        let app = context.adopt(App::new(repo, config, context.caller(), context.progress()));
-        return context.emit(&app.undo(&agents, &|question| context.confirm(question))?, undone);
+        let project =
+            context.adopt(Project::new(repo, config, context.caller(), context.progress()));
+        return context
+            .emit(&setup::undo(project, &agents, &|question| context.confirm(question))?, undone);
     }
     let options = InitOptions { test, unattended, agents, git_hook, local };
-    let (app, report) = init::init(&repo, &context.caller(), &options, &|| context.progress())?;
-    let needs_tests = app.needs_test_command()?;
-    context.adopt(app).warn_of(&report.problems, context.json());
+    let (project, report) = init::init(&repo, &context.caller(), &options, &|| context.progress())?;
+    let needs_tests = setup::needs_test_command(&project)?;
+    context.adopt(project).warn_of(&report.problems, context.json());
     context.emit(&report, |report| text(report, needs_tests))
 }
 

@@ -1,7 +1,7 @@
 //! `sprag link`.
 
 use super::Context;
-use crate::app::link::Edge;
+use crate::app::items::{self, Edge};
 use crate::error::Result;
 use crate::view;
 
@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         .into_iter()
         .flat_map(|(edge, others)| others.into_iter().map(move |other| (edge, other)))
         .collect();
-    context.emit(&context.app()?.link(&args.id, &edges, args.remove)?, |changed| {
+    context.emit(&items::link(context.project()?, &args.id, &edges, args.remove)?, |changed| {
         view::item::line(&changed.item)
     })
 }

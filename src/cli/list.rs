@@ -1,7 +1,8 @@
 //! `sprag list`, and the filters that `ready`, `export` and `graph` share.
 
 use super::{Context, ui};
-use crate::app::filter::{Condition, Filter, Order};
+use crate::app::items::{self, Condition, Filter, Order};
+use crate::app::reports;
 use crate::error::Result;
 use crate::view;
 use crate::work::fields::{Priority, Status};
@@ -101,18 +102,18 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else {
         "no items"
     };
-    let (app, width) = (context.app()?, ui::width());
+    let (project, width) = (context.project()?, ui::width());
     if let Some(field) = args.by {
-        let groups = app.groups(filter, &field)?;
-        app.warn_of(&groups.problems, context.json());
+        let groups = reports::groups(project, filter, &field)?;
+        project.warn_of(&groups.problems, context.json());
         context.emit(&groups, |groups| view::listing::groups(groups, when_empty, width))
     } else if args.tree {
-        let tree = app.list_tree(&filter)?;
-        app.warn_of(&tree.listing.problems, context.json());
+        let tree = reports::list_tree(project, &filter)?;
+        project.warn_of(&tree.listing.problems, context.json());
         context.emit(&tree, |tree| view::listing::tree(tree, when_empty, width))
     } else {
-        let listing = app.list(&filter)?;
-        app.warn_of(&listing.problems, context.json());
+        let listing = items::list(project, &filter)?;
+        project.warn_of(&listing.problems, context.json());
         context.emit(&listing, |listing| view::listing::items(listing, when_empty, width))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Context;
-use crate::app::merge_driver;
+use crate::app::setup::merge_driver;
 use crate::error::Result;
 use crate::work::merge::Sides;
 

@@ -1,8 +1,8 @@
 //! `sprag new`.
 
 use super::Context;
-use crate::app::create::NewItem;
-use crate::app::items::Changed;
+use crate::app::items::{self, Changed, NewItem};
+use crate::app::moves;
 use crate::error::Result;
 use crate::view;
 
@@ -66,11 +66,12 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         extra: args.spike.then(|| ("spike".to_owned(), true.into())).into_iter().collect(),
         ..origin
     };
-    let app = context.app()?;
+    let project = context.project()?;
     if args.start {
-        return context.emit(&app.create_and_start(&request)?, view::transition::transition);
+        return context
+            .emit(&moves::create_and_start(project, &request)?, view::transition::transition);
     }
-    let item = app.view(&app.create(&request)?)?;
+    let item = items::view_of(project, &items::create(project, &request)?)?;
     context.emit(&Changed { item }, |new| {
         format!("{}  {}", new.item.summary.id, new.item.summary.path)
     })

@@ -1,6 +1,7 @@
 //! `sprag next`.
 
 use super::Context;
+use crate::app::moves;
 use crate::error::Result;
 use crate::view;
 
@@ -12,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = context.app()?.next(args.id.as_deref())?;
+    let answer = moves::next(context.project()?, args.id.as_deref())?;
     context.emit(&answer, view::transition::transition)
 }

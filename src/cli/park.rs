@@ -1,6 +1,7 @@
 //! `sprag park`.
 
 use super::Context;
+use crate::app::{claims, moves};
 use crate::error::Result;
 use crate::view;
 
@@ -15,8 +16,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let parked =
-        app.park(&app.named_or_current(args.id.as_deref())?, &context.long_text(args.question)?)?;
+    let project = context.project()?;
+    let parked = moves::park(
+        project,
+        &claims::named_or_current(project, args.id.as_deref())?,
+        &context.long_text(args.question)?,
+    )?;
     context.emit(&parked, view::waiting::parked)
 }

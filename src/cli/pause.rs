@@ -1,6 +1,7 @@
 //! `sprag pause`.
 
 use super::Context;
+use crate::app::decisions;
 use crate::error::Result;
 
 /// Switch the guard off in this worktree for a while (a person only)
@@ -11,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.pause(&args.duration)?, |pause| match &pause.until {
+    context.emit(&decisions::pause(context.project()?, &args.duration)?, |pause| match &pause.until {
         Some(until) => format!("the guard is off here until {until}; `sprag attach ID` gives an item what changes meanwhile"),
         None => "the guard is on".to_owned(),
     })

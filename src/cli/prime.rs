@@ -1,6 +1,7 @@
 //! `sprag prime`.
 
 use super::Context;
+use crate::app::agent;
 use crate::error::Result;
 use crate::view;
 
@@ -9,5 +10,5 @@ use crate::view;
 pub struct Args {}
 
 pub fn run(context: &Context, _args: Args) -> Result<()> {
-    context.emit(&context.app()?.prime()?, view::prime::prime)
+    context.emit(&agent::prime(context.project()?)?, view::prime::prime)
 }

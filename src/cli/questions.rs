@@ -1,7 +1,7 @@
 //! `sprag questions`.
 
 use super::Context;
-use crate::app::ask::{OpenQuestion, OpenQuestions};
+use crate::app::decisions::{self, OpenQuestion, OpenQuestions};
 use crate::error::Result;
 
 /// List the questions that wait for a person
@@ -9,7 +9,7 @@ use crate::error::Result;
 pub struct Args {}
 
 pub fn run(context: &Context, _args: Args) -> Result<()> {
-    context.emit(&context.app()?.open_questions()?, |OpenQuestions { questions }| {
+    context.emit(&decisions::open_questions(context.project()?)?, |OpenQuestions { questions }| {
         if questions.is_empty() {
             return "no open questions".into();
         }

@@ -2,6 +2,7 @@
 
 use super::list::Filters;
 use super::{Context, ui};
+use crate::app::items;
 use crate::error::Result;
 use crate::view;
 
@@ -19,8 +20,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut filter = args.filters.resolve()?;
     filter.limit = filter.limit.or((!context.json()).then_some(TEXT_LIMIT));
     filter.is_for_text = !context.json();
-    let app = context.app()?;
-    let listing = app.ready(&filter)?;
-    app.warn_of(&listing.problems, context.json());
+    let project = context.project()?;
+    let listing = items::ready(project, &filter)?;
+    project.warn_of(&listing.problems, context.json());
     context.emit(&listing, |listing| view::listing::items(listing, "no item is ready", ui::width()))
 }

@@ -1,6 +1,7 @@
 //! `sprag release`.
 
 use super::Context;
+use crate::app::{claims, moves};
 use crate::error::Result;
 
 /// Give up the claim on an item, which stays where it is
@@ -11,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let answer = app.release(&app.named_or_current(args.id.as_deref())?)?;
+    let project = context.project()?;
+    let answer = moves::release(project, &claims::named_or_current(project, args.id.as_deref())?)?;
     context.emit(&answer, |moved| format!("released {} in {}", moved.slug, moved.item.place()))
 }

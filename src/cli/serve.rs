@@ -40,7 +40,7 @@ struct Serving<'a> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
+    let project = context.project()?;
     let key = std::env::var(KEY_VARIABLE).ok().map(|key| key.trim().to_owned());
     let memory_key = key.filter(|key| !key.is_empty());
     let is_new_key = memory_key.is_none();
@@ -51,11 +51,11 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         memory_key,
         serves_board: !args.memory_only,
     };
-    let server = Server::bind(app, options)?;
+    let server = Server::bind(project, options)?;
     if !args.host.is_loopback() {
         ui::warn("other machines can reach this server, and it has no TLS; put a proxy before it");
     }
-    if app.caller.is_agent() && !args.memory_only {
+    if project.caller.is_agent() && !args.memory_only {
         ui::warn("an agent started this server, so it cannot approve, waive or retire");
     }
     let memory_key = is_new_key.then(|| server.memory_key());

@@ -1,6 +1,7 @@
 //! `sprag show`.
 
 use super::Context;
+use crate::app::{claims, items};
 use crate::error::Result;
 use crate::view;
 
@@ -12,6 +13,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    context.emit(&app.show(&app.named_or_current(args.id.as_deref())?)?, view::item::shown)
+    let project = context.project()?;
+    context.emit(
+        &items::show(project, &claims::named_or_current(project, args.id.as_deref())?)?,
+        view::item::shown,
+    )
 }

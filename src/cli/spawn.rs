@@ -1,7 +1,7 @@
 //! `sprag spawn`.
 
 use super::{Context, new};
-use crate::app::create::NewItem;
+use crate::app::items::NewItem;
 use crate::error::Result;
 
 /// Create an item that another's work gave rise to

@@ -1,6 +1,7 @@
 //! `sprag spike`.
 
 use super::Context;
+use crate::app::{claims, moves};
 use crate::error::Result;
 use crate::view;
 
@@ -15,12 +16,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let id = app.named_or_current(args.id.as_deref())?;
+    let project = context.project()?;
+    let id = claims::named_or_current(project, args.id.as_deref())?;
     if args.restore {
-        return context.emit(&app.end_spike(&id)?, view::waiting::set_aside);
+        return context.emit(&moves::end_spike(project, &id)?, view::waiting::set_aside);
     }
-    context.emit(&app.declare_spike(&id)?, |spike| {
+    context.emit(&moves::declare_spike(project, &id)?, |spike| {
         format!(
             "{0} may edit code; before it ends, run `sprag spike {0} --restore`",
             spike.item.summary.id

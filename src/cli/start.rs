@@ -1,7 +1,7 @@
 //! `sprag start`.
 
 use super::Context;
-use crate::app::start::Starting;
+use crate::app::moves::{self, Starting};
 use crate::error::Result;
 use crate::view;
 
@@ -19,8 +19,10 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = context
-        .app()?
-        .start(args.id.as_deref(), Starting { take: args.take, ahead: args.ahead })?;
+    let answer = moves::start(
+        context.project()?,
+        args.id.as_deref(),
+        Starting { take: args.take, ahead: args.ahead },
+    )?;
     context.emit(&answer, view::transition::transition)
 }

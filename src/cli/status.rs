@@ -1,6 +1,7 @@
 //! `sprag status`, which `sprag` alone also runs.
 
 use super::{Context, ui};
+use crate::app::reports;
 use crate::error::Result;
 use crate::view;
 
@@ -9,15 +10,15 @@ use crate::view;
 pub struct Args {}
 
 pub fn run(context: &Context, _args: Args) -> Result<()> {
-    let app = context.app()?;
-    let overview = app.overview()?;
-    app.warn_of(&overview.problems, context.json());
+    let project = context.project()?;
+    let overview = reports::overview(project)?;
+    project.warn_of(&overview.problems, context.json());
     context.emit(&overview, |overview| view::overview::overview(overview, ui::width()))
 }
 
 /// Where there is no project to show, `sprag` alone is a request for help.
 pub fn run_or_help(context: &Context) -> Result<()> {
-    match context.app() {
+    match context.project() {
         Err(error)
             if !context.json() && matches!(error.code, "no-repository" | "not-initialised") =>
         {

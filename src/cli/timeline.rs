@@ -1,6 +1,7 @@
 //! `sprag timeline`.
 
 use super::{Context, ui};
+use crate::app::{claims, reports};
 use crate::error::Result;
 use crate::view;
 
@@ -12,7 +13,8 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
-    let timeline = app.timeline(&app.named_or_current(args.id.as_deref())?)?;
+    let project = context.project()?;
+    let timeline =
+        reports::timeline(project, &claims::named_or_current(project, args.id.as_deref())?)?;
     context.emit(&timeline, |timeline| view::flow::timeline(timeline, ui::width()))
 }

@@ -6,8 +6,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::{Context, ui};
-use crate::app::verify::Scope;
-use crate::app::verify::report::Verified;
+use crate::app::verify::{self, Scope, Verified};
 use crate::error::{Error, Result};
 use crate::view;
 
@@ -31,10 +30,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         None if args.staged => Scope::Staged,
         None => Scope::Everything,
     };
-    let verified = match context.app() {
+    let verified = match context.project() {
         // A git hook also runs on the branches that do not have sprag.
         Err(error) if args.staged && error.code == "not-initialised" => Verified::default(),
-        app => app?.verify(scope, args.receipt, context.progress())?,
+        project => verify::verify(project?, scope, args.receipt, context.progress())?,
     };
     let markdown =
         verified.receipt.as_ref().map(|receipt| view::receipt::markdown(&verified, receipt));

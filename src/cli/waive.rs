@@ -1,6 +1,7 @@
 //! `sprag waive`.
 
 use super::Context;
+use crate::app::decisions;
 use crate::error::Result;
 
 /// Let an item past one criterion, on the record (a person only)
@@ -16,8 +17,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer =
-        context.app()?.waive(&args.id, &args.criterion, &context.long_text(args.reason)?)?;
+    let answer = decisions::waive(
+        context.project()?,
+        &args.id,
+        &args.criterion,
+        &context.long_text(args.reason)?,
+    )?;
     context.emit(&answer, |done| {
         format!("waived {} for {}", done.waiver.criterion, done.item.summary.id)
     })

@@ -55,7 +55,7 @@ pub enum Commands<'a> {
 pub struct Inspection<'a> {
     pub workspace: &'a Workspace,
     pub workflow: &'a Workflow,
-    pub facts: &'a dyn Facts,
+    pub facts: Box<dyn Facts + 'a>,
     pub item: &'a Item,
     pub position: Position<'a>,
     pub(super) commands: Commands<'a>,
@@ -69,7 +69,7 @@ impl<'a> Inspection<'a> {
     pub fn new(
         workspace: &'a Workspace,
         workflow: &'a Workflow,
-        facts: &'a dyn Facts,
+        facts: impl Facts + 'a,
         item: &'a Item,
         position: Position<'a>,
         commands: Commands<'a>,
@@ -79,7 +79,7 @@ impl<'a> Inspection<'a> {
         Self {
             workspace,
             workflow,
-            facts,
+            facts: Box::new(facts),
             item,
             position,
             commands,

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{patch, shell};
-use crate::app::client::{Client, Replacement, Tool};
-use crate::app::guard::{Attempt, Effect, Reach, Write};
+use crate::app::agent::guard::{Attempt, Effect, Reach, Write};
+use crate::clients::Client;
+use crate::clients::terms::{Replacement, Tool};
 use crate::monitor::steps::Step;
 use crate::monitor::transcript::text_of;
 

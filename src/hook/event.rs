@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::app::caller::{Agent, Caller, Channel};
-use crate::app::client::{self, Client, Moment};
-use crate::app::observe::Observed;
+use crate::app::agent::Observed;
+use crate::app::project::{Agent, Caller, Channel};
+use crate::clients::terms::Moment;
+use crate::clients::{self, Client};
 use crate::store::text;
 
 #[derive(Debug)]
@@ -30,9 +31,9 @@ impl Event {
             Some(name) => client.name == name,
             None => (client.has_sent)(&payload),
         };
-        let client = client::by_precedence().find(is_meant).ok_or_else(|| {
+        let client = clients::by_precedence().find(is_meant).ok_or_else(|| {
             let name = text::clip(name.unwrap_or_default(), 40);
-            format!("unknown client `{name}`; use {}", client::names().join(", "))
+            format!("unknown client `{name}`; use {}", clients::names().join(", "))
         })?;
         Ok(Self { client, payload })
     }

@@ -5,12 +5,12 @@ use std::path::Path;
 use super::answer::{Answer, words};
 use super::call::Call;
 use super::event::Event;
-use crate::app::App;
-use crate::app::client::{Moment, claude};
-use crate::app::guard::{self, Attempt};
-use crate::app::mcp_calls::Announced;
-use crate::app::sessions::Sessions;
-use crate::app::stop::Stopping;
+use crate::app::agent::guard::{self, Attempt, attempt};
+use crate::app::agent::{self, Announced, Stopping, after_tool};
+use crate::app::project::{Project, Sessions};
+use crate::app::{decisions, gates, notes};
+use crate::clients::claude;
+use crate::clients::terms::Moment;
 use crate::error::{Error, Kind, Result};
 use crate::monitor::steps::Step;
 use crate::store::progress::Silent;
@@ -32,14 +32,14 @@ pub fn event(event: &Event) -> Answer {
         announce(event, &cwd);
         return Answer::default();
     }
-    let repos = guard::projects(&cwd, &attempt);
+    let repos = attempt::projects(&cwd, &attempt);
     if repos.is_empty() {
         return without_project(event, &cwd);
     }
     let mut whole = Answer::default();
     for (index, repo) in repos.into_iter().enumerate() {
-        let answer = App::open(&repo.root, event.caller(), Box::new(Silent))
-            .and_then(|app| respond(&app, event, &attempt, index == 0))
+        let answer = Project::open(&repo.root, event.caller(), Box::new(Silent))
+            .and_then(|project| respond(&project, event, &attempt, index == 0))
             .unwrap_or_else(|error| fail_open(&repo, event, &error));
         if answer.refusal.is_some() {
             return answer;
@@ -75,7 +75,7 @@ fn announce(event: &Event, cwd: &Path) {
     if *event.client == claude::CLIENT
         && event.call().is_to_sprag()
         && let (Some(call), Some(repo)) =
-            (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
+            (event.text("tool_use_id"), attempt::projects(cwd, &Attempt::default()).pop())
     {
         let _ = Announced::put(&repo, call, event.text("session_id"));
     }
@@ -95,31 +95,32 @@ fn fail_open(repo: &Repo, event: &Event, error: &Error) -> Answer {
 }
 
 /// `is_home` marks the one project that keeps the session's trace.
-fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Answer> {
+fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Answer> {
     let lines = match event.moment() {
-        Moment::BeforeTool => match before_tool(app, event, attempt) {
+        Moment::BeforeTool => match before_tool(project, event, attempt) {
             Err(error) if error.kind == Kind::Refused => {
                 return Ok(Answer::refuse(format!("sprag: {}", words(&error))));
             }
             outcome => outcome.map(|()| Vec::new())?,
         },
-        Moment::AfterTool => after_tool(app, event, attempt, is_home)?,
-        Moment::AfterBatch => unapplied_calls(app, event),
+        Moment::AfterTool => after_tool(project, event, attempt, is_home)?,
+        Moment::AfterBatch => unapplied_calls(project, event),
         Moment::SessionStart => {
-            let begun = app.begin_session();
-            let mut answer = Answer::tell(event.name(), &[view::prime::prime(&app.prime()?)]);
+            let begun = agent::begin_session(project);
+            let mut answer =
+                Answer::tell(event.name(), &[view::prime::prime(&agent::prime(project)?)]);
             answer.warning = begun.err().map(|error| format!("sprag: {error}"));
             return Ok(answer);
         }
-        Moment::SessionEnd => app.end_session().map(|()| Vec::new())?,
-        Moment::Prompt => app.sessions().note_prompt().map(|()| Vec::new())?,
-        Moment::SubagentStart | Moment::SubagentStop => subagent(app, event)?,
+        Moment::SessionEnd => agent::end_session(project).map(|()| Vec::new())?,
+        Moment::Prompt => project.sessions().note_prompt().map(|()| Vec::new())?,
+        Moment::SubagentStart | Moment::SubagentStop => subagent(project, event)?,
         Moment::Stop => {
             // Its last words are evidence for the next assessment, and never a reason to refuse.
             if let Some(words) = stopping(event).last_words {
-                observe(app, event, &Step { message: words.to_owned(), ..Step::default() });
+                observe(project, event, &Step { message: words.to_owned(), ..Step::default() });
             }
-            let reason = app.stop(&stopping(event))?;
+            let reason = agent::stop(project, &stopping(event))?;
             return Ok(reason.map(Answer::refuse).unwrap_or_default());
         }
         Moment::Other => Vec::new(),
@@ -127,30 +128,35 @@ fn respond(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result
     Ok(Answer::tell(event.name(), &lines))
 }
 
-fn before_tool(app: &App, event: &Event, attempt: &Attempt) -> Result<()> {
+fn before_tool(project: &Project, event: &Event, attempt: &Attempt) -> Result<()> {
     match event.call().sought_path(&event.cwd()) {
-        Some(path) if !app.is_paused() => {
+        Some(path) if !decisions::is_paused(project) => {
             let message = format!(
                 "there is no {}, so it is unclear which file would change",
                 text::clip(path, 200)
             );
             Err(Error::refused("not-found", message).hint("give the file's full path"))
         }
-        _ => app.guard(attempt),
+        _ => guard::guard(project, attempt),
     }
 }
 
-fn after_tool(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Result<Vec<String>> {
+fn after_tool(
+    project: &Project,
+    event: &Event,
+    attempt: &Attempt,
+    is_home: bool,
+) -> Result<Vec<String>> {
     let call = event.call();
     let (mut advice, mut recorded) = (Vec::new(), Ok(()));
-    let aftermath = app.after_tool(attempt, || {
+    let aftermath = after_tool::after_tool(project, attempt, || {
         if is_home {
-            let step = Step { prompted: app.sessions().take_prompt(), ..call.step() };
+            let step = Step { prompted: project.sessions().take_prompt(), ..call.step() };
             if let Some(name) = call.subagent().filter(|_| !step.error) {
-                recorded = app.record_subagent(name);
+                recorded = gates::record_subagent(project, name);
             }
-            advice.extend(observe(app, event, &step));
-            advice.extend(call.is_shell().then(|| recall(app, &step)).flatten());
+            advice.extend(observe(project, event, &step));
+            advice.extend(call.is_shell().then(|| recall(project, &step)).flatten());
         }
     })?;
     let moves = aftermath.moves.iter().map(view::transition::transition);
@@ -159,38 +165,38 @@ fn after_tool(app: &App, event: &Event, attempt: &Attempt, is_home: bool) -> Res
 }
 
 /// The monitor only advises, so a fault in it must not cost the agent the guard's findings.
-fn observe(app: &App, event: &Event, step: &Step) -> Option<String> {
-    app.observe_step(event.observed(), step).ok().flatten()
+fn observe(project: &Project, event: &Event, step: &Step) -> Option<String> {
+    agent::observe_step(project, event.observed(), step).ok().flatten()
 }
 
-fn recall(app: &App, step: &Step) -> Option<String> {
+fn recall(project: &Project, step: &Step) -> Option<String> {
     let has_failed = step.error || step.exit_code.is_some_and(|code| code != 0);
-    let hit = has_failed.then(|| app.recall_error(&step.output))?.ok()??;
-    Some(format!("sprag: {}", crate::app::recall::seen_before(&hit)))
+    let hit = has_failed.then(|| notes::recall_error(project, &step.output))?.ok()??;
+    Some(format!("sprag: {}", notes::seen_before(&hit)))
 }
 
 /// The calls of a batch that failed before they ran, and so had no event of their own.
-fn unapplied_calls(app: &App, event: &Event) -> Vec<String> {
+fn unapplied_calls(project: &Project, event: &Event) -> Vec<String> {
     let calls = event.payload["tool_calls"].as_array().into_iter().flatten();
     let is_unapplied = |call: &&serde_json::Value| {
         call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
     };
     calls
         .filter(is_unapplied)
-        .filter_map(|c| observe(app, event, &Call::of(event.client, c).step()))
+        .filter_map(|c| observe(project, event, &Call::of(event.client, c).step()))
         .collect()
 }
 
-fn subagent(app: &App, event: &Event) -> Result<Vec<String>> {
+fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
     // Compaction sends a stop that has no type.
     let Some(name) = event.text("agent_type") else { return Ok(Vec::new()) };
-    app.record_subagent(name)?;
+    gates::record_subagent(project, name)?;
     if event.moment() == Moment::SubagentStart {
-        return Ok(app.briefing()?.iter().map(view::prime::briefing).collect());
+        return Ok(agent::briefing(project)?.iter().map(view::prime::briefing).collect());
     }
     let transcript = event.text("agent_transcript_path").map(Path::new);
     let answer = event.text("last_assistant_message");
-    app.observe_subagent_end(event.observed(), answer, transcript)?;
+    agent::observe_subagent_end(project, event.observed(), answer, transcript)?;
     Ok(Vec::new())
 }
 

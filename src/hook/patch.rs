@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::app::guard::{Effect, Write};
+use crate::app::agent::guard::{Effect, Write};
 
 struct Section<'a> {
     verb: &'a str,

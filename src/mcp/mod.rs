@@ -17,7 +17,7 @@ use serde_json::{Map, Value};
 
 use self::origin::Origin;
 use self::tool::Entry;
-use crate::app::App;
+use crate::app::project::Project;
 use crate::error::{Error, Result};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
@@ -101,13 +101,16 @@ fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> C
         dir.as_ref().and_then(Value::as_str).map(|dir| format!("Give `dir: {dir}` again."));
     let folder = worktree(folder, dir);
     let reminder = reminder.filter(|_| folder.is_ok());
-    let outcome =
-        folder.and_then(|folder| App::open(&folder, caller, Box::new(Silent))).and_then(|app| {
-            let outcome = (entry.call)(&app, arguments.into());
+    let outcome = folder
+        .and_then(|folder| Project::open(&folder, caller, Box::new(Silent)))
+        .and_then(|project| {
+            let outcome = (entry.call)(&project, arguments.into());
             if let Err(error) = &outcome {
-                app.undo_failed_step(error);
+                project.undo_failed_step(error);
             }
-            lines.extend(app.take_warnings().iter().map(|warning| format!("warning: {warning}")));
+            lines.extend(
+                project.take_warnings().iter().map(|warning| format!("warning: {warning}")),
+            );
             outcome
         });
     let result = if outcome.is_ok() { CallToolResult::success } else { CallToolResult::error };

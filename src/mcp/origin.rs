@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::app::caller::{Agent, Caller, Channel};
-use crate::app::client::codex;
-use crate::app::mcp_calls::Announced;
+use crate::app::agent::Announced;
+use crate::app::project::{Agent, Caller, Channel};
+use crate::clients::codex;
 use crate::store::repo::Repo;
 
 pub struct Origin {

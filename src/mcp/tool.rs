@@ -6,7 +6,7 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::app::App;
+use crate::app::project::Project;
 use crate::error::{Error, Result};
 use crate::store::text;
 
@@ -17,13 +17,13 @@ pub trait Tool: DeserializeOwned + JsonSchema {
     /// Clients call such a tool without asking, so it changes no work and runs no project command.
     const IS_READ_ONLY: bool = false;
 
-    fn call(self, app: &App) -> Result<String>;
+    fn call(self, project: &Project) -> Result<String>;
 }
 
 /// A tool with its type erased.
 pub struct Entry {
     pub name: &'static str,
-    pub call: fn(&App, Value) -> Result<String>,
+    pub call: fn(&Project, Value) -> Result<String>,
     schema: fn() -> Value,
     is_read_only: bool,
 }
@@ -50,12 +50,12 @@ impl Entry {
     }
 }
 
-fn call<T: Tool>(app: &App, arguments: Value) -> Result<String> {
+fn call<T: Tool>(project: &Project, arguments: Value) -> Result<String> {
     let request = T::deserialize(arguments).map_err(|cause| {
         Error::input("usage", format!("bad arguments: {}", text::clip(&cause.to_string(), 400)))
             .hint("call the tool again as its input schema says")
     })?;
-    request.call(app)
+    request.call(project)
 }
 
 fn schema<T: Tool>() -> Value {

@@ -1,7 +1,6 @@
 //! Search hits and new notes as text.
 
-use crate::app::brain::deposit::Deposited;
-use crate::app::brain::search::Searched;
+use crate::app::notes::{Deposited, Searched};
 use crate::store::text::{clip, some_of};
 
 /// How many IDs or problems a report lists. `--json` has them all.

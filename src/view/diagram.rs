@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::app::export::{ArrowKind, Diagram, Vertex};
+use crate::app::reports::{ArrowKind, Diagram, Vertex};
 use crate::store::text;
 use crate::work::fields::Status;
 

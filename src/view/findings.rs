@@ -1,8 +1,7 @@
 //! The answers of `audit` and `verify` as text, and findings as GitHub's annotations.
 
-use crate::app::audit::Audited;
-use crate::app::finding::{self, Finding, Severity};
-use crate::app::verify::report::{Of, Verified};
+use crate::app::verify::audit::Audited;
+use crate::app::verify::{Finding, Of, Severity, Verified, finding};
 use crate::store::text::{self, clip};
 use crate::work::records::{Approval, Waiver};
 

@@ -1,8 +1,7 @@
 //! Flow figures and an item's timeline as text.
 
 use super::table;
-use crate::app::flow::{Flow, NodeFlow, Refused, Waived};
-use crate::app::timeline::{Event, Timeline};
+use crate::app::reports::{Event, Flow, NodeFlow, Refused, Timeline, Waived};
 use crate::store::{text, time};
 
 /// JSON has every row.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::app::import::Imported;
+use crate::app::setup::Imported;
 
 pub fn report(report: &Imported) -> String {
     let mut lines: Vec<String> = report.problems.iter().map(ToString::to_string).collect();

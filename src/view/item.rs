@@ -1,9 +1,6 @@
 //! Items and lists of them as text.
 
-use crate::app::filter::values_of;
-use crate::app::item_view::ItemView;
-use crate::app::items::Shown;
-
+use crate::app::items::{self, ItemView, Shown};
 use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::journal::Entry;
@@ -56,7 +53,7 @@ pub fn shown(shown: &Shown) -> String {
         ("node", (item.status != Status::Active).then(|| view.place())),
         ("category", item.category.clone()),
         ("milestone", item.milestone.clone()),
-        ("parent", values_of(view, "parent").pop()),
+        ("parent", items::values_of(view, "parent").pop()),
         ("labels", listed(&item.labels)),
         ("blocked by", listed(&blocked_by)),
         ("blocks", listed(&view.blocks)),

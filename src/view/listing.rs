@@ -2,13 +2,14 @@
 
 use super::item::{hindrance, state};
 use super::table;
-use crate::app::groups::{Group, Groups, Progress, Tree};
-use crate::app::item_view::ItemView;
-use crate::app::listing::Listing;
+use crate::app::items::{ItemView, Listing};
+use crate::app::reports::{Group, Groups, Progress, Tree};
 
 /// Deeper items are indented no further.
 const MAX_INDENT: usize = 8;
+
 const BAR_WIDTH: usize = 10;
+
 /// The title keeps this many columns before the remark after it gives way.
 const TITLE_SHARE: usize = 24;
 

@@ -1,7 +1,7 @@
 //! The project's overview as text.
 
 use super::listing;
-use crate::app::overview::Overview;
+use crate::app::reports::Overview;
 
 const MILESTONES_SHOWN: usize = 5;
 

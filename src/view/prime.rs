@@ -1,10 +1,11 @@
 //! `prime` as text, within a fixed size whatever the item holds.
 
-use crate::app::prime::{Briefing, Primer};
+use crate::app::agent::{Briefing, Primer};
 use crate::store::text::{clip, printable, some_of};
 
 /// With the line end that follows it, the text stays within 2,000 bytes.
 const MAX_BYTES: usize = 1_999;
+
 const UNMET_SHOWN: usize = 5;
 
 pub fn prime(primer: &Primer) -> String {

@@ -1,11 +1,10 @@
 //! The receipt as Markdown, for a pull request. Text from the repository stays text in it.
 
-use super::findings::{self};
-use crate::app::finding::Severity;
+use super::findings;
 use crate::app::verify::receipt::{
     DocumentReceipt, ItemReceipt, Outcome, Proof, Receipt, TestProof,
 };
-use crate::app::verify::report::{Checked, Verified};
+use crate::app::verify::{Checked, Severity, Verified};
 use crate::store::text::{self, clip};
 
 /// Rows of one table or list. GitHub refuses a comment over 64 KiB.

@@ -1,8 +1,7 @@
 //! Moves and gates as text.
 
-use crate::app::garden::Gardening;
-use crate::app::gating::Checked;
-use crate::app::transition::Transition;
+use crate::app::moves::{Checked, Transition};
+use crate::app::notes::Gardening;
 use crate::cycle::gate::Gate;
 use crate::monitor::render;
 

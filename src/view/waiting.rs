@@ -1,7 +1,7 @@
 //! What waits for a person, and what was set aside, as text.
 
-use crate::app::inbox::{Inbox, Waiting};
-use crate::app::park::SetAside;
+use crate::app::moves::SetAside;
+use crate::app::reports::{Inbox, Waiting};
 use crate::store::text;
 
 pub fn inbox(inbox: &Inbox) -> String {

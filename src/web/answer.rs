@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
 use super::Site;
-use crate::app::App;
+use crate::app::project::Project;
 use crate::error::{Error, Kind, Result};
 
 pub type Answer = Result<Response, Failure>;
@@ -52,18 +52,18 @@ pub fn json(status: StatusCode, value: &impl Serialize) -> Response {
 }
 
 /// `value` serialises to an object.
-pub fn success(app: &App, value: impl Serialize) -> Response {
-    json(StatusCode::OK, &Success { success: true, value, warnings: app.take_warnings() })
+pub fn success(project: &Project, value: impl Serialize) -> Response {
+    json(StatusCode::OK, &Success { success: true, value, warnings: project.take_warnings() })
 }
 
 /// Files, git and gates block, so they get a thread of their own.
-pub async fn with_app<T: Send + 'static>(
+pub async fn with_project<T: Send + 'static>(
     site: Arc<Site>,
-    work: impl FnOnce(&Site, &App) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&Site, &Project) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let done = tokio::task::spawn_blocking(move || {
-        let app = site.app()?;
-        work(&site, &app).inspect_err(|error| app.undo_failed_step(error))
+        let project = site.project()?;
+        work(&site, &project).inspect_err(|error| project.undo_failed_step(error))
     })
     .await;
     done.unwrap_or_else(|fault| {
@@ -74,7 +74,8 @@ pub async fn with_app<T: Send + 'static>(
 /// Answers with what `read` finds.
 pub async fn reading<T: Serialize>(
     site: Arc<Site>,
-    read: impl FnOnce(&Site, &App) -> Result<T> + Send + 'static,
+    read: impl FnOnce(&Site, &Project) -> Result<T> + Send + 'static,
 ) -> Answer {
-    Ok(with_app(site, |site, app| read(site, app).map(|value| success(app, value))).await?)
+    Ok(with_project(site, |site, project| read(site, project).map(|value| success(project, value)))
+        .await?)
 }

@@ -17,8 +17,7 @@ use std::sync::Arc;
 use self::access::Access;
 use self::layout::force::LastLayout;
 use self::version::Version;
-use crate::app::App;
-use crate::app::caller::{Caller, Channel};
+use crate::app::project::{Caller, Channel, Project};
 use crate::error::{Error, Result};
 use crate::store::progress::Silent;
 
@@ -45,8 +44,8 @@ struct Site {
 }
 
 impl Site {
-    fn app(&self) -> Result<App> {
-        App::open(&self.root, self.caller.clone(), Box::new(Silent))
+    fn project(&self) -> Result<Project> {
+        Project::open(&self.root, self.caller.clone(), Box::new(Silent))
     }
 }
 
@@ -59,7 +58,7 @@ pub struct Server {
 
 impl Server {
     /// Whoever started `app` is the caller of every request.
-    pub fn bind(app: &App, options: Options) -> Result<Self> {
+    pub fn bind(project: &Project, options: Options) -> Result<Self> {
         let Options { host, port, allowed_hosts, memory_key, serves_board } = options;
         let bound = match port {
             Some(port) => TcpListener::bind((host, port)),
@@ -74,8 +73,8 @@ impl Server {
                 .hint("give another `--port` or `--host`; `--port 0` takes any free port")
         })?;
         let site = Site {
-            root: app.repo.root.clone(),
-            caller: Caller { channel: Channel::Web, ..app.caller.clone() },
+            root: project.repo.root.clone(),
+            caller: Caller { channel: Channel::Web, ..project.caller.clone() },
             access: Access::new(serves_board, memory_key, allowed_hosts)?,
             version: Version::default(),
             brain_layout: LastLayout::default(),

@@ -3,7 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::app::App;
+use crate::app::project::Project;
+use crate::app::reports::board;
 
 /// However large the project and however many tabs ask, looking takes a tenth of a core at most.
 const REST_FACTOR: u32 = 9;
@@ -17,12 +18,12 @@ struct Seen {
 }
 
 impl Version {
-    pub fn of(&self, app: &App) -> String {
+    pub fn of(&self, project: &Project) -> String {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let began = Instant::now();
         last.take_if(|seen| seen.good_until <= began);
         let seen = last.get_or_insert_with(|| {
-            let fingerprint = app.fingerprint();
+            let fingerprint = board::fingerprint(project);
             Seen { fingerprint, good_until: Instant::now() + began.elapsed() * REST_FACTOR }
         });
         format!("{:x}", seen.fingerprint)

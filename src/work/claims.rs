@@ -1,4 +1,4 @@
-//! Who holds which item. Claims are shared by all worktrees of a repository, and are written under
+//! Who holds which item. ClaimStore are shared by all worktrees of a repository, and are written under
 //! the lock.
 
 use std::path::PathBuf;
@@ -40,12 +40,12 @@ impl Claim {
     }
 }
 
-pub struct Claims {
+pub struct ClaimStore {
     /// The shared folder, then this worktree's own, which serves where a sandbox guards the first.
     folders: Vec<PathBuf>,
 }
 
-impl Claims {
+impl ClaimStore {
     pub fn of(repo: &Repo) -> Self {
         let mut folders = vec![repo.shared_dir(), repo.local_dir()];
         folders.dedup();

@@ -171,3 +171,9 @@ impl Item {
         self.doc.set(KEY, entries)
     }
 }
+
+/// Where an item stands, in words: `plan`, or `implement:tests`.
+pub fn place_label(node: Option<&str>, phase: Option<&str>) -> String {
+    let node = node.unwrap_or("backlog");
+    phase.map_or_else(|| node.to_owned(), |phase| format!("{node}:{phase}"))
+}

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::fields::{self, Priority, Status};
-use crate::error::{Problem, Result};
+use crate::error::{Error, Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
 use crate::store::time;
@@ -88,6 +88,15 @@ impl Item {
 
     pub fn is_open(&self) -> bool {
         self.status().is_open()
+    }
+
+    /// Refuses a change to an item that has ended.
+    pub fn require_open(&self) -> Result<()> {
+        if self.is_open() {
+            return Ok(());
+        }
+        Err(Error::refused("closed", format!("{} is {}", self.id, self.status().name()))
+            .hint(format!("to reopen it, run `sprag amend {} --reason R`", self.id)))
     }
 
     pub fn priority(&self) -> Priority {

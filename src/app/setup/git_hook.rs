@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::block::COMMENT;
-use super::{Written, exclude, is_tracked};
+use crate::clients::wiring::block::COMMENT;
+use crate::clients::wiring::draft::{Written, is_tracked};
+use crate::clients::wiring::exclude;
 use crate::error::{Error, Result};
 use crate::store::repo::Repo;
 use crate::store::{files, git};
 
 const NEW_SCRIPT: &str = "#!/bin/sh\n";
+
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
 
 pub struct GitHook {

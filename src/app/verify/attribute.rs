@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Verifier;
+use super::finding::Finding;
 use super::subject::Subject;
-use crate::app::finding::Finding;
-use crate::app::merge_driver::merge_lines;
+use super::verifier::Verifier;
+use crate::app::{claims, gates};
+use crate::clients::wiring::watched::paths;
 use crate::cycle::checks::built_in::{PATHS, is_path_waived};
-use crate::cycle::inspection::{Commands, Facts};
+use crate::cycle::inspection::Commands;
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::TestDelta;
@@ -19,6 +20,7 @@ use crate::store::{git, text, time};
 use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::merge::Sides;
+use crate::work::merge::lines::merge_lines;
 
 /// More files than this are counted in one finding.
 const MAX_LISTED: usize = 20;
@@ -53,7 +55,7 @@ impl Verifier<'_> {
         self.mark_shared(subjects, &loose);
 
         self.excuse_work_elsewhere(&mut loose)?;
-        let paths = &self.app.config.paths;
+        let paths = &self.project.config.paths;
         loose.retain(|path, _| {
             !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free)
                 && !self.adds_wiring(path)
@@ -77,7 +79,7 @@ impl Verifier<'_> {
         let mut pending: Vec<&Change> = records.iter().map(|(_, record)| record).collect();
         // A version that another item went on from is in that item's.
         pending.retain(|record| !records.iter().any(|(_, later)| later.before == record.after));
-        let text = |blob: &str| self.range.text(self.app, path, blob);
+        let text = |blob: &str| self.range.text(self.project, path, blob);
         let merged = || {
             let base = text(&change.before)?;
             pending.iter().try_fold(base.clone(), |ours, record| {
@@ -105,14 +107,14 @@ impl Verifier<'_> {
         let codes = |at: Position<'_>| {
             at.has_reached_code(&item.history()) || self.look(item, at).plan().is_spiking
         };
-        item.evidence().base.is_some() && self.app.position(item).is_ok_and(codes)
+        item.evidence().base.is_some() && self.project.position(item).is_ok_and(codes)
     }
 
     /// The changes that the item's phases so far allow, or that were waived for it.
     fn allowed_to(&self, item: &Item, changes: &Changes) -> Result<Changes> {
         let mut changes = self.since_start(item, changes);
         let strays = self
-            .look(item, self.app.position(item)?)
+            .look(item, self.project.position(item)?)
             .given(changes.clone(), TestDelta::default())
             .strays()?;
         changes.retain(|path, _| !strays.contains(path) || is_path_waived(item, path));
@@ -121,7 +123,7 @@ impl Verifier<'_> {
 
     /// The changes, less those that were there when the item started, as far as this clone can tell.
     fn since_start(&self, item: &Item, changes: &Changes) -> Changes {
-        let (root, base) = (&self.app.repo.root, item.evidence().base.unwrap_or_default());
+        let (root, base) = (&self.project.repo.root, item.evidence().base.unwrap_or_default());
         let commit = base
             .commit
             .as_ref()
@@ -180,17 +182,20 @@ impl Verifier<'_> {
         if !self.range.is_staged() || loose.is_empty() {
             return Ok(());
         }
-        if self.app.repo.is_merging() {
+        if self.project.repo.is_merging() {
             loose.clear();
         }
-        for (_, item) in self.app.items_here().iter().filter(|(_, item)| self.writes_code(item)) {
-            let look = self.app.inspect(item, self.app.position(item)?, Commands::AtHand)?;
+        for (_, item) in
+            claims::items_here(self.project).iter().filter(|(_, item)| self.writes_code(item))
+        {
+            let look =
+                gates::inspect(self.project, item, self.project.position(item)?, Commands::AtHand)?;
             let strays = look.given(loose.clone(), TestDelta::default()).strays()?;
             loose.retain(|path, _| strays.contains(path) && !is_path_waived(item, path));
         }
-        let head = git::text(&self.app.repo.root, &["log", "-1", "--format=%cI"]);
+        let head = git::text(&self.project.repo.root, &["log", "-1", "--format=%cI"]);
         let since = head.and_then(|at| time::parse(&at)).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
-        for theirs in self.app.finished_changes(since)? {
+        for theirs in self.project.finished_changes(since)? {
             loose.retain(|path, change| {
                 theirs.get(path).is_none_or(|their| their.after != change.after)
             });
@@ -201,7 +206,7 @@ impl Verifier<'_> {
     /// Takes the loose changes that were made since a started item began, and blames it for them.
     fn out_of_phase(&self, item: &Item, loose: &mut Changes) -> Vec<Finding> {
         let started = self
-            .app
+            .project
             .position(item)
             .ok()
             .filter(|at| at.node_index > 0 && item.evidence().base.is_some());
@@ -226,9 +231,9 @@ impl Verifier<'_> {
 
     /// Whether a client's settings gained sprag's entries, as by `init --agent`.
     fn adds_wiring(&self, path: &str) -> bool {
-        let is_wiring = crate::app::guard::settings::paths().any(|wiring| wiring == path);
+        let is_wiring = paths().any(|wiring| wiring == path);
         let names_sprag = |blob: &str| {
-            self.range.text(self.app, path, blob).is_some_and(|text| text.contains("sprag"))
+            self.range.text(self.project, path, blob).is_some_and(|text| text.contains("sprag"))
         };
         is_wiring
             && self
@@ -241,7 +246,7 @@ impl Verifier<'_> {
     /// `files` pairs each path with the item that had closed on another version of it.
     fn without_item(&self, files: Vec<(Option<String>, String)>) -> Vec<Finding> {
         let is_error =
-            self.app.config.verify.no_item == Strictness::Error && self.range.was_adopted;
+            self.project.config.verify.no_item == Strictness::Error && self.range.was_adopted;
         let finding = |path: &str, message: String| {
             Finding::at("no-item", path, 1, message)
                 .error_if(is_error)

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::finding::Finding;
 use super::gates::{self, Passed};
 use super::range::Scope;
 use super::subject::Subject;
-use super::{Verifier, test_changes};
-use crate::app::finding::Finding;
-
+use super::test_changes;
+use super::verifier::Verifier;
+use crate::app::gates::GateFacts;
 use crate::cycle::criterion::Recheck;
 use crate::cycle::gate::{Excuse, Excused};
 use crate::cycle::inspection::{Commands, Inspection};
@@ -43,18 +44,18 @@ impl Verifier<'_> {
                 evidence.tests.iter_mut().for_each(|tests| tests.failed.clear())
             })?;
         }
-        let commands = Commands::Run(&*self.app.progress);
+        let commands = Commands::Run(&*self.project.progress);
         let look = Inspection::new(
-            &self.app.workspace,
-            self.app.workflow()?,
-            self.app,
+            &self.project.workspace,
+            self.project.workflow()?,
+            GateFacts::of(self.project),
             &item,
             position,
             commands,
         )
         .given(
             self.changes_under_test(subject),
-            test_changes::delta(self.app, self.range, subject),
+            test_changes::delta(self.project, self.range, subject),
         );
         for Passed { node, criterion } in due {
             let verdict = look.judge(node, criterion);
@@ -69,7 +70,7 @@ impl Verifier<'_> {
             reruns.findings.push(Finding::unmet(kind, &item, &verdict));
         }
         let (excused, remarks) = look.asides();
-        remarks.into_iter().for_each(|remark| self.app.warn(remark));
+        remarks.into_iter().for_each(|remark| self.project.warn(remark));
         for excused in excused.iter().filter(|excused| reruns.seen.insert(excused.test.clone())) {
             reruns.findings.push(self.excused(excused)?);
         }
@@ -94,7 +95,7 @@ impl Verifier<'_> {
             return Ok(finding("flaky", "failed and then passed").warning());
         }
         // With no revision given the base may be the very commit that broke it.
-        let filed = self.app.catalog()?.summaries(Selection::OpenFiledForTests)?;
+        let filed = self.project.catalog()?.summaries(Selection::OpenFiledForTests)?;
         let is_filed = filed.iter().any(|item| item.filed_for.as_ref() == Some(test));
         Ok(finding("already-broken", "fails, as it does at the base")
             .error_if(self.range.scope == Scope::Everything && !is_filed))

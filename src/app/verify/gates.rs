@@ -1,12 +1,12 @@
 //! Judges again every gate that an item's history says it passed.
 
+use super::finding::Finding;
 use super::range::Scope;
 use super::report::Attested;
 use super::subject::Subject;
-use super::{Verifier, test_changes};
-use crate::app::finding::Finding;
-use crate::cycle::checks::built_in;
-use crate::cycle::checks::built_in::{CONFIRMED, PATHS};
+use super::test_changes;
+use super::verifier::Verifier;
+use crate::cycle::checks::built_in::{self, CONFIRMED, PATHS};
 use crate::cycle::criterion::{Criterion, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -72,7 +72,7 @@ impl Verifier<'_> {
     /// Everything but the commands.
     pub(super) fn judge_gates(&self, subject: &Subject, position: Position<'_>) -> Result<Judged> {
         let item = &subject.item;
-        let delta = test_changes::delta(self.app, self.range, subject);
+        let delta = test_changes::delta(self.project, self.range, subject);
         let look = self.look(item, position).given(subject.changes.clone(), delta);
         let mut judged = Judged::default();
         for passed in passed(item, position).into_iter().filter(|passed| !passed.is_waived(item)) {

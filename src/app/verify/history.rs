@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::finding::Finding;
+use super::gate_history;
 use super::range::Range;
 use super::subject::Subject;
-use crate::app::finding::Finding;
-use crate::app::trail;
 use crate::cycle::workflow::Workflow;
 use crate::work::fields::Status;
 use crate::work::history::Visit;
@@ -20,7 +20,7 @@ pub fn losses(item: &Item, past: &Item) -> Vec<Finding> {
             .hint(format!("restore `{key}` from git"))
     };
     let mut findings = Vec::new();
-    if trail::is_tracked(past) {
+    if gate_history::is_tracked(past) {
         let visit = lost_visit(&past.history(), &item.history());
         findings.extend(visit.map(|node| lost("node_history", format!("the record of {node}"))));
     }
@@ -121,7 +121,8 @@ pub fn removals(range: &Range, subjects: &[Subject], unreadable: &[Finding]) -> 
     let gone =
         range.past.items().filter(|old| range.base.is_ancestor && !known.contains(old.path()));
     gone.map(|old| {
-        let was_under_way = old.is_open() && trail::is_tracked(old) && old.history().len() > 1;
+        let was_under_way =
+            old.is_open() && gate_history::is_tracked(old) && old.history().len() > 1;
         Finding::at(REWRITTEN, old.path(), 1, format!("the work file of {} was removed", old.id))
             .about(&old.id)
             .error_if(was_under_way)

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::app::App;
-use crate::app::past::Past;
+use super::past::Past;
+use super::staged;
+use crate::app::project::Project;
 use crate::error::{Error, Result};
 use crate::store::branches::USUAL_DEFAULTS;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
@@ -28,8 +29,8 @@ pub struct Base {
 }
 
 impl Base {
-    pub fn of(app: &App, scope: &Scope) -> Result<Self> {
-        let root = &app.repo.root;
+    pub fn of(project: &Project, scope: &Scope) -> Result<Self> {
+        let root = &project.repo.root;
         let head = git::commit(root, "HEAD");
         if head.is_none() {
             // Git may be refusing the repository itself, as it does one that another user owns.
@@ -61,7 +62,7 @@ impl Base {
         };
         let commit = fork(&judge).or_else(|| is_parent().then(|| judge.clone()));
         if commit.is_none() {
-            app.warn(format!(
+            project.warn(format!(
                 "this clone does not show where HEAD left {revision}, so the two are compared as they are; `git fetch --unshallow` makes it exact"
             ));
         }
@@ -87,23 +88,25 @@ pub struct Range {
 }
 
 impl Range {
-    pub fn read(app: &App, scope: Scope, base: Base, was_adopted: bool) -> Result<Self> {
-        let (paths, commit) = (&app.config.paths, base.commit.as_deref());
+    pub fn read(project: &Project, scope: Scope, base: Base, was_adopted: bool) -> Result<Self> {
+        let (paths, commit) = (&project.config.paths, base.commit.as_deref());
         let (mut changes, past, files);
         if scope == Scope::Staged {
-            changes = super::staged::changes(&app.repo, commit)?;
-            past = Past::read(&app.repo.root, paths, &changes, |_, _| false)?;
-            files = super::staged::files(&app.repo)?;
+            changes = staged::changes(&project.repo, commit)?;
+            past = Past::read(&project.repo.root, paths, &changes, |_, _| false)?;
+            files = staged::files(&project.repo)?;
         } else {
-            let tree = app.workspace.tree()?;
+            let tree = project.workspace.tree()?;
             changes = tree.dirty.clone();
             if let Some(head) = &tree.head {
-                for (path, Change { before, .. }) in tree::between(&app.repo.root, commit, head)? {
+                for (path, Change { before, .. }) in
+                    tree::between(&project.repo.root, commit, head)?
+                {
                     let after = tree.blob(&path).to_owned();
                     changes.insert(path, Change { before, after });
                 }
             }
-            past = Past::of_worktree(&app.repo, paths, commit)?;
+            past = Past::of_worktree(&project.repo, paths, commit)?;
             files =
                 tree.paths().map(|path| (path.to_owned(), tree.blob(path).to_owned())).collect();
         }
@@ -124,19 +127,19 @@ impl Range {
     }
 
     /// What `path` held as `blob`, an absent file being empty; `None` if this clone lacks it.
-    pub fn bytes(&self, app: &App, path: &str, blob: &str) -> Option<Vec<u8>> {
+    pub fn bytes(&self, project: &Project, path: &str, blob: &str) -> Option<Vec<u8>> {
         let on_disk = || {
             let is_there = !self.is_staged() && self.blob_now(path) == blob;
-            is_there.then(|| std::fs::read(app.repo.path(path)).ok())?
+            is_there.then(|| std::fs::read(project.repo.path(path)).ok())?
         };
         if blob == ABSENT {
             Some(Vec::new())
         } else {
-            on_disk().or_else(|| app.workspace.blob_bytes(blob))
+            on_disk().or_else(|| project.workspace.blob_bytes(blob))
         }
     }
 
-    pub fn text(&self, app: &App, path: &str, blob: &str) -> Option<String> {
-        self.bytes(app, path, blob).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    pub fn text(&self, project: &Project, path: &str, blob: &str) -> Option<String> {
+        self.bytes(project, path, blob).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 }

@@ -3,9 +3,9 @@
 
 use serde::Serialize;
 
+use super::finding::{self, Finding, Severity};
 use super::receipt::Receipt;
 use super::subject::Subject;
-use crate::app::finding::{self, Finding, Severity};
 use crate::cycle::approval::CONFIRMATION;
 use crate::store::config::{Approver, Config};
 use crate::work::item::Item;

@@ -2,50 +2,46 @@
 
 use serde_json::json;
 
+use super::finding::Finding;
 use super::range::Range;
-use crate::app::App;
-use crate::app::finding::Finding;
-use crate::app::settings::flatten;
+use crate::app::project::Project;
 use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH, Workflow};
 use crate::error::Result;
-use crate::store::config::{CONFIG_PATH, Config};
+use crate::store::config::{self, CONFIG_PATH, Config};
 use crate::store::{git, text};
 
-impl App {
-    /// The rules at a commit; `None` if the project had none.
-    pub(super) fn rules_at(&self, commit: Option<&str>) -> Option<Result<(Config, Workflow)>> {
-        let commit = commit?;
-        let config = Config::parse(&git::file_at(&self.repo.root, commit, CONFIG_PATH)?);
-        let workflow = Workflow::load_with(|path| Ok(git::file_at(&self.repo.root, commit, path)));
-        Some(config.and_then(|config| Ok((config, workflow?))))
-    }
+/// The rules at a commit; `None` if the project had none.
+pub fn rules_at(project: &Project, commit: Option<&str>) -> Option<Result<(Config, Workflow)>> {
+    let commit = commit?;
+    let config = Config::parse(&git::file_at(&project.repo.root, commit, CONFIG_PATH)?);
+    let workflow = Workflow::load_with(|path| Ok(git::file_at(&project.repo.root, commit, path)));
+    Some(config.and_then(|config| Ok((config, workflow?))))
+}
 
-    /// One finding for each file of rules that differs from the base's.
-    pub(super) fn changed_rules(&self, range: &Range) -> Vec<Finding> {
-        let Some(commit) = range.base.commit.as_ref().filter(|_| range.was_adopted) else {
-            return Vec::new();
+/// One finding for each file of rules that differs from the base's.
+pub fn changed_rules(project: &Project, range: &Range) -> Vec<Finding> {
+    let Some(commit) = range.base.commit.as_ref().filter(|_| range.was_adopted) else {
+        return Vec::new();
+    };
+    let now = |path: &str| match range.is_staged() {
+        true => range.files.get(path).and_then(|blob| range.text(project, path, blob)),
+        false => project.repo.read(path).ok().flatten(),
+    };
+    let changed = |path: &str| {
+        let [then, now] = [git::file_at(&project.repo.root, commit, path), now(path)]
+            .map(Option::unwrap_or_default);
+        if then.lines().eq(now.lines()) {
+            return None;
+        }
+        let line = then.lines().zip(now.lines()).take_while(|(then, now)| then == now).count() + 1;
+        let what = match path {
+            CONFIG_PATH => changed_settings(&then, &now)?,
+            _ => "the workflow changed".to_owned(),
         };
-        let now = |path: &str| match range.is_staged() {
-            true => range.files.get(path).and_then(|blob| range.text(self, path, blob)),
-            false => self.repo.read(path).ok().flatten(),
-        };
-        let changed = |path: &str| {
-            let [then, now] = [git::file_at(&self.repo.root, commit, path), now(path)]
-                .map(Option::unwrap_or_default);
-            if then.lines().eq(now.lines()) {
-                return None;
-            }
-            let line =
-                then.lines().zip(now.lines()).take_while(|(then, now)| then == now).count() + 1;
-            let what = match path {
-                CONFIG_PATH => changed_settings(&then, &now)?,
-                _ => "the workflow changed".to_owned(),
-            };
-            let message = format!("{what}; this change is judged by the rules from before it");
-            Some(Finding::at("workflow-changed", path, line, message).warning())
-        };
-        [CONFIG_PATH, WORKFLOW_PATH].into_iter().chain(BINDINGS_PATHS).filter_map(changed).collect()
-    }
+        let message = format!("{what}; this change is judged by the rules from before it");
+        Some(Finding::at("workflow-changed", path, line, message).warning())
+    };
+    [CONFIG_PATH, WORKFLOW_PATH].into_iter().chain(BINDINGS_PATHS).filter_map(changed).collect()
 }
 
 /// `None` where only comments or layout differ.
@@ -53,9 +49,9 @@ fn changed_settings(then: &str, now: &str) -> Option<String> {
     let (Ok(then), Ok(now)) = (Config::parse(then), Config::parse(now)) else {
         return Some("the config changed".to_owned());
     };
-    let before = flatten("", &json!(then));
+    let before = config::flatten("", &json!(then));
     let differing =
-        flatten("", &json!(now)).into_iter().filter(|setting| !before.contains(setting));
+        config::flatten("", &json!(now)).into_iter().filter(|setting| !before.contains(setting));
     let settings: Vec<String> = differing
         .map(|(key, value)| format!("`{key}` is now {}", text::clip(&value.to_string(), 80)))
         .collect();

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::audit;
+use super::finding::Finding;
+use super::past::is_item_path;
 use super::range::{Range, Scope};
 use super::staged::Excerpt;
-use crate::app::App;
-use crate::app::audit::library::ids_in_path;
-use crate::app::finding::Finding;
-use crate::app::past::is_item_path;
+use crate::app::claims;
+use crate::app::project::Project;
 use crate::cycle::workflow::{BINDINGS_PATHS, WORKFLOW_PATH};
 use crate::error::Result;
 use crate::store::document::Document;
@@ -41,122 +42,122 @@ impl Subject {
     }
 }
 
-impl App {
-    /// The items in scope, oldest end first, and the faults of the files that cannot be items.
-    pub(super) fn subjects(
-        &self,
-        range: &Range,
-        mut excerpt: Option<&mut Excerpt>,
-    ) -> Result<(Vec<Subject>, Vec<Finding>)> {
-        let repo = excerpt.as_ref().map_or_else(|| self.repo.clone(), |excerpt| excerpt.repo());
-        let mut fetch = |paths: Vec<&String>| {
-            let staged = paths.into_iter().filter(|path| range.files.contains_key(*path));
-            excerpt.as_mut().map_or(Ok(()), |excerpt| excerpt.add(staged))
-        };
-        fetch(range.past.texts.keys().collect())?;
-        let touched = self.touched_work_files(range, &repo)?;
-        fetch(touched.iter().collect())?;
-        let mut paths = touched.clone();
-        if range.scope == Scope::Everything {
-            paths.extend(self.work_files_under_present_rules()?);
-        }
-
-        let (mut subjects, mut findings) = (Vec::new(), Vec::new());
-        for path in &paths {
-            match Item::load(&repo, path) {
-                Ok(Some(item)) => subjects.push(Subject {
-                    past: range.past.version_of(&item).cloned(),
-                    is_touched: touched.contains(path),
-                    changes: Changes::new(),
-                    shared: BTreeSet::new(),
-                    item,
-                }),
-                Ok(None) => {}
-                Err(problem) => findings.push(problem.into()),
-            }
-        }
-        if range.is_staged() {
-            fetch(self.staged_documents(range, &subjects))?;
-        }
-        for Subject { item, .. } in &subjects {
-            findings.extend(self.duplicate(range, item)?);
-        }
-        subjects.sort_by_cached_key(|subject| (subject.item.is_open(), subject.item.finished_at()));
-        Ok((subjects, findings))
+/// The items in scope, oldest end first, and the faults of the files that cannot be items.
+pub fn pick_subjects(
+    project: &Project,
+    range: &Range,
+    mut excerpt: Option<&mut Excerpt>,
+) -> Result<(Vec<Subject>, Vec<Finding>)> {
+    let repo = excerpt.as_ref().map_or_else(|| project.repo.clone(), |excerpt| excerpt.repo());
+    let mut fetch = |paths: Vec<&String>| {
+        let staged = paths.into_iter().filter(|path| range.files.contains_key(*path));
+        excerpt.as_mut().map_or(Ok(()), |excerpt| excerpt.add(staged))
+    };
+    fetch(range.past.texts.keys().collect())?;
+    let touched = touched_work_files(project, range, &repo)?;
+    fetch(touched.iter().collect())?;
+    let mut paths = touched.clone();
+    if range.scope == Scope::Everything {
+        paths.extend(work_files_under_present_rules(project)?);
     }
 
-    fn touched_work_files(&self, range: &Range, repo: &Repo) -> Result<BTreeSet<String>> {
-        let catalog = self.checked_catalog()?;
-        let mut paths: BTreeSet<String> =
-            self.items_here().into_iter().map(|(_, item)| item.path().to_owned()).collect();
-        for (path, then) in &range.past.texts {
-            if is_item_path(&self.config.paths, path) {
-                // Somebody's notes may be named like a work file.
-                let reading = Reading::of(repo, path);
-                paths.extend(
-                    (reading.summary.is_some() || !reading.problems.is_empty())
-                        .then(|| path.clone()),
-                );
-                continue;
-            }
-            let texts = [then.clone(), repo.read(path).ok().flatten()].into_iter().flatten();
-            let named = texts.filter_map(|text| {
-                Some(Document::parse(path, text).ok()?.field("backlog_id")?.to_owned())
-            });
-            for id in named.chain(ids_in_path(path)) {
-                paths.extend(catalog.paths_of(&id)?);
-            }
+    let (mut subjects, mut findings) = (Vec::new(), Vec::new());
+    for path in &paths {
+        match Item::load(&repo, path) {
+            Ok(Some(item)) => subjects.push(Subject {
+                past: range.past.version_of(&item).cloned(),
+                is_touched: touched.contains(path),
+                changes: Changes::new(),
+                shared: BTreeSet::new(),
+                item,
+            }),
+            Ok(None) => {}
+            Err(problem) => findings.push(problem.into()),
         }
-        Ok(paths)
     }
-
-    /// Every work file but the finished ones that are older than the last change to the workflow.
-    fn work_files_under_present_rules(&self) -> Result<Vec<String>> {
-        let catalog = self.checked_catalog()?;
-        let log = ["log", "-1", "--diff-filter=M", "--format=%H", "--", WORKFLOW_PATH];
-        let later: Option<HashSet<String>> =
-            git::text(&self.repo.root, &[&log[..], &BINDINGS_PATHS].concat())
-                .and_then(|commit| tree::between(&self.repo.root, Some(&commit), "HEAD").ok())
-                .map(|changes| changes.into_keys().collect());
-        let is_due = |item: &Summary| {
-            item.status.is_open()
-                || item.is_provisional
-                || later.as_ref().is_none_or(|later| later.contains(&item.path))
-        };
-        let readable =
-            catalog.summaries(Selection::All)?.into_iter().filter(is_due).map(|item| item.path);
-        Ok(readable.chain(catalog.problems()?.into_iter().map(|problem| problem.path)).collect())
+    if range.is_staged() {
+        fetch(staged_documents(project, range, &subjects))?;
     }
-
-    /// The staged files that the gates of these items may read.
-    fn staged_documents<'a>(&self, range: &'a Range, subjects: &[Subject]) -> Vec<&'a String> {
-        let paths = &self.config.paths;
-        let ids: HashSet<String> = subjects.iter().map(|subject| subject.item.key()).collect();
-        let links =
-            subjects.iter().filter_map(|subject| subject.item.doc.fields().get("cycle_docs"));
-        let links: HashSet<&str> = links
-            .flat_map(|links| links.entries())
-            .flat_map(|(_, link)| link.items())
-            .filter_map(|link| link.text())
-            .collect();
-        let is_read = |path: &&String| {
-            links.contains(path.as_str())
-                || globs::is_under(path, &paths.templates)
-                || (path.ends_with(".md")
-                    && ids_in_path(path).any(|id| ids.contains(&id.to_lowercase())))
-        };
-        range.files.keys().filter(|_| !subjects.is_empty()).filter(is_read).collect()
+    for Subject { item, .. } in &subjects {
+        findings.extend(duplicate_id_finding(project, range, item)?);
     }
+    subjects.sort_by_cached_key(|subject| (subject.item.is_open(), subject.item.finished_at()));
+    Ok((subjects, findings))
+}
 
-    fn duplicate(&self, range: &Range, item: &Item) -> Result<Option<Finding>> {
-        let mut others = self.catalog()?.paths_of(&item.id)?;
-        others.retain(|path| {
-            path != item.path() && (!range.is_staged() || range.files.contains_key(path))
+fn touched_work_files(project: &Project, range: &Range, repo: &Repo) -> Result<BTreeSet<String>> {
+    let catalog = project.checked_catalog()?;
+    let mut paths: BTreeSet<String> =
+        claims::items_here(project).into_iter().map(|(_, item)| item.path().to_owned()).collect();
+    for (path, then) in &range.past.texts {
+        if is_item_path(&project.config.paths, path) {
+            // Somebody's notes may be named like a work file.
+            let reading = Reading::of(repo, path);
+            paths.extend(
+                (reading.summary.is_some() || !reading.problems.is_empty()).then(|| path.clone()),
+            );
+            continue;
+        }
+        let texts = [then.clone(), repo.read(path).ok().flatten()].into_iter().flatten();
+        let named = texts.filter_map(|text| {
+            Some(Document::parse(path, text).ok()?.field("backlog_id")?.to_owned())
         });
-        let message = format!("{} is also the ID of {}", item.id, text::some_of(&others, 3));
-        Ok((!others.is_empty()).then(|| {
-            Finding::on("duplicate-id", item, "id", message)
-                .hint("give one of them another `id`, or run `sprag audit --fix`")
-        }))
+        for id in named.chain(audit::ids_in_path(path)) {
+            paths.extend(catalog.paths_of(&id)?);
+        }
     }
+    Ok(paths)
+}
+
+/// Every work file but the finished ones that are older than the last change to the workflow.
+fn work_files_under_present_rules(project: &Project) -> Result<Vec<String>> {
+    let catalog = project.checked_catalog()?;
+    let log = ["log", "-1", "--diff-filter=M", "--format=%H", "--", WORKFLOW_PATH];
+    let later: Option<HashSet<String>> =
+        git::text(&project.repo.root, &[&log[..], &BINDINGS_PATHS].concat())
+            .and_then(|commit| tree::between(&project.repo.root, Some(&commit), "HEAD").ok())
+            .map(|changes| changes.into_keys().collect());
+    let is_due = |item: &Summary| {
+        item.status.is_open()
+            || item.is_provisional
+            || later.as_ref().is_none_or(|later| later.contains(&item.path))
+    };
+    let readable =
+        catalog.summaries(Selection::All)?.into_iter().filter(is_due).map(|item| item.path);
+    Ok(readable.chain(catalog.problems()?.into_iter().map(|problem| problem.path)).collect())
+}
+
+/// The staged files that the gates of these items may read.
+fn staged_documents<'a>(
+    project: &Project,
+    range: &'a Range,
+    subjects: &[Subject],
+) -> Vec<&'a String> {
+    let paths = &project.config.paths;
+    let ids: HashSet<String> = subjects.iter().map(|subject| subject.item.key()).collect();
+    let links = subjects.iter().filter_map(|subject| subject.item.doc.fields().get("cycle_docs"));
+    let links: HashSet<&str> = links
+        .flat_map(|links| links.entries())
+        .flat_map(|(_, link)| link.items())
+        .filter_map(|link| link.text())
+        .collect();
+    let is_read = |path: &&String| {
+        links.contains(path.as_str())
+            || globs::is_under(path, &paths.templates)
+            || (path.ends_with(".md")
+                && audit::ids_in_path(path).any(|id| ids.contains(&id.to_lowercase())))
+    };
+    range.files.keys().filter(|_| !subjects.is_empty()).filter(is_read).collect()
+}
+
+fn duplicate_id_finding(project: &Project, range: &Range, item: &Item) -> Result<Option<Finding>> {
+    let mut others = project.catalog()?.paths_of(&item.id)?;
+    others.retain(|path| {
+        path != item.path() && (!range.is_staged() || range.files.contains_key(path))
+    });
+    let message = format!("{} is also the ID of {}", item.id, text::some_of(&others, 3));
+    Ok((!others.is_empty()).then(|| {
+        Finding::on("duplicate-id", item, "id", message)
+            .hint("give one of them another `id`, or run `sprag audit --fix`")
+    }))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::range::Range;
 use super::subject::Subject;
-use crate::app::App;
+use crate::app::project::Project;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::source;
@@ -13,8 +13,8 @@ use crate::store::globs;
 use crate::store::tree::{Change, Changes};
 
 /// Whether a file is a test, or code that may hold tests.
-pub fn may_hold_tests(app: &App, path: &str) -> bool {
-    let paths = &app.config.paths;
+pub fn may_hold_tests(project: &Project, path: &str) -> bool {
+    let paths = &project.config.paths;
     match FileKind::of(paths, path) {
         FileKind::Test => true,
         FileKind::Code => globs::any(&paths.inline_tests, path),
@@ -25,7 +25,7 @@ pub fn may_hold_tests(app: &App, path: &str) -> bool {
 /// A file's text before and after the item. A squash or a shallow clone may have lost either, and
 /// then the range's own ends stand in, unless other work is mixed into them.
 pub fn texts(
-    app: &App,
+    project: &Project,
     range: &Range,
     subject: &Subject,
     path: &str,
@@ -34,21 +34,21 @@ pub fn texts(
     let is_shared = subject.shared.contains(path);
     let read = |own: &str, stand_in: &str| {
         range
-            .text(app, path, own)
-            .or_else(|| (!is_shared).then(|| range.text(app, path, stand_in))?)
+            .text(project, path, own)
+            .or_else(|| (!is_shared).then(|| range.text(project, path, stand_in))?)
     };
     Some((read(&change.before, range.blob_then(path))?, read(&change.after, range.blob_now(path))?))
 }
 
-pub fn delta(app: &App, range: &Range, subject: &Subject) -> TestDelta {
+pub fn delta(project: &Project, range: &Range, subject: &Subject) -> TestDelta {
     if subject.is_settled() {
         return TestDelta::default();
     }
     let (mut known, mut readable) = (HashMap::new(), Changes::new());
     for (path, change) in &subject.changes {
         let is_mixed = subject.item.is_open() && subject.shared.contains(path);
-        let read = match may_hold_tests(app, path) {
-            true => texts(app, range, subject, path, change).filter(|_| !is_mixed),
+        let read = match may_hold_tests(project, path) {
+            true => texts(project, range, subject, path, change).filter(|_| !is_mixed),
             false => Some(Default::default()),
         };
         if let Some(read) = read {
@@ -57,14 +57,14 @@ pub fn delta(app: &App, range: &Range, subject: &Subject) -> TestDelta {
         }
     }
     let known = RefCell::new(known);
-    let mut delta = TestDelta::of(&app.config.paths, &readable, |path, _| {
+    let mut delta = TestDelta::of(&project.config.paths, &readable, |path, _| {
         known.borrow_mut().remove(path).unwrap_or_default()
     });
     // A test that reached the base in an earlier change is no difference, and is unchanged all the same.
     for (key, frozen) in subject.item.evidence().tests.unwrap_or_default().files {
         let path = file_of(&key);
         let is_as_frozen = || {
-            let text = range.text(app, path, range.blob_now(path)).unwrap_or_default();
+            let text = range.text(project, path, range.blob_now(path)).unwrap_or_default();
             source::fingerprint(&text) == frozen
                 || source::definitions(&text).iter().any(|test| test.fingerprint == frozen)
         };

@@ -1,7 +1,7 @@
 //! `sprag brain deposit`.
 
 use super::note_type;
-use crate::app::brain::deposit::Deposit;
+use crate::app::notes::{self, Deposit};
 use crate::brain::id::NoteType;
 use crate::cli::context::Context;
 use crate::cli::ui;
@@ -41,21 +41,15 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let Args { title, kind, tags, links, body, draft, summary, unanswered, for_item } = args;
-    let app = context.app()?;
+    let project = context.project()?;
     let body = match draft {
-        Some(draft) => app.draft_body(&draft)?,
+        Some(draft) => notes::draft_body(project, &draft)?,
         None => context.long_text(body.unwrap_or_default())?,
     };
-    let deposited = app.deposit(&Deposit {
-        title,
-        kind: Some(kind),
-        tags,
-        links,
-        body,
-        summary,
-        unanswered,
-        for_item,
-    })?;
+    let deposited = notes::deposit(
+        project,
+        &Deposit { title, kind: Some(kind), tags, links, body, summary, unanswered, for_item },
+    )?;
     context.emit(&deposited, |deposited| {
         deposited.warnings.iter().for_each(|warning| ui::warn(warning));
         view::brain::deposited(deposited)

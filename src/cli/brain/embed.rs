@@ -1,5 +1,6 @@
 //! `sprag brain embed`.
 
+use crate::app::notes::embed;
 use crate::cli::context::Context;
 use crate::error::Result;
 
@@ -16,11 +17,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
+    let project = context.project()?;
     let done = if args.off {
-        app.stop_embedding()?
+        embed::stop_embedding(project)?
     } else {
-        app.embed(args.model.as_deref(), context.directory())?
+        embed::embed(project, args.model.as_deref(), context.directory())?
     };
     context.emit(&done, |done| match &done.model {
         Some(model) => {

@@ -1,6 +1,7 @@
 //! `sprag brain maintain`.
 
 use super::{commit_line, list_line, problem_lines};
+use crate::app::notes;
 use crate::brain::id::listed;
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -14,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.maintain_brain(&args.reviewed)?, |done| {
+    context.emit(&notes::maintain_brain(context.project()?, &args.reviewed)?, |done| {
         let unlinked =
             done.unlinked.iter().map(|note| format!("{} ({})", note.id, listed(&note.mentions)));
         let variants = done

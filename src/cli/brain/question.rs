@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use crate::app::notes;
 use crate::brain::index::questions::Question;
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -46,7 +47,7 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
+    let project = context.project()?;
     let one = |question| context.emit(&json!({ "question": question }), |_| line(&question));
     let many = |questions: Vec<Question>, none: &str| {
         let text = |_: &_| {
@@ -55,19 +56,29 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         context.emit(&json!({ "questions": questions }), text)
     };
     match args.action {
-        Some(Action::Add { question, source }) => {
-            one(app.add_question(&question, source.as_deref().unwrap_or_else(|| app.actor()))?)
-        }
+        Some(Action::Add { question, source }) => one(notes::add_question(
+            project,
+            &question,
+            source.as_deref().unwrap_or_else(|| project.actor()),
+        )?),
         Some(Action::Move { question, status, answer }) => {
             let answer = answer.map(|answer| context.long_text(answer)).transpose()?;
-            one(app.move_question(&question, &status.to_lowercase(), answer.as_deref())?)
+            one(notes::move_question(
+                project,
+                &question,
+                &status.to_lowercase(),
+                answer.as_deref(),
+            )?)
         }
         Some(Action::Seed { file }) => many(
-            app.seed_questions(file.map(|file| context.directory().join(file)).as_deref())?,
+            notes::seed_questions(
+                project,
+                file.map(|file| context.directory().join(file)).as_deref(),
+            )?,
             "no new questions",
         ),
         None => many(
-            app.questions()?
+            notes::open_brain_questions(project)?
                 .into_iter()
                 .filter(|question| args.all || !question.is_settled())
                 .collect(),

@@ -1,6 +1,7 @@
 //! `sprag brain retire`.
 
 use super::{commit_line, list_line};
+use crate::app::notes;
 use crate::cli::context::Context;
 use crate::error::Result;
 
@@ -18,10 +19,13 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let retired =
-        context.app()?.retire_note(&args.id, &args.reason, args.into.as_deref(), |question| {
-            context.confirm(question)
-        })?;
+    let retired = notes::retire_note(
+        context.project()?,
+        &args.id,
+        &args.reason,
+        args.into.as_deref(),
+        |question| context.confirm(question),
+    )?;
     context.emit(&retired, |retired| {
         let place = retired.path.as_ref().map(|path| format!(" to {path}")).unwrap_or_default();
         let head = format!("retired {}{place}, and logged it in {}\n", retired.id, retired.log);

@@ -1,6 +1,6 @@
 //! `sprag brain search`.
 
-use crate::app::brain::search::Search;
+use crate::app::notes::{self, Search};
 use crate::brain::search::kind::Kind;
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -36,6 +36,7 @@ fn kind(name: &str) -> Result<Kind, String> {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let Args { query, more_words, limit, kinds, tags, lexical } = args;
     let query = [vec![context.long_text(query)?], more_words].concat().join(" ");
-    let found = context.app()?.search_brain(&Search { query, limit, kinds, tags, lexical })?;
+    let found =
+        notes::search_brain(context.project()?, &Search { query, limit, kinds, tags, lexical })?;
     context.emit(&found, view::brain::searched)
 }

@@ -1,7 +1,7 @@
 //! `sprag brain show`.
 
 use super::list_line;
-use crate::app::brain::show::About;
+use crate::app::notes::{self, About};
 use crate::cli::context::Context;
 use crate::error::Result;
 
@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.show_note(&args.id)?, |shown| {
+    context.emit(&notes::show_note(context.project()?, &args.id)?, |shown| {
         let about = match &shown.note {
             About::Note(note) => format!(
                 "{}, vitality {:.1}\n{}",

@@ -1,6 +1,7 @@
 //! `sprag brain split`.
 
 use super::{commit_line, list_line};
+use crate::app::notes;
 use crate::cli::context::Context;
 use crate::error::Result;
 
@@ -15,7 +16,8 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.split_index(&args.tag, args.summary.as_deref())?, |split| {
-        list_line(&split.path, &split.members) + &commit_line(&split.commit_message)
-    })
+    context.emit(
+        &notes::split_index(context.project()?, &args.tag, args.summary.as_deref())?,
+        |split| list_line(&split.path, &split.members) + &commit_line(&split.commit_message),
+    )
 }

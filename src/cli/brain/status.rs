@@ -1,7 +1,7 @@
 //! `sprag brain status`.
 
 use super::{LISTED, list_line, problem_lines};
-use crate::app::brain::status::BrainStatus;
+use crate::app::notes::{self, BrainStatus};
 use crate::brain::index::tensions::TensionState;
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.brain_status()?, |status| {
+    context.emit(&notes::brain_status(context.project()?)?, |status| {
         let notes = status.notes.iter().filter(|_| args.all).map(|note| {
             format!(
                 "{} vitality {:.1} ({} in, {} out, {} tags)\n",

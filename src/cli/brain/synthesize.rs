@@ -1,6 +1,7 @@
 //! `sprag brain synthesize`.
 
 use super::{commit_line, list_line, note_type};
+use crate::app::notes;
 use crate::brain::id::NoteType;
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&context.app()?.synthesize(&args.sources, args.kind)?, |synthesis| {
+    context.emit(&notes::synthesize(context.project()?, &args.sources, args.kind)?, |synthesis| {
         [
             format!("draft: {}\n", synthesis.draft),
             list_line("retirement candidates", &synthesis.candidates),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::app::brain::tension::NewTension;
+use crate::app::notes::{self, NewTension};
 use crate::brain::index::tensions::{Tension, TensionState};
 use crate::cli::context::Context;
 use crate::error::Result;
@@ -54,24 +54,18 @@ fn state(name: &str) -> Result<TensionState, &'static str> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let app = context.app()?;
+    let project = context.project()?;
     let evidence = |notes: Option<String>| context.long_text(notes.unwrap_or_default());
     let tension = match args.action {
-        Some(Action::Add { tension, side_a, side_b, blocking, notes }) => {
-            app.add_tension(&NewTension {
-                tension,
-                side_a,
-                side_b,
-                blocking,
-                notes: evidence(notes)?,
-            })?
-        }
+        Some(Action::Add { tension, side_a, side_b, blocking, notes }) => notes::add_tension(
+            project,
+            &NewTension { tension, side_a, side_b, blocking, notes: evidence(notes)? },
+        )?,
         Some(Action::Move { tension, state, notes }) => {
-            app.move_tension(&tension, state, &evidence(notes)?)?
+            notes::move_tension(project, &tension, state, &evidence(notes)?)?
         }
         None => {
-            let tensions: Vec<_> = app
-                .tensions()
+            let tensions: Vec<_> = notes::all_tensions(project)
                 .into_iter()
                 .filter(|tension| args.all || tension.state != TensionState::Resolved)
                 .collect();

@@ -34,7 +34,7 @@ pub fn current(
         || workspace.fresh_record(&invocation.key, &tree).is_some();
     match commands {
         Commands::Run(progress) if !is_settled => {
-            workspace.run(invocation, look.facts, progress).map(Some)
+            workspace.run(invocation, &*look.facts, progress).map(Some)
         }
         _ => Ok(stored),
     }
@@ -55,7 +55,7 @@ pub fn baseline(
         commands,
     ) {
         (None, Commands::Run(progress)) => {
-            look.workspace.run_without(invocation, &changes, look.facts, progress).map(Some)
+            look.workspace.run_without(invocation, &changes, &*look.facts, progress).map(Some)
         }
         (stored, _) => Ok(stored),
     }
@@ -70,7 +70,7 @@ pub fn run_again(
 ) -> Result<Record> {
     match commands {
         Commands::Run(progress) if !record.repeated => {
-            look.workspace.run(&selected.invocation, look.facts, progress)
+            look.workspace.run(&selected.invocation, &*look.facts, progress)
         }
         _ => Ok(record),
     }

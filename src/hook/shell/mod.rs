@@ -15,12 +15,15 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use self::walk::Walker;
-use crate::app::guard::{Attempt, Reach};
+use crate::app::agent::guard::{Attempt, Reach};
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
+
 /// The parser recurses and backtracks, so it gets a deep stack, a bounded input and a deadline.
 const STACK_BYTES: usize = 256 << 20;
+
 const MAX_EXPANSIONS: usize = 2_000;
+
 const DEADLINE: Duration = Duration::from_secs(2);
 
 pub fn attempt(script: &str, cwd: &Path) -> Attempt {

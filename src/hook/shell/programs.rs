@@ -5,7 +5,7 @@ use std::path::Path;
 use super::sed;
 use super::walk::Walker;
 use super::words::{UNKNOWN, Value, unescape};
-use crate::app::guard::{Effect, Invocation, Reach};
+use crate::app::agent::guard::{Effect, Invocation, Reach};
 use crate::hook::patch;
 
 /// Programs that change no file's content, whatever their arguments.
@@ -15,6 +15,7 @@ const READERS: &[&str] = &[
     "pwd", "readlink", "realpath", "rg", "set", "sleep", "stat", "tail", "test", "tr", "tree",
     "true", "type", "wc", "which",
 ];
+
 const GIT_READERS: &[&str] = &[
     "add",
     "blame",
@@ -29,9 +30,12 @@ const GIT_READERS: &[&str] = &[
     "show",
     "status",
 ];
+
 const GIT_SWAPPERS: &[&str] =
     &["checkout", "merge", "pull", "rebase", "reset", "restore", "stash", "switch"];
+
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
+
 /// Programs that run another: the options of each that take a value, and its own operands.
 const WRAPPERS: &[(&str, &[&str], usize)] = &[
     ("builtin", &[], 0),

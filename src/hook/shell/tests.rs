@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{attempt, sed};
-use crate::app::guard::{Effect, Reach};
+use crate::app::agent::guard::{Effect, Reach};
 
 /// The written paths below an absent folder, with `-` before a removal.
 fn writes(script: &str) -> String {

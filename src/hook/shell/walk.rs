@@ -11,11 +11,13 @@ use brush_parser::ast::{
 use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
 
 use super::words::Value;
-use crate::app::client;
-use crate::app::guard::{Attempt, Effect, Reach, Write};
+use crate::app::agent::guard::{Attempt, Effect, Reach, Write};
+use crate::clients;
 
 const MAX_TOKENS: usize = 10_000;
+
 const MAX_DEPTH: usize = 8;
+
 /// The most simple commands followed, since nested loops multiply.
 const MAX_COMMANDS: usize = 5_000;
 
@@ -79,7 +81,7 @@ impl Walker {
     }
 
     pub fn assign(&mut self, name: &str, value: Value) {
-        let is_marker = client::markers().any(|marker| marker == name);
+        let is_marker = clients::markers().any(|marker| marker == name);
         self.scope.is_disguised |= is_marker || name == "SPRAG_NOW";
         self.scope.variables.insert(name.to_owned(), value);
     }

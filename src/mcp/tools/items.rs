@@ -1,14 +1,14 @@
 //! The tools that find, make and change items.
 
-use crate::app::App;
-use crate::app::create::NewItem;
-use crate::app::link::Edge;
-use crate::app::listing::Filter;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::app::items::{self, Edge, Filter, NewItem};
+use crate::app::project::Project;
+use crate::app::{claims, moves};
 use crate::error::{Error, Result};
 use crate::mcp::tool::Tool;
 use crate::view;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 const LISTED: usize = 20;
 
@@ -39,15 +39,15 @@ enum Which {
 impl Tool for List {
     const IS_READ_ONLY: bool = true;
 
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let filter =
             Filter { limit: self.limit.or(Some(LISTED)), is_for_text: true, ..Filter::default() };
         let (listing, when_empty) = match if self.all { Which::All } else { self.which } {
-            Which::Ready => (app.ready(&filter)?, "no item is ready"),
-            Which::Open => (app.list(&filter)?, "no open items"),
-            Which::All => (app.list(&Filter { all: true, ..filter })?, "no items"),
+            Which::Ready => (items::ready(project, &filter)?, "no item is ready"),
+            Which::Open => (items::list(project, &filter)?, "no open items"),
+            Which::All => (items::list(project, &Filter { all: true, ..filter })?, "no items"),
         };
-        app.warn_of(&listing.problems, false);
+        project.warn_of(&listing.problems, false);
         Ok(view::listing::items(&listing, when_empty, None))
     }
 }
@@ -63,8 +63,11 @@ pub struct Show {
 impl Tool for Show {
     const IS_READ_ONLY: bool = true;
 
-    fn call(self, app: &App) -> Result<String> {
-        Ok(view::item::shown(&app.show(&app.named_or_current(self.id.as_deref())?)?))
+    fn call(self, project: &Project) -> Result<String> {
+        Ok(view::item::shown(&items::show(
+            project,
+            &claims::named_or_current(project, self.id.as_deref())?,
+        )?))
     }
 }
 
@@ -94,7 +97,7 @@ pub struct New {
 }
 
 impl Tool for New {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let Self { title, body, category, priority, blocked_by, spawned_by, blocking, start } =
             self;
         if blocking && spawned_by.is_none() {
@@ -112,9 +115,9 @@ impl Tool for New {
             ..NewItem::default()
         };
         if start {
-            return Ok(view::transition::transition(&app.create_and_start(&request)?));
+            return Ok(view::transition::transition(&moves::create_and_start(project, &request)?));
         }
-        let item = app.create(&request)?;
+        let item = items::create(project, &request)?;
         Ok(format!("{}  {}", item.id, item.path()))
     }
 }
@@ -145,19 +148,23 @@ enum Action {
 }
 
 impl Tool for Change {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let Self { id, action, reason, blocked_by } = self;
         let moved = match action {
-            Action::Drop => app.drop_item(&id, &reason)?,
-            Action::Amend => app.amend(&id, &reason)?,
-            Action::Release => app.release(&id)?,
-            Action::Park => return Ok(view::waiting::parked(&app.park(&id, &reason)?)),
+            Action::Drop => moves::drop_item(project, &id, &reason)?,
+            Action::Amend => moves::amend(project, &id, &reason)?,
+            Action::Release => moves::release(project, &id)?,
+            Action::Park => return Ok(view::waiting::parked(&moves::park(project, &id, &reason)?)),
             Action::Link | Action::Unlink => {
                 let blocker = blocked_by.ok_or_else(|| {
                     Error::input("usage", "`blocked_by` is missing").hint("name the blocker in it")
                 })?;
-                let linked =
-                    app.link(&id, &[(Edge::BlockedBy, blocker)], action == Action::Unlink)?;
+                let linked = items::link(
+                    project,
+                    &id,
+                    &[(Edge::BlockedBy, blocker)],
+                    action == Action::Unlink,
+                )?;
                 return Ok(view::item::line(&linked.item));
             }
         };

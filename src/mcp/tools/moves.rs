@@ -1,15 +1,16 @@
 //! The tools that take an item through its gates.
 
-use crate::app::App;
-use crate::app::finish::Closure;
-use crate::app::start::Starting;
-use crate::app::verify::Scope;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::app::claims;
+use crate::app::moves::{self, Closure, Starting};
+use crate::app::project::Project;
+use crate::app::verify::{self, Scope};
 use crate::error::{Error, Result};
 use crate::mcp::tool::Tool;
 use crate::store::progress::Silent;
 use crate::view;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 /// Claim an item and begin it. Answers with the documents to fill, what you may edit, and notes
 /// that bear on it.
@@ -27,9 +28,9 @@ pub struct Start {
 }
 
 impl Tool for Start {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let starting = Starting { take: self.take, ahead: self.ahead };
-        Ok(view::transition::transition(&app.start(self.id.as_deref(), starting)?))
+        Ok(view::transition::transition(&moves::start(project, self.id.as_deref(), starting)?))
     }
 }
 
@@ -42,8 +43,8 @@ pub struct Check {
 }
 
 impl Tool for Check {
-    fn call(self, app: &App) -> Result<String> {
-        Ok(view::transition::checked(&app.check(self.id.as_deref())?))
+    fn call(self, project: &Project) -> Result<String> {
+        Ok(view::transition::checked(&moves::check(project, self.id.as_deref())?))
     }
 }
 
@@ -57,8 +58,8 @@ pub struct Next {
 }
 
 impl Tool for Next {
-    fn call(self, app: &App) -> Result<String> {
-        Ok(view::transition::transition(&app.next(self.id.as_deref())?))
+    fn call(self, project: &Project) -> Result<String> {
+        Ok(view::transition::transition(&moves::next(project, self.id.as_deref())?))
     }
 }
 
@@ -76,9 +77,14 @@ pub struct Enter {
 }
 
 impl Tool for Enter {
-    fn call(self, app: &App) -> Result<String> {
-        let id = app.named_or_current(self.id.as_deref())?;
-        Ok(view::transition::transition(&app.enter(&id, &self.target, self.reason.as_deref())?))
+    fn call(self, project: &Project) -> Result<String> {
+        let id = claims::named_or_current(project, self.id.as_deref())?;
+        Ok(view::transition::transition(&moves::enter(
+            project,
+            &id,
+            &self.target,
+            self.reason.as_deref(),
+        )?))
     }
 }
 
@@ -97,9 +103,9 @@ pub struct Close {
 }
 
 impl Tool for Close {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let closure = Closure { learned: self.learned.as_deref(), done: self.done };
-        Ok(view::transition::transition(&app.close(self.id.as_deref(), closure)?))
+        Ok(view::transition::transition(&moves::close(project, self.id.as_deref(), closure)?))
     }
 }
 
@@ -112,8 +118,9 @@ pub struct Verify {
 }
 
 impl Tool for Verify {
-    fn call(self, app: &App) -> Result<String> {
-        let verified = app.verify(
+    fn call(self, project: &Project) -> Result<String> {
+        let verified = verify::verify(
+            project,
             self.since.map_or(Scope::Everything, Scope::Since),
             false,
             Box::new(Silent),

@@ -1,16 +1,17 @@
 //! The tools for what is known: notes on an item, assessments and the brain.
 
-use crate::app::App;
-use crate::app::brain::deposit::Deposit;
-use crate::app::brain::search::Search;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::app::notes::{self, Deposit, Search};
+use crate::app::project::Project;
+use crate::app::{assess, claims, decisions, items};
 use crate::brain::id::NoteType;
 use crate::error::Result;
 use crate::mcp::tool::Tool;
 use crate::monitor::render;
 use crate::view;
 use crate::work::journal::{self, EntryKind};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 /// Add a note to an item. `assess` reasons from these. A note of kind `question` goes to a
 /// person's inbox, and does not stop the work.
@@ -37,11 +38,11 @@ pub struct Note {
 }
 
 impl Tool for Note {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let Self { id, text, kind, blocking, soft, resolves, invalidates, conflicts } = self;
-        let id = app.named_or_current(id.as_deref())?;
+        let id = claims::named_or_current(project, id.as_deref())?;
         let noted = match kind.as_deref().unwrap_or("progress") {
-            "question" => app.ask(&id, text)?,
+            "question" => decisions::ask(project, &id, text)?,
             kind => {
                 let entry = journal::Entry {
                     kind: EntryKind::from_argument(kind)?,
@@ -53,7 +54,7 @@ impl Tool for Note {
                     conflicts,
                     ..journal::Entry::default()
                 };
-                app.note(&id, entry)?
+                items::note(project, &id, entry)?
             }
         };
         Ok(format!("noted {} on {}", noted.entry.id, noted.slug))
@@ -70,8 +71,8 @@ pub struct Assess {
 }
 
 impl Tool for Assess {
-    fn call(self, app: &App) -> Result<String> {
-        Ok(render::report(&app.assess(self.id.as_deref())?.assessment))
+    fn call(self, project: &Project) -> Result<String> {
+        Ok(render::report(&assess::assess(project, self.id.as_deref())?.assessment))
     }
 }
 
@@ -89,10 +90,10 @@ pub struct BrainSearch {
 impl Tool for BrainSearch {
     const IS_READ_ONLY: bool = true;
 
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let search = Search { query: self.query, ..Search::default() };
         let limit = self.limit.unwrap_or(search.limit);
-        Ok(view::brain::searched(&app.search_brain(&Search { limit, ..search })?))
+        Ok(view::brain::searched(&notes::search_brain(project, &Search { limit, ..search })?))
     }
 }
 
@@ -119,12 +120,12 @@ pub struct BrainDeposit {
 }
 
 impl Tool for BrainDeposit {
-    fn call(self, app: &App) -> Result<String> {
+    fn call(self, project: &Project) -> Result<String> {
         let Self { title, body, unanswered, kind, tags, links, for_item } = self;
         let request =
             Deposit { title, body, unanswered, kind, tags, links, for_item, summary: None };
-        let deposited = app.deposit(&request)?;
-        deposited.warnings.iter().for_each(|warning| app.warn(warning));
+        let deposited = notes::deposit(project, &request)?;
+        deposited.warnings.iter().for_each(|warning| project.warn(warning));
         Ok(view::brain::deposited(&deposited))
     }
 }

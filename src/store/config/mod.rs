@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-pub use self::paths::Paths;
-pub use self::values::{Length, one_or_many};
 use super::repo::{Repo, is_plain_relative};
 use super::{text, yaml};
 use crate::error::{Error, Problem, Result};
+
+pub use self::paths::{PERSONAL_FOLDER, Paths};
+pub use self::values::{Length, one_or_many};
 
 pub const CONFIG_PATH: &str = ".sprag/config.yaml";
 pub const CONFIG_VERSION: u32 = 1;
@@ -271,5 +273,18 @@ pub fn refuse_newer(path: &str, source: &str, known: u32) -> Result<()> {
         )
         .hint("upgrade sprag")),
         _ => Ok(()),
+    }
+}
+
+/// Every leaf of a value, by its dotted key.
+pub fn flatten(prefix: &str, value: &Value) -> Vec<(String, Value)> {
+    match value {
+        Value::Object(map) => map
+            .iter()
+            .flat_map(|(key, value)| {
+                flatten(format!("{prefix}.{key}").trim_start_matches('.'), value)
+            })
+            .collect(),
+        _ => vec![(prefix.to_owned(), value.clone())],
     }
 }

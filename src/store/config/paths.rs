@@ -92,3 +92,6 @@ impl Paths {
             || (is_document && documents.iter().any(|folder| globs::is_under(path, folder)))
     }
 }
+
+/// With `init --local` this holds all documents, so that hiding it hides nothing of the team's.
+pub const PERSONAL_FOLDER: &str = "sprag-local";

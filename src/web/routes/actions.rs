@@ -10,12 +10,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Shared, json_body, query};
-use crate::app::App;
-use crate::app::create::NewItem;
-use crate::app::items::Changed;
-use crate::app::link::Edge;
+use crate::app::items::{self, Changed, Edge, NewItem};
+use crate::app::project::Project;
+use crate::app::reports::board;
+use crate::app::{decisions, moves, notes};
 use crate::error::{Error, Result};
-use crate::web::answer::{Answer, success, with_app};
+use crate::web::answer::{Answer, success, with_project};
 use crate::work::journal::{Entry, EntryKind};
 
 /// Room for the old and the new text of a long document.
@@ -119,51 +119,67 @@ pub async fn act(State(site): Shared, uri: Uri, headers: HeaderMap, body: Body) 
     let body = json_body(&headers, body, MAX_BODY_BYTES).await?;
     let action = serde_json::from_slice(&body)
         .map_err(|cause| Error::input("usage", format!("the action cannot be read: {cause}")))?;
-    let done = with_app(site, move |_, app| match worktree {
-        Some(root) => perform(&app.in_worktree(&root)?, action),
-        None => perform(app, action),
+    let done = with_project(site, move |_, project| match worktree {
+        Some(root) => perform(&board::in_worktree(project, &root)?, action),
+        None => perform(project, action),
     });
     Ok(done.await?)
 }
 
-fn perform(app: &App, action: Action) -> Result<Response> {
+fn perform(project: &Project, action: Action) -> Result<Response> {
     Ok(match action {
-        Action::Create(draft) => {
-            success(app, Changed { item: app.view(&app.create(&draft.into())?)? })
+        Action::Create(draft) => success(
+            project,
+            Changed { item: items::view_of(project, &items::create(project, &draft.into())?)? },
+        ),
+        Action::Set { id, assignments } => {
+            success(project, moves::set(project, &id, &assignments)?)
         }
-        Action::Set { id, assignments } => success(app, app.set(&id, &assignments)?),
         Action::Link { id, blocked_by, parent, remove } => {
             let blockers = blocked_by.into_iter().map(|other| (Edge::BlockedBy, other));
             let parent = parent.into_iter().map(|other| (Edge::Parent, other));
-            success(app, app.link(&id, &blockers.chain(parent).collect::<Vec<_>>(), remove)?)
+            success(
+                project,
+                items::link(project, &id, &blockers.chain(parent).collect::<Vec<_>>(), remove)?,
+            )
         }
-        Action::Rewrite { id, path, was, body } => {
-            success(app, app.rewrite(&id, &path, &was, &body).map(|()| json!({}))?)
-        }
+        Action::Rewrite { id, path, was, body } => success(
+            project,
+            board::replace_document_body(project, &id, &path, &was, &body).map(|()| json!({}))?,
+        ),
         Action::Note { id, text, kind } => {
-            success(app, app.note(&id, Entry { kind, text, ..Entry::default() })?)
+            success(project, items::note(project, &id, Entry { kind, text, ..Entry::default() })?)
         }
-        Action::Check { id } => success(app, app.check(Some(&id))?),
-        Action::Next { id } => success(app, app.next(Some(&id))?),
+        Action::Check { id } => success(project, moves::check(project, Some(&id))?),
+        Action::Next { id } => success(project, moves::next(project, Some(&id))?),
         Action::Enter { id, target, reason } => {
-            success(app, app.enter(&id, &target, reason.as_deref())?)
+            success(project, moves::enter(project, &id, &target, reason.as_deref())?)
         }
-        Action::Close { id } => success(app, app.close(Some(&id), Default::default())?),
-        Action::Drop { id, reason } => success(app, app.drop_item(&id, &reason)?),
-        Action::Release { id } => success(app, app.release(&id)?),
-        Action::Approve { id, read } => success(app, app.approve_as_read(&id, &read)?),
-        Action::Object { id, text } => success(app, app.object(&id, &text)?),
+        Action::Close { id } => {
+            success(project, moves::close(project, Some(&id), Default::default())?)
+        }
+        Action::Drop { id, reason } => success(project, moves::drop_item(project, &id, &reason)?),
+        Action::Release { id } => success(project, moves::release(project, &id)?),
+        Action::Approve { id, read } => {
+            success(project, board::approve_as_read(project, &id, &read)?)
+        }
+        Action::Object { id, text } => {
+            success(project, board::request_change(project, &id, &text)?)
+        }
         Action::Waive { id, criterion, reason } => {
-            success(app, app.waive(&id, &criterion, &reason)?)
+            success(project, decisions::waive(project, &id, &criterion, &reason)?)
         }
         Action::Answer { id, question, text } => {
-            success(app, app.answer(&id, question.as_deref(), text)?)
+            success(project, decisions::answer(project, &id, question.as_deref(), text)?)
         }
         // The click was the confirmation.
-        Action::Retire { id, reason, into } => {
-            success(app, app.retire_note(&id, &reason, into.as_deref(), |_| Ok(()))?)
+        Action::Retire { id, reason, into } => success(
+            project,
+            notes::retire_note(project, &id, &reason, into.as_deref(), |_| Ok(()))?,
+        ),
+        Action::Keep { id } => {
+            success(project, board::keep_note(project, &id).map(|()| json!({}))?)
         }
-        Action::Keep { id } => success(app, app.keep_note(&id).map(|()| json!({}))?),
     })
 }
 

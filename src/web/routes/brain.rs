@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Shared, query};
-use crate::app::App;
-use crate::app::brain::search::Search;
-use crate::app::brain::status::{BrainStatus, NoteStatus};
+use crate::app::notes::{self, BrainStatus, NoteStatus, Search};
+use crate::app::project::Project;
 use crate::brain::id::{NoteId, NoteType};
 use crate::brain::index::tensions::TensionState;
 use crate::error::Result;
@@ -20,7 +19,9 @@ use crate::web::layout::force::Web;
 use crate::web::{Site, markdown};
 
 const MAX_NOTES: usize = 250;
+
 const MAX_HITS: usize = 20;
+
 /// Only the largest clusters pull their notes together.
 const MAX_CLUSTERS: usize = 8;
 
@@ -46,7 +47,7 @@ struct Placed<'a> {
 
 pub async fn brain(State(site): Shared, uri: Uri) -> Answer {
     let wanted = query(&uri)?;
-    reading(site, move |site, app| overview(site, app, &wanted)).await
+    reading(site, move |site, project| overview(site, project, &wanted)).await
 }
 
 pub async fn note(State(site): Shared, uri: Uri) -> Answer {
@@ -55,17 +56,21 @@ pub async fn note(State(site): Shared, uri: Uri) -> Answer {
         id: String,
     }
     let Named { id } = query(&uri)?;
-    reading(site, move |_, app| {
-        let shown = app.show_note(&id)?;
+    reading(site, move |_, project| {
+        let shown = notes::show_note(project, &id)?;
         Ok(json!({"note": shown.note, "html": markdown::render(&shown.body)}))
     })
     .await
 }
 
-fn overview(site: &Site, app: &App, wanted: &Wanted) -> Result<Value> {
-    let status = app.brain_status()?;
+fn overview(site: &Site, project: &Project, wanted: &Wanted) -> Result<Value> {
+    let status = notes::brain_status(project)?;
     let search = Search { query: wanted.q.clone(), limit: MAX_HITS, ..Search::default() };
-    let hits = if wanted.q.trim().is_empty() { vec![] } else { app.search_brain(&search)?.hits };
+    let hits = if wanted.q.trim().is_empty() {
+        vec![]
+    } else {
+        notes::search_brain(project, &search)?.hits
+    };
     let found = hits.iter().map(|hit| &hit.id).chain([&wanted.note]);
     let notes = chosen(&status, found.filter_map(|id| NoteId::parse(id)).collect(), wanted);
     let notes = place(site, &status, &notes);

@@ -7,19 +7,19 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::{Shared, json_body};
-use crate::app::App;
-use crate::app::memory::request::MemoryRequest;
+use crate::app::notes::memory::{self, MemoryRequest};
+use crate::app::project::Project;
 use crate::brain::thought::uuid;
 use crate::error::{Error, Result};
 use crate::web::access::random_bytes;
-use crate::web::answer::{self, with_app};
+use crate::web::answer::{self, with_project};
 
 /// Room for the longest prompt and context with every character escaped.
 const MAX_BODY_BYTES: usize = 128 << 10;
 
 /// The one route that needs no key, as the protocol has it. It tells nothing of the project.
 pub async fn health(State(site): Shared) -> Response {
-    let is_well = with_app(site, |_, _| Ok(())).await.is_ok();
+    let is_well = with_project(site, |_, _| Ok(())).await.is_ok();
     let status = if is_well { "ok" } else { "error" };
     answer::json(StatusCode::OK, &json!({"status": status, "qdrant": is_well, "collections": {}}))
 }
@@ -31,17 +31,17 @@ pub async fn remember(State(site): Shared, headers: HeaderMap, body: Body) -> Re
     }
     let reply = async {
         let request = MemoryRequest::parse(&json_body(&headers, body, MAX_BODY_BYTES).await?)?;
-        with_app(site, move |_, app| reply(app, &request)).await
+        with_project(site, move |_, project| reply(project, &request)).await
     };
     reply.await.map_or_else(|error| failure(&error), |reply| answer::json(StatusCode::OK, &reply))
 }
 
-fn reply(app: &App, request: &MemoryRequest) -> Result<Value> {
+fn reply(project: &Project, request: &MemoryRequest) -> Result<Value> {
     let session = match &request.session_id {
         Some(session) => session.clone(),
         None => uuid(random_bytes()?, 4),
     };
-    let sources = app.remember(request)?;
+    let sources = memory::answer_memory_request(project, request)?;
     let lines =
         sources.iter().map(|found| format!("{}: {}", found.contributor, found.content_preview));
     let response = lines.reduce(|a, b| format!("{a}\n\n{b}"));

@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Shared, query};
-use crate::app::board::dependencies::{Dependencies, Vertex};
-use crate::app::board::paper::Paper;
-use crate::app::board::review::Review;
+use crate::app::reports::board::{self, Dependencies, Paper, Review, Vertex};
 use crate::web::answer::{Answer, reading};
 use crate::web::layout::{Area, layered};
 use crate::web::{diff, markdown};
@@ -50,11 +48,11 @@ fn rendered(papers: &mut Vec<Paper>) -> Vec<Rendered> {
 }
 
 pub async fn version(State(site): Shared) -> Answer {
-    reading(site, |site, app| Ok(json!({"version": site.version.of(app)}))).await
+    reading(site, |site, project| Ok(json!({"version": site.version.of(project)}))).await
 }
 
 pub async fn project(State(site): Shared) -> Answer {
-    reading(site, |_, app| Ok(app.project())).await
+    reading(site, |_, project| Ok(board::project_info(project))).await
 }
 
 pub async fn inbox(State(site): Shared, uri: Uri) -> Answer {
@@ -63,8 +61,8 @@ pub async fn inbox(State(site): Shared, uri: Uri) -> Answer {
         item: Option<String>,
     }
     let Wanted { item } = query(&uri)?;
-    reading(site, move |_, app| {
-        let Review { requests, retirements, total } = app.review(item.as_deref())?;
+    reading(site, move |_, project| {
+        let Review { requests, retirements, total } = board::review(project, item.as_deref())?;
         let requests = requests.into_iter();
         let requests: Vec<_> = requests
             .map(|mut rest| WithPapers { papers: rendered(&mut rest.papers), rest })
@@ -76,7 +74,7 @@ pub async fn inbox(State(site): Shared, uri: Uri) -> Answer {
 
 pub async fn board(State(site): Shared, uri: Uri) -> Answer {
     let wanted = query(&uri)?;
-    reading(site, move |_, app| app.board(&wanted)).await
+    reading(site, move |_, project| board::board(project, &wanted)).await
 }
 
 pub async fn item(State(site): Shared, uri: Uri) -> Answer {
@@ -86,8 +84,8 @@ pub async fn item(State(site): Shared, uri: Uri) -> Answer {
         worktree: Option<PathBuf>,
     }
     let Wanted { id, worktree } = query(&uri)?;
-    reading(site, move |_, app| {
-        let mut rest = app.dossier(&id, worktree)?;
+    reading(site, move |_, project| {
+        let mut rest = board::dossier(project, &id, worktree)?;
         Ok(WithPapers { papers: rendered(&mut rest.papers), rest })
     })
     .await
@@ -101,8 +99,8 @@ pub async fn graph(State(site): Shared, uri: Uri) -> Answer {
         r#box: Area,
     }
     let wanted = query(&uri)?;
-    reading(site, move |_, app| {
-        let Dependencies { vertices, edges, total } = app.dependencies(&wanted)?;
+    reading(site, move |_, project| {
+        let Dependencies { vertices, edges, total } = board::dependencies(project, &wanted)?;
         let ends: Vec<_> = edges.iter().map(|edge| (edge.from, edge.to)).collect();
         let drawing = layered::draw(vertices.len(), &ends);
         let nodes = vertices.into_iter().zip(drawing.boxes);

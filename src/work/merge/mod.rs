@@ -4,6 +4,7 @@
 mod body;
 mod fields;
 mod index_lines;
+pub mod lines;
 mod parts;
 
 use crate::error::Result;

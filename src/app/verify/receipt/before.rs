@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::graft;
 use crate::app::verify::subject::Subject;
-use crate::app::verify::{Verifier, test_changes};
+use crate::app::verify::test_changes;
+use crate::app::verify::verifier::Verifier;
 use crate::cycle::scope::FileKind;
 use crate::store::tree::ABSENT;
 
@@ -44,8 +45,10 @@ impl Verifier<'_> {
         }
         let mut before =
             Before { with_tests: without_tests.clone(), without_tests, inseparable: Vec::new() };
-        for (path, change) in
-            subject.changes.iter().filter(|(path, _)| test_changes::may_hold_tests(self.app, path))
+        for (path, change) in subject
+            .changes
+            .iter()
+            .filter(|(path, _)| test_changes::may_hold_tests(self.project, path))
         {
             let Some(written) = self
                 .file(path, &change.after)
@@ -53,7 +56,7 @@ impl Verifier<'_> {
             else {
                 continue;
             };
-            if FileKind::of(&self.app.config.paths, path) == FileKind::Test {
+            if FileKind::of(&self.project.config.paths, path) == FileKind::Test {
                 before.with_tests.insert(path.clone(), written);
                 continue;
             }
@@ -78,7 +81,7 @@ impl Verifier<'_> {
     /// `None` if this clone lacks that version.
     fn file(&self, path: &str, blob: &str) -> Option<File> {
         let bytes =
-            if blob == ABSENT { None } else { Some(self.range.bytes(self.app, path, blob)?) };
+            if blob == ABSENT { None } else { Some(self.range.bytes(self.project, path, blob)?) };
         Some(File { bytes, is_executable: crate::store::tree::is_executable(blob) })
     }
 }

@@ -6,17 +6,17 @@ mod outcome;
 
 use serde::Serialize;
 
-pub use self::outcome::{Outcome, Proof, TestProof};
 use self::outcome::{Run, Trial};
+use super::finding::Finding;
 use super::subject::Subject;
-use super::{Verifier, test_changes};
-use crate::app::finding::Finding;
+use super::test_changes;
+use super::verifier::Verifier;
+use crate::app::gates::GateFacts;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::runs::{self, Invocation, Record};
 use crate::cycle::scope::FileKind;
-
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::source;
 use crate::cycle::testing::suites::{Selected, Selector};
@@ -25,6 +25,8 @@ use crate::store::document::Document;
 use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::records::Approval;
+
+pub use self::outcome::{Outcome, Proof, TestProof};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Receipt {
@@ -76,9 +78,9 @@ impl Verifier<'_> {
             }
         }
         let mut tests = self.range.changes.clone();
-        tests.retain(|path, _| test_changes::may_hold_tests(self.app, path));
-        let whole = TestDelta::of(&self.app.config.paths, &tests, |path, change| {
-            let text = |blob: &str| self.range.text(self.app, path, blob).unwrap_or_default();
+        tests.retain(|path, _| test_changes::may_hold_tests(self.project, path));
+        let whole = TestDelta::of(&self.project.config.paths, &tests, |path, change| {
+            let text = |blob: &str| self.range.text(self.project, path, blob).unwrap_or_default();
             (text(&change.before), text(&change.after))
         });
         let is_listed =
@@ -89,7 +91,7 @@ impl Verifier<'_> {
     }
 
     fn changed_test_config(&self) -> Vec<String> {
-        let suites = self.app.config.suites();
+        let suites = self.project.config.suites();
         let is_run = |path: &str| {
             let commands = suites
                 .iter()
@@ -100,7 +102,7 @@ impl Verifier<'_> {
                 word.trim_start_matches("./") == path || (word == "make" && path == "Makefile")
             })
         };
-        let is_config = |path: &&String| match FileKind::of(&self.app.config.paths, path) {
+        let is_config = |path: &&String| match FileKind::of(&self.project.config.paths, path) {
             FileKind::TestConfig => true,
             FileKind::Test => path.ends_with("conftest.py"),
             _ => is_run(path),
@@ -112,20 +114,20 @@ impl Verifier<'_> {
         let item = &subject.item;
         let route = position::route_of(self.workflow, item);
         let documents = self.documents.documents(route, item);
-        let delta = test_changes::delta(self.app, self.range, subject);
+        let delta = test_changes::delta(self.project, self.range, subject);
         let frozen = item.evidence().tests.unwrap_or_default();
         let was_changed = |(key, was): &(&String, &String)| {
             frozen.revised || delta.written.get(*key) != Some(was)
         };
         let amendment = self.amendment_of(subject);
         let since_base =
-            amendment.as_ref().map(|part| test_changes::delta(self.app, self.range, part));
+            amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
         let (tried, written) =
             amendment.as_ref().zip(since_base.as_ref()).unwrap_or((subject, &delta));
         let (tests, commands) = self.prove(tried, earlier, written, &PlanTerms::of(&documents))?;
         let is_code = |path: &String| {
             matches!(
-                FileKind::of(&self.app.config.paths, path),
+                FileKind::of(&self.project.config.paths, path),
                 FileKind::Code | FileKind::TestConfig
             )
         };
@@ -162,7 +164,7 @@ impl Verifier<'_> {
     }
 
     fn document(&self, subject: &Subject, kind: String, path: &str) -> Option<DocumentReceipt> {
-        let document = Document::load(&self.app.repo, path).ok()??;
+        let document = Document::load(&self.project.repo, path).ok()??;
         let outline = document.outline();
         let gist = ["Detailed Design", "Decision", "Findings"]
             .iter()
@@ -193,7 +195,7 @@ impl Verifier<'_> {
         if trial.is_empty() && plan.reproduce.is_none() {
             return Ok(Default::default());
         }
-        let selector = Selector::new(&self.app.config, &subject.item, &subject.changes);
+        let selector = Selector::new(&self.project.config, &subject.item, &subject.changes);
         let suites = match &plan.test {
             _ if trial.is_empty() => Vec::new(),
             Some(narrower) => vec![selector.command(narrower, None)],
@@ -237,11 +239,14 @@ impl Verifier<'_> {
             let now = || {
                 (
                     String::new(),
-                    self.range.text(self.app, path, self.range.blob_now(path)).unwrap_or_default(),
+                    self.range
+                        .text(self.project, path, self.range.blob_now(path))
+                        .unwrap_or_default(),
                 )
             };
-            let (before, after) = test_changes::texts(self.app, self.range, subject, path, change)
-                .unwrap_or_else(now);
+            let (before, after) =
+                test_changes::texts(self.project, self.range, subject, path, change)
+                    .unwrap_or_else(now);
             let old = source::definitions(&before);
             let mut names: Vec<String> = source::definitions(&after)
                 .into_iter()
@@ -259,17 +264,20 @@ impl Verifier<'_> {
     }
 
     fn run_at_head(&self, invocation: &Invocation) -> Result<Record> {
-        let workspace = &self.app.workspace;
+        let workspace = &self.project.workspace;
         let made = workspace.fresh_record(&invocation.key, &workspace.tree()?.hash());
-        made.map_or_else(|| workspace.run(invocation, self.app, &*self.app.progress), Ok)
+        made.map_or_else(
+            || workspace.run(invocation, &GateFacts::of(self.project), &*self.project.progress),
+            Ok,
+        )
     }
 
     fn run_on(&self, files: &before::Files, invocation: &Invocation) -> Result<Record> {
-        let scratch = self.app.workspace.scratch_without(&Default::default())?;
+        let scratch = self.project.workspace.scratch_without(&Default::default())?;
         for (path, file) in files {
             scratch.put(path, file.bytes.as_deref(), file.is_executable)?;
         }
-        Ok(runs::execute_in(&scratch, invocation, &*self.app.progress))
+        Ok(runs::execute_in(&scratch, invocation, &*self.project.progress))
     }
 }
 

@@ -1,0 +1,100 @@
+//! What follows from an edit of a work file or a document: a move, a timestamp, a status.
+
+use super::Aftermath;
+use crate::app::agent::guard;
+use crate::app::agent::hand_move::origin_file;
+use crate::app::project::Project;
+use crate::app::{claims, gates, items, moves};
+use crate::cycle::approval::{self, Standing};
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::{state, time};
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+/// A stamp this young is left alone, since each rewrite makes the agent's copy of the file stale.
+const FRESH_SECONDS: i64 = 60;
+
+pub fn follow_edit(project: &Project, path: &str, aftermath: &mut Aftermath) -> Result<()> {
+    let document = match Document::load(&project.repo, path) {
+        Ok(Some(document)) if document.has_front_matter() => document,
+        _ => return Ok(()),
+    };
+    if project.repo.is_merging() {
+        return Ok(());
+    }
+    if !guard::is_work_path(project, path) {
+        aftermath.findings.extend(follow_approval(project, &document)?);
+        return renew_stamp(project, path);
+    }
+    let Ok(item) = Item::from_document(document) else { return Ok(()) };
+    renew_stamp(project, path)?;
+    if item.status() == Status::Complete && gates::breach_verdicts(project, &item).is_empty() {
+        return items::end_documents(project, &item);
+    }
+    follow_hand_move(project, item, aftermath)
+}
+
+/// Puts `current_node` back, then enters the node that it named as `enter` would.
+fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) -> Result<()> {
+    let local = project.repo.local_dir();
+    let origin = state::read::<String>(&local, &origin_file(&item));
+    if origin.is_some() {
+        state::remove(&local, &origin_file(&item))?;
+    }
+    let from = origin.filter(|_| item.history().is_empty()).or_else(|| item.node());
+    let written = item.doc.field("current_node").map(str::to_lowercase);
+    let (Some(from), Some(target)) = (from, written) else { return Ok(()) };
+    if from == target || !item.is_open() {
+        return Ok(());
+    }
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, &item.id)?;
+    item.doc.set("current_node", from.as_str())?;
+    claims::save(project, &lock, &mut item)?;
+    drop(lock);
+    match moves::enter(project, &item.id, &target, Some("`current_node` was edited by hand")) {
+        Ok(moved) => aftermath.moves.push(moved),
+        Err(error) => {
+            let message = format!("`current_node: {target}` was taken back: {}", error.message);
+            aftermath.findings.push(Error { message, ..error });
+        }
+    }
+    Ok(())
+}
+
+/// A document says that it is approved exactly while its approval holds.
+fn follow_approval(project: &Project, document: &Document) -> Result<Option<Error>> {
+    let Some((item, kind)) = guard::owner_of(project, document) else { return Ok(None) };
+    let (approved, unapproved) =
+        if kind == "adr" { ("accepted", "proposed") } else { ("approved", "draft") };
+    let problem = match approval::standing(&item, &kind, document) {
+        Standing::Holds(_) if document.field("status").is_none_or(|s| s == unapproved) => {
+            return items::set_document_status(project, &document.path, approved).map(|()| None);
+        }
+        Standing::Outdated(_) if guard::says_approved(document) => {
+            "has changed since it was approved"
+        }
+        _ => return Ok(None),
+    };
+    items::set_document_status(project, &document.path, unapproved)?;
+    let message = format!("{} {problem}, so its status is {unapproved} again", document.path);
+    let hint = format!("undo the change, or have it approved again: `sprag approve {}`", item.id);
+    Ok(Some(Error::refused("approval-lapsed", message).hint(hint)))
+}
+
+/// Renews `last_updated` in one of sprag's documents that has it.
+fn renew_stamp(project: &Project, path: &str) -> Result<()> {
+    let document =
+        Document::load(&project.repo, path)?.filter(|_| project.config.paths.is_own(path));
+    let Some(mut document) = document.filter(|d| d.fields().get("last_updated").is_some()) else {
+        return Ok(());
+    };
+    let stamp = document.field("last_updated").and_then(time::parse);
+    if stamp.is_some_and(|at| project.now().duration_since(at).as_secs().abs() < FRESH_SECONDS) {
+        return Ok(());
+    }
+    let original = document.text().to_owned();
+    document.set("last_updated", time::stamp(project.now()))?;
+    document.save(&project.repo, &original)
+}

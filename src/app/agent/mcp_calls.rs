@@ -1,0 +1,47 @@
+//! Joins the hook to the MCP server. Claude tells a call's folder and session only to the hook, and
+//! both change under a running server; the two share the call's ID.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::store::repo::Repo;
+use crate::store::{files, state, text};
+
+const FOLDER: &str = "mcp-calls";
+
+/// A call that the user declined never reaches the server.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Announced {
+    pub worktree: PathBuf,
+    pub session: Option<String>,
+}
+
+impl Announced {
+    /// Notes that the call `id` is about to come from this worktree.
+    pub fn put(repo: &Repo, id: &str, session: Option<&str>) -> Result<()> {
+        let call = Self { worktree: repo.root.clone(), session: session.map(str::to_owned) };
+        state::write(&repo.shared_dir(), &name(id), &call)
+    }
+
+    pub fn take(repo: &Repo, id: &str) -> Option<Self> {
+        let folder = repo.shared_dir();
+        let call = state::read(&folder, &name(id))?;
+        let _ = state::remove(&folder, &name(id));
+        for entry in std::fs::read_dir(folder.join(FOLDER)).into_iter().flatten().flatten() {
+            let age = entry.metadata().ok().and_then(|about| about.modified().ok()?.elapsed().ok());
+            if age.is_some_and(|age| age > ABANDONED_AFTER) {
+                let _ = files::remove(&entry.path());
+            }
+        }
+        Some(call)
+    }
+}
+
+fn name(id: &str) -> String {
+    format!("{FOLDER}/{}.json", text::digest(id))
+}

@@ -1,0 +1,57 @@
+//! When an agent ends its turn: it hears once, for each phase, what it leaves unmet. Every refusal
+//! uses something up, so there is never a loop.
+
+use super::overnight::overnight_offer;
+use super::prime::{next_step, waits_for_person};
+use crate::app::project::Project;
+use crate::app::{claims, decisions, gates, items};
+use crate::error::Result;
+use crate::store::text;
+use crate::work::item::Item;
+
+const UNMET_SHOWN: usize = 6;
+
+pub struct Stopping<'a> {
+    pub last_words: Option<&'a str>,
+    /// Whether a hook has refused this turn's end already.
+    pub was_refused: bool,
+    /// Whether the turn ends only to wait, as for a background task.
+    pub will_resume: bool,
+}
+
+/// Why the agent should go on, if it should.
+pub fn stop(project: &Project, stopping: &Stopping<'_>) -> Result<Option<String>> {
+    if stopping.will_resume || decisions::is_paused(project) {
+        return Ok(None);
+    }
+    let asks = stopping.last_words.is_some_and(asks_user);
+    if !stopping.was_refused && !asks {
+        for item in claims::guarded_items(project)? {
+            if let Some(reminder) = unmet_reminder(project, &item)? {
+                return Ok(Some(reminder));
+            }
+        }
+    }
+    Ok(overnight_offer(project)?.map(|offer| format!("sprag: {offer}")))
+}
+
+fn unmet_reminder(project: &Project, item: &Item) -> Result<Option<String>> {
+    let at = project.position(item)?;
+    let gate = gates::gate_at_hand(project, item, at)?;
+    let waits = waits_for_person(&gate) || gate.is_blocked() || !items::unanswered(item).is_empty();
+    if waits || !project.sessions().first_time(&format!("stop {} {}", item.key(), at.label())) {
+        return Ok(None);
+    }
+    let mut lines = vec![format!("sprag: {} is still in {}.", item.id, at.label())];
+    let unmet = gate.unmet().take(UNMET_SHOWN);
+    lines.extend(unmet.map(|verdict| format!("- {}", text::clip(&verdict.message, 200))));
+    lines.push(format!(
+        "Next: {}. If you mean to stop here, tell the user what is left.",
+        next_step(item, at, &gate)
+    ));
+    Ok(Some(lines.join("\n")))
+}
+
+fn asks_user(last_words: &str) -> bool {
+    last_words.trim_end().trim_end_matches(['*', '_', ')', '"', '`']).ends_with(['?', '？'])
+}

@@ -1,0 +1,68 @@
+//! Claims as the caller meets them: who may move an item, and which items are under way here.
+
+use super::elsewhere::{require_not_closed_elsewhere, warn_of_older_copy};
+use crate::app::project::Project;
+use crate::error::{Error, Result};
+use crate::store::repo::Repo;
+use crate::work::claims::Claim;
+use crate::work::item::Item;
+
+/// How `start` treats a claim that is there already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Claiming {
+    /// The caller named the item, and may hold it already.
+    Named,
+    /// The caller wants any free item. Callers without names would otherwise all get the same one.
+    Free,
+    /// The caller takes it from whoever has it.
+    Take,
+}
+
+pub fn held_by_another(project: &Project, claim: &Claim) -> Error {
+    let (id, holder) = (&claim.id, &claim.holder);
+    let (place, go_there) = match Repo::at(&claim.worktree)
+        .filter(|there| there.root != project.repo.root)
+    {
+        Some(there) => (
+            format!(" in {}", there.root.display()),
+            format!("if it is yours, work there, as in `{} check {id}`; else ", there.sprag_here()),
+        ),
+        None => Default::default(),
+    };
+    let hint = format!(
+        "{go_there}run `sprag start` for another item; if that holder has stopped, `sprag start {id} --take`"
+    );
+    Error::refused("claimed", format!("{id} is held by {holder}{place}"))
+        .hint(hint)
+        .detail("holder", holder)
+}
+
+/// Refuses a caller who may not move the item. A lapsed claim of another worktree still says
+/// that the latest state is there, so only `start` takes it over.
+pub fn require_access(project: &Project, item: &Item) -> Result<()> {
+    match project.claims().stored.get(&item.id) {
+        Some(claim) if !project.claims().may_work_on(&claim) => {
+            Err(held_by_another(project, &claim))
+        }
+        Some(claim) if claim.worktree == project.repo.root => Ok(()),
+        Some(claim) if claim.worktree.exists() => {
+            let hint = format!("its lease has run out; `sprag start {}` takes it", item.id);
+            Err(held_by_another(project, &claim).hint(hint))
+        }
+        _ => require_not_closed_elsewhere(project, item),
+    }
+}
+
+/// Refuses a caller who may not start the item.
+pub fn require_claimable(project: &Project, item: &Item, claiming: Claiming) -> Result<()> {
+    project.claims().stored.refuse_newer(&item.id)?;
+    match (claiming, project.claims().live(&item.id)) {
+        (Claiming::Take, _) => {
+            warn_of_older_copy(project, item);
+            Ok(())
+        }
+        (Claiming::Named, Some(claim)) if project.claims().holds(&claim) => Ok(()),
+        (_, Some(claim)) => Err(held_by_another(project, &claim)),
+        (_, None) => require_not_closed_elsewhere(project, item),
+    }
+}

@@ -1,0 +1,22 @@
+//! TOUR
+
+mod access;
+mod current;
+mod elsewhere;
+mod lease;
+mod remote;
+mod saving;
+mod sole_coder;
+
+pub use self::access::{Claiming, held_by_another, require_access, require_claimable};
+pub use self::current::{current_items, guarded_items, items_here, named_or_current};
+pub use self::elsewhere::{
+    HeldIn, command_there, describe, fetch_step, held_in, require_own_copy,
+    warn_of_blockers_elsewhere, warn_of_older_copy,
+};
+pub use self::lease::{claim, end_claim, renew_claim, renew_lease, revise_claims};
+pub use self::remote::{
+    confirm_on_remote, queue_for_remote, refresh_remote_claims, send_queued, with_remote_claim,
+};
+pub use self::saving::{find_locked, refile, refile_all, save};
+pub use self::sole_coder::require_sole_coder;

@@ -1,0 +1,173 @@
+//! `approve`: a person accepts a document as it stands, a large change, or a check left to them.
+
+use serde::Serialize;
+
+use crate::app::claims;
+use crate::app::gates::{self, GateFacts};
+use crate::app::items::{self, ItemView};
+use crate::app::project::Project;
+use crate::cycle::approval::{self, Approvable, CHANGES, CONFIRMATION, Standing};
+use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED};
+use crate::cycle::inspection::{Commands, Facts};
+use crate::cycle::plan::PlanTerms;
+use crate::cycle::position::Position;
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::{state, text, time};
+use crate::work::item::Item;
+use crate::work::records::Approval;
+
+#[derive(Debug, Serialize)]
+pub struct Approved {
+    pub item: ItemView,
+    /// What was approved, in words.
+    pub approved: Vec<String>,
+}
+
+/// Approves what the item's node asks for, and any earlier document that has changed since.
+pub fn approve(project: &Project, name: &str) -> Result<Approved> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    claims::require_own_copy(project, &item, "approve")?;
+    let is_ratification = !item.is_open() && !item.provisional_approvals().is_empty();
+    let position = if is_ratification {
+        project.position(&item)?
+    } else {
+        items::position_to_move_from(project, &item)?
+    };
+    let mut wanted = approvables(project, &item, position);
+    let is_anything_due = !wanted.is_empty();
+    wanted.retain(|due| {
+        GateFacts::of(project).caller_may_approve(&due.kind)
+            || (item.is_open() && GateFacts::of(project).caller_is_granted(&due.kind))
+    });
+    if wanted.is_empty() && (is_anything_due || !GateFacts::of(project).caller_may_approve("plan"))
+    {
+        project.require_person("approve", &format!("sprag approve {}", item.id))?;
+    }
+    if wanted.is_empty() {
+        return Err(Error::refused(
+            "nothing-to-approve",
+            format!("{} has nothing to approve in {}", item.id, position.label()),
+        )
+        .hint(format!("run `sprag check {}` to see what its gate needs", item.id)));
+    }
+    let mut approved = Vec::new();
+    for approvable in wanted {
+        approved.push(approve_one(project, &mut item, position, &approvable)?);
+    }
+    claims::save(project, &lock, &mut item)?;
+    if is_ratification {
+        return Ok(Approved { item: items::view_of(project, &item)?, approved });
+    }
+    let gate = gates::gate_at_hand(project, &item, position)?;
+    let faults = gate.unmet().filter(|verdict| !verdict.wants_run && verdict.name != BLOCKERS);
+    for fault in faults.take(3) {
+        project.warn(format!(
+            "{}; a change to an approved document needs approval again",
+            fault.message
+        ));
+    }
+    items::warn_of_questions(project, &item);
+    Ok(Approved { item: items::view_of(project, &item)?, approved })
+}
+
+fn approve_one(
+    project: &Project,
+    item: &mut Item,
+    position: Position<'_>,
+    Approvable { kind, sets }: &Approvable,
+) -> Result<String> {
+    let (mut hash, mut description) = (None, "more changed files than its route allows".to_owned());
+    if kind == CONFIRMATION {
+        let look = gates::inspect(project, item, position, Commands::AtHand)?;
+        (hash, description) = (
+            Some(look.work_hash()?),
+            format!("the check: {}", look.plan().confirm.as_deref().unwrap_or_default()),
+        );
+    } else if kind != CHANGES {
+        let path = project.workspace.documents(position.route, item).find(kind);
+        let mut document =
+            path.map(|path| Document::load(&project.repo, &path))
+                .transpose()?
+                .flatten()
+                .ok_or_else(|| {
+                    Error::refused("gate-unmet", format!("{} has no {kind} document", item.id))
+                        .hint(format!(
+                            "run `sprag enter {} {}` to scaffold it",
+                            item.id,
+                            position.node().name
+                        ))
+                })?;
+        if item.is_open() {
+            items::set_document_status(project, &document.path, sets)?;
+            document = Document::load(&project.repo, &document.path)?.unwrap_or(document);
+        }
+        let digest = approval::hash(&document);
+        // Only a convenience for the next review, which shows what changed since.
+        let _ = state::write(&project.repo.shared_dir(), &copy_name(&digest), &document.text());
+        hash = Some(digest);
+        let terms = PlanTerms::read(&document).describe();
+        description = if terms.is_empty() {
+            document.path
+        } else {
+            format!("{} ({})", document.path, terms.join("; "))
+        };
+    }
+    let agent = project.caller.is_agent();
+    let provisional = !GateFacts::of(project).caller_may_approve(kind);
+    if !item.approval(kind).is_some_and(|known| known.hash == hash && (agent || !known.agent)) {
+        let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
+        item.add_approval(&Approval { document: kind.clone(), hash, by, at, agent, provisional })?;
+    }
+    Ok(description)
+}
+
+/// A document as it was last approved, if it has changed since and this machine saw it then.
+pub fn approved_text(project: &Project, item: &Item, kind: &str) -> Option<String> {
+    let path = project.workspace.documents(project.position(item).ok()?.route, item).find(kind)?;
+    match approval::standing(item, kind, &Document::load(&project.repo, &path).ok()??) {
+        Standing::Outdated(approval) => {
+            state::read(&project.repo.shared_dir(), &copy_name(&approval.hash?))
+        }
+        Standing::Missing | Standing::Holds(_) => None,
+    }
+}
+
+/// What `approve` would act on.
+pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Vec<Approvable> {
+    let documents = project.workspace.documents(position.route, item);
+    let has_lapsed = |wanted: &Approvable| {
+        let document = documents
+            .find(&wanted.kind)
+            .and_then(|path| Document::load(&project.repo, &path).ok()?);
+        match document {
+            Some(document) => {
+                !matches!(approval::standing(item, &wanted.kind, &document), Standing::Holds(approval) if !approval.provisional)
+            }
+            None => wanted.kind == CHANGES && item.approval(CHANGES).is_none(),
+        }
+    };
+    let own = position
+        .node()
+        .criteria()
+        .filter_map(|criterion| criterion.check.approvable(position.node()));
+    let standing = position
+        .standing(&item.history())
+        .into_iter()
+        .filter_map(|(node, criterion)| criterion.check.approvable(node));
+    let mut wanted: Vec<Approvable> = own.chain(standing.filter(has_lapsed)).collect();
+    wanted.dedup();
+    let is_unconfirmed = || {
+        gates::gate_at_hand(project, item, position)
+            .is_ok_and(|gate| gate.unmet().any(|verdict| verdict.name == CONFIRMED))
+    };
+    if PlanTerms::of(&documents).confirm.is_some() && is_unconfirmed() {
+        wanted.push(Approvable { kind: CONFIRMATION.to_owned(), sets: String::new() });
+    }
+    wanted
+}
+
+fn copy_name(hash: &str) -> String {
+    format!("approved/{}.json", text::slug(hash))
+}

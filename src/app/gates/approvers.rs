@@ -1,0 +1,29 @@
+//! TOUR
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::app::project::Project;
+use crate::store::state;
+
+pub const GRANT: &str = "grant.json";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Grant {
+    pub until: Timestamp,
+    /// How many items the stop hook may offer, over all worktrees.
+    pub budget: usize,
+    /// Each is offered once, so an agent that declines is not asked for ever.
+    pub offered: Vec<String>,
+    /// The items that an agent has been told it may park.
+    pub advised: Vec<String>,
+}
+
+pub fn live_grant(project: &Project) -> Option<Grant> {
+    state::read::<Grant>(&project.repo.shared_dir(), GRANT)
+        .filter(|grant| grant.until > project.now())
+}
+
+pub fn is_granted(project: &Project) -> bool {
+    live_grant(project).is_some()
+}

@@ -1,0 +1,216 @@
+//! Clients kill a shell command after a minute or two, so an agent's gate commands run in a worker
+//! process that outlives it. Asking again finds the worker, or what it left.
+//!
+//! A worker is known to live only by the lock that it holds: a process ID means nothing across a
+//! sandbox, and a lock cannot outlive its holder.
+
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::judge::inspect;
+use crate::app::project::{Channel, Project};
+use crate::cycle::gate::{Gate, Verdict};
+use crate::cycle::inspection::Commands;
+use crate::cycle::runs::Record;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::{state, time};
+use crate::work::item::Item;
+
+/// Part of each order, so that the run of a sprag whose reports read otherwise is void.
+const REPORT_VERSION: u32 = 2;
+
+const POLL: Duration = Duration::from_millis(10);
+
+/// After this many workers in a row have died, something here kills them, and none is tried.
+const MAX_DEATHS: u32 = 2;
+
+/// A worker's orders. It stops as soon as they are withdrawn or replaced.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Order {
+    /// The state of the files when the run began.
+    mark: String,
+    since: Timestamp,
+    deaths: u32,
+}
+
+/// What a worker leaves: each command that it ran with its record.
+#[derive(Debug, Serialize, Deserialize)]
+struct Report {
+    order: Order,
+    runs: Vec<(String, Record)>,
+}
+
+/// One item's files in local state.
+struct Slot {
+    folder: PathBuf,
+    key: String,
+}
+
+impl Slot {
+    fn name(&self, ending: &str) -> String {
+        format!("running-{}.{ending}", self.key)
+    }
+
+    fn order(&self) -> Option<Order> {
+        state::read(&self.folder, &self.name("order"))
+    }
+
+    fn is_working(&self) -> bool {
+        Lock::named(&self.folder, &self.name("lock"), Duration::ZERO)
+            .is_err_and(|error| error.code == "busy")
+    }
+
+    fn take_report(&self) -> Option<Report> {
+        let report: Report = state::read(&self.folder, &self.name("report"))?;
+        let is_wanted = self.order().as_ref() == Some(&report.order);
+        is_wanted.then(|| self.clear().ok()).map(|_| report)
+    }
+
+    fn clear(&self) -> Result<()> {
+        ["order", "report"]
+            .iter()
+            .try_for_each(|ending| state::remove(&self.folder, &self.name(ending)))
+    }
+}
+
+fn slot_of(project: &Project, item: &Item) -> Slot {
+    Slot { folder: project.repo.local_dir(), key: item.key() }
+}
+
+/// Whether the caller is an agent whose worker would outlive this process.
+pub fn detaches(project: &Project) -> bool {
+    let Some(agent) = &project.caller.agent else { return false };
+    let would_live = project.caller.channel != Channel::Cli
+        || agent.client.is_none_or(|client| client.worker_outlives_shell);
+    cfg!(unix) && would_live
+}
+
+/// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
+/// can do it, so that the caller must.
+pub fn gather_detached(project: &Project, item: &Item) -> Result<bool> {
+    let (slot, mark) =
+        (slot_of(project, item), format!("{REPORT_VERSION} {}", project.workspace.edit_mark()?));
+    let mut worker = None;
+    let order = match slot.order() {
+        Some(order)
+            if order.mark == mark
+                && (slot.is_working() || slot.folder.join(slot.name("report")).exists()) =>
+        {
+            order
+        }
+        earlier => {
+            let (was_voided, has_died) =
+                (earlier.as_ref().is_some_and(|order| order.mark != mark), !slot.is_working());
+            if was_voided && !has_died {
+                project.warn(
+                    "files changed while the tests ran, so that run is void and they start again",
+                );
+            }
+            let deaths = earlier.filter(|_| !was_voided).map_or(0, |order| order.deaths + 1);
+            let order = Order { mark, since: project.now(), deaths };
+            slot.clear()?;
+            if deaths >= MAX_DEATHS {
+                return Ok(false);
+            }
+            state::write(&slot.folder, &slot.name("order"), &order)?;
+            worker = spawn_worker(project, item);
+            if worker.is_none() {
+                return slot.clear().map(|()| false);
+            }
+            order
+        }
+    };
+    await_report(project, item, &slot, &order, worker)
+}
+
+fn spawn_worker(project: &Project, item: &Item) -> Option<Child> {
+    let mut worker = Command::new(std::env::current_exe().ok()?);
+    worker.args(["gate-worker", "--", &item.id]).current_dir(&project.repo.root);
+    worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+fn await_report(
+    project: &Project,
+    item: &Item,
+    slot: &Slot,
+    order: &Order,
+    mut worker: Option<Child>,
+) -> Result<bool> {
+    let waiting_since = Instant::now();
+    loop {
+        // A worker that was just started may not hold its lock yet.
+        let is_alive = worker
+            .as_mut()
+            .map_or_else(|| slot.is_working(), |child| matches!(child.try_wait(), Ok(None)));
+        if let Some(report) = slot.take_report() {
+            project.workspace.adopt_runs(report.runs);
+            reap(worker);
+            return Ok(true);
+        }
+        if !is_alive {
+            // Another caller may have taken the report; what it stored serves this one too.
+            let was_taken = slot.order().is_none();
+            project.workspace.forget_tree();
+            return slot.clear().map(|()| was_taken);
+        }
+        let patience = project.config.detach_after.0;
+        if project.began.elapsed() > patience
+            && waiting_since.elapsed() > patience.min(Duration::from_secs(1))
+        {
+            reap(worker);
+            return Err(still_running(project, item, order));
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+fn still_running(project: &Project, item: &Item, order: &Order) -> Error {
+    let elapsed = Duration::try_from(project.now().duration_since(order.since)).unwrap_or_default();
+    let message = format!(
+        "the tests of {} are still running ({} so far)",
+        item.id,
+        time::show_duration(elapsed)
+    );
+    let verdict = Verdict { message: message.clone(), ..Verdict::default() }.named("running");
+    Error::refused("running", message)
+        .hint("run the same command again to wait for them; an edit meanwhile voids the run")
+        .detail("running", true)
+        .detail("gate", Gate::of(vec![verdict]))
+}
+
+/// The worker's whole life.
+pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
+    // Its own session keeps it out of the process group that a client kills.
+    #[cfg(unix)]
+    let _ = rustix::process::setsid();
+    let item = project.find(id)?;
+    let (slot, watched) = (slot_of(project, &item), slot_of(project, &item));
+    let _working = Lock::named(&slot.folder, &slot.name("lock"), project.patience())?;
+    let Some(order) = slot.order() else { return Ok(()) };
+    let own_order = order.clone();
+    std::thread::spawn(move || {
+        while watched.order().as_ref() == Some(&own_order) {
+            std::thread::sleep(10 * POLL);
+        }
+        // The command's process group ends with this process.
+        std::process::exit(0);
+    });
+    inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?.gate();
+    state::write(
+        &slot.folder,
+        &slot.name("report"),
+        &Report { order, runs: project.workspace.fresh_runs() },
+    )
+}
+
+/// A server lives on, and must not collect dead children.
+fn reap(worker: Option<Child>) {
+    if let Some(mut child) = worker {
+        std::thread::spawn(move || child.wait());
+    }
+}

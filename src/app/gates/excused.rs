@@ -1,0 +1,66 @@
+//! Files the failing tests that a gate did not hold against its item.
+
+use crate::app::items::{self, NewItem};
+use crate::app::project::Project;
+use crate::cycle::gate::{Excuse, Gate};
+use crate::error::Result;
+use crate::store::lock::Lock;
+use crate::store::text;
+use crate::work::catalog::Selection;
+use crate::work::fields::FILED_FOR;
+use crate::work::item::Item;
+
+/// Files each already broken or flaky test as an item, unless one is open for it.
+pub fn file_excused(project: &Project, lock: &Lock, item: &Item, gate: &Gate) {
+    let file = || -> Result<()> {
+        let open = project.checked_catalog()?.summaries(Selection::Open)?;
+        // What another item wrote to fail is that item's to mend, and no bug.
+        let coding = open.iter().filter(|other| other.phase.is_some());
+        let expected: Vec<String> = coding
+            .filter_map(|other| Item::load(&project.repo, &other.path).ok()??.evidence().tests)
+            .flat_map(|tests| tests.failed)
+            .collect();
+        let others =
+            gate.excused.iter().map(|excused| &excused.test).filter(|test| expected.contains(test));
+        if let others @ [_, ..] = &others.collect::<Vec<_>>()[..] {
+            project.warn(format!(
+                "not counted, since another open item is to mend it: {}",
+                text::some_of(others, 3)
+            ));
+        }
+        let is_filed = |test: &str| {
+            expected.iter().any(|name| name == test)
+                || open.iter().any(|known| known.filed_for.as_deref() == Some(test))
+        };
+        for excused in
+            gate.excused.iter().filter(|excused| !is_filed(&excused.test)).take(MAX_FILED)
+        {
+            let (label, title, story) = match excused.reason {
+                Excuse::AlreadyBroken => {
+                    ("already-broken", "Already broken", "failed before that item's changes too")
+                }
+                Excuse::Flaky => ("flaky", "Flaky", "both failed and passed on one tree"),
+            };
+            let request = NewItem {
+                title: format!("{title}: {}", text::clip(&excused.test, 200)),
+                category: project.workflow()?.named("maintenance").map(|route| route.name.clone()),
+                labels: vec![label.into()],
+                body: Some(format!(
+                    "The gate of {} ran `{}`, and this test {story}.",
+                    item.id, excused.command
+                )),
+                extra: [(FILED_FOR.to_owned(), excused.test.as_str().into())].into_iter().collect(),
+                ..NewItem::default()
+            };
+            let filed = items::create_locked(project, lock, &request)?;
+            project.warn(format!("{}; not counted, and filed as {}", request.title, filed.id));
+        }
+        Ok(())
+    };
+    if let Some(Err(error)) = (!gate.excused.is_empty()).then(file) {
+        project.warn(format!("a failing test could not be filed: {error}"));
+    }
+}
+
+/// One gate files no more items than this, however much is broken.
+const MAX_FILED: usize = 25;

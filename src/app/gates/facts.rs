@@ -1,0 +1,84 @@
+//! What a gate is told of the world beyond its item and the tree.
+
+use jiff::Timestamp;
+
+use super::approvers::is_granted;
+use super::breaches::breach_verdicts;
+use super::subagents::has_subagent_run;
+use crate::app::claims;
+use crate::app::notes::{self, Notes};
+use crate::app::project::Project;
+use crate::cycle::gate::Verdict;
+use crate::cycle::inspection::Facts;
+use crate::error::Result;
+use crate::store::config::Approver;
+use crate::store::tree::Changes;
+use crate::work::catalog::Catalog;
+use crate::work::graph::Blocker;
+use crate::work::item::Item;
+
+pub struct GateFacts<'p> {
+    project: &'p Project,
+}
+
+impl<'p> GateFacts<'p> {
+    pub fn of(project: &'p Project) -> Self {
+        Self { project }
+    }
+}
+
+impl Facts for GateFacts<'_> {
+    fn blockers(&self, item: &Item) -> Result<Vec<Blocker>> {
+        Ok(self.project.catalog()?.surroundings(item)?.open_blockers(&item.id))
+    }
+
+    fn has_item(&self, id: &str) -> Result<bool> {
+        Ok(!self.project.checked_catalog()?.paths_of(id)?.is_empty())
+    }
+
+    fn has_note(&self, id: &str) -> Result<bool> {
+        Notes::of(self.project).exists(id)
+    }
+
+    fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool> {
+        has_subagent_run(self.project, item, name)
+    }
+
+    fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>> {
+        self.project.finished_changes(since)
+    }
+
+    fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
+        let codes = |other: &Item| {
+            self.project.position(other).is_ok_and(|position| {
+                position.has_reached_code(&other.history()) || other.is_spike()
+            })
+        };
+        Ok(claims::items_here(self.project)
+            .iter()
+            .any(|(_, other)| other.key() != item.key() && codes(other)))
+    }
+
+    fn caller_may_approve(&self, kind: &str) -> bool {
+        !self.project.caller.is_agent()
+            || (self.project.config.approval == Approver::Agent
+                && kind != crate::cycle::approval::CONFIRMATION)
+    }
+
+    fn caller_is_granted(&self, kind: &str) -> bool {
+        kind == "plan" && is_granted(self.project)
+    }
+
+    fn look_again(&self, meanwhile: &dyn Fn()) {
+        self.project.catalog().into_iter().for_each(Catalog::invalidate);
+        // A fault shows again wherever the index is next used.
+        let _ = self
+            .project
+            .catalog()
+            .and_then(|catalog| catalog.while_checking(&*self.project.progress, meanwhile));
+    }
+
+    fn objections(&self, item: &Item) -> Vec<Verdict> {
+        [notes::tension_verdicts(self.project, item), breach_verdicts(self.project, item)].concat()
+    }
+}

@@ -1,0 +1,48 @@
+//! TOUR
+
+use crate::cycle::gate::{Gate, Verdict};
+use crate::cycle::position::Position;
+use crate::error::{Error, Kind};
+use crate::work::item::Item;
+
+/// The error for an unmet gate; `verb` is the command to run again.
+pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> Error {
+    let mut message = format!("{} cannot leave {}:", item.id, position.label());
+    for verdict in gate.unmet() {
+        message += &format!("\n- {} [{}]", verdict.message, verdict.name);
+        message.extend(
+            verdict
+                .output
+                .iter()
+                .flat_map(|output| output.lines())
+                .map(|line| format!("\n    {line}")),
+        );
+    }
+    let mut steps: Vec<&str> = Vec::new();
+    let plain = gate.unmet().any(|verdict| verdict.fix.is_none()).then_some("fix the above");
+    // A person who approves a draft has to approve it again.
+    let is_draft = gate.unmet().any(|verdict| verdict.fix.is_none() && !verdict.wants_run);
+    let due = gate.unmet().filter(|verdict| !is_draft || verdict.approves.is_none());
+    for step in plain.into_iter().chain(due.filter_map(|verdict| verdict.fix.as_deref())) {
+        if !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+    let code = if gate.is_blocked() { "blocked" } else { "gate-unmet" };
+    Error::refused(code, message)
+        .hint(format!("{}; then run `sprag {verb} {}`", steps.join("; "), item.id))
+        .detail("gate", gate)
+}
+
+/// Gives every refused transition a `gate`, so that a program reads all refusals one way.
+pub fn with_gate(error: Error) -> Error {
+    if error.kind != Kind::Refused || error.details.contains_key("gate") {
+        return error;
+    }
+    let verdict = Verdict {
+        name: error.code.to_owned(),
+        message: error.message.clone(),
+        ..Verdict::default()
+    };
+    error.detail("gate", Gate::of(vec![verdict]))
+}

@@ -1,0 +1,171 @@
+//! `new` and `spawn`.
+
+use serde_json::json;
+
+use super::documents::investigation_of;
+use super::ids::new_id;
+use super::link::{link_target, refuse_cycle};
+use crate::app::claims;
+use crate::app::project::Project;
+use crate::cycle::template::{Holes, Template};
+use crate::error::{Error, Result};
+use crate::store::document::Document;
+use crate::store::lock::Lock;
+use crate::store::time;
+use crate::work::fields::{self, Priority, Status};
+use crate::work::history::Visit;
+use crate::work::item::Item;
+use crate::work::layout;
+
+#[derive(Debug, Default)]
+pub struct NewItem {
+    pub title: String,
+    pub id: Option<String>,
+    pub category: Option<String>,
+    pub priority: Option<String>,
+    pub effort: Option<String>,
+    pub milestone: Option<String>,
+    pub labels: Vec<String>,
+    pub parent: Option<String>,
+    pub blocked_by: Vec<String>,
+    pub body: Option<String>,
+    /// The item whose work gave rise to this one.
+    pub spawned_by: Option<String>,
+    /// Whether that item must wait for this one.
+    pub blocks_spawner: bool,
+    /// More front matter.
+    pub extra: serde_json::Map<String, serde_json::Value>,
+}
+
+pub fn create(project: &Project, request: &NewItem) -> Result<Item> {
+    create_locked(project, &project.lock()?, request)
+}
+
+pub fn create_locked(project: &Project, lock: &Lock, request: &NewItem) -> Result<Item> {
+    project.checked_catalog()?;
+    let mut spawner = request.spawned_by.as_ref().map(|name| project.find(name)).transpose()?;
+    let mut item = draft_item(project, request, spawner.as_ref())?;
+    if let Some(spawner) = spawner.as_mut().filter(|_| request.blocks_spawner) {
+        spawner.require_open()?;
+        spawner.add_to("blocked_by", &item.id)?;
+    }
+    refuse_cycle_through_new(project, &item, spawner.as_ref().filter(|_| request.blocks_spawner))?;
+    if !project.repo.create(item.path(), item.doc.text())? {
+        return Err(Error::refused("duplicate-id", format!("{} exists already", item.path()))
+            .hint("give another `--id`"));
+    }
+    project.catalog()?.reread(&[item.path()])?;
+    claims::refile(project, lock, &mut item)?;
+    if let Some(spawner) = &mut spawner {
+        claims::save(project, lock, spawner)?;
+        list_in_investigation(project, spawner, &item)?;
+    }
+    Ok(item)
+}
+
+fn draft_item(project: &Project, request: &NewItem, spawner: Option<&Item>) -> Result<Item> {
+    let title = fields::title_from_argument(&request.title)?;
+    let category = category_from_argument(project, request.category.as_deref())?;
+    let route = project.workflow()?.route(Some(&category));
+    let priority =
+        request.priority.as_deref().map(Priority::from_argument).transpose()?.unwrap_or_default();
+    let effort = fields::effort_from_argument(request.effort.as_deref().unwrap_or("medium"))?;
+    let parent = request.parent.as_ref().map(|name| link_target(project, name)).transpose()?;
+    let mut blocked_by = request
+        .blocked_by
+        .iter()
+        .map(|name| link_target(project, name))
+        .collect::<Result<Vec<_>>>()?;
+    blocked_by.dedup();
+    let id = new_id(project, request.id.as_deref())?;
+
+    let (now, first) = (project.now(), &route.nodes[0]);
+    let visit = Visit {
+        node: first.name.clone(),
+        route: Some(route.name.clone()),
+        entered: Some(now),
+        phase: first.phases[0].name.clone(),
+        ..Visit::default()
+    };
+    let investigated = spawner.filter(|spawner| investigation_of(project, spawner).is_some());
+    let mut front = json!({
+        "template": "work_item", "id": id, "title": title, "status": "active",
+        "owner": null, "created": time::date(now), "closed": null,
+        "milestone": request.milestone, "priority": priority.name(), "effort": effort, "category": category,
+        "labels": request.labels, "parent": parent,
+        "spawned_by": spawner.map(|item| &item.id), "spawned_by_investigation": investigated.map(|item| &item.id),
+        "blocked_by": blocked_by, "blocks": [], "enables": [], "related": [],
+        "current_node": first.name, "current_phase": visit.phase, "node_history": [visit.to_json()],
+        "cycle_docs": {}, "memory_refs": [],
+        "documents": {"investigations": [], "adrs": [], "plans": [], "checkpoints": []},
+    });
+    request.extra.iter().for_each(|(key, value)| front[key] = value.clone());
+
+    let holes = Holes {
+        id: &id,
+        title,
+        date: &time::date(now),
+        body: request.body.as_deref().unwrap_or(""),
+        ..Holes::default()
+    };
+    let template = Template::load(&project.repo, &project.config, "work")?;
+    let mut body =
+        template.map(|template| template.render(&holes)).transpose()?.unwrap_or_default();
+    if !body.contains(holes.body) {
+        body = format!("{body}\n{}\n", holes.body);
+    }
+    let document = Document::compose(
+        &layout::new_path(&project.config, &id, title, Status::Active),
+        &front,
+        &body,
+    );
+    let item = document.and_then(Item::from_document).map_err(|problem| {
+        Error::input("bad-text", format!("the new item would be unreadable: {}", problem.message))
+            .hint("put such text in a code fence")
+    })?;
+    Ok(item)
+}
+
+/// A category that has a route. Where one route serves all, any word will do.
+pub fn category_from_argument(project: &Project, category: Option<&str>) -> Result<String> {
+    let workflow = project.workflow()?;
+    match category.map(|name| name.trim().to_lowercase()) {
+        None => Ok(workflow.route(None).name.clone()),
+        Some(name) if workflow.named(&name).is_some() || !workflow.has_named_routes => Ok(name),
+        Some(name) => {
+            let routes: Vec<&str> =
+                workflow.routes.iter().map(|route| route.name.as_str()).collect();
+            Err(fields::unknown("category", &name, &routes))
+        }
+    }
+}
+
+fn refuse_cycle_through_new(project: &Project, item: &Item, waiter: Option<&Item>) -> Result<()> {
+    if item.parent().is_none() && item.list("blocked_by").is_empty() {
+        return Ok(());
+    }
+    refuse_cycle(project, &item.id, |graph| {
+        item.list("blocked_by").iter().for_each(|blocker| graph.add_blocker(&item.id, blocker));
+        item.parent().iter().for_each(|parent| graph.set_parent(&item.id, parent));
+        waiter.iter().for_each(|waiter| graph.add_blocker(&waiter.id, &item.id));
+    })
+}
+
+/// Saves the agent from copying the new ID into the section that the gate reads.
+fn list_in_investigation(project: &Project, spawner: &Item, spawned: &Item) -> Result<()> {
+    const HEADING: &str = "Spawned Work Items";
+    let path = investigation_of(project, spawner)
+        .filter(|_| spawner.is_open() && !spawner.list("blocked_by").contains(&spawned.id));
+    let document = path.and_then(|path| Document::load(&project.repo, &path).ok()?);
+    let Some(mut document) =
+        document.filter(|document| document.outline().section(HEADING).is_some())
+    else {
+        return Ok(());
+    };
+    let original = document.text().to_owned();
+    document.append_to_section(
+        HEADING,
+        &format!("- {}: {}", spawned.id, spawned.title().replace("<!--", "")),
+    );
+    document.save(&project.repo, &original)
+}

@@ -1,0 +1,48 @@
+//! TOUR
+
+use crate::app::project::Project;
+use crate::cycle::position::{self, Position};
+use crate::cycle::scaffold::Scaffolder;
+use crate::error::Result;
+use crate::store::document::Document;
+use crate::store::time;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+pub fn scaffolder<'a>(project: &'a Project, position: Position<'a>) -> Scaffolder<'a> {
+    Scaffolder { workspace: &project.workspace, position, now: project.now() }
+}
+
+pub fn investigation_of(project: &Project, item: &Item) -> Option<String> {
+    project.workspace.documents(project.position(item).ok()?.route, item).linked("investigation")
+}
+
+/// Gives the plan and the investigation of an item that has ended the status that says so.
+pub fn end_documents(project: &Project, item: &Item) -> Result<()> {
+    let status = if item.status() == Status::Complete { "complete" } else { "abandoned" };
+    let documents =
+        project.workspace.documents(position::route_of(project.workflow()?, item), item);
+    for path in ["plan", "investigation"].into_iter().filter_map(|kind| documents.find(kind)) {
+        if Document::load(&project.repo, &path)?
+            .is_some_and(|found| found.field("status") != Some("complete"))
+        {
+            set_document_status(project, &path, status)?;
+        }
+    }
+    Ok(())
+}
+
+/// Sets a linked document's `status`, if it has front matter.
+pub fn set_document_status(project: &Project, path: &str, status: &str) -> Result<()> {
+    let Some(mut document) =
+        Document::load(&project.repo, path)?.filter(Document::has_front_matter)
+    else {
+        return Ok(());
+    };
+    let original = document.text().to_owned();
+    document.set("status", status)?;
+    if document.text() != original && document.fields().get("last_updated").is_some() {
+        document.set("last_updated", time::stamp(project.now()))?;
+    }
+    document.save(&project.repo, &original)
+}

@@ -1,0 +1,60 @@
+//! TOUR
+
+use crate::app::project::Project;
+use crate::error::{Error, Result};
+use crate::store::config::IdStyle;
+use crate::store::{state, text};
+use crate::work::fields;
+
+pub fn new_id(project: &Project, wanted: Option<&str>) -> Result<String> {
+    let catalog = project.catalog()?;
+    let Some(id) = wanted else {
+        if project.config.ids == IdStyle::Sequential {
+            return next_numbered_id(project, &project.config.id_prefix);
+        }
+        loop {
+            let id = format!("{}-{}", project.config.id_prefix, text::random_suffix());
+            if catalog.paths_of(&id)?.is_empty() {
+                return Ok(id);
+            }
+        }
+    };
+    if !fields::is_valid_id(id) {
+        return Err(Error::input("bad-value", format!("`{}` cannot be an ID", text::clip(id, 80)))
+            .hint("use letters, digits, `-`, `_` and `.`, as in W-12"));
+    }
+    match catalog.paths_of(id)?.first() {
+        Some(path) => Err(Error::refused("duplicate-id", format!("{id} is taken by {path}"))
+            .hint("give another `--id`, or none")),
+        None => Ok(id.to_owned()),
+    }
+}
+
+/// One past the highest number that any worktree has given out, padded like the highest here.
+pub fn next_numbered_id(project: &Project, id_prefix: &str) -> Result<String> {
+    let prefix = format!("{id_prefix}-");
+    let numbered = |id: &String| {
+        let suffix =
+            id.get(prefix.len()..).filter(|_| id[..prefix.len()].eq_ignore_ascii_case(&prefix))?;
+        let digits = suffix.trim_end_matches(char::is_alphabetic).split('.').next()?;
+        Some((
+            digits
+                .parse::<u32>()
+                .ok()
+                .filter(|_| suffix.len() <= digits.len() + 1 || suffix.contains('.'))?,
+            digits.len(),
+        ))
+    };
+    let (highest, width) =
+        project.catalog()?.ids()?.iter().filter_map(numbered).max().unwrap_or((0, 1));
+    let counter = format!("numbers/{}.json", id_prefix.to_lowercase());
+    let number = state::read::<u64>(&project.repo.shared_dir(), &counter)
+        .unwrap_or(0)
+        .max(highest.into())
+        .saturating_add(1);
+    if state::write(&project.repo.shared_dir(), &counter, &number).is_err() {
+        project
+            .warn("other worktrees cannot be told of this number; `sprag audit` finds a collision");
+    }
+    Ok(format!("{prefix}{number:0width$}"))
+}

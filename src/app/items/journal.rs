@@ -1,0 +1,48 @@
+//! `note`: an entry in an item's journal.
+
+use serde::Serialize;
+
+use crate::app::claims;
+use crate::app::project::Project;
+use crate::error::Result;
+use crate::store::{text, time};
+use crate::work::item::Item;
+use crate::work::journal::{Entry, EntryKind};
+
+#[derive(Debug, Serialize)]
+pub struct Noted {
+    pub entry: Entry,
+    pub slug: String,
+}
+
+/// Adds a note, whose `id`, `by` and `at` are filled in here.
+pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    let entry = item.add_entry(Entry {
+        by: project.actor().to_owned(),
+        at: time::stamp(project.now()),
+        ..entry
+    })?;
+    claims::save(project, &lock, &mut item)?;
+    Ok(Noted { entry, slug: item.id })
+}
+
+/// A question stops no gate, so whoever passes one is reminded of it.
+pub fn warn_of_questions(project: &Project, item: &Item) {
+    for question in unanswered(item).iter().take(3) {
+        let (id, asked) = (&item.id, text::clip(&question.text, 160));
+        project.warn(format!(
+            "{} is not answered: {asked} (a person runs `sprag answer {id} TEXT`)",
+            question.id
+        ));
+    }
+}
+
+pub fn unanswered(item: &Item) -> Vec<Entry> {
+    let journal = item.journal();
+    let is_open = |entry: &&Entry| {
+        entry.kind == EntryKind::Question && !journal.iter().any(|later| later.settles(&entry.id))
+    };
+    journal.iter().filter(is_open).cloned().collect()
+}

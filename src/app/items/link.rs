@@ -1,0 +1,164 @@
+//! `link`: edges between items. One is written once, on the item that depends.
+
+use super::progress::any_started;
+use super::view::{Changed, view_of};
+use crate::app::claims;
+use crate::app::project::Project;
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::work::graph::Graph;
+use crate::work::item::Item;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    BlockedBy,
+    Parent,
+    Related,
+    Enables,
+}
+
+impl Edge {
+    fn key(self) -> &'static str {
+        match self {
+            Self::BlockedBy => "blocked_by",
+            Self::Parent => "parent",
+            Self::Related => "related",
+            Self::Enables => "enables",
+        }
+    }
+}
+
+/// Adds or removes all of `edges`, or none.
+pub fn link(
+    project: &Project,
+    name: &str,
+    edges: &[(Edge, String)],
+    remove: bool,
+) -> Result<Changed> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    if remove {
+        unlink(project, &lock, &mut item, edges)?;
+    } else {
+        add_edges(project, &mut item, edges)?;
+    }
+    claims::save(project, &lock, &mut item)?;
+    if project.config.layout == crate::store::config::Layout::ByStatus {
+        claims::refile_all(project, &lock, &project.catalog()?.graph()?.descendants(&item.id))?;
+    }
+    Ok(Changed { item: view_of(project, &item)? })
+}
+
+/// The ID that `name` means. An unreadable file's ID will do, since it still blocks.
+pub fn link_target(project: &Project, name: &str) -> Result<String> {
+    project.find(name).map(|item| item.id).or_else(|error| {
+        let is_exact = error.code == "unreadable" && !project.catalog()?.paths_of(name)?.is_empty();
+        if is_exact { Ok(name.to_owned()) } else { Err(error) }
+    })
+}
+
+fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Result<()> {
+    let mut added = Vec::new();
+    for (edge, name) in edges {
+        let other = link_target(project, name)?;
+        if other.eq_ignore_ascii_case(&item.id) {
+            return Err(Error::refused("self-link", format!("{other} cannot be linked to itself"))
+                .hint("name another item"));
+        }
+        if *edge != Edge::Parent {
+            item.add_to(edge.key(), &other)?;
+        } else if !item.parent().is_some_and(|parent| parent.eq_ignore_ascii_case(&other)) {
+            guard_inherited_blockers(project, item)?;
+            item.doc.set(edge.key(), other.as_str())?;
+        }
+        added.push((*edge, other));
+    }
+    refuse_cycle(project, &item.id, |graph| {
+        for (edge, other) in &added {
+            match edge {
+                Edge::BlockedBy => graph.add_blocker(&item.id, other),
+                Edge::Parent => graph.set_parent(&item.id, other),
+                Edge::Related | Edge::Enables => {}
+            }
+        }
+    })
+}
+
+/// Refuses the edges that `add` makes on `id` if they close a circle.
+pub fn refuse_cycle(project: &Project, id: &str, add: impl FnOnce(&mut Graph)) -> Result<()> {
+    let mut graph = project.catalog()?.graph()?;
+    let had_one = graph.cycle_from(id).map(|circle| circle.join(" "));
+    add(&mut graph);
+    let Some(circle) = graph.cycle_from(id).filter(|circle| Some(circle.join(" ")) != had_one)
+    else {
+        return Ok(());
+    };
+    let shown = if circle.len() > 12 {
+        [&circle[..6], &["…"], &circle[circle.len() - 4..]].concat()
+    } else {
+        circle
+    };
+    Err(Error::refused("cycle", format!("that would make a cycle: {}", shown.join(" -> ")))
+        .hint("remove one of its links first, with `sprag link --remove`"))
+}
+
+fn unlink(project: &Project, lock: &Lock, item: &mut Item, edges: &[(Edge, String)]) -> Result<()> {
+    let mut others = Vec::new();
+    for (edge, name) in edges {
+        // A ghost has no item to resolve to, and is removed by its name.
+        let written = item.list(edge.key()).into_iter().find(|id| id.eq_ignore_ascii_case(name));
+        let other = written.map_or_else(|| link_target(project, name), Ok)?;
+        let removed = match edge {
+            Edge::Parent
+                if item.parent().is_some_and(|parent| parent.eq_ignore_ascii_case(&other)) =>
+            {
+                guard_inherited_blockers(project, item)?;
+                item.doc.set(edge.key(), serde_json::Value::Null).map(|()| true)?
+            }
+            Edge::Parent => false,
+            Edge::BlockedBy => {
+                guard_unblocking(project, item, &other)?;
+                let mut blocker = project.find(&other).ok();
+                let from_blocker = blocker
+                    .as_mut()
+                    .map(|blocker| blocker.remove_from("blocks", &item.id))
+                    .transpose()?;
+                others.extend(blocker);
+                item.remove_from(edge.key(), &other)? || from_blocker == Some(true)
+            }
+            Edge::Related | Edge::Enables => item.remove_from(edge.key(), &other)?,
+        };
+        if !removed {
+            project.warn(format!("{} has no `{}` link to {other}", item.id, edge.key()));
+        }
+    }
+    others.iter_mut().try_for_each(|other| claims::save(project, lock, other))
+}
+
+fn guard_unblocking(project: &Project, item: &Item, blocker: &str) -> Result<()> {
+    let graph = project.catalog()?.graph()?;
+    let is_open =
+        graph.open_blockers(&item.id).iter().any(|open| open.id.eq_ignore_ascii_case(blocker));
+    if is_open
+        && any_started(project, &[vec![item.id.as_str()], graph.descendants(&item.id)].concat())
+    {
+        let command = format!("sprag link {} --blocked-by {blocker} --remove", item.id);
+        project.require_person("unlink the blocker of a started item", &command)?;
+    }
+    Ok(())
+}
+
+/// Leaving a blocked parent would shed its blockers.
+fn guard_inherited_blockers(project: &Project, item: &Item) -> Result<()> {
+    let blockers = project.catalog()?.surroundings(item)?.open_blockers(&item.id);
+    if blockers.iter().any(|blocker| blocker.through.is_some()) && any_started(project, &[&item.id])
+    {
+        let command = format!(
+            "sprag link {} --parent {} --remove",
+            item.id,
+            item.parent().unwrap_or_default()
+        );
+        project.require_person("take a started item from its blocked parent", &command)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! TOUR
+
+mod create;
+mod documents;
+mod filter;
+mod ids;
+mod investigations;
+mod journal;
+mod link;
+mod listing;
+mod progress;
+mod show;
+pub mod view;
+
+pub use self::create::{NewItem, category_from_argument, create, create_locked};
+pub use self::documents::{end_documents, scaffolder, set_document_status};
+pub use self::filter::{Condition, Filter, Order, values_of};
+pub use self::ids::next_numbered_id;
+pub use self::investigations::{
+    InvestigationResult, investigation_results, named_in, spawned_investigations,
+};
+pub use self::journal::{Noted, note, unanswered, warn_of_questions};
+pub use self::link::{Edge, link, link_target};
+pub use self::listing::{Listing, Selected, id_order, list, ready, select, views_of};
+pub use self::progress::{any_started, is_started, position_to_move_from};
+pub use self::show::{Shown, show};
+pub use self::view::{Changed, ItemView, view_of};

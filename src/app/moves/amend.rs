@@ -1,0 +1,92 @@
+//! `amend`: reopens a complete item for review comments. Its approval and failing run stand, and
+//! its tests must pass again.
+
+use super::arrive::arrive;
+use super::finish::required_reason;
+use super::transition::{Journey, Transition, describe_move};
+use crate::app::claims::{self, Claiming};
+use crate::app::project::Project;
+use crate::app::{gates, items};
+use crate::cycle::position::{self, Position};
+use crate::cycle::workflow::Route;
+use crate::error::{Error, Result};
+use crate::work::fields::Status;
+use crate::work::records::Base;
+
+pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let reopened = reopen(project, name, required_reason(reason)?).map_err(gates::with_gate)?;
+    // A remote that decides claims still has the item as closed, and would refuse its next move.
+    if project.claims().stored.get(&reopened.slug).is_some() {
+        let told =
+            claims::with_remote_claim(project, &reopened.slug, Some(Claiming::Take), || Ok(()));
+        told.unwrap_or_else(|error| {
+            project.warn(format!("{error}; run `sprag start {} --take`", reopened.slug))
+        });
+    }
+    Ok(reopened)
+}
+
+fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    let route = position::route_of(project.workflow()?, &item);
+    let history = item.history();
+    let was_gated =
+        item.status() == Status::Complete && history.last().is_some_and(|visit| visit.gate.passed);
+    if item.is_open() {
+        return Err(Error::refused("not-closed", format!("{} is still open", item.id))
+            .hint(format!("to go back, run `sprag enter {} TARGET --reason R`", item.id)));
+    }
+    // An item that passed no gates has nothing that could stand, and starts its route afresh.
+    let target = if was_gated { amendment_start(route) } else { Position::at(route, 0) };
+    if target.node().edits_code() {
+        claims::require_sole_coder(project, &item)?;
+    }
+    item.doc.set("status", Status::Active.name())?;
+    item.doc.set("closed", serde_json::Value::Null)?;
+    item.doc.set_at(&["resolution"], None)?;
+    // What others have committed since is not this item's; its own recorded changes carry over.
+    let today = project.workspace.record_base(project.now())?;
+    item.update_evidence(|evidence| match was_gated {
+        true => evidence.base = evidence.base.take().map(|base| Base { at: base.at, ..today }),
+        false => *evidence = Default::default(),
+    })?;
+    let created = arrive(project, &mut item, target, Some(reason.to_owned()))?;
+    if was_gated {
+        item.set_in_visit("amends", true.into())?;
+        claims::claim(project, &lock, &mut item, true)?;
+    }
+    claims::save(project, &lock, &mut item)?;
+    let documents = project.workspace.documents(route, &item);
+    if let Some(plan) = documents.find("plan").filter(|_| was_gated) {
+        items::set_document_status(project, &plan, "approved")?;
+    }
+    claims::refile_all(project, &lock, &project.catalog()?.graph()?.waiters(&item.id))?;
+    drop(lock);
+    let step = Some(("complete".to_owned(), target.node().name.clone()));
+    let mut reopened = describe_move(
+        project,
+        &item,
+        Journey { step, changed_node: true, created, ..Journey::default() },
+    )?;
+    if was_gated {
+        reopened.guide = Some("Make the changes that were asked for.".into());
+        reopened.then = Some(format!("run `sprag close {}`", item.id));
+    }
+    Ok(reopened)
+}
+
+/// The phase in which code is written, or on a route without one the node before the last.
+fn amendment_start(route: &Route) -> Position<'_> {
+    let coding = route.nodes.iter().enumerate().find_map(|(node_index, node)| {
+        let phase_index =
+            node.phases.iter().position(|phase| phase.edit.iter().any(|word| word == "code"))?;
+        Some(Position { route, node_index, phase_index })
+    });
+    coding.unwrap_or_else(|| {
+        let last = route.nodes.len() - 1;
+        let node_index =
+            (1..last).rev().find(|&index| !route.nodes[index].optional).unwrap_or(last);
+        Position { route, node_index, phase_index: route.nodes[node_index].phases.len() - 1 }
+    })
+}

@@ -1,0 +1,61 @@
+//! TOUR
+
+use serde::Serialize;
+
+use super::guidance::next_command;
+use super::spike::keep_spike_diff;
+use crate::app::project::Project;
+use crate::app::{assess, claims, gates, items, notes};
+use crate::cycle::gate::Gate;
+use crate::error::Result;
+
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    pub slug: String,
+    /// `plan`, or `implement:tests`.
+    pub place: String,
+    pub gate: Gate,
+    /// What to run now, in words.
+    #[serde(skip)]
+    pub then: String,
+}
+
+/// The gate, without moving the item.
+pub fn check(project: &Project, name: Option<&str>) -> Result<Checked> {
+    let mut item = project
+        .checked_catalog()?
+        .find(&claims::named_or_current(project, name)?, &*project.progress)?;
+    let mut position = items::position_to_move_from(project, &item)?;
+    claims::warn_of_older_copy(project, &item);
+    claims::renew_lease(project, &item);
+    let mut gate = gates::gate_at_hand(project, &item, position)?;
+    let mut recalled = Vec::new();
+    if gate.wants_run() && project.may_run_commands() {
+        recalled = gates::gather_evidence(project, &item, position)?;
+        item = project.find(&item.id)?;
+        position = items::position_to_move_from(project, &item)?;
+        gate = gates::gate_at_hand(project, &item, position)?;
+    }
+    if item.is_spike() {
+        keep_spike_diff(project, &project.lock()?, &mut item)?;
+    }
+    if !gate.excused.is_empty() {
+        gates::file_excused(project, &project.lock()?, &item, &gate);
+    }
+    assess::observe_gate(project, &item, &gate);
+    if !gate.passed {
+        return Err(notes::with_recalled(
+            gates::refusal(&item, position, &gate, position.verb()),
+            &recalled,
+        ));
+    }
+    recalled.iter().for_each(|hit| project.warn(notes::seen_before(hit)));
+    let there =
+        claims::command_there(project, &item, "check").map(|command| format!("run `{command}`"));
+    Ok(Checked {
+        then: there.unwrap_or_else(|| next_command(project, &item, position)),
+        slug: item.id,
+        place: position.label(),
+        gate,
+    })
+}

@@ -1,0 +1,56 @@
+//! TOUR
+
+use super::finish::{end_item, required_reason};
+use super::transition::{Journey, Transition, describe_move};
+use crate::app::project::Project;
+use crate::app::{claims, gates, items};
+use crate::error::Result;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+/// Archives an item that will not be done.
+pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let reason = required_reason(reason)?;
+    // A person may drop an item whoever holds it.
+    if project.caller.is_agent() {
+        return claims::with_remote_claim(project, name, None, || {
+            archive_item(project, name, reason)
+        })
+        .map_err(gates::with_gate);
+    }
+    archive_item(project, name, reason).inspect(|_| claims::send_queued(project))
+}
+
+fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    item.require_open()
+        .and_then(|()| require_droppable(project, &item))
+        .map_err(gates::with_gate)?;
+    let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
+    item.doc.set("resolution", reason)?;
+    let unblocked = Some(end_item(project, &lock, &mut item, Status::Archived)?);
+    drop(lock);
+    describe_move(project, &item, Journey { step, unblocked, ..Journey::default() })
+}
+
+fn require_droppable(project: &Project, item: &Item) -> Result<()> {
+    if !project.caller.is_agent() {
+        return Ok(());
+    }
+    claims::require_access(project, item)?;
+    let graph = project.catalog()?.graph()?;
+    // Its descendants would shed the blockers that they have through it.
+    let sheds = if graph.open_blockers(&item.id).is_empty() {
+        Vec::new()
+    } else {
+        graph.descendants(&item.id)
+    };
+    if items::any_started(project, &[graph.waiters(&item.id), sheds].concat()) {
+        project.require_person(
+            "drop the blocker of a started item",
+            &format!("sprag drop {} --reason R", item.id),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! The two ends of an item: complete, once its last gate has passed, and dropped.
+
+use crate::app::project::Project;
+use crate::app::{claims, items};
+use crate::error::{Error, Result};
+use crate::store::lock::Lock;
+use crate::store::time;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+
+/// Marks the item complete and returns the items that this frees.
+pub fn complete(project: &Project, lock: &Lock, item: &mut Item) -> Result<Vec<String>> {
+    let unblocked = end_item(project, lock, item, Status::Complete)?;
+    items::warn_of_questions(project, item);
+    Ok(unblocked)
+}
+
+pub fn end_item(
+    project: &Project,
+    lock: &Lock,
+    item: &mut Item,
+    status: Status,
+) -> Result<Vec<String>> {
+    let is_here = project
+        .claims()
+        .stored
+        .get(&item.id)
+        .is_none_or(|claim| claim.worktree == project.repo.root);
+    let wrote_code =
+        project.position(item).is_ok_and(|position| position.has_reached_code(&item.history()));
+    if item.evidence().base.is_some() && is_here && wrote_code {
+        match project.changes_of(item) {
+            Ok(changes) => {
+                if changes.is_empty() && status == Status::Complete {
+                    project.warn(format!(
+                        "{} changed no file; an item that is not wanted ends with `sprag drop`",
+                        item.id
+                    ));
+                }
+                item.update_evidence(|evidence| evidence.record_changes(&changes))?
+            }
+            Err(error) => project.warn(format!("its changed paths were not recorded: {error}")),
+        }
+    }
+    item.doc.set("status", status.name())?;
+    item.doc.set("closed", time::date(project.now()))?;
+    item.end_visit(project.now())?;
+    item.mirror_position()?;
+    claims::save(project, lock, item)?;
+    claims::end_claim(project, lock, item);
+    items::end_documents(project, item).unwrap_or_else(|error| project.warn(error.message));
+    if project.catalog()?.surroundings(item)?.blocks(&item.id).is_empty() {
+        return Ok(Vec::new());
+    }
+    let graph = project.catalog()?.graph()?;
+    let freed: Vec<&str> = graph
+        .waiters(&item.id)
+        .into_iter()
+        .filter(|id| graph.open_blockers(id).is_empty())
+        .collect();
+    claims::refile_all(project, lock, &freed)?;
+    Ok(freed.into_iter().map(str::to_owned).collect())
+}
+
+pub fn required_reason(reason: &str) -> Result<&str> {
+    Some(reason.trim()).filter(|reason| !reason.is_empty()).ok_or_else(|| {
+        Error::input("reason-required", "the reason is empty").hint("say why with `--reason`")
+    })
+}

@@ -1,0 +1,77 @@
+//! TOUR
+
+use super::arrive::{arrive, run_scaffold_commands, scaffold_node};
+use super::transition::{Journey, Transition, describe_move};
+use crate::app::claims;
+use crate::app::project::Project;
+use crate::cycle::position::Position;
+use crate::error::{Error, Result};
+use crate::work::history::Visit;
+
+/// Returns to an earlier node or phase, which reopens the gates after it. Entering the present
+/// one again only restores what is missing of its scaffolds.
+pub fn go_back(
+    project: &Project,
+    id: &str,
+    target: Position<'_>,
+    reason: Option<&str>,
+) -> Result<Transition> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, id)?;
+    item.require_open()?;
+    claims::require_access(project, &item)?;
+    let reason = reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned);
+    let mut journey = Journey::default();
+    let here = match project.position(&item) {
+        Ok(here) if here.order() >= target.order() => Some(here),
+        Ok(_) => {
+            return Err(Error::refused("changed-meanwhile", format!("{id} moved meanwhile"))
+                .hint("run the command again"));
+        }
+        // From an unknown node only the start of the route is known to be no skip.
+        Err(error) if target.node_index > 0 => return Err(error),
+        Err(_) => None,
+    };
+    let stays = here.is_some_and(|here| {
+        here.order() == target.order()
+            || (reason.is_none()
+                && here.node_index == target.node_index
+                && target.phase_index == 0
+                && item.hand_edited_node().is_some())
+    });
+    if let Some(here) = here.filter(|_| stays) {
+        item.mirror_position()?;
+        journey.created = scaffold_node(project, &mut item, here)?;
+    } else {
+        let is_new_ground = target.node().optional
+            && !item.history().iter().any(|visit| visit.node == target.node().name);
+        let reason = reason.or_else(|| {
+            (is_new_ground || here.is_none()).then(|| Visit::first_time_reason(&target.node().name))
+        });
+        let reason = reason.ok_or_else(|| {
+            Error::input(
+                "reason-required",
+                format!("going back to {} needs a reason", target.label()),
+            )
+            .hint(format!("run `sprag enter {id} {} --reason R`", target.label()))
+        })?;
+        if target.node().edits_code_for(&item)
+            && !here.is_some_and(|here| here.node().edits_code_for(&item))
+        {
+            claims::require_sole_coder(project, &item)?;
+        }
+        let within_node = here.filter(|here| here.node_index == target.node_index);
+        let phase = |at: Position<'_>| at.phase().name.clone().unwrap_or_default();
+        let nodes = (item.node().unwrap_or_default(), target.node().name.clone());
+        journey.step = Some(within_node.map_or(nodes, |here| (phase(here), phase(target))));
+        journey.changed_node = within_node.is_none();
+        journey.created = arrive(project, &mut item, target, Some(reason))?;
+        if target.node_index > 0 {
+            claims::claim(project, &lock, &mut item, false)?;
+        }
+    }
+    claims::save(project, &lock, &mut item)?;
+    drop(lock);
+    journey.created.extend(run_scaffold_commands(project, &mut item)?);
+    describe_move(project, &item, journey)
+}

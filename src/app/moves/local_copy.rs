@@ -1,0 +1,30 @@
+//! TOUR
+
+use crate::app::project::{Project, local};
+use crate::store::config::PERSONAL_FOLDER;
+use crate::store::globs;
+use crate::work::item::Item;
+
+/// Stands in for a merge: removing a worktree deletes its ignored files. The ended item's own
+/// documents replace their copies in the main worktree, and new documents are added.
+pub fn copy_to_main_worktree(project: &Project, item: &Item) {
+    let repo = &project.repo;
+    let is_due = !item.is_open() && repo.is_linked_worktree() && local::is_local(repo);
+    let Some(home) = is_due.then(|| local::home(repo)).flatten() else { return };
+    let documents =
+        project.position(item).map(|at| project.workspace.documents(at.route, item).all());
+    let documents = documents.unwrap_or_default();
+    let is_its_own =
+        |path: &str| path == item.path() || documents.iter().any(|(_, own)| own == path);
+    let sent = globs::expand(&repo.root, &format!("{PERSONAL_FOLDER}/**"))
+        .into_iter()
+        .filter(|path| is_its_own(path) || !home.exists(path))
+        .try_for_each(|path| local::copy(repo, &home, &path));
+    if let Err(error) = sent {
+        project.warn(format!(
+            "{error}; copy the documents of {} from {PERSONAL_FOLDER}/ to {} before this worktree is removed",
+            item.id,
+            home.root.display()
+        ));
+    }
+}

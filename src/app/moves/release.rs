@@ -1,0 +1,45 @@
+//! TOUR
+
+use super::transition::{Journey, Transition, describe_move};
+use crate::app::project::Project;
+use crate::app::{claims, gates};
+use crate::error::Result;
+use crate::work::remote_claims::Standing;
+
+/// Gives the item up where it stands.
+pub fn release(project: &Project, name: &str) -> Result<Transition> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, name)?;
+    if let Some(claim) = project.claims().stored.get(&item.id) {
+        // A person may free an item from an agent that has gone.
+        if !project.claims().may_work_on(&claim)
+            && (project.caller.is_agent() || project.caller.label.is_some())
+        {
+            return Err(gates::with_gate(claims::held_by_another(project, &claim)));
+        }
+    } else if item.is_open() {
+        project.warn(format!("{} was not claimed", item.id));
+    }
+    if item.is_open() {
+        if item.doc.field("owner").is_some() {
+            item.doc.set("owner", serde_json::Value::Null)?;
+        }
+        // With nothing changed yet, whoever resumes it measures from the tree of that day.
+        let is_here = project
+            .claims()
+            .stored
+            .get(&item.id)
+            .is_some_and(|claim| claim.worktree == project.repo.root);
+        if is_here && project.changes_of(&item).is_ok_and(|changes| changes.is_empty()) {
+            item.update_evidence(|evidence| evidence.base = None)?;
+        }
+        claims::save(project, &lock, &mut item)?;
+    }
+    project.claims().stored.remove(&item.id)?;
+    if item.is_open() {
+        claims::queue_for_remote(project, &item.id, Standing::Released)?;
+    }
+    drop(lock);
+    claims::send_queued(project);
+    describe_move(project, &item, Journey::default())
+}

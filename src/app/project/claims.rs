@@ -1,0 +1,89 @@
+//! TOUR
+
+use std::collections::HashMap;
+
+use super::Project;
+use crate::work::claims::{Claim, ClaimStore};
+use crate::work::fields;
+use crate::work::remote_claims::{Memory, Sighting};
+
+pub struct Claims<'p> {
+    project: &'p Project,
+    /// The claim files, whether or not their leases have run out.
+    pub stored: ClaimStore,
+}
+
+impl<'p> Claims<'p> {
+    pub(super) fn of(project: &'p Project) -> Self {
+        Self { project, stored: ClaimStore::of(&project.repo) }
+    }
+
+    /// The claims of this worktree, live or not.
+
+    pub fn here(&self) -> Vec<Claim> {
+        self.stored
+            .all()
+            .into_iter()
+            .filter(|claim| claim.worktree == self.project.repo.root)
+            .collect()
+    }
+
+    pub fn live(&self, id: &str) -> Option<Claim> {
+        self.stored
+            .get(id)
+            .filter(|claim| claim.is_live(self.project.now(), self.project.config.claims.lease.0))
+    }
+
+    /// Who holds the item, here or, as last heard, on another machine.
+    pub fn holder_of(&self, id: &str) -> Option<String> {
+        let local = self.live(id).map(|claim| claim.holder);
+        local.or_else(|| Some(self.last_heard(id)?.live_holder(self.project.now())?.to_owned()))
+    }
+
+    /// [`Self::holder_of`] for every held item, by key.
+    pub fn holders(&self) -> HashMap<String, String> {
+        let remote = self.all_last_heard().into_iter().filter_map(|sighting| {
+            let holder = sighting.live_holder(self.project.now())?.to_owned();
+            Some((fields::key(&sighting.record.id), holder))
+        });
+        let is_live =
+            |claim: &Claim| claim.is_live(self.project.now(), self.project.config.claims.lease.0);
+        let local = self.stored.all().into_iter().filter(is_live);
+        remote.chain(local.map(|claim| (fields::key(&claim.id), claim.holder))).collect()
+    }
+
+    /// A person at the terminal, or an agent whose client tells no session.
+    pub fn is_anonymous(&self) -> bool {
+        self.project.caller.label.is_none() && self.project.caller.session().is_none()
+    }
+
+    pub fn holds(&self, claim: &Claim) -> bool {
+        let same_session = self.project.caller.label.is_none()
+            && claim.session.is_some()
+            && claim.session.as_deref() == self.project.caller.session();
+        claim.worktree == self.project.repo.root
+            && (same_session || claim.holder == self.project.actor())
+    }
+
+    /// Within a worktree, a person and an agent work on one item together.
+    pub fn may_work_on(&self, claim: &Claim) -> bool {
+        let is_shared =
+            claim.worktree == self.project.repo.root && (claim.anonymous || self.is_anonymous());
+        is_shared
+            || self.holds(claim)
+            || !claim.is_live(self.project.now(), self.project.config.claims.lease.0)
+    }
+
+    /// The git remote that decides claims between machines, if there is one.
+    pub fn remote_name(&self) -> Option<&'p str> {
+        self.project.config.claims.remote.as_deref().map(str::trim).filter(|name| !name.is_empty())
+    }
+
+    pub fn last_heard(&self, id: &str) -> Option<Sighting> {
+        self.remote_name().and_then(|_| Memory(&self.project.repo).heard(id))
+    }
+
+    pub fn all_last_heard(&self) -> Vec<Sighting> {
+        self.remote_name().map(|_| Memory(&self.project.repo).all_heard()).unwrap_or_default()
+    }
+}

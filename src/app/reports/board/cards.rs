@@ -1,0 +1,168 @@
+//! The board's columns: one for each node, and one for finished items.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Latest, foreign_root, has_words, latest_items};
+use crate::app::assess;
+use crate::app::items::ItemView;
+use crate::app::project::Project;
+use crate::cycle::workflow::Workflow;
+use crate::error::{Problem, Result};
+use crate::monitor::signal::ImpasseType;
+use crate::work::fields::Status;
+
+/// The column of finished items. No node has a colon in its name.
+const DONE: &str = ":done";
+
+#[derive(Debug, Deserialize)]
+pub struct BoardQuery {
+    #[serde(default)]
+    q: String,
+    status: Option<String>,
+    priority: Option<String>,
+    label: Option<String>,
+    milestone: Option<String>,
+    /// The most cards in a column.
+    limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Board {
+    columns: Vec<Column>,
+    /// How many items there are before the filter.
+    total: usize,
+    labels: BTreeSet<String>,
+    milestones: BTreeSet<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize)]
+struct Column {
+    name: String,
+    /// How many cards there are before the limit.
+    total: usize,
+    cards: Vec<Card>,
+}
+
+#[derive(Debug, Serialize)]
+struct Card {
+    id: String,
+    title: String,
+    status: Status,
+    priority: &'static str,
+    node: Option<String>,
+    phase: Option<String>,
+    route: Vec<String>,
+    labels: Vec<String>,
+    blockers: Vec<String>,
+    holder: Option<String>,
+    worktree: Option<PathBuf>,
+    impasse: Option<ImpasseType>,
+}
+
+impl BoardQuery {
+    /// The page offers only values that items have, so they are compared exactly.
+    fn accepts(&self, view: &ItemView) -> bool {
+        let item = &view.summary;
+        self.status.as_ref().is_none_or(|status| status == item.status.name())
+            && self.priority.as_ref().is_none_or(|priority| priority == item.priority.name())
+            && self.label.as_ref().is_none_or(|label| item.labels.contains(label))
+            && (self.milestone.is_none() || self.milestone == item.milestone)
+            && has_words(view, &self.q)
+    }
+}
+
+pub fn board(project: &Project, query: &BoardQuery) -> Result<Board> {
+    let (workflow, worktrees) = (project.workflow()?, project.worktrees());
+    let mut items = latest_items(project, &worktrees)?;
+    let summaries = || items.iter().map(|item| &item.view.summary);
+    let labels = summaries().flat_map(|item| item.labels.clone()).collect();
+    let milestones = summaries().filter_map(|item| item.milestone.clone()).collect();
+    let total = items.len();
+    items.retain(|item| query.accepts(&item.view));
+    items.sort_by_cached_key(rank);
+
+    let mut columns: IndexMap<&str, Vec<&Latest<'_>>> =
+        nodes_in_order(workflow).into_iter().map(|node| (node, Vec::new())).collect();
+    let (open, finished): (Vec<_>, Vec<_>) =
+        items.iter().partition(|item| item.view.summary.status.is_open());
+    for item in open {
+        let summary = &item.view.summary;
+        let first = &workflow.route(summary.category.as_deref()).nodes[0].name;
+        columns.entry(summary.node.as_ref().unwrap_or(first)).or_default().push(item);
+    }
+    let column = |(name, items): (&str, Vec<&Latest<'_>>)| {
+        let shown = items.iter().take(query.limit.unwrap_or(usize::MAX));
+        let cards = shown.map(|item| card_of(project, workflow, item)).collect();
+        Column { name: name.to_owned(), total: items.len(), cards }
+    };
+    let columns = columns.into_iter().chain([(DONE, finished)]).map(column).collect();
+    Ok(Board { columns, total, labels, milestones, problems: project.catalog()?.problems()? })
+}
+
+fn card_of(
+    project: &Project,
+    workflow: &Workflow,
+    Latest { view, project: home }: &Latest<'_>,
+) -> Card {
+    let item = &view.summary;
+    let route = &workflow.route(item.category.as_deref()).nodes;
+    // Only an item that somebody is working on can be stuck.
+    let impasse = view
+        .claimed_by
+        .as_ref()
+        .and_then(|_| assess::impasse_of(home, &home.find(&item.id).ok()?).ok());
+    Card {
+        id: item.id.clone(),
+        title: item.title.clone(),
+        status: item.status,
+        priority: item.priority.name(),
+        node: item.node.clone(),
+        phase: item.phase.clone(),
+        route: route.iter().map(|node| node.name.clone()).collect(),
+        labels: item.labels.clone(),
+        blockers: view.open_blockers.iter().map(|blocker| blocker.id.clone()).collect(),
+        holder: view.claimed_by.clone(),
+        worktree: foreign_root(project, home),
+        impasse: impasse.filter(|impasse| impasse.detected).map(|impasse| impasse.kind),
+    }
+}
+
+/// Finished items go latest first. Open ones go held, ready, waiting; then by priority and age.
+fn rank(Latest { view, .. }: &Latest<'_>) -> impl Ord + use<> {
+    let item = &view.summary;
+    let recency = std::cmp::Reverse(item.finished_at.filter(|_| !item.status.is_open()));
+    let standing = (view.claimed_by.is_none(), item.status != Status::Active);
+    (recency, standing, item.priority, item.created_at, item.id.len(), item.id.clone())
+}
+
+/// The nodes of all routes, each before those that follow it on its first route.
+fn nodes_in_order(workflow: &Workflow) -> Vec<&str> {
+    let (mut order, mut seen) = (Vec::<&str>::new(), HashSet::new());
+    for route in &workflow.routes {
+        for (at, node) in route.nodes.iter().enumerate() {
+            if seen.insert(&node.name) {
+                let follows = |known: &&str| route.nodes[at..].iter().any(|n| n.name == *known);
+                order.insert(order.iter().position(follows).unwrap_or(order.len()), &node.name);
+            }
+        }
+    }
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_of_a_later_route_goes_before_those_that_follow_it() {
+        let source = "routes: {a: [new, build, end], b: [new, probe, end, audit]}\n\
+                      nodes: {new: , build: , probe: , end: , audit: }\n";
+        let workflow = Workflow::parse("workflow.yaml", source).unwrap();
+        assert_eq!(nodes_in_order(&workflow), ["new", "build", "probe", "end", "audit"]);
+    }
+}

@@ -1,0 +1,100 @@
+//! The use cases that only the web board has. They read; what changes an item is the command line's.
+
+mod cards;
+mod dependencies;
+mod dossier;
+mod fingerprint;
+mod paper;
+mod review;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::app::decisions;
+use crate::app::items::{self, ItemView};
+use crate::app::project::Project;
+use crate::error::{Error, Result};
+use crate::store::git;
+use crate::work::catalog::Selection;
+use crate::work::fields;
+
+pub use self::cards::board;
+pub use self::dependencies::{Dependencies, Vertex, dependencies};
+pub use self::dossier::dossier;
+pub use self::fingerprint::fingerprint;
+pub use self::paper::{Paper, replace_document_body};
+pub use self::review::{Review, approve_as_read, keep_note, request_change, review};
+
+/// What every view of the board needs to know.
+#[derive(Debug, Serialize)]
+pub struct ProjectInfo {
+    name: String,
+    branch: Option<String>,
+    is_agent: bool,
+    is_paused: bool,
+    /// The first is the default.
+    categories: Vec<String>,
+}
+
+/// An item as it stands where it is being worked on.
+pub struct Latest<'a> {
+    view: ItemView,
+    project: &'a Project,
+}
+
+pub fn project_info(project: &Project) -> ProjectInfo {
+    // The views that need the workflow say what is wrong with it.
+    let routes = project.workflow().map_or(&[][..], |workflow| &workflow.routes);
+    ProjectInfo {
+        name: project.name(),
+        branch: git::text(&project.repo.root, &["symbolic-ref", "--quiet", "--short", "HEAD"]),
+        is_agent: project.caller.is_agent(),
+        is_paused: decisions::is_paused(project),
+        categories: routes.iter().map(|route| route.name.clone()).collect(),
+    }
+}
+
+/// The project in one of this repository's worktrees. No other folder can be reached.
+pub fn in_worktree(project: &Project, root: &Path) -> Result<Project> {
+    project.worktrees().into_iter().find(|there| there.repo.root == root).ok_or_else(|| {
+        let message = format!("{} is no worktree of this project", root.display());
+        Error::input("not-found", message).hint("run `git worktree list` to see them")
+    })
+}
+
+/// The worktree of `other`, unless it is this one.
+pub fn foreign_root(project: &Project, other: &Project) -> Option<PathBuf> {
+    (other.repo.root != project.repo.root).then(|| other.repo.root.clone())
+}
+
+/// Every item. One that is held in another worktree is read there, as this branch is behind.
+fn latest_items<'a>(project: &'a Project, worktrees: &'a [Project]) -> Result<Vec<Latest<'a>>> {
+    let mut held_elsewhere = HashMap::new();
+    for claim in project.claims().stored.all() {
+        if claim.worktree != project.repo.root
+            && project.claims().live(&claim.id).is_some()
+            && let Some(there) = worktrees.iter().find(|there| there.repo.root == claim.worktree)
+            && let Ok(view) = there.find(&claim.id).and_then(|item| items::view_of(there, &item))
+        {
+            held_elsewhere.insert(fields::key(&claim.id), Latest { view, project: there });
+        }
+    }
+    let (mut own, _) = items::views_of(project, Selection::All, true)?;
+    own.retain(|view| !held_elsewhere.contains_key(&fields::key(&view.summary.id)));
+    let own = own.into_iter().map(|view| Latest { view, project });
+    Ok(own.chain(held_elsewhere.into_values()).collect())
+}
+
+/// Whether each word of `query` is in the item's ID, title, labels, milestone or holder.
+pub fn has_words(view: &ItemView, query: &str) -> bool {
+    if query.trim().is_empty() {
+        return true;
+    }
+    let item = &view.summary;
+    let texts = [&item.id, &item.title].into_iter().chain(&item.labels);
+    let texts: Vec<String> =
+        texts.chain(&item.milestone).chain(&view.claimed_by).map(|t| t.to_lowercase()).collect();
+    query.to_lowercase().split_whitespace().all(|word| texts.iter().any(|text| text.contains(word)))
+}

@@ -1,0 +1,118 @@
+//! `export` and `graph`: the items in forms that other tools read.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::app::items::{self, Filter, ItemView, Listing, Selected};
+use crate::app::project::Project;
+use crate::error::{Problem, Result};
+use crate::store::yaml::Node;
+use crate::work::fields::{self, Status};
+use crate::work::graph::Graph;
+use crate::work::item::Item;
+
+/// The version of an exported record's shape.
+const EXPORT_VERSION: u32 = 1;
+
+#[derive(Debug, Serialize)]
+pub struct Diagram {
+    pub nodes: Vec<Vertex>,
+    pub edges: Vec<Arrow>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Vertex {
+    pub id: String,
+    pub title: String,
+    pub status: Status,
+}
+
+/// `from` blocks `to`, or is its parent.
+#[derive(Debug, Serialize)]
+pub struct Arrow {
+    pub from: String,
+    pub to: String,
+    pub kind: ArrowKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ArrowKind {
+    Blocks,
+    Parent,
+}
+
+/// Hands over each item whole, one at a time, and returns the faults in the project's files.
+pub fn export(
+    project: &Project,
+    filter: &Filter,
+    mut take: impl FnMut(Value) -> Result<()>,
+) -> Result<Vec<Problem>> {
+    let Listing { items, mut problems, .. } = items::list(project, filter)?;
+    for view in &items {
+        match Item::load(&project.repo, &view.summary.path) {
+            Ok(Some(item)) => take(exported(view, &item))?,
+            Ok(None) => {}
+            Err(problem) => problems.push(problem),
+        }
+    }
+    Ok(problems)
+}
+
+/// The items that pass the filter; with `around`, only those that bear on that one.
+pub fn diagram(project: &Project, filter: &Filter, around: Option<&str>) -> Result<Diagram> {
+    let Selected { mut items, problems } = items::select(project, filter)?;
+    let graph = project.catalog()?.graph()?;
+    if let Some(name) = around {
+        let near = bearing_on(&graph, &items::link_target(project, name)?);
+        items.retain(|item| near.contains(&fields::key(&item.summary.id)));
+    }
+    items.truncate(filter.limit.unwrap_or(items.len()));
+    let drawn: HashMap<String, &String> =
+        items.iter().map(|item| (fields::key(&item.summary.id), &item.summary.id)).collect();
+    let mut edges = Vec::new();
+    for item in &items {
+        let to = &item.summary.id;
+        let blockers = item.blocked_by.iter().map(|id| (id.as_str(), ArrowKind::Blocks));
+        for (from, kind) in blockers.chain(graph.parent(to).map(|id| (id, ArrowKind::Parent))) {
+            let from = drawn.get(&fields::key(from));
+            edges.extend(from.map(|&from| Arrow { from: from.clone(), to: to.clone(), kind }));
+        }
+    }
+    let vertex = |ItemView { summary: item, .. }| Vertex {
+        id: item.id,
+        title: item.title,
+        status: item.status,
+    };
+    Ok(Diagram { nodes: items.into_iter().map(vertex).collect(), edges, problems })
+}
+
+fn exported(view: &ItemView, item: &Item) -> Value {
+    let mut record = serde_json::to_value(view).unwrap_or_default();
+    if let Some(evidence) = item.doc.fields().get("evidence").map(Node::to_json) {
+        record["evidence"] = evidence;
+    }
+    record["body"] = item.doc.body().into();
+    record["export_version"] = EXPORT_VERSION.into();
+    record
+}
+
+/// The keys of an item, its descendants, and all that these wait for or hold up.
+fn bearing_on(graph: &Graph, id: &str) -> HashSet<String> {
+    let family = [vec![id], graph.descendants(id)].concat();
+    let mut near = HashSet::new();
+    for is_upstream in [true, false] {
+        let (mut seen, mut pending) = (HashSet::new(), family.clone());
+        while let Some(id) = pending.pop() {
+            if seen.insert(fields::key(id)) {
+                pending.extend(if is_upstream { graph.blocked_by(id) } else { graph.blocks(id) });
+                pending.extend(graph.parent(id).filter(|_| is_upstream));
+            }
+        }
+        near.extend(seen);
+    }
+    near
+}

@@ -1,0 +1,26 @@
+//! TOUR
+
+use crate::app::claims;
+use crate::app::project::Project;
+use crate::error::Result;
+
+/// Runs `write`, and keeps the files that it touches out of the open items' changes.
+pub fn write_outside_items<T>(project: &Project, write: impl FnOnce() -> Result<T>) -> Result<T> {
+    let items = claims::items_here(project).into_iter().map(|(_, item)| item);
+    let earlier: Vec<_> =
+        items.filter_map(|item| Some((project.changes_of(&item).ok()?, item.id))).collect();
+    let outcome = write();
+    project.workspace.forget_tree();
+    for (earlier, id) in earlier {
+        let lock = project.lock()?;
+        let mut item = claims::find_locked(project, &lock, &id)?;
+        let mut ours = project.changes_of(&item)?;
+        ours.retain(|path, _| !earlier.contains_key(path));
+        if let Some(base) = item.evidence().base.filter(|_| !ours.is_empty()) {
+            let base = project.workspace.extend_base(base, ours)?;
+            item.update_evidence(|evidence| evidence.base = Some(base))?;
+            claims::save(project, &lock, &mut item)?;
+        }
+    }
+    outcome
+}

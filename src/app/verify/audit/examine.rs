@@ -1,0 +1,320 @@
+//! The audit of one item: its gates, its references, and whether its files agree with each other.
+
+use std::collections::{HashMap, HashSet};
+
+use super::library::{Genre, Library, Paper};
+use super::repair::Repair;
+use super::stale::Clock;
+use crate::app::verify::finding::Finding;
+use crate::app::verify::gate_history::{self, Adoption};
+use crate::brain::layout::Layout;
+use crate::brain::task_summary;
+use crate::cycle::documents::Documents;
+use crate::cycle::position;
+use crate::cycle::workflow::{Route, Workflow};
+use crate::store::config::Config;
+use crate::store::repo::Repo;
+use crate::work::fields::{self, Status, looks_like_id};
+use crate::work::graph::Graph;
+use crate::work::item::Item;
+use crate::work::layout;
+
+/// What is known of the whole project, shared by the threads that examine its items.
+pub struct Examiner<'a> {
+    pub repo: &'a Repo,
+    pub config: &'a Config,
+    pub workflow: &'a Workflow,
+    pub graph: &'a Graph,
+    pub library: &'a Library,
+    pub adoption: Adoption<'a>,
+    pub clock: Clock,
+    /// The keys of the brain's notes.
+    pub notes: HashSet<String>,
+    pub brain: Layout,
+    /// The commits that say that they finish an item, by its key.
+    pub finishing_commits: HashMap<String, String>,
+}
+
+#[derive(Default)]
+pub struct Examined {
+    pub faults: Vec<(Finding, Option<Repair>)>,
+    /// It was finished before adoption, or in another tracker.
+    pub is_earlier: bool,
+}
+
+impl Examined {
+    fn add(&mut self, finding: Finding) {
+        self.faults.push((finding, None));
+    }
+
+    fn add_with(&mut self, finding: Finding, repair: Option<Repair>) {
+        let finding =
+            if repair.is_some() { finding.hint("run `sprag audit --fix`") } else { finding };
+        self.faults.push((finding, repair));
+    }
+}
+
+impl Examiner<'_> {
+    pub fn examine(&self, item: &Item) -> Examined {
+        let route = position::route_of(self.workflow, item);
+        let is_complete = item.status() == Status::Complete;
+        let mut found = Examined {
+            is_earlier: is_complete && self.adoption.precedes(item),
+            ..Examined::default()
+        };
+        let skipped =
+            gate_history::skipped_gates(route, item, gate_history::first_gated(route, item));
+        // Tidying up after a completion that passed no gate would only make it look real.
+        let is_closed = is_complete && (found.is_earlier || skipped.is_none());
+        if let Some(finding) = skipped.filter(|_| !found.is_earlier) {
+            found.add(finding);
+        }
+        self.check_position(item, &mut found);
+        self.check_folder(item, is_closed, &mut found);
+        self.check_references(item, &mut found);
+        if is_closed {
+            self.check_closed(item, &mut found);
+        } else if item.is_open() {
+            self.check_open(route, item, &mut found);
+        } else if item.status() == Status::Archived {
+            self.check_papers_ended(item, &mut found);
+        }
+        found
+    }
+
+    fn check_position(&self, item: &Item, found: &mut Examined) {
+        let is_tracked = gate_history::is_tracked(item);
+        if let Some(problem) = position::node_problem(self.workflow, item) {
+            let repair =
+                (is_tracked && item.hand_edited_node().is_some()).then_some(Repair::Mirror);
+            found.add_with(Finding::from(problem).about(&item.id).error_if(is_tracked), repair);
+        }
+        let history = item.history();
+        let unended: Vec<_> = history.windows(2).filter(|pair| pair[0].exited.is_none()).collect();
+        if let Some(pair) = unended.first().filter(|_| !found.is_earlier) {
+            let message =
+                format!("{} left {} and its history has no `exited` for it", item.id, pair[0].node);
+            let repair =
+                unended.iter().all(|pair| pair[1].entered.is_some()).then_some(Repair::EndVisits);
+            found.add_with(
+                Finding::on("status-sync", item, "node_history", message).warning(),
+                repair,
+            );
+        }
+    }
+
+    fn check_folder(&self, item: &Item, is_closed: bool, found: &mut Examined) {
+        let is_blocked = || !self.graph.open_blockers(&item.id).is_empty();
+        let status = if item.is_open() && is_blocked() { Status::Blocked } else { item.status() };
+        let misplaced = |place: String| {
+            let message = format!("{} is {}, but {place}", item.id, status.name());
+            Finding::on("status-sync", item, "status", message).warning()
+        };
+        if let Some(moved) = layout::refile(self.config, item.path(), &item.id, status) {
+            let repair = (is_closed || status != Status::Complete).then_some(Repair::Refile);
+            found.add_with(misplaced(format!("its file is not at {}", moved.path)), repair);
+        } else if item.is_open()
+            && item.path().starts_with(&format!("{}/archive/", self.config.paths.work))
+        {
+            found.add(
+                misplaced("its file is in the archive".into()).hint("move it out, or drop it"),
+            );
+        }
+    }
+
+    fn check_references(&self, item: &Item, found: &mut Examined) {
+        let ghost = |key: &str, id: &str, what: &str| {
+            Finding::on(
+                "ghost-id",
+                item,
+                key,
+                format!("`{key}` of {} names {id}, which is no {what}", item.id),
+            )
+        };
+        for key in ["blocked_by", "blocks", "parent"] {
+            for id in item.list(key).iter().filter(|id| self.graph.status(id).is_none()) {
+                let finding = ghost(key, id, "item").error_if(item.is_open());
+                found.add(finding.hint(format!("restore {id}, or take it out of `{key}`")));
+            }
+        }
+        for key in ["spawned_by", "spawned_by_investigation", "enables", "related"] {
+            for id in item.list(key).iter().filter(|id| self.is_ghost(id)) {
+                found.add(ghost(key, id, "item").warning());
+            }
+        }
+        let is_outside = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
+        for id in item.list("memory_refs") {
+            if !is_outside(&id) && !self.notes.contains(&fields::key(&id)) {
+                found.add(ghost("memory_refs", &id, "note").warning());
+            }
+        }
+        for paper in self.library.of(&item.id) {
+            self.spawned_ghosts(paper).for_each(|finding| found.add(finding.about(&item.id)));
+        }
+    }
+
+    /// Whether a loose reference has the shape of an ID, and names no item, decision or note.
+    fn is_ghost(&self, id: &str) -> bool {
+        let key = fields::key(id);
+        looks_like_id(id)
+            && self.graph.status(id).is_none()
+            && !self.library.decisions.contains(&key)
+            && !self.notes.contains(&key)
+    }
+
+    fn spawned_ghosts(&self, paper: &Paper) -> impl Iterator<Item = Finding> {
+        paper.spawned.iter().filter(|(id, _)| self.is_ghost(id)).map(|(id, line)| {
+            let message = format!("Spawned Work Items names {id}, which was never created");
+            Finding::at("ghost-id", &paper.path, *line, message)
+                .warning()
+                .hint(format!("run `sprag new TITLE --id {id}`, or take it out"))
+        })
+    }
+
+    /// The faults of a document that belongs to no item. One that has ended is history.
+    pub fn examine_unowned(&self, paper: &Paper) -> Option<Finding> {
+        if !paper.is_live() {
+            return None;
+        }
+        if let Some((id, line)) = paper.named_owner.as_ref().filter(|(id, _)| self.is_ghost(id)) {
+            let message = format!("`backlog_id` names {id}, which is no item");
+            return Some(Finding::at("ghost-id", &paper.path, *line, message).warning());
+        }
+        let idle =
+            self.clock.idle_since(paper.dated.filter(|_| paper.genre == Genre::Investigation)?)?;
+        let message =
+            format!("this investigation has no item, and has been {} for {idle}", paper.status);
+        let finding = Finding::at("stale", &paper.path, paper.status_line, message).warning();
+        Some(
+            finding
+                .hint("set its `status` to complete or abandoned, or its `backlog_id` to an item"),
+        )
+    }
+
+    /// The plans and investigations that have outlived their item.
+    fn check_papers_ended(&self, item: &Item, found: &mut Examined) {
+        let (id, status) = (&item.id, item.status());
+        for paper in self.library.of(id).iter().filter(|paper| paper.is_live()) {
+            let message =
+                format!("{id} is {}, but its {} is {}", status.name(), paper.name(), paper.status);
+            let finding =
+                Finding::at("status-sync", &paper.path, paper.status_line, message).about(id);
+            // A draft plan was never agreed on, so nobody can say that it was carried out.
+            let was_followed = paper.genre == Genre::Investigation || paper.status != "draft";
+            let end = if status == Status::Archived {
+                Some("abandoned")
+            } else {
+                was_followed.then_some("complete")
+            };
+            found.add_with(
+                finding.warning(),
+                end.map(|end| Repair::Conclude(paper.path.clone(), end)),
+            );
+        }
+    }
+
+    fn check_closed(&self, item: &Item, found: &mut Examined) {
+        let id = &item.id;
+        self.check_papers_ended(item, found);
+        if found.is_earlier {
+            return;
+        }
+        if item.doc.field("closed").is_none() {
+            let finding = Finding::on(
+                "status-sync",
+                item,
+                "closed",
+                format!("{id} is complete, but has no `closed` date"),
+            );
+            found.add_with(finding.warning(), item.finished_at().map(|_| Repair::ClosedDate));
+        }
+        if !self.notes.contains(&fields::key(&task_summary::place(&self.brain, id).id)) {
+            let finding = Finding::on(
+                "gap",
+                item,
+                "status",
+                format!("{id} is complete, but the brain has no summary of it"),
+            );
+            found.add_with(finding.warning(), Some(Repair::Summary));
+        }
+    }
+
+    fn check_open(&self, route: &Route, item: &Item, found: &mut Examined) {
+        let (id, papers) = (&item.id, self.library.of(&item.id));
+        let is_started =
+            item.node().and_then(|node| route.index_of(&node)).is_some_and(|index| index > 0);
+        let says_blocked =
+            item.doc.field("status").and_then(Status::parse) == Some(Status::Blocked);
+        if says_blocked && self.graph.open_blockers(id).is_empty() {
+            let message = format!(
+                "{id} says that it is blocked, but has no open blocker and counts as active"
+            );
+            let hint = format!(
+                "run `sprag link {id} --blocked-by OTHER`, or set its `status` to active or deferred"
+            );
+            found.add(Finding::on("status-sync", item, "status", message).warning().hint(hint));
+        }
+        if let Some(sign) = self.sign_of_completion(item, is_started) {
+            let finding =
+                Finding::on("gap", item, "status", format!("{id} is still open, but {sign}"))
+                    .warning();
+            found.add(
+                finding.hint(format!("run `sprag close {id}`, or `sprag drop {id} --reason R`")),
+            );
+        }
+        if is_started && gate_history::is_tracked(item) {
+            let documents = Documents { repo: self.repo, config: self.config, route, item };
+            let links =
+                item.doc.fields().get("cycle_docs").map_or(&[][..], |links| links.entries());
+            for kind in links
+                .iter()
+                .map(|(kind, _)| kind.key())
+                .filter(|kind| documents.find(kind).is_none())
+            {
+                let message = format!("the {kind} document of {id} is missing");
+                found.add(
+                    Finding::on("gap", item, "cycle_docs", message)
+                        .warning()
+                        .hint("restore it from git"),
+                );
+            }
+        }
+        let investigates =
+            papers.iter().any(|paper| paper.genre == Genre::Investigation && paper.is_live());
+        if (is_started || investigates)
+            && item.status() != Status::Deferred
+            && let Some(idle) = self.clock.staleness(item)
+        {
+            let message =
+                format!("{id} has stood in {} for {idle}", item.node().unwrap_or_default());
+            let finding = Finding::on("stale", item, "current_node", message).warning();
+            found.add(
+                finding.hint(format!("run `sprag start {id}`, or `sprag drop {id} --reason R`")),
+            );
+        }
+    }
+
+    /// Evidence that the work of an open item has been done.
+    fn sign_of_completion(&self, item: &Item, is_started: bool) -> Option<String> {
+        if is_started && gate_history::is_tracked(item) {
+            return None;
+        }
+        let is_done = |paper: &&Paper| {
+            let is_its_end =
+                paper.genre == Genre::Plan || item.category().as_deref() == Some("investigation");
+            is_its_end && Status::parse(&paper.status) == Some(Status::Complete)
+        };
+        let paper = self.library.of(&item.id).iter().find(is_done);
+        let commit = || self.finishing_commits.get(&item.key());
+        let is_all_ticked = || {
+            let outline = item.doc.outline();
+            let boxes = outline.checkboxes(outline.whole());
+            !boxes.is_empty() && boxes.iter().all(|found| found.checked)
+        };
+        (paper.map(|paper| format!("its {} {} is complete", paper.name(), paper.path)))
+            .or_else(|| {
+                commit().map(|commit| format!("the commit {commit} says that it finishes it"))
+            })
+            .or_else(|| is_all_ticked().then(|| "all its boxes are ticked".to_owned()))
+    }
+}

@@ -1,0 +1,194 @@
+//! Every plan, investigation and decision, read once and filed under its item.
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::Timestamp;
+
+use crate::app::verify::finding::Finding;
+use crate::app::verify::past::{document_folders, is_item_path};
+use crate::error::Problem;
+use crate::store::config::Paths;
+use crate::store::document::Document;
+use crate::store::repo::Repo;
+use crate::store::{globs, parallel, scan, time};
+use crate::work::fields::{self, looks_like_id};
+use crate::work::graph::Graph;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Genre {
+    Plan,
+    Investigation,
+    Decision,
+}
+
+#[derive(Debug)]
+pub struct Paper {
+    pub path: String,
+    pub genre: Genre,
+    /// In lower case; empty if it has none.
+    pub status: String,
+    pub status_line: usize,
+    /// The latest date in its front matter.
+    pub dated: Option<Timestamp>,
+    /// The item that `backlog_id` names, and its line.
+    pub named_owner: Option<(String, usize)>,
+    /// The IDs that head the entries of Spawned Work Items, with their lines.
+    pub spawned: Vec<(String, usize)>,
+}
+
+#[derive(Default)]
+pub struct Library {
+    by_owner: HashMap<String, Vec<Paper>>,
+    pub unowned: Vec<Paper>,
+    /// The keys of the decisions' own numbers, which an item may cite.
+    pub decisions: HashSet<String>,
+    pub findings: Vec<Finding>,
+    /// The path of each item's first live plan and investigation, by genre and `backlog_id`.
+    firsts: HashMap<(&'static str, String), String>,
+}
+
+impl Library {
+    pub fn read(repo: &Repo, paths: &Paths, graph: &Graph) -> Self {
+        let is_paper = |path: &str| genre_of(paths, path).is_some();
+        let scanned =
+            document_folders(paths).map(|folder| scan::scan(&repo.root, folder, is_paper));
+        let mut files: Vec<String> = scanned.into_iter().flatten().map(|file| file.path).collect();
+        files.sort();
+        files.dedup();
+        let mut library = Self::default();
+        for paper in parallel::map(&files, |path| Paper::read(repo, paths, path)) {
+            match paper {
+                Ok(Some(paper)) => {
+                    library.check_twin(&paper, paths);
+                    library.file(paper, graph);
+                }
+                Ok(None) => {}
+                Err(problem) => library.findings.push(problem.into()),
+            }
+        }
+        library
+    }
+
+    /// Several plans may lie beside a work file, and in a shared folder the genre is only a guess.
+    fn check_twin(&mut self, paper: &Paper, paths: &Paths) {
+        let folders = [&paths.plans, &paths.investigations, &paths.adr];
+        let holders = folders.into_iter().filter(|folder| globs::is_under(&paper.path, folder));
+        let Some((id, line)) = &paper.named_owner else { return };
+        if !paper.is_live() || holders.count() != 1 {
+            return;
+        }
+        let first = self
+            .firsts
+            .entry((paper.name(), fields::key(id)))
+            .or_insert_with(|| paper.path.clone());
+        if *first != paper.path {
+            let message = format!("{first} is also the {} of {id}", paper.name());
+            let finding =
+                Finding::at("duplicate-id", &paper.path, *line, message).about(id).warning();
+            self.findings
+                .push(finding.hint("give one another `backlog_id`, or `status: superseded`"));
+        }
+    }
+
+    fn file(&mut self, paper: Paper, graph: &Graph) {
+        if let Some(number) = paper.decision_number()
+            && !self.decisions.insert(fields::key(&number))
+        {
+            let message = format!("another decision is also {number}");
+            let finding = Finding::at("duplicate-id", &paper.path, 1, message).warning();
+            self.findings.push(finding.hint("give the later one the next free number"));
+        }
+        let named = paper.named_owner.as_ref().map(|(id, _)| id.clone());
+        let is_item = |id: &String| graph.status(id).is_some();
+        match named.filter(is_item).or_else(|| ids_in_path(&paper.path).find(is_item)) {
+            Some(owner) => self.by_owner.entry(fields::key(&owner)).or_default().push(paper),
+            None => self.unowned.push(paper),
+        }
+    }
+
+    pub fn of(&self, id: &str) -> &[Paper] {
+        self.by_owner.get(&fields::key(id)).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Paper {
+    fn read(repo: &Repo, paths: &Paths, path: &str) -> Result<Option<Self>, Problem> {
+        let (Some(genre), Some(document)) = (genre_of(paths, path), Document::load(repo, path)?)
+        else {
+            return Ok(None);
+        };
+        let owner = document.field("backlog_id").map(str::to_owned);
+        Ok(Some(Self {
+            path: path.to_owned(),
+            genre,
+            status: document.field("status").unwrap_or_default().to_lowercase(),
+            status_line: document.line_of_key("status"),
+            dated: ["last_updated", "updated", "date", "created"]
+                .into_iter()
+                .filter_map(|key| time::parse(document.field(key)?))
+                .max(),
+            named_owner: owner.map(|id| (id, document.line_of_key("backlog_id"))),
+            spawned: if genre == Genre::Investigation { spawned(&document) } else { Vec::new() },
+        }))
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.genre {
+            Genre::Plan => "plan",
+            Genre::Investigation => "investigation",
+            Genre::Decision => "decision",
+        }
+    }
+
+    /// Whether its status says that the work it describes has yet to end.
+    pub fn is_live(&self) -> bool {
+        let is_over = fields::Status::parse(&self.status).is_some_and(|status| !status.is_open());
+        self.genre != Genre::Decision
+            && !is_over
+            && !["", "superseded", "abandoned"].contains(&self.status.as_str())
+    }
+
+    fn decision_number(&self) -> Option<String> {
+        let name = self.path.rsplit('/').next().filter(|_| self.genre == Genre::Decision)?;
+        let digits = name.strip_prefix("ADR-")?.split(['-', '.']).next()?;
+        digits.parse::<u32>().is_ok().then(|| format!("ADR-{digits}"))
+    }
+}
+
+fn genre_of(paths: &Paths, path: &str) -> Option<Genre> {
+    if !path.ends_with(".md") || path.ends_with("/README.md") || is_item_path(paths, path) {
+        return None;
+    }
+    let lies_in = |folder: &str, beside: &str| {
+        globs::is_under(path, folder)
+            || (globs::is_under(path, &paths.work) && path.contains(beside))
+    };
+    [
+        (&paths.plans, "/plans/", Genre::Plan),
+        (&paths.investigations, "/investigations/", Genre::Investigation),
+        (&paths.adr, "/adrs/", Genre::Decision),
+    ]
+    .into_iter()
+    .find_map(|(folder, beside, genre)| lies_in(folder, beside).then_some(genre))
+}
+
+/// What may be the ID of a document's item: `PLAN-{id}-slug.md`, or a folder above it.
+pub fn ids_in_path(path: &str) -> impl Iterator<Item = String> {
+    let mut names = path.trim_end_matches(".md").rsplit('/');
+    let words: Vec<&str> = names.next().unwrap_or_default().split('-').skip(1).take(3).collect();
+    let in_name = (1..=words.len()).rev().map(move |count| words[..count].join("-"));
+    in_name.chain(names.map(str::to_owned))
+}
+
+fn spawned(document: &Document) -> Vec<(String, usize)> {
+    let outline = document.outline();
+    let Some(section) = outline.section("Spawned Work Items") else { return Vec::new() };
+    let head = |line: &str| {
+        let entry = line.trim_start().strip_prefix(['-', '*', '|'])?.trim_start();
+        let entry =
+            ["[ ]", "[x]", "[X]"].iter().fold(entry, |rest, mark| rest.trim_start_matches(mark));
+        let word = entry.split([' ', ':', '*', '`', '|', ',']).find(|word| !word.is_empty())?;
+        looks_like_id(word).then(|| (word.to_owned(), section.line))
+    };
+    outline.visible(section.body.clone()).lines().filter_map(head).collect()
+}

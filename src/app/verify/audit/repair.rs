@@ -1,0 +1,79 @@
+//! The repairs of `audit --fix`. Each only writes down what the files already show, and none
+//! passes a gate.
+
+use serde_json::Value;
+
+use crate::app::notes::{self, Gardening};
+use crate::app::project::Project;
+use crate::app::{claims, items};
+use crate::error::{Error, Result};
+use crate::store::time;
+use crate::work::item::Item;
+
+#[derive(Debug)]
+pub enum Repair {
+    /// Makes `current_node` name the node in force again.
+    Mirror,
+    /// Ends each earlier visit when the next began.
+    EndVisits,
+    ClosedDate,
+    /// Gives this document of an item that has ended this status.
+    Conclude(String, &'static str),
+    Summary,
+    Refile,
+}
+
+/// Makes one repair, and says what it did.
+pub fn make_repair(project: &Project, id: &str, repair: &Repair) -> Result<String> {
+    let lock = project.lock()?;
+    let mut item = claims::find_locked(project, &lock, id)?;
+    let done = match repair {
+        Repair::Mirror => {
+            item.mirror_position()?;
+            format!("set `current_node` back to {}", item.node().unwrap_or_default())
+        }
+        Repair::EndVisits => {
+            end_visits(&mut item)?;
+            "ended each earlier visit when the next began".to_owned()
+        }
+        Repair::ClosedDate => {
+            item.doc.set("closed", item.finished_at().map(time::date))?;
+            "set `closed` from its history".to_owned()
+        }
+        Repair::Conclude(path, status) => {
+            items::set_document_status(project, path, status)?;
+            return Ok(format!("set the document's status to {status}"));
+        }
+        Repair::Summary => {
+            drop(lock);
+            return write_missing_summary(project, &item);
+        }
+        Repair::Refile => {
+            claims::refile(project, &lock, &mut item)?;
+            return Ok(format!("moved to {}", item.path()));
+        }
+    };
+    claims::save(project, &lock, &mut item).map(|()| done)
+}
+
+fn write_missing_summary(project: &Project, item: &Item) -> Result<String> {
+    match notes::garden(project, item) {
+        Gardening::Ok { note, .. } => Ok(format!("wrote its summary, {}", note.path)),
+        Gardening::Skipped { reason, note: Some(note) } => {
+            project.warn(reason);
+            Ok(format!("wrote its summary, {}", note.path))
+        }
+        Gardening::Skipped { reason, note: None } => Err(Error::environment("io", reason)),
+    }
+}
+
+fn end_visits(item: &mut Item) -> Result<()> {
+    let written = item.doc.fields().get("node_history").map_or(&[][..], |list| list.items());
+    let mut entries: Vec<Value> = written.iter().map(|entry| entry.to_json()).collect();
+    for (entry, pair) in entries.iter_mut().zip(item.history().windows(2)) {
+        if let (Value::Object(entry), None, Some(next)) = (entry, pair[0].exited, pair[1].entered) {
+            entry.insert("exited".into(), time::stamp(next).into());
+        }
+    }
+    item.doc.set("node_history", entries)
+}

@@ -1,0 +1,116 @@
+//! Sprag's documents as they were at a commit, as far as they have changed since.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::audit::RENUMBERED_FROM;
+use crate::error::Result;
+use crate::store::config::Paths;
+use crate::store::repo::Repo;
+use crate::store::tree::{self, ABSENT, Change, Changes};
+use crate::store::{git, globs};
+use crate::work::catalog::is_work_file;
+use crate::work::item::Item;
+
+#[derive(Default)]
+pub struct Past {
+    /// Each document that differs, with the text that it had; `None` if it is new.
+    pub texts: BTreeMap<String, Option<String>>,
+    /// The items that those documents held, by key.
+    items: HashMap<String, Vec<Item>>,
+}
+
+impl Past {
+    /// How the working tree's documents differ from `commit`; `None` is the empty tree.
+    pub fn of_worktree(repo: &Repo, paths: &Paths, commit: Option<&str>) -> Result<Self> {
+        let ask = |args: &[&str]| {
+            git::run(&repo.root, &[args, &["--"], &document_folders(paths)].concat())
+        };
+        let from = commit.map_or_else(|| tree::empty(&repo.root), str::to_owned);
+        let mut changes = tree::changes_in(&ask(&["diff-index", "-z", "--no-renames", &from])?);
+        for path in git::fields(&ask(&["ls-files", "-z", "--others"])?) {
+            let added = Change { before: ABSENT.into(), after: String::new() };
+            changes.entry(path.into_owned()).or_insert(added);
+        }
+        // Git lists a file that was only touched, and a checkout may have changed its line ends.
+        let is_same = |path: &str, then: &str| {
+            repo.read(path).ok().flatten().is_some_and(|now| now.lines().eq(then.lines()))
+        };
+        Self::read(&repo.root, paths, &changes, is_same)
+    }
+
+    /// The older side of the documents among `changes`, but for those that `is_same` knows.
+    pub fn read(
+        root: &Path,
+        paths: &Paths,
+        changes: &Changes,
+        is_same: impl Fn(&str, &str) -> bool,
+    ) -> Result<Self> {
+        let documents = || changes.iter().filter(|(path, _)| is_document(paths, path));
+        let older = documents().map(|(_, change)| change.before.as_str());
+        let mut texts = read_blobs(root, older.filter(|blob| *blob != ABSENT))?.into_iter();
+        let mut past = Self::default();
+        for (path, change) in documents() {
+            let text = (change.before != ABSENT).then(|| texts.next().unwrap_or_default());
+            if text.as_ref().is_some_and(|text| is_same(path, text)) {
+                continue;
+            }
+            let held = text.clone().filter(|_| is_item_path(paths, path));
+            if let Some(item) = held.and_then(|text| Item::parse(path, text).ok()) {
+                past.items.entry(item.key()).or_default().push(item);
+            }
+            past.texts.insert(path.clone(), text);
+        }
+        Ok(past)
+    }
+
+    /// The item as it was, wherever its file lay and whatever its number; `None` if it is new.
+    pub fn version_of<'a>(&'a self, item: &'a Item) -> Option<&'a Item> {
+        if !self.texts.contains_key(item.path()) {
+            return Some(item);
+        }
+        let holders = |id: &str| self.items.get(&id.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let is_twin = |old: &&Item| old.created_at() == item.created_at();
+        let same_id = holders(&item.id);
+        let former_id = item.doc.field(RENUMBERED_FROM).map_or(&[][..], holders);
+        (same_id.iter().find(|old| old.path() == item.path()))
+            .or_else(|| same_id.iter().chain(former_id).find(is_twin))
+            .or(same_id.first())
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.items.values().flatten()
+    }
+}
+
+pub fn document_folders(paths: &Paths) -> [&str; 4] {
+    [&paths.work, &paths.plans, &paths.investigations, &paths.adr]
+}
+
+fn is_document(paths: &Paths, path: &str) -> bool {
+    path.to_ascii_lowercase().ends_with(".md")
+        && document_folders(paths).iter().any(|folder| globs::is_under(path, folder))
+}
+
+pub fn is_item_path(paths: &Paths, path: &str) -> bool {
+    globs::is_under(path, &paths.work) && is_work_file(path)
+}
+
+/// The text of each blob, from one run of git. One that is missing reads as empty.
+fn read_blobs<'a>(root: &Path, blobs: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
+    let names: String =
+        blobs.map(|blob| format!("{}\n", crate::store::tree::object_id(blob))).collect();
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let output = git::output(git::command(root, &["cat-file", "--batch"]), names.as_bytes())?;
+    let (mut texts, mut rest) = (Vec::new(), &output[..]);
+    while let Some(end) = rest.iter().position(|&byte| byte == b'\n') {
+        let header = String::from_utf8_lossy(&rest[..end]);
+        let size = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
+        let body = size.and_then(|size| rest.get(end + 1..end + 1 + size));
+        texts.push(String::from_utf8_lossy(body.unwrap_or_default()).into_owned());
+        rest = rest.get(end + 1 + body.map_or(0, |body| body.len() + 1)..).unwrap_or_default();
+    }
+    Ok(texts)
+}

@@ -1,0 +1,84 @@
+//! Claude Code.
+
+use super::terms::{Audience, Entry, Moment, Replacement, Subagents, Switch, Tool};
+use super::wiring::asset::Asset;
+use super::{Client, folder_in, user_home};
+
+pub static CLIENT: Client = Client {
+    name: "claude",
+    title: "Claude Code",
+
+    shell_markers: &["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"],
+    // Its IDE extensions set this in their terminals, and old versions set nothing else.
+    shared_markers: &["CLAUDECODE"],
+    session_variables: &["CLAUDE_CODE_SESSION_ID"],
+    shell_knows_session: true,
+    worker_outlives_shell: true,
+
+    events: &[
+        ("SessionStart", Moment::SessionStart),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
+        ("PostToolUse", Moment::AfterTool),
+        ("PostToolUseFailure", Moment::AfterTool),
+        ("PostToolBatch", Moment::AfterBatch),
+        ("SubagentStart", Moment::SubagentStart),
+        ("SubagentStop", Moment::SubagentStop),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::SessionEnd),
+    ],
+    hook_timeout: 30,
+    has_sent: |_| true,
+    tools: &[
+        ("Bash", Tool::Shell { command: &["command"], folder: &[], waits: true }),
+        ("Monitor", Tool::Shell { command: &["command"], folder: &[], waits: false }),
+        ("PowerShell", Tool::Unforeseen),
+        ("Write", Tool::Write { path: &["file_path"], content: &["content"] }),
+        ("Edit", Tool::Replace(EDIT)),
+        ("MultiEdit", Tool::Replace(Replacement { list: Some("edits"), ..EDIT })),
+        ("NotebookEdit", Tool::Write { path: &["notebook_path", "file_path"], content: &[] }),
+        ("Agent", DELEGATE),
+        ("Task", DELEGATE),
+        ("mcp__sprag__*", Tool::Sprag),
+        ("mcp__*", Tool::Unforeseen),
+    ],
+    locate: |cwd, path| cwd.join(path),
+    has_transcript_reader: true,
+
+    settings: &[
+        (".claude/settings.json", Entry::Hooks, Audience::TeamOnly),
+        // Started in a subfolder, Claude reads only this one. It runs a repeated hook once.
+        (".claude/settings.local.json", Entry::Hooks, Audience::Private),
+        (".mcp.json", Entry::McpJson, Audience::All),
+    ],
+    off_switches: &[Switch { keys: &["disableAllHooks"], off: true }],
+    switch_files: &[".claude/settings.local.json", ".claude/settings.json"],
+    instruction_files: &["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
+    instructions_override: None,
+    subagents: Subagents { folder: ".claude/agents", extension: "md", render: subagent },
+    skills_folder: ".claude/skills",
+
+    home: || folder_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| user_home().join(".claude")),
+    user_hooks: ".claude/settings.json",
+    lacks_trust: |_| false,
+    consent: "start a new session, and accept the `sprag` MCP server when asked",
+    add_mcp_by_hand: "claude mcp add sprag -- sprag mcp",
+    subfolder_warning: None,
+};
+
+const EDIT: Replacement = Replacement {
+    path: &["file_path"],
+    list: None,
+    old: "old_string",
+    new: "new_string",
+    is_for_all: |edit| edit["replace_all"] == true,
+    searches: false,
+};
+
+const DELEGATE: Tool =
+    Tool::Delegate { subagent: &["subagent_type"], task: None, is_its_end: false };
+
+/// The monitor only watches, so it gets no tool that edits.
+fn subagent(asset: &Asset) -> String {
+    asset.markdown(if asset.name == "monitor" { "tools: Bash, Read\n" } else { "" })
+}

@@ -1,0 +1,102 @@
+//! Codex.
+
+use std::path::{Path, PathBuf};
+
+use super::terms::{Audience, Entry, Moment, Subagents, Switch, Tool};
+use super::wiring::asset::{Asset, MARK};
+use super::wiring::parse;
+use super::{Client, folder_in, user_home};
+use crate::store::repo::Repo;
+
+pub static CLIENT: Client = Client {
+    name: "codex",
+    title: "Codex",
+
+    shell_markers: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
+    shared_markers: &[],
+    session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
+    shell_knows_session: true,
+    // It ends every process of a sandboxed command with it, and waits on a long one instead.
+    worker_outlives_shell: false,
+
+    events: &[
+        ("SessionStart", Moment::SessionStart),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
+        ("PostToolUse", Moment::AfterTool),
+        ("SubagentStart", Moment::SubagentStart),
+        ("SubagentStop", Moment::SubagentStop),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::SessionEnd),
+    ],
+    hook_timeout: 30,
+    has_sent: |event| {
+        let transcript = Path::new(event["transcript_path"].as_str().unwrap_or_default());
+        transcript.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-"))
+    },
+    tools: &[
+        ("Bash", SHELL),
+        ("shell", SHELL),
+        ("exec_command", SHELL),
+        ("apply_patch", Tool::Patch { text: &["command", "input", "patch"] }),
+        ("mcp__sprag__*", Tool::Sprag),
+        ("mcp__*", Tool::Unforeseen),
+        ("*spawn_agent", DELEGATE),
+    ],
+    locate: |cwd, path| cwd.join(path),
+    has_transcript_reader: true,
+
+    settings: &[
+        (".codex/hooks.json", Entry::Hooks, Audience::All),
+        (".codex/config.toml", Entry::McpToml(SERVER), Audience::All),
+    ],
+    off_switches: &[
+        Switch { keys: &["features", "hooks"], off: false },
+        Switch { keys: &["features", "codex_hooks"], off: false },
+    ],
+    switch_files: &[".codex/config.toml"],
+    instruction_files: &["AGENTS.md"],
+    instructions_override: Some("AGENTS.override.md"),
+    subagents: Subagents { folder: ".codex/agents", extension: "toml", render: subagent },
+    skills_folder: ".codex/skills",
+
+    home,
+    user_hooks: ".codex/hooks.json",
+    lacks_trust,
+    consent: "trust this folder, then each sprag hook in `/hooks`; until then Codex skips them without a word",
+    add_mcp_by_hand: "codex mcp add sprag -- sprag mcp",
+    subfolder_warning: None,
+};
+
+const SHELL: Tool = Tool::Shell { command: &["command", "cmd"], folder: &["workdir"], waits: true };
+
+const DELEGATE: Tool = Tool::Delegate {
+    subagent: &["agent_type", "task_name"],
+    task: Some("message"),
+    is_its_end: false,
+};
+
+/// Codex passes a server none of the user's variables unless asked, and waits only a minute.
+const SERVER: &str = r#"[mcp_servers.sprag]
+command = "sprag"
+args = ["mcp"]
+env_vars = ["SPRAG_ACTOR", "SPRAG_OFFLINE", "BRAIN_API_KEY", "BRAIN_API_URL", "SSH_AUTH_SOCK"]
+tool_timeout_sec = 300
+"#;
+
+fn subagent(asset: &Asset) -> String {
+    let (name, (description, body)) = (asset.name, asset.parts());
+    format!(
+        "{MARK}\nname = \"sprag-{name}\"\ndescription = {description}\ndeveloper_instructions = '''\n{body}\n'''\n"
+    )
+}
+
+fn home() -> PathBuf {
+    folder_in("CODEX_HOME").unwrap_or_else(|| user_home().join(".codex"))
+}
+
+fn lacks_trust(repo: &Repo) -> bool {
+    let Some(config) = parse::file(&home().join("config.toml")) else { return false };
+    let level = |root: &Path| config["projects"][root.to_str()?]["trust_level"].as_str();
+    level(&repo.root).or_else(|| level(repo.common_dir.parent()?)) != Some("trusted")
+}

@@ -1,0 +1,109 @@
+//! Gemini CLI.
+
+use std::path::{Path, PathBuf};
+
+use super::terms::{Audience, Entry, Moment, Replacement, Subagents, Switch, Tool};
+use super::wiring::parse;
+use super::{Client, folder_in, user_home};
+use crate::store::repo::Repo;
+
+pub static CLIENT: Client = Client {
+    name: "gemini",
+    title: "Gemini CLI",
+
+    shell_markers: &["GEMINI_CLI", "GEMINI_CLI_IN_SHELL"],
+    shared_markers: &[],
+    session_variables: &["GEMINI_SESSION_ID"],
+    shell_knows_session: false,
+    worker_outlives_shell: true,
+
+    events: &[
+        ("SessionStart", Moment::SessionStart),
+        ("BeforeAgent", Moment::Prompt),
+        ("BeforeTool", Moment::BeforeTool),
+        ("AfterTool", Moment::AfterTool),
+        ("AfterAgent", Moment::Stop),
+        ("SessionEnd", Moment::SessionEnd),
+    ],
+    hook_timeout: 30_000,
+    has_sent: |event| event.get("timestamp").is_some(),
+    tools: &[
+        ("run_shell_command", SHELL),
+        ("write_file", Tool::Write { path: &["file_path"], content: &["content"] }),
+        ("replace", Tool::Replace(REPLACE)),
+        (
+            "invoke_agent",
+            Tool::Delegate { subagent: &["agent_name"], task: None, is_its_end: true },
+        ),
+        ("mcp_sprag_*", Tool::Sprag),
+        ("mcp_*", Tool::Unforeseen),
+    ],
+    locate,
+    has_transcript_reader: true,
+
+    settings: &[
+        (".gemini/settings.json", Entry::Hooks, Audience::All),
+        (".gemini/settings.json", Entry::McpJson, Audience::All),
+        (".geminiignore", Entry::Unignore, Audience::LocalOnly),
+    ],
+    off_switches: &[
+        Switch { keys: &["hooksConfig", "enabled"], off: false },
+        Switch { keys: &["hooks", "enabled"], off: false },
+    ],
+    switch_files: &[".gemini/settings.json"],
+    instruction_files: &["GEMINI.md"],
+    instructions_override: None,
+    subagents: Subagents {
+        folder: ".gemini/agents",
+        extension: "md",
+        render: |asset| asset.markdown(""),
+    },
+    skills_folder: ".gemini/skills",
+
+    home,
+    user_hooks: ".gemini/settings.json",
+    lacks_trust,
+    consent: "trust this folder and its subagents, and start Gemini at the root; in a subfolder it runs no project hook",
+    add_mcp_by_hand: "gemini mcp add --scope user sprag sprag mcp",
+    subfolder_warning: Some("started in this subfolder, Gemini runs none of the project's hooks"),
+};
+
+const SHELL: Tool = Tool::Shell { command: &["command"], folder: &["dir_path"], waits: true };
+
+const REPLACE: Replacement = Replacement {
+    path: &["file_path"],
+    list: None,
+    old: "old_string",
+    new: "new_string",
+    is_for_all: |edit| {
+        edit["allow_multiple"] == true || edit["expected_replacements"].as_u64() > Some(1)
+    },
+    searches: true,
+};
+
+/// Gemini drops a leading `@`, its mark for a mentioned file, unless a real name begins with it.
+fn locate(cwd: &Path, path: &str) -> PathBuf {
+    let first = path.split('/').next().unwrap_or(path);
+    let is_literal = cwd.join(path).exists() || (first != "@" && cwd.join(first).exists());
+    match path.strip_prefix('@') {
+        Some(rest) if !is_literal => cwd.join(rest.trim_start_matches('/')),
+        _ => cwd.join(path),
+    }
+}
+
+fn home() -> PathBuf {
+    folder_in("GEMINI_CLI_HOME").unwrap_or_else(user_home).join(".gemini")
+}
+
+fn lacks_trust(repo: &Repo) -> bool {
+    let [settings, rules] = ["settings.json", "trustedFolders.json"]
+        .map(|name| parse::file(&home().join(name)).unwrap_or_default());
+    let covering = rules.as_object().into_iter().flatten().filter(|(folder, rule)| {
+        let folder = Path::new(folder);
+        let top = if *rule == "TRUST_PARENT" { folder.parent() } else { Some(folder) };
+        top.is_some_and(|top| repo.root.starts_with(top))
+    });
+    let nearest = covering.max_by_key(|(folder, _)| folder.len());
+    settings["security"]["folderTrust"]["enabled"] != false
+        && nearest.is_none_or(|(_, rule)| rule == "DO_NOT_TRUST")
+}

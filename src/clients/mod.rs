@@ -1,0 +1,185 @@
+//! The agent clients. Each is one file that fills in a [`Client`], and one entry of [`ALL`]; `init`,
+//! `doctor`, the guard and the help go by that alone. No field has a default, so none is forgotten.
+//!
+//! A client must take hooks and replies in the JSON that these share. It is wired and guarded
+//! without the extras that live elsewhere: a reader in `monitor/transcript`, the worktree of an MCP
+//! call (`mcp/origin.rs`, `mcp_calls.rs`), and an exit code that its events leave out (`hook/call.rs`).
+
+pub mod claude;
+pub mod codex;
+mod gemini;
+pub mod terms;
+pub mod wiring;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use self::terms::{Audience, Entry, Moment, Subagents, Switch, Tool};
+use crate::error::Result;
+use crate::store::repo::Repo;
+use crate::work::fields;
+
+/// In the order shown to users. The first is presumed where nothing points to another.
+pub static ALL: &[&Client] = &[&claude::CLIENT, &codex::CLIENT, &gemini::CLIENT];
+
+/// Marks the shell of an agent whose client may be none of these.
+pub const ANY_AGENT_MARKER: &str = "AI_AGENT";
+
+#[derive(Debug)]
+pub struct Client {
+    /// The word for it on the command line and in records.
+    pub name: &'static str,
+    pub title: &'static str,
+
+    /// The variables that only its agent's shell has. Without one, its agent is taken for a person.
+    pub shell_markers: &'static [&'static str],
+    /// Those that a person's terminal may have too. They count except at an IDE's terminal.
+    pub shared_markers: &'static [&'static str],
+    pub session_variables: &'static [&'static str],
+    /// Whether its shell, and not only its hooks, gets one of `session_variables`.
+    pub shell_knows_session: bool,
+    /// Whether a process that a shell command leaves behind lives on.
+    pub worker_outlives_shell: bool,
+
+    /// The events to hook, by its own names.
+    pub events: &'static [(&'static str, Moment)],
+    /// In the unit of its settings.
+    pub hook_timeout: u32,
+    /// Whether an event looks like its own, for a hook command that names no client.
+    pub has_sent: fn(&Value) -> bool,
+    /// A tool that is not here is not guarded. A name may begin or end with `*`; the first fit counts.
+    pub tools: &'static [(&'static str, Tool)],
+    /// The file that a tool's path means, from the agent's folder.
+    pub locate: fn(&Path, &str) -> PathBuf,
+    /// Whether `monitor/transcript` has a reader for it.
+    pub has_transcript_reader: bool,
+
+    /// The files that sprag has entries in. The guard keeps an agent from taking those out.
+    pub settings: &'static [(&'static str, Entry, Audience)],
+    /// The settings that silence every hook.
+    pub off_switches: &'static [Switch],
+    /// The project's files that may hold one, the overriding one first. `home` has their namesakes.
+    pub switch_files: &'static [&'static str],
+    /// It reads the first that exists.
+    pub instruction_files: &'static [&'static str],
+    /// A person's own file that it reads in place of those.
+    pub instructions_override: Option<&'static str>,
+    pub subagents: Subagents,
+    pub skills_folder: &'static str,
+
+    /// Its folder of user-level settings.
+    pub home: fn() -> PathBuf,
+    /// The file under the user's home whose hooks run in every project.
+    pub user_hooks: &'static str,
+    /// Whether it is known to skip this project's hooks for want of trust.
+    pub lacks_trust: fn(&Repo) -> bool,
+    /// What a person must do before it runs the project's hooks.
+    pub consent: &'static str,
+    /// The command that registers the MCP server with no file in the repository.
+    pub add_mcp_by_hand: &'static str,
+    /// What `doctor` says in a subfolder, if the project's hooks do not run there.
+    pub subfolder_warning: Option<&'static str>,
+}
+
+impl PartialEq for Client {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Serialize for Client {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+pub fn names() -> Vec<&'static str> {
+    ALL.iter().map(|client| client.name).collect()
+}
+
+/// The clients that a user named, once each and in the order of [`ALL`].
+pub fn from_arguments(words: &[String]) -> Result<Vec<&'static Client>> {
+    let means = |word: &String, client: &Client| client.name.eq_ignore_ascii_case(word.trim());
+    if let Some(word) = words.iter().find(|word| !ALL.iter().any(|client| means(word, client))) {
+        return Err(fields::unknown("agent", word, &names()));
+    }
+    Ok(ALL.iter().copied().filter(|client| words.iter().any(|word| means(word, client))).collect())
+}
+
+/// The presumed client comes last, since one that it starts inherits its markers.
+pub fn by_precedence() -> impl Iterator<Item = &'static Client> {
+    ALL.iter().copied().cycle().skip(1).take(ALL.len())
+}
+
+/// Every variable that can mark an agent's shell.
+pub fn markers() -> impl Iterator<Item = &'static str> {
+    let own =
+        ALL.iter().flat_map(|client| client.shell_markers.iter().chain(client.shared_markers));
+    own.copied().chain([ANY_AGENT_MARKER])
+}
+
+impl Client {
+    /// Itself and then the rest: a client may run another's hook command, as if it were that one.
+    fn and_others(&'static self) -> impl Iterator<Item = &'static Self> {
+        [self].into_iter().chain(ALL.iter().copied().filter(move |other| *other != self))
+    }
+
+    pub fn moment(&'static self, event: &str) -> Moment {
+        let mut known = self.and_others().flat_map(|client| client.events);
+        known.find(|(name, _)| *name == event).map_or(Moment::Other, |(_, moment)| *moment)
+    }
+
+    /// What a tool does, and the client whose tool it is.
+    pub fn tool(&'static self, name: &str) -> Option<(&'static Self, &'static Tool)> {
+        let fits = |pattern: &str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+            (Some(end), _) => name.ends_with(end),
+            (_, Some(start)) => name.starts_with(start),
+            _ => name == pattern,
+        };
+        self.and_others().find_map(|client| {
+            client.tools.iter().find(|(pattern, _)| fits(pattern)).map(|(_, tool)| (client, tool))
+        })
+    }
+
+    /// The project's files through which its hooks or server could be switched off.
+    pub fn wiring_files(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let wired = self.settings.iter().filter(|(_, entry, _)| !matches!(entry, Entry::Unignore));
+        wired.map(|(path, ..)| *path).chain(self.switch_files.iter().copied())
+    }
+}
+
+/// A folder that a variable names.
+pub fn folder_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn user_home() -> PathBuf {
+    std::env::home_dir().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The compiler asks for each list, but not for what is in it.
+    #[test]
+    fn every_client_has_what_guarding_needs() {
+        for client in ALL {
+            let hooks = |moment| client.events.iter().any(|(_, own)| *own == moment);
+            let has = |kind: fn(&Tool) -> bool| client.tools.iter().any(|(_, tool)| kind(tool));
+            let needs = [
+                !client.shell_markers.is_empty(),
+                [Moment::SessionStart, Moment::BeforeTool, Moment::AfterTool]
+                    .into_iter()
+                    .all(hooks),
+                has(|tool| matches!(tool, Tool::Shell { .. })),
+                has(|tool| matches!(tool, Tool::Write { .. } | Tool::Patch { .. })),
+                client.settings.iter().any(|(_, entry, _)| matches!(entry, Entry::Hooks)),
+                !client.instruction_files.is_empty(),
+            ];
+            assert_eq!(needs, [true; 6], "{}", client.name);
+        }
+    }
+}

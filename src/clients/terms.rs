@@ -1,0 +1,128 @@
+//! The terms in which a client is described.
+
+use serde_json::Value;
+
+use super::wiring::asset::Asset;
+
+/// What an event means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    SessionStart,
+    SessionEnd,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    /// A summary of a turn's calls, which may be the only event for an edit that did not apply.
+    AfterBatch,
+    SubagentStart,
+    SubagentStop,
+    Stop,
+    Other,
+}
+
+/// The names that an argument goes by; the first that is present counts.
+type Names = &'static [&'static str];
+
+/// What a tool does. The texts are the names of its arguments.
+#[derive(Debug)]
+pub enum Tool {
+    /// Runs a command. Unless it `waits`, its answer does not tell how that ended.
+    Shell {
+        command: Names,
+        folder: Names,
+        waits: bool,
+    },
+    /// Writes a file, whose new text is unknown unless `content` has it.
+    Write {
+        path: Names,
+        content: Names,
+    },
+    Replace(Replacement),
+    /// Applies a patch in the form of `apply_patch`.
+    Patch {
+        text: Names,
+    },
+    /// Hands work to a subagent. With `is_its_end`, no other event tells that the subagent ended.
+    Delegate {
+        subagent: Names,
+        task: Option<&'static str>,
+        is_its_end: bool,
+    },
+    /// One of sprag's own MCP tools.
+    Sprag,
+    /// May write anywhere, so the tree is looked at afterwards.
+    Unforeseen,
+}
+
+/// A tool that replaces text in a file.
+#[derive(Debug, Clone, Copy)]
+pub struct Replacement {
+    pub path: Names,
+    /// The argument that lists the replacements, if there can be several.
+    pub list: Option<&'static str>,
+    pub old: &'static str,
+    pub new: &'static str,
+    /// Whether a replacement is for every occurrence.
+    pub is_for_all: fn(&Value) -> bool,
+    /// Whether it searches the project for a relative path that does not exist.
+    pub searches: bool,
+}
+
+/// What sprag puts in a settings file.
+#[derive(Debug, Clone, Copy)]
+pub enum Entry {
+    Hooks,
+    McpJson,
+    /// The server's table.
+    McpToml(&'static str),
+    /// Lets the client read the documents of a local set-up, though git ignores them.
+    Unignore,
+}
+
+/// Which set-ups write an entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    All,
+    /// All, but the file is one person's and is never committed.
+    Private,
+    TeamOnly,
+    LocalOnly,
+}
+
+/// A setting that silences every hook when it has the value `off`.
+#[derive(Debug)]
+pub struct Switch {
+    pub keys: &'static [&'static str],
+    pub off: bool,
+}
+
+impl Switch {
+    pub fn name(&self) -> String {
+        self.keys.join(".")
+    }
+
+    /// `None` if these settings leave it unsaid.
+    pub fn is_off_in(&self, settings: &Value) -> Option<bool> {
+        let value = self.keys.iter().try_fold(settings, |value, key| value.get(key))?;
+        Some(value.as_bool()? == self.off)
+    }
+}
+
+/// Where and how a client's subagents are written.
+#[derive(Debug)]
+pub struct Subagents {
+    pub folder: &'static str,
+    pub extension: &'static str,
+    pub render: fn(&Asset) -> String,
+}
+
+impl Subagents {
+    pub fn path(&self, name: &str) -> String {
+        format!("{}/{name}.{}", self.folder, self.extension)
+    }
+
+    /// Whether `path` is one of sprag's.
+    pub fn has(&self, path: &str) -> bool {
+        path.strip_prefix(self.folder).is_some_and(|name| name.starts_with("/sprag-"))
+    }
+}

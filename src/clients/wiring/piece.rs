@@ -1,0 +1,174 @@
+//! One thing that sprag puts in one of a client's files: how it goes in, and how it comes out.
+
+use serde_json::{Value, json};
+
+use super::asset::MARK;
+use super::block::{COMMENT, MARKDOWN};
+use super::draft::is_tracked;
+use super::json::{Settings, Step};
+use super::parse;
+use crate::clients::Client;
+use crate::error::Problem;
+use crate::store::config::PERSONAL_FOLDER;
+use crate::store::repo::Repo;
+use crate::store::text;
+
+const INSTRUCTIONS: &str = include_str!("../../../assets/agents/instructions.md");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Hooks,
+    Mcp,
+    Instructions,
+    Subagents,
+    Skills,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Whole(String),
+    Instructions,
+    Hooks(&'static Client),
+    McpJson,
+    McpToml(&'static str),
+    Unignore,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub path: String,
+    pub layer: Layer,
+    /// The file is one person's, and is never committed.
+    pub is_private: bool,
+    pub form: Form,
+}
+
+impl Piece {
+    pub fn new(path: &str, layer: Layer, form: Form) -> Self {
+        Self { path: path.to_owned(), layer, is_private: false, form }
+    }
+
+    pub fn instructions(path: &str) -> Self {
+        Self::new(path, Layer::Instructions, Form::Instructions)
+    }
+
+    /// Why sprag may not write the file, if it may not.
+    pub fn obstacle(&self, repo: &Repo, is_local: bool) -> Option<&'static str> {
+        if repo.contained(&self.path).is_err() {
+            return Some("links out of the repository");
+        }
+        ((is_local || self.is_private) && is_tracked(repo, &self.path)).then_some("is tracked")
+    }
+
+    /// Whether the file holds all of the piece, as this version writes it.
+    pub fn is_current(&self, repo: &Repo) -> Result<bool, Problem> {
+        let source = repo.read(&self.path)?.unwrap_or_default();
+        Ok(self.added_to(&source)? == source)
+    }
+
+    /// Whether the file holds any of the piece.
+    pub fn has_trace(&self, repo: &Repo) -> bool {
+        let source = repo.read(&self.path).ok().flatten().unwrap_or_default();
+        match self.form {
+            Form::Hooks(_) => source.contains("sprag hook"),
+            _ => self.taken_from(&source).is_ok_and(|rest| rest != source),
+        }
+    }
+
+    /// A hook or a server that the user has wired in their own way is left as it is.
+    pub fn added_to(&self, source: &str) -> Result<String, Problem> {
+        let path = self.path.as_str();
+        match &self.form {
+            Form::Whole(text) if source.is_empty() || source.contains(MARK) => {
+                Ok(text.replace("\r\n", "\n").replace('\n', text::newline_of(source)))
+            }
+            Form::Whole(_) => Ok(source.to_owned()),
+            Form::Instructions => MARKDOWN.put(path, source, INSTRUCTIONS),
+            Form::Unignore => COMMENT.put(path, source, &format!("!/{}", PERSONAL_FOLDER)),
+            Form::Hooks(client) => {
+                let mut settings = Settings::parse(path, source)?;
+                for (event, moment) in client.events {
+                    if sprag_commands(&settings.value, event).next().is_none() {
+                        settings.push(&["hooks"], event, client.hook_entry(*moment))?;
+                    }
+                }
+                Ok(settings.text())
+            }
+            Form::McpJson => {
+                let mut settings = Settings::parse(path, source)?;
+                if settings.get(&["mcpServers", "sprag"]).is_none() {
+                    settings.insert(&["mcpServers"], "sprag", json_server())?;
+                }
+                Ok(settings.text())
+            }
+            Form::McpToml(server) => {
+                if !parse::settings(path, source)?["mcp_servers"]["sprag"].is_null() {
+                    return Ok(source.to_owned());
+                }
+                let added = COMMENT.put(path, source, server)?;
+                parse::settings(path, &added).map(drop).map_err(|_| {
+                    let line = text::line_at(source, source.find("mcp_servers").unwrap_or(0));
+                    let message = "write `mcp_servers` as `[mcp_servers.NAME]` tables";
+                    Problem::unreadable(path, line, message)
+                })?;
+                Ok(added)
+            }
+        }
+    }
+
+    /// Empty if nothing else is in the file. What the user has wired in their own way stays.
+    pub fn taken_from(&self, source: &str) -> Result<String, Problem> {
+        let path = self.path.as_str();
+        match &self.form {
+            _ if !source.contains("sprag") => Ok(source.to_owned()),
+            Form::Whole(_) => Ok(if source.contains(MARK) { "" } else { source }.to_owned()),
+            Form::Instructions => MARKDOWN.take(path, source),
+            Form::Hooks(client) => {
+                let mut settings = Settings::parse(path, source)?;
+                while let Some((event, group, handler)) = own_hook(&settings.value, client) {
+                    let mut steps = vec![Step::Key("hooks"), Step::Key(&event), Step::Index(group)];
+                    steps.extend(
+                        handler.iter().flat_map(|at| [Step::Key("hooks"), Step::Index(*at)]),
+                    );
+                    settings.remove(&steps)?;
+                }
+                Ok(settings.text())
+            }
+            Form::McpJson => {
+                let mut settings = Settings::parse(path, source)?;
+                if settings.get(&["mcpServers", "sprag"]) != Some(&json_server()) {
+                    return Ok(source.to_owned());
+                }
+                settings.remove(&[Step::Key("mcpServers"), Step::Key("sprag")])?;
+                Ok(settings.text())
+            }
+            Form::McpToml(_) | Form::Unignore => COMMENT.take(path, source),
+        }
+    }
+}
+
+fn json_server() -> Value {
+    json!({"command": "sprag", "args": ["mcp"]})
+}
+
+/// The commands that call sprag on an event.
+fn sprag_commands<'a>(settings: &'a Value, event: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let handlers = elements(&settings["hooks"][event]).flat_map(|group| elements(&group["hooks"]));
+    handlers.filter_map(|handler| handler["command"].as_str()).filter(|c| c.contains("sprag hook"))
+}
+
+/// The event and group of a hook that sprag wrote, and its place if it shares the group.
+fn own_hook(settings: &Value, client: &Client) -> Option<(String, usize, Option<usize>)> {
+    let command = client.hook_command();
+    settings["hooks"].as_object()?.iter().find_map(|(event, groups)| {
+        elements(groups).enumerate().find_map(|(index, group)| {
+            let at =
+                elements(&group["hooks"]).position(|handler| handler["command"] == *command)?;
+            Some((event.clone(), index, (elements(&group["hooks"]).len() > 1).then_some(at)))
+        })
+    })
+}
+
+fn elements(list: &Value) -> std::slice::Iter<'_, Value> {
+    list.as_array().map_or(&[][..], Vec::as_slice).iter()
+}
