@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::compose::head;
 use super::layout::{Layout, TASKS};
 use super::lines::one_line;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::text::clip;
 
@@ -81,7 +81,7 @@ impl StoredThought {
 
     fn render(&self, date: &str) -> Result<String> {
         let facts = serde_json::to_string(&self.facts).map_err(|cause| {
-            Error::environment("io", format!("cannot write a thought: {cause}"))
+            Error::environment(Code::Io, format!("cannot write a thought: {cause}"))
         })?;
         // With the topic in its title, a search for the topic finds it.
         let topic = self.facts.topic.iter().map(|topic| format!("{}: ", clip(topic, 80)));

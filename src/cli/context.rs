@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Global, progress, ui};
 use crate::app::project::{Caller, Channel, Project};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 use crate::store::files::MAX_DOCUMENT_BYTES;
 use crate::store::progress::{Progress, Silent};
 
@@ -87,7 +87,7 @@ impl Context {
         if self.global.yes || (std::io::stdin().is_terminal() && ui::ask(question)) {
             return Ok(());
         }
-        Err(Error::refused("unconfirmed", format!("not confirmed: {question}"))
+        Err(Error::refused(Code::Unconfirmed, format!("not confirmed: {question}"))
             .hint("run the command again with `--yes`"))
     }
 
@@ -101,11 +101,11 @@ impl Context {
         match std::io::stdin().take(limit + 1).read_to_string(&mut text) {
             Ok(length) if length as u64 <= limit => Ok(text),
             Ok(_) => {
-                Err(Error::input("too-large", format!("the text is over {} MiB", limit >> 20))
+                Err(Error::input(Code::TooLarge, format!("the text is over {} MiB", limit >> 20))
                     .hint("keep it in a file of its own and link to that"))
             }
             Err(cause) => {
-                Err(Error::input("bad-text", format!("cannot read standard input: {cause}"))
+                Err(Error::input(Code::BadText, format!("cannot read standard input: {cause}"))
                     .hint("send UTF-8 text"))
             }
         }

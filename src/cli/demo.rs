@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Context, ui};
 use crate::clients;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::{files, git};
 
@@ -175,7 +175,7 @@ impl Stage {
         self.show(&output)?;
         if exit != expected {
             return Err(Error::environment(
-                "demo",
+                Code::Demo,
                 format!("`{line}` exited {exit}, not {expected}: {}", output.trim()),
             )
             .hint("the demo needs git and sh on the PATH"));

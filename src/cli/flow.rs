@@ -2,7 +2,7 @@
 
 use super::{Context, ui};
 use crate::app::reports;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
 use crate::view;
 
@@ -17,8 +17,11 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let parse = |text: &str| {
         time::parse_duration(text).ok_or_else(|| {
-            Error::input("bad-value", format!("`{}` is not a length of time", text::clip(text, 60)))
-                .hint("write, for example, 30d or 12h")
+            Error::input(
+                Code::BadValue,
+                format!("`{}` is not a length of time", text::clip(text, 60)),
+            )
+            .hint("write, for example, 30d or 12h")
         })
     };
     let period = args.since.as_deref().map(parse).transpose()?;

@@ -8,7 +8,7 @@ use clap::{Command, CommandFactory};
 
 use super::Cli;
 use super::examples::EXAMPLES;
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::store::text;
 
 pub const EXIT_STATUS: &str =
@@ -125,6 +125,6 @@ pub fn explain(usage: &clap::Error, json: bool) -> Error {
     let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let tip = text.lines().find_map(|line| line.trim().strip_prefix("tip: ")).map(str::to_owned);
     let hint = here.map(|(_, command)| format!("did you mean `sprag {command}`?")).or(tip);
-    Error::input("usage", message)
+    Error::input(Code::Usage, message)
         .hint(hint.unwrap_or_else(|| "run the command with `--help`".to_owned()))
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Context, help};
 use crate::cycle::workflow::WorkflowFile;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
 use crate::store::files;
 
@@ -64,8 +64,9 @@ fn man_page(command: &Command) -> Result<(String, String)> {
     let man =
         clap_mangen::Man::new(command.clone()).source(concat!("sprag ", env!("CARGO_PKG_VERSION")));
     let mut page = Vec::new();
-    man.render(&mut page)
-        .map_err(|cause| Error::environment("io", format!("cannot make a man page: {cause}")))?;
+    man.render(&mut page).map_err(|cause| {
+        Error::environment(Code::Io, format!("cannot make a man page: {cause}"))
+    })?;
     // Examples are the only extra text, and each must keep its own line.
     let page =
         String::from_utf8_lossy(&page).replace(".SH EXTRA\nExamples:\n", ".SH EXAMPLES\n.nf\n");

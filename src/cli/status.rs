@@ -2,7 +2,7 @@
 
 use super::{Context, ui};
 use crate::app::reports;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::view;
 
 /// Show what is started, ready and waiting; `sprag` alone does the same
@@ -20,7 +20,8 @@ pub fn run(context: &Context, _args: Args) -> Result<()> {
 pub fn run_or_help(context: &Context) -> Result<()> {
     match context.project() {
         Err(error)
-            if !context.json() && matches!(error.code, "no-repository" | "not-initialised") =>
+            if !context.json()
+                && matches!(error.code, Code::NoRepository | Code::NotInitialised) =>
         {
             let help = super::help::command().render_help();
             ui::print(&format!(

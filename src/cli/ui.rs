@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text::printable;
 
 /// Prints a result and ends its last line.
@@ -31,7 +31,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 fn written(outcome: io::Result<()>) -> Result<()> {
     match outcome {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::environment("io", format!("cannot write the output: {cause}")))
+            Err(Error::environment(Code::Io, format!("cannot write the output: {cause}")))
         }
         _ => Ok(()),
     }

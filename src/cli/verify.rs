@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Context, ui};
 use crate::app::verify::{self, Scope, Verified};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::view;
 
 /// Check again all that the gates checked, for CI or before a commit
@@ -32,7 +32,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     };
     let verified = match context.project() {
         // A git hook also runs on the branches that do not have sprag.
-        Err(error) if args.staged && error.code == "not-initialised" => Verified::default(),
+        Err(error) if args.staged && error.code == Code::NotInitialised => Verified::default(),
         project => verify::verify(project?, scope, args.receipt, context.progress())?,
     };
     let markdown =

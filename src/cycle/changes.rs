@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::workspace::Workspace;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::tree::{self, Blob, Change, Changes};
 use crate::store::{git, state, text, time, upstream};
 use crate::work::item::Item;
@@ -153,7 +153,7 @@ impl Workspace {
             .or_else(|| git::text(&self.repo.root, &["rev-list", "-1", &before, "HEAD", "--"]));
         found.map(Some).ok_or_else(|| {
             Error::environment(
-                "unknown-base",
+                Code::UnknownBase,
                 format!("{} started at the commit {commit}, which this clone lacks", item.id),
             )
             .hint("run `git fetch --unshallow`")

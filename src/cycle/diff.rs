@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::workspace::Workspace;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::tree::{self, ABSENT, Changes};
 use crate::store::{files, git, scratch};
 
@@ -41,7 +41,7 @@ impl Workspace {
         // Status 1 only says that the two sides differ.
         if done.status.code().is_none_or(|code| code > 1) {
             return Err(Error::environment(
-                "git",
+                Code::Git,
                 format!("git diff failed: {}", String::from_utf8_lossy(&done.stderr).trim()),
             ));
         }
@@ -55,7 +55,7 @@ impl Workspace {
             .find(|path| self.repo.path(path).is_symlink() || self.repo.path(path).is_dir())
         {
             return Err(Error::refused(
-                "cannot-restore",
+                Code::CannotRestore,
                 format!("{odd} is a link or a submodule, which a saved diff cannot hold"),
             )
             .hint("undo that change yourself, then run the command again"));
@@ -95,7 +95,7 @@ impl Workspace {
         };
         self.kept_bytes(blob).or_else(checked_out).map(Some).ok_or_else(|| {
             Error::environment(
-                "unknown-base",
+                Code::UnknownBase,
                 format!("{path} as it was when the item started is lost"),
             )
             .hint("commit your work, so that git holds it")

@@ -2,7 +2,7 @@
 
 use super::criterion::{Criterion, Recheck};
 use super::workflow::{Node, Phase, Route, Scaffold, Workflow};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::text;
 use crate::work::history::Visit;
 use crate::work::item::Item;
@@ -30,7 +30,7 @@ impl<'w> Position<'w> {
         let Some(node) = item.node() else { return Ok(Self::at(route, 0)) };
         let node_index = route.index_of(&node).ok_or_else(|| {
             Error::input(
-                "unknown-node",
+                Code::UnknownNode,
                 off_route(route, item, &node, item.node_line()).to_string(),
             )
             .hint(format!(
@@ -75,7 +75,7 @@ impl<'w> Position<'w> {
                 let names: Vec<&str> =
                     route.nodes.iter().map(|node| node.name.as_str()).chain(phases).collect();
                 Error::input(
-                    "unknown-node",
+                    Code::UnknownNode,
                     format!(
                         "the {} route has no node or phase `{}`",
                         route.name,

@@ -7,7 +7,7 @@ use super::position::Position;
 use super::template::{Holes, Template};
 use super::workflow::{Node, Scaffold};
 use super::workspace::Workspace;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::markdown::Outline;
 use crate::store::process::{self, Ending, Job};
@@ -67,7 +67,7 @@ impl Scaffolder<'_> {
             self.workspace.forget_tree();
             if run.ending != Ending::Exited(0) {
                 return Err(Error::environment(
-                    "scaffold",
+                    Code::Scaffold,
                     format!("`{command}` failed: {}", text::clip(&run.output, 300)),
                 ));
             }
@@ -155,7 +155,7 @@ impl Scaffolder<'_> {
         if path.ends_with(".md") {
             Document::parse(&path, text.clone()).map_err(|problem| {
                 Error::input(
-                    "bad-template",
+                    Code::BadTemplate,
                     format!("the template `{}` makes an unreadable file: {problem}", scaffold.kind),
                 )
                 .hint("mend the template; in front matter write `{{ title | yaml }}`")

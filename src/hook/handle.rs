@@ -11,7 +11,7 @@ use crate::app::project::{Project, Sessions};
 use crate::app::{decisions, gates, notes};
 use crate::clients::claude;
 use crate::clients::terms::Moment;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 use crate::monitor::steps::Step;
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
@@ -135,7 +135,7 @@ fn before_tool(project: &Project, event: &Event, attempt: &Attempt) -> Result<()
                 "there is no {}, so it is unclear which file would change",
                 text::clip(path, 200)
             );
-            Err(Error::refused("not-found", message).hint("give the file's full path"))
+            Err(Error::refused(Code::NotFound, message).hint("give the file's full path"))
         }
         _ => guard::guard(project, attempt),
     }

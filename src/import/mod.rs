@@ -11,7 +11,7 @@ pub mod work_file;
 use std::path::{Path, PathBuf};
 
 use self::record::Source;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::files;
 
 pub const FORMATS: &[Format] = &[beads::FORMAT, backlog::FORMAT, taskmaster::FORMAT];
@@ -50,7 +50,7 @@ impl Format {
         let below = self.places.iter().map(|place| given.join(place));
         let found = below.chain([given.to_owned()]).find(|path| (self.is_data)(path));
         found.and_then(|path| path.canonicalize().ok()).ok_or_else(|| {
-            Error::input("not-found", format!("{} holds no {} data", given.display(), self.name))
+            Error::input(Code::NotFound, format!("{} holds no {} data", given.display(), self.name))
                 .hint(format!(
                     "give the path of `{}`, or of the project that has it",
                     self.places[0]

@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 use self::origin::Origin;
 use self::tool::Entry;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
 use crate::store::text;
@@ -38,7 +38,7 @@ struct Server {
 /// Serves until the client closes standard input.
 pub fn serve(folder: &Path, label: Option<String>) -> Result<()> {
     let failed = |cause: &dyn std::fmt::Display| {
-        Error::environment("mcp", format!("the MCP server stopped: {cause}"))
+        Error::environment(Code::Mcp, format!("the MCP server stopped: {cause}"))
             .hint("start it from an MCP client; `sprag init --agent CLIENT` wires that")
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
@@ -129,7 +129,7 @@ fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> C
 /// The folder that `dir` names, which must be a worktree of the repository that the server is for.
 fn worktree(own: PathBuf, dir: Option<Value>) -> Result<PathBuf> {
     let refuse = |why: String| {
-        Error::input("usage", why).hint("give as `dir` a path that `git worktree list` shows")
+        Error::input(Code::Usage, why).hint("give as `dir` a path that `git worktree list` shows")
     };
     let dir = match dir {
         None | Some(Value::Null) => return Ok(own),

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text;
 
 /// The argument that every tool has: the worktree to act in.
@@ -52,7 +52,7 @@ impl Entry {
 
 fn call<T: Tool>(project: &Project, arguments: Value) -> Result<String> {
     let request = T::deserialize(arguments).map_err(|cause| {
-        Error::input("usage", format!("bad arguments: {}", text::clip(&cause.to_string(), 400)))
+        Error::input(Code::Usage, format!("bad arguments: {}", text::clip(&cause.to_string(), 400)))
             .hint("call the tool again as its input schema says")
     })?;
     request.call(project)

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::markdown::Outline;
 use super::repo::Repo;
 use super::{text, yaml};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 
 const BOM: char = '\u{feff}';
 
@@ -157,7 +157,7 @@ impl Document {
         // What is written must read back: user text could hold conflict markers.
         if let Some(problem) = conflict_marker(&self.path, &self.text) {
             return Err(Error::input(
-                "bad-text",
+                Code::BadText,
                 format!("the text would read as {}", problem.message),
             )
             .hint("put it in a code fence"));

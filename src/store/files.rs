@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::{fail_point, scan, undo};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 
 /// The largest document that sprag reads.
 pub const MAX_DOCUMENT_BYTES: u64 = 8 << 20;
@@ -142,7 +142,7 @@ fn replace(
 /// The refusal to overwrite what somebody else has written since sprag read the file.
 pub fn changed_meanwhile(shown: &str) -> Error {
     undo::note_failure();
-    Error::refused("changed-meanwhile", format!("{shown} changed meanwhile"))
+    Error::refused(Code::ChangedMeanwhile, format!("{shown} changed meanwhile"))
         .hint("run the command again")
 }
 

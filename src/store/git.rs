@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// What a git hook inherits; it would send a child's git to the wrong repository or index.
 pub const HOOK_VARIABLES: [&str; 5] =
@@ -30,7 +30,7 @@ pub fn run(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
 /// Runs a prepared command with `input` on its standard input.
 pub fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
     let not_started = |cause: std::io::Error| {
-        Error::environment("git", format!("cannot run git: {cause}"))
+        Error::environment(Code::Git, format!("cannot run git: {cause}"))
             .hint("install git 2.30 or later")
     };
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
@@ -52,7 +52,7 @@ pub fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
         .find(|arg| !arg.starts_with('-') && !arg.contains('='));
     let complaint = String::from_utf8_lossy(&done.stderr);
     Err(Error::environment(
-        "git",
+        Code::Git,
         format!("git {} failed: {}", name.unwrap_or(""), complaint.trim()),
     )
     .hint("mend what git reports, then run the command again"))

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::repo::{Repo, ensure_local};
 use super::undo::{self, Recording};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Held while files are read, changed and written, and never while a project's command runs.
 /// It is not re-entrant: a function that needs it held takes `&Lock`. The writes made
@@ -50,10 +50,12 @@ impl Lock {
             Some(Ok(file)) => {
                 Ok(Self { _recording: None, _file: file, recovered: None, was_awaited })
             }
-            None => Err(Error::environment("busy", "another sprag command holds the lock")
+            None => Err(Error::environment(Code::Busy, "another sprag command holds the lock")
                 .hint("run the command again")),
-            Some(Err(cause)) => Err(Error::environment("lock", format!("cannot lock: {cause}"))
-                .hint("keep the repository on a file system that has file locks")),
+            Some(Err(cause)) => {
+                Err(Error::environment(Code::Lock, format!("cannot lock: {cause}"))
+                    .hint("keep the repository on a file system that has file locks"))
+            }
         }
     }
 }

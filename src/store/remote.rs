@@ -8,7 +8,7 @@ use super::process::{self, Ending, Job};
 use super::progress::Progress;
 use super::repo::Repo;
 use super::{branches, git, text};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 pub struct Remote<'a> {
     pub repo: &'a Repo,
@@ -85,7 +85,7 @@ impl Remote<'_> {
         if std::env::vars_os().any(|(_, value)| value == "core.sshCommand") {
             message += " (this shell overrides git's ssh and credentials, as Gemini's does; sprag's MCP tools have them)";
         }
-        Err(Error::environment("remote-unreachable", message).hint(
+        Err(Error::environment(Code::RemoteUnreachable, message).hint(
             "run the command again; with `--offline` it goes on, though another machine may take the same item",
         ))
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::files;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 
 pub const SPRAG_DIR: &str = ".sprag";
 pub const LOCAL_DIR: &str = ".sprag/local";
@@ -23,12 +23,15 @@ impl Repo {
     /// The worktree that holds `start`.
     pub fn discover(start: &Path) -> Result<Self> {
         let start = fs::canonicalize(start).map_err(|cause| {
-            Error::input("no-such-folder", format!("cannot enter {}: {cause}", start.display()))
+            Error::input(Code::NoSuchFolder, format!("cannot enter {}: {cause}", start.display()))
                 .hint("give `-C` a folder that exists")
         })?;
         start.ancestors().find_map(Self::at).ok_or_else(|| {
-            Error::input("no-repository", format!("{} is not in a git repository", start.display()))
-                .hint("change to your project, or run `git init` and then `sprag init`")
+            Error::input(
+                Code::NoRepository,
+                format!("{} is not in a git repository", start.display()),
+            )
+            .hint("change to your project, or run `git init` and then `sprag init`")
         })
     }
 
@@ -97,7 +100,7 @@ impl Repo {
         if is_plain_relative(relative) && inside {
             return Ok(path);
         }
-        Err(Error::input("outside-repository", format!("{relative} is outside the repository"))
+        Err(Error::input(Code::OutsideRepository, format!("{relative} is outside the repository"))
             .hint("use a path inside the repository, with no `..` and no link that leaves it"))
     }
 

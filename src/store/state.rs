@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::files;
 use super::repo::ensure_local;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 pub fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Option<T> {
     serde_json::from_slice(&std::fs::read(folder.join(name)).ok()?).ok()
@@ -27,7 +27,7 @@ pub fn read_all<T: DeserializeOwned>(folder: &Path, subfolder: &str) -> Vec<T> {
 
 pub fn write(folder: &Path, name: &str, value: &impl Serialize) -> Result<()> {
     let bytes = serde_json::to_vec(value)
-        .map_err(|cause| Error::environment("io", format!("cannot write {name}: {cause}")))?;
+        .map_err(|cause| Error::environment(Code::Io, format!("cannot write {name}: {cause}")))?;
     ensure_local(folder)?;
     files::write_disposable(&folder.join(name), &bytes)
 }
@@ -40,7 +40,7 @@ pub fn remove(folder: &Path, name: &str) -> Result<()> {
 pub fn refuse_newer(what: &str, record: &serde_json::Value, known: u32) -> Result<()> {
     match record["version"].as_u64() {
         Some(version) if version > known.into() => Err(Error::input(
-            "newer-format",
+            Code::NewerFormat,
             format!("{what} has version {version}, and this sprag knows versions up to {known}"),
         )
         .hint("upgrade sprag")),

@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::Site;
 use super::answer::Failure;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
@@ -51,7 +51,7 @@ impl Access {
     fn check(&self, path: &str, headers: &HeaderMap) -> Result<()> {
         let host = text(headers, &header::HOST).unwrap_or_default();
         if !self.knows_host(host) {
-            return Err(Error::refused("bad-host", "the server does not answer to this name")
+            return Err(Error::refused(Code::BadHost, "the server does not answer to this name")
                 .hint("start it with `--allow-host NAME`"));
         }
         let is_own = |origin: &HeaderValue| {
@@ -59,7 +59,7 @@ impl Access {
         };
         if !headers.get_all(header::ORIGIN).iter().all(is_own) {
             return Err(Error::refused(
-                "bad-origin",
+                Code::BadOrigin,
                 "another site's page may not call the server",
             ));
         }
@@ -68,8 +68,11 @@ impl Access {
         if has_token || path.starts_with("/api/v1/") {
             return Ok(());
         }
-        Err(Error::refused("bad-token", "the address has no token, or that of an earlier server")
-            .hint("open the address that `sprag serve` printed"))
+        Err(Error::refused(
+            Code::BadToken,
+            "the address has no token, or that of an earlier server",
+        )
+        .hint("open the address that `sprag serve` printed"))
     }
 
     /// A stranger's page reaches a local port through a name of its own, never through an address.
@@ -107,7 +110,7 @@ fn is_same(given: &str, secret: &str) -> bool {
 pub fn random_bytes() -> Result<[u8; 16]> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::environment("random", format!("the system gives no random numbers: {cause}"))
+        Error::environment(Code::Random, format!("the system gives no random numbers: {cause}"))
     })?;
     Ok(bytes)
 }

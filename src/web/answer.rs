@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Site;
 use crate::app::project::Project;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 
 pub type Answer = Result<Response, Failure>;
 
@@ -32,10 +32,10 @@ impl From<Error> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let status = match (self.0.code, self.0.kind) {
-            ("bad-token", _) => StatusCode::UNAUTHORIZED,
-            ("bad-host" | "bad-origin" | "person-only", _) => StatusCode::FORBIDDEN,
-            ("not-found" | "no-such-note", _) => StatusCode::NOT_FOUND,
-            ("too-large", _) => StatusCode::PAYLOAD_TOO_LARGE,
+            (Code::BadToken, _) => StatusCode::UNAUTHORIZED,
+            (Code::BadHost | Code::BadOrigin | Code::PersonOnly, _) => StatusCode::FORBIDDEN,
+            (Code::NotFound | Code::NoSuchNote, _) => StatusCode::NOT_FOUND,
+            (Code::TooLarge, _) => StatusCode::PAYLOAD_TOO_LARGE,
             (_, Kind::Refused) => StatusCode::CONFLICT,
             (_, Kind::Input) => StatusCode::BAD_REQUEST,
             (_, Kind::Environment) => StatusCode::INTERNAL_SERVER_ERROR,
@@ -67,7 +67,7 @@ pub async fn with_project<T: Send + 'static>(
     })
     .await;
     done.unwrap_or_else(|fault| {
-        Err(Error::environment("internal", format!("sprag failed: {fault}")))
+        Err(Error::environment(Code::Internal, format!("sprag failed: {fault}")))
     })
 }
 

@@ -18,7 +18,7 @@ use self::access::Access;
 use self::layout::force::LastLayout;
 use self::version::Version;
 use crate::app::project::{Caller, Channel, Project};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::progress::Silent;
 
 pub const DEFAULT_PORT: u16 = 7727;
@@ -69,7 +69,7 @@ impl Server {
         let bound = bound.and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = bound.map_err(|cause| {
             let address = SocketAddr::new(host, port.unwrap_or(DEFAULT_PORT));
-            Error::environment("listen", format!("cannot listen on {address}: {cause}"))
+            Error::environment(Code::Listen, format!("cannot listen on {address}: {cause}"))
                 .hint("give another `--port` or `--host`; `--port 0` takes any free port")
         })?;
         let site = Site {
@@ -110,6 +110,8 @@ impl Server {
                 axum::serve(listener, routes::router(self.site)).await
             })
         };
-        serve().map_err(|cause| Error::environment("listen", format!("the server failed: {cause}")))
+        serve().map_err(|cause| {
+            Error::environment(Code::Listen, format!("the server failed: {cause}"))
+        })
     }
 }

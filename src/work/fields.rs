@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text;
 
 const MAX_ID_BYTES: usize = 64;
@@ -156,11 +156,11 @@ pub fn title_from_argument(title: &str) -> Result<&str> {
         _ if title.len() > 1000 => "is over 1,000 bytes",
         _ => return Ok(title),
     };
-    Err(Error::input("bad-value", format!("the title {fault}"))
+    Err(Error::input(Code::BadValue, format!("the title {fault}"))
         .hint("give a one-line title, and the rest with `--body`"))
 }
 
 pub fn unknown(what: &str, text: &str, choices: &[&str]) -> Error {
-    Error::input("bad-value", format!("there is no {what} `{}`", text::clip(text, 80)))
+    Error::input(Code::BadValue, format!("there is no {what} `{}`", text::clip(text, 80)))
         .hint(text::choices_hint(text, choices))
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::fields::{self, Priority, Status};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
 use crate::store::time;
@@ -95,7 +95,7 @@ impl Item {
         if self.is_open() {
             return Ok(());
         }
-        Err(Error::refused("closed", format!("{} is {}", self.id, self.status().name()))
+        Err(Error::refused(Code::Closed, format!("{} is {}", self.id, self.status().name()))
             .hint(format!("to reopen it, run `sprag amend {} --reason R`", self.id)))
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::fields;
 use super::item::Item;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const KEY: &str = "journal";
 
@@ -91,7 +91,7 @@ impl Item {
     /// Gives the entry its ID and adds it. The entries that it refers to must exist.
     pub fn add_entry(&mut self, mut entry: Entry) -> Result<Entry> {
         if entry.text.trim().is_empty() {
-            return Err(Error::input("bad-value", "the note is empty").hint("give its text"));
+            return Err(Error::input(Code::BadValue, "the note is empty").hint("give its text"));
         }
         let journal = self.journal();
         let fold = |id: &str| id.replace('-', "").to_lowercase();
@@ -103,7 +103,7 @@ impl Item {
                 .iter()
                 .find(|known| fold(&known.id) == fold(reference))
                 .ok_or_else(|| {
-                    Error::input("not-found", format!("{} has no note {reference}", self.id))
+                    Error::input(Code::NotFound, format!("{} has no note {reference}", self.id))
                         .hint(format!("run `sprag show {}` to see its notes", self.id))
                 })?;
             reference.clone_from(&known.id);

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::remote::Remote;
 use crate::store::repo::Repo;
 use crate::store::{state, text};
@@ -183,7 +183,7 @@ impl Coordinator<'_> {
         let record =
             record.filter(|record| record.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
                 let remote = text::shell_quote(self.remote.name);
-                Error::input("unreadable", format!("{what} cannot be read"))
+                Error::input(Code::Unreadable, format!("{what} cannot be read"))
                     .hint(format!("run `git push {remote} --delete {}`", ref_of(id)))
             })?;
         let known = self.memory().heard(id).filter(|known| known.commit == commit);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::monitor::signal::Signal;
 use crate::monitor::steps::{Alarm, Detector};
 use crate::monitor::transcript;
@@ -28,7 +28,7 @@ pub struct TraceReport {
 pub fn assess_trace(folder: &Path, path: &Path, with_peaks: bool) -> Result<TraceReport> {
     let trace = path.display().to_string();
     let unreadable = |cause: std::io::Error| {
-        Error::input("no-trace", format!("cannot read {trace}: {cause}"))
+        Error::input(Code::NoTrace, format!("cannot read {trace}: {cause}"))
             .hint("give a file with one JSON step a line, or a client's transcript")
     };
     let file = File::open(folder.join(path)).map_err(unreadable)?;

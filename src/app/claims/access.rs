@@ -2,7 +2,7 @@
 
 use super::elsewhere::{require_not_closed_elsewhere, warn_of_older_copy};
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::work::claims::Claim;
 use crate::work::item::Item;
@@ -32,7 +32,7 @@ pub fn held_by_another(project: &Project, claim: &Claim) -> Error {
     let hint = format!(
         "{go_there}run `sprag start` for another item; if that holder has stopped, `sprag start {id} --take`"
     );
-    Error::refused("claimed", format!("{id} is held by {holder}{place}"))
+    Error::refused(Code::Claimed, format!("{id} is held by {holder}{place}"))
         .hint(hint)
         .detail("holder", holder)
 }

@@ -1,7 +1,7 @@
 //! TOUR
 
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::claims::Claim;
@@ -99,10 +99,10 @@ pub fn named_or_current(project: &Project, name: Option<&str>) -> Result<String>
                     )
                 },
             );
-            Err(Error::input("no-current-item", "no item is started here").hint(hint))
+            Err(Error::input(Code::NoCurrentItem, "no item is started here").hint(hint))
         }
         _ => Err(Error::input(
-            "ambiguous-id",
+            Code::AmbiguousId,
             format!("{} are all started here", text::some_of(&ids, 6)),
         )
         .hint("give the ID")),

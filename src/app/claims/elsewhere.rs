@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::text;
 use crate::work::elsewhere::{self, Closing};
@@ -47,7 +47,7 @@ pub fn require_own_copy(project: &Project, item: &Item, verb: &str) -> Result<()
         return Ok(());
     };
     Err(Error::refused(
-        "claimed",
+        Code::Claimed,
         format!("{} is being worked on in {worktree}, where it is in {place}", item.id),
     )
     .hint(format!("read it there, and run `{} {verb} {}`", there.sprag_here(), item.id)))
@@ -60,7 +60,7 @@ fn closing_of(project: &Project, item: &Item) -> Option<Closing> {
 
 pub fn require_not_closed_elsewhere(project: &Project, item: &Item) -> Result<()> {
     let Some(closing) = closing_of(project, item) else { return Ok(()) };
-    Err(Error::refused("closed-elsewhere", describe(&closing)).hint(format!(
+    Err(Error::refused(Code::ClosedElsewhere, describe(&closing)).hint(format!(
         "{}; if that work was abandoned, run `sprag start {} --take`",
         fetch_step(&closing),
         item.id

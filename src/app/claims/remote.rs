@@ -3,7 +3,7 @@
 
 use super::access::{Claiming, require_access, require_claimable};
 use crate::app::project::{Channel, Project};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::remote::Remote;
 use crate::store::{branches, time};
@@ -104,7 +104,10 @@ fn hold_on_remote(project: &Project, item: &Item, claiming: Option<Claiming>) ->
         };
         Ok(!own.is_some_and(is_fresh))
     });
-    if swapped.as_ref().is_err_and(|error| matches!(error.code, "claimed" | "closed-elsewhere")) {
+    if swapped
+        .as_ref()
+        .is_err_and(|error| matches!(error.code, Code::Claimed | Code::ClosedElsewhere))
+    {
         // The guard reads the local claim, and must stop letting its holder work.
         let _lock = project.lock()?;
         project.claims().stored.remove(&item.id)?;
@@ -123,7 +126,7 @@ fn hold_offline(project: &Project, item: &Item, takes: bool) -> Result<()> {
     if project.caller.channel != Channel::Hook {
         project.warn(format!("offline: another machine may be working on {} too", item.id));
     } else if project.claims().live(&item.id).is_none() {
-        return Err(Error::refused("unclaimed", format!("{} is not claimed", item.id))
+        return Err(Error::refused(Code::Unclaimed, format!("{} is not claimed", item.id))
             .hint(format!("run `sprag start {}`", item.id)));
     }
     Ok(())
@@ -135,7 +138,7 @@ fn remote_refusal(project: &Project, seen: &Sighting) -> Option<Error> {
     if seen.is_closed_by_another() {
         let place = branch.as_ref().map(|name| format!(" on branch {name}")).unwrap_or_default();
         let message = format!("{id} was closed by {holder}{place} in another clone");
-        return Some(Error::refused("closed-elsewhere", message).hint(format!(
+        return Some(Error::refused(Code::ClosedElsewhere, message).hint(format!(
             "pull that work once it is pushed; if it was abandoned, run `sprag start {id} --take`"
         )));
     }
@@ -226,6 +229,6 @@ pub fn refresh_remote_claims(project: &Project) -> Result<()> {
 
 fn held_in_another_clone(Record { id, holder, host, .. }: &Record) -> Error {
     let place = host.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
-    Error::refused("claimed", format!("{id} is held by {holder} in another clone{place}"))
+    Error::refused(Code::Claimed, format!("{id} is held by {holder} in another clone{place}"))
         .detail("holder", holder)
 }

@@ -2,7 +2,7 @@
 
 use super::current::items_here;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::Suite;
 use crate::store::text;
 use crate::work::item::Item;
@@ -17,7 +17,7 @@ pub fn require_sole_coder(project: &Project, item: &Item) -> Result<()> {
                 other.id,
                 position.node().name
             );
-            return Err(Error::refused("worktree-busy", message)
+            return Err(Error::refused(Code::WorktreeBusy, message)
                 .hint(busy_worktree_hint(project, &other, item)));
         }
     }

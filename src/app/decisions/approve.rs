@@ -11,7 +11,7 @@ use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED};
 use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::{state, text, time};
 use crate::work::item::Item;
@@ -47,7 +47,7 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
     }
     if wanted.is_empty() {
         return Err(Error::refused(
-            "nothing-to-approve",
+            Code::NothingToApprove,
             format!("{} has nothing to approve in {}", item.id, position.label()),
         )
         .hint(format!("run `sprag check {}` to see what its gate needs", item.id)));
@@ -92,7 +92,7 @@ fn approve_one(
                 .transpose()?
                 .flatten()
                 .ok_or_else(|| {
-                    Error::refused("gate-unmet", format!("{} has no {kind} document", item.id))
+                    Error::refused(Code::GateUnmet, format!("{} has no {kind} document", item.id))
                         .hint(format!(
                             "run `sprag enter {} {}` to scaffold it",
                             item.id,

@@ -9,7 +9,7 @@ use crate::app::project::Project;
 use crate::app::{claims, gates, moves};
 use crate::cycle::checks::built_in::PATHS;
 use crate::cycle::inspection::Commands;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{state, time};
 use crate::work::records::{Base, Waiver};
 
@@ -77,7 +77,7 @@ pub fn end_of(project: &Project, length: &str) -> Result<Option<Timestamp>> {
         .map(Some)
         .ok_or_else(|| {
             Error::input(
-                "bad-value",
+                Code::BadValue,
                 format!("`{}` is not a length of time", crate::store::text::clip(length, 40)),
             )
             .hint("give one such as 30m or 10h, or `off`")
@@ -87,7 +87,7 @@ pub fn end_of(project: &Project, length: &str) -> Result<Option<Timestamp>> {
 /// Counts what has changed since the latest pause began as the item's changes.
 pub fn attach(project: &Project, name: &str) -> Result<Attached> {
     let pause = pause_state(project).ok_or_else(|| {
-        Error::refused("no-pause", "no pause has left changes to attach here")
+        Error::refused(Code::NoPause, "no pause has left changes to attach here")
             .hint("changes made after `sprag start` are the item's already")
     })?;
     if !items::is_started(project, &project.find(name)?) {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::app::items::{self, Noted};
 use crate::app::project::Project;
 use crate::app::{assess, claims};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::monitor::ledger::Ledger;
 use crate::store::{text, time};
 use crate::work::catalog::Selection;
@@ -82,13 +82,13 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
     if open.len() > 1 {
         let ids: Vec<&str> = open.iter().filter_map(|question| question.id.as_deref()).collect();
         return Err(Error::input(
-            "ambiguous-id",
+            Code::AmbiguousId,
             format!("{} has the open questions {}", item.id, text::some_of(&ids, 6)),
         )
         .hint(format!("run `sprag answer {} TEXT --question {}`", item.id, ids[0])));
     }
     let question = open.pop().ok_or_else(|| {
-        Error::input("not-found", format!("{} has no such open question", item.id))
+        Error::input(Code::NotFound, format!("{} has no such open question", item.id))
             .hint("run `sprag questions`")
     })?;
     let at = time::stamp(project.now());

@@ -9,7 +9,7 @@ use crate::cycle::checks::built_in::{BLOCKERS, PATHS};
 use crate::cycle::inspection::Commands;
 use crate::cycle::position::Position;
 use crate::cycle::workflow::Node;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
 use crate::work::item::Item;
 use crate::work::records::Waiver;
@@ -46,7 +46,7 @@ fn criterion_named(
     spelt: &str,
 ) -> Result<String> {
     if text::slug(spelt) == BLOCKERS {
-        return Err(Error::refused("blocked", "a blocker cannot be waived")
+        return Err(Error::refused(Code::Blocked, "a blocker cannot be waived")
             .hint(format!("finish it, or run `sprag link {} --blocked-by ID --remove`", item.id)));
     }
     let gate = gates::gate_at_hand(project, item, position)?;
@@ -63,7 +63,7 @@ fn criterion_named(
             text::choices_hint(spelt, &unmet)
         };
         Error::input(
-            "bad-value",
+            Code::BadValue,
             format!("{} has no criterion `{}`", item.id, text::clip(spelt, 60)),
         )
         .hint(hint)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::project::Project;
 use crate::clients::wiring::watched;
 use crate::cycle::gate::Verdict;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::state;
 use crate::work::item::Item;
 
@@ -50,7 +50,7 @@ pub fn record_breach(
         let breach = Breach { name, path: path.clone(), expected: expected.clone() };
         let Verdict { message, fix, .. } = breach.verdict(item);
         breaches.push(breach);
-        Error::refused(CRITERION, message).hint(fix.unwrap_or_default())
+        Error::refused(Code::Guard, message).hint(fix.unwrap_or_default())
     });
     store_breaches(project, item, breaches).map(|()| finding)
 }

@@ -16,7 +16,7 @@ use crate::app::project::{Channel, Project};
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::inspection::Commands;
 use crate::cycle::runs::Record;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::{state, time};
 use crate::work::item::Item;
@@ -62,7 +62,7 @@ impl Slot {
 
     fn is_working(&self) -> bool {
         Lock::named(&self.folder, &self.name("lock"), Duration::ZERO)
-            .is_err_and(|error| error.code == "busy")
+            .is_err_and(|error| error.code == Code::Busy)
     }
 
     fn take_report(&self) -> Option<Report> {
@@ -177,7 +177,7 @@ fn still_running(project: &Project, item: &Item, order: &Order) -> Error {
         time::show_duration(elapsed)
     );
     let verdict = Verdict { message: message.clone(), ..Verdict::default() }.named("running");
-    Error::refused("running", message)
+    Error::refused(Code::Running, message)
         .hint("run the same command again to wait for them; an edit meanwhile voids the run")
         .detail("running", true)
         .detail("gate", Gate::of(vec![verdict]))

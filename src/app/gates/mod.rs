@@ -14,7 +14,7 @@ mod subagents;
 
 pub use self::approvers::{GRANT, Grant, is_granted, live_grant};
 pub use self::baseline::{baselines_due, run_baselines};
-pub use self::breaches::{CRITERION, breach_verdicts, complaint, record_breach, settings_digest};
+pub use self::breaches::{breach_verdicts, complaint, record_breach, settings_digest};
 pub use self::detached::work_on_gate;
 pub use self::evidence::gather_evidence;
 pub use self::excused::file_excused;

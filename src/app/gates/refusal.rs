@@ -2,7 +2,7 @@
 
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::position::Position;
-use crate::error::{Error, Kind};
+use crate::error::{Code, Error, Kind};
 use crate::work::item::Item;
 
 /// The error for an unmet gate; `verb` is the command to run again.
@@ -28,7 +28,7 @@ pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> 
             steps.push(step);
         }
     }
-    let code = if gate.is_blocked() { "blocked" } else { "gate-unmet" };
+    let code = if gate.is_blocked() { Code::Blocked } else { Code::GateUnmet };
     Error::refused(code, message)
         .hint(format!("{}; then run `sprag {verb} {}`", steps.join("; "), item.id))
         .detail("gate", gate)
@@ -40,7 +40,7 @@ pub fn with_gate(error: Error) -> Error {
         return error;
     }
     let verdict = Verdict {
-        name: error.code.to_owned(),
+        name: error.code.name().to_owned(),
         message: error.message.clone(),
         ..Verdict::default()
     };

@@ -8,7 +8,7 @@ use super::link::{link_target, refuse_cycle};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::cycle::template::{Holes, Template};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::lock::Lock;
 use crate::store::time;
@@ -51,7 +51,7 @@ pub fn create_locked(project: &Project, lock: &Lock, request: &NewItem) -> Resul
     }
     refuse_cycle_through_new(project, &item, spawner.as_ref().filter(|_| request.blocks_spawner))?;
     if !project.repo.create(item.path(), item.doc.text())? {
-        return Err(Error::refused("duplicate-id", format!("{} exists already", item.path()))
+        return Err(Error::refused(Code::DuplicateId, format!("{} exists already", item.path()))
             .hint("give another `--id`"));
     }
     project.catalog()?.reread(&[item.path()])?;
@@ -120,8 +120,11 @@ fn draft_item(project: &Project, request: &NewItem, spawner: Option<&Item>) -> R
         &body,
     );
     let item = document.and_then(Item::from_document).map_err(|problem| {
-        Error::input("bad-text", format!("the new item would be unreadable: {}", problem.message))
-            .hint("put such text in a code fence")
+        Error::input(
+            Code::BadText,
+            format!("the new item would be unreadable: {}", problem.message),
+        )
+        .hint("put such text in a code fence")
     })?;
     Ok(item)
 }

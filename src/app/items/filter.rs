@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::link::link_target;
 use super::view::ItemView;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::{parallel, text};
 use crate::work::fields::{self, Priority, Status};
@@ -80,7 +80,7 @@ impl Condition {
     pub fn from_argument(text: &str) -> Result<Self> {
         let (key, value) =
             text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or_else(|| {
-                Error::input("usage", format!("`{}` is not KEY=VALUE", text::clip(text, 60)))
+                Error::input(Code::Usage, format!("`{}` is not KEY=VALUE", text::clip(text, 60)))
                     .hint("write, for example, effort=low or labels!=api")
             })?;
         let is_negated = key.ends_with('!');

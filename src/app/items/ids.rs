@@ -1,7 +1,7 @@
 //! TOUR
 
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::{state, text};
 use crate::work::fields;
@@ -20,11 +20,14 @@ pub fn new_id(project: &Project, wanted: Option<&str>) -> Result<String> {
         }
     };
     if !fields::is_valid_id(id) {
-        return Err(Error::input("bad-value", format!("`{}` cannot be an ID", text::clip(id, 80)))
-            .hint("use letters, digits, `-`, `_` and `.`, as in W-12"));
+        return Err(Error::input(
+            Code::BadValue,
+            format!("`{}` cannot be an ID", text::clip(id, 80)),
+        )
+        .hint("use letters, digits, `-`, `_` and `.`, as in W-12"));
     }
     match catalog.paths_of(id)?.first() {
-        Some(path) => Err(Error::refused("duplicate-id", format!("{id} is taken by {path}"))
+        Some(path) => Err(Error::refused(Code::DuplicateId, format!("{id} is taken by {path}"))
             .hint("give another `--id`, or none")),
         None => Ok(id.to_owned()),
     }

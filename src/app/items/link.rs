@@ -4,7 +4,7 @@ use super::progress::any_started;
 use super::view::{Changed, view_of};
 use crate::app::claims;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::work::graph::Graph;
 use crate::work::item::Item;
@@ -52,7 +52,8 @@ pub fn link(
 /// The ID that `name` means. An unreadable file's ID will do, since it still blocks.
 pub fn link_target(project: &Project, name: &str) -> Result<String> {
     project.find(name).map(|item| item.id).or_else(|error| {
-        let is_exact = error.code == "unreadable" && !project.catalog()?.paths_of(name)?.is_empty();
+        let is_exact =
+            error.code == Code::Unreadable && !project.catalog()?.paths_of(name)?.is_empty();
         if is_exact { Ok(name.to_owned()) } else { Err(error) }
     })
 }
@@ -62,8 +63,11 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
     for (edge, name) in edges {
         let other = link_target(project, name)?;
         if other.eq_ignore_ascii_case(&item.id) {
-            return Err(Error::refused("self-link", format!("{other} cannot be linked to itself"))
-                .hint("name another item"));
+            return Err(Error::refused(
+                Code::SelfLink,
+                format!("{other} cannot be linked to itself"),
+            )
+            .hint("name another item"));
         }
         if *edge != Edge::Parent {
             item.add_to(edge.key(), &other)?;
@@ -98,7 +102,7 @@ pub fn refuse_cycle(project: &Project, id: &str, add: impl FnOnce(&mut Graph)) -
     } else {
         circle
     };
-    Err(Error::refused("cycle", format!("that would make a cycle: {}", shown.join(" -> ")))
+    Err(Error::refused(Code::Cycle, format!("that would make a cycle: {}", shown.join(" -> ")))
         .hint("remove one of its links first, with `sprag link --remove`"))
 }
 

@@ -2,7 +2,7 @@
 
 use crate::app::project::{Channel, Project};
 use crate::cycle::position::{self, Position};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::work::item::Item;
 
 /// The position of an open item. A hand edit of its node is pointed out, and has no effect.
@@ -13,7 +13,7 @@ pub fn position_to_move_from<'p>(project: &'p Project, item: &Item) -> Result<Po
         Some(problem) if problem.kind == "unknown-node" => {
             let hint =
                 format!("run `sprag enter {} {}` to put it back", item.id, position.node().name);
-            return Err(Error::input("unknown-node", problem.to_string()).hint(hint));
+            return Err(Error::input(Code::UnknownNode, problem.to_string()).hint(hint));
         }
         Some(problem) if project.caller.channel != Channel::Hook => {
             project.warn(problem.to_string())

@@ -13,7 +13,7 @@ use crate::app::project::Project;
 use crate::app::{assess, gates, items, notes};
 use crate::cycle::gate::{Gate, Pass};
 use crate::cycle::position::Position;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::work::item::Item;
 
@@ -86,7 +86,7 @@ pub fn advance(project: &Project, name: &str, goal: Goal<'_>) -> Result<Transiti
     let claiming = if let Goal::Start { claiming, .. } = goal { Some(claiming) } else { None };
     let moved =
         claims::with_remote_claim(project, name, claiming, || pass_phases(project, name, goal));
-    if moved.as_ref().is_err_and(|error| error.code == "blocked") {
+    if moved.as_ref().is_err_and(|error| error.code == Code::Blocked) {
         claims::warn_of_blockers_elsewhere(project, name)?;
     }
     moved
@@ -156,7 +156,7 @@ fn pass_phase(
         }
         if item.parking().is_some() {
             let hint = format!("run `sprag start {}` to bring its changes back", item.id);
-            return Err(Error::refused("parked", format!("{} is parked", item.id)).hint(hint));
+            return Err(Error::refused(Code::Parked, format!("{} is parked", item.id)).hint(hint));
         }
         keep_spike_diff(project, &lock, &mut item)?;
         let mut gate = gates::gate_at_hand(project, &item, here)?;
@@ -354,5 +354,5 @@ pub fn refuse_skipping(item: &Item, here: Position<'_>, target: Position<'_>) ->
         target.node().name,
         skipped.name
     );
-    Err(Error::refused("skipped-node", message).hint(format!("run `sprag next {}`", item.id)))
+    Err(Error::refused(Code::SkippedNode, message).hint(format!("run `sprag next {}`", item.id)))
 }

@@ -9,7 +9,7 @@ use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Route;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::work::fields::Status;
 use crate::work::records::Base;
 
@@ -34,7 +34,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     let was_gated =
         item.status() == Status::Complete && history.last().is_some_and(|visit| visit.gate.passed);
     if item.is_open() {
-        return Err(Error::refused("not-closed", format!("{} is still open", item.id))
+        return Err(Error::refused(Code::NotClosed, format!("{} is still open", item.id))
             .hint(format!("to go back, run `sprag enter {} TARGET --reason R`", item.id)));
     }
     // An item that passed no gates has nothing that could stand, and starts its route afresh.

@@ -2,7 +2,7 @@
 
 use crate::app::project::Project;
 use crate::app::{claims, items};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::time;
 use crate::work::fields::Status;
@@ -64,6 +64,6 @@ pub fn end_item(
 
 pub fn required_reason(reason: &str) -> Result<&str> {
     Some(reason.trim()).filter(|reason| !reason.is_empty()).ok_or_else(|| {
-        Error::input("reason-required", "the reason is empty").hint("say why with `--reason`")
+        Error::input(Code::ReasonRequired, "the reason is empty").hint("say why with `--reason`")
     })
 }

@@ -5,7 +5,7 @@ use super::transition::{Journey, Transition, describe_move};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::cycle::position::Position;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::work::history::Visit;
 
 /// Returns to an earlier node or phase, which reopens the gates after it. Entering the present
@@ -25,7 +25,7 @@ pub fn go_back(
     let here = match project.position(&item) {
         Ok(here) if here.order() >= target.order() => Some(here),
         Ok(_) => {
-            return Err(Error::refused("changed-meanwhile", format!("{id} moved meanwhile"))
+            return Err(Error::refused(Code::ChangedMeanwhile, format!("{id} moved meanwhile"))
                 .hint("run the command again"));
         }
         // From an unknown node only the start of the route is known to be no skip.
@@ -50,7 +50,7 @@ pub fn go_back(
         });
         let reason = reason.ok_or_else(|| {
             Error::input(
-                "reason-required",
+                Code::ReasonRequired,
                 format!("going back to {} needs a reason", target.label()),
             )
             .hint(format!("run `sprag enter {id} {} --reason R`", target.label()))

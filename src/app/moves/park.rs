@@ -7,7 +7,7 @@ use super::release::release;
 use crate::app::claims;
 use crate::app::items::ItemView;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::tree::Changes;
 use crate::store::{files, time};
 use crate::work::fields::Status;
@@ -29,7 +29,7 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
     let mut item = claims::find_locked(project, &lock, name)?;
     item.require_open().and_then(|()| claims::require_access(project, &item))?;
     if item.parking().is_some() {
-        return Err(Error::refused("parked", format!("{} is parked already", item.id))
+        return Err(Error::refused(Code::Parked, format!("{} is parked already", item.id))
             .hint(format!("run `sprag start {}` to take it up again", item.id)));
     }
     let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));

@@ -7,7 +7,7 @@ use crate::app::claims;
 use crate::app::items::{self, Changed};
 use crate::app::project::Project;
 use crate::cycle::position::{self, Position};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{text, time, yaml};
 use crate::work::fields::{self, FILED_FOR, GUARDED_KEYS, LIST_KEYS, Priority, Status};
 use crate::work::item::Item;
@@ -50,7 +50,7 @@ fn assign_field(project: &Project, item: &mut Item, key: &str, value: &str) -> R
             .map(time::date)
             .ok_or_else(|| {
                 Error::input(
-                    "bad-value",
+                    Code::BadValue,
                     format!("`{}` is not one clear date", text::clip(value, 60)),
                 )
                 .hint("write it as YYYY-MM-DD")
@@ -103,7 +103,7 @@ fn set_category(project: &Project, item: &mut Item, category: &str) -> Result<()
 /// The key in one spelling, the `+` or `-` before the `=`, and the value.
 fn parse(assignment: &str) -> Result<(String, Option<char>, &str)> {
     let malformed = || {
-        Error::input("usage", format!("`{}` is not KEY=VALUE", text::clip(assignment, 60)))
+        Error::input(Code::Usage, format!("`{}` is not KEY=VALUE", text::clip(assignment, 60)))
             .hint("write, for example, priority=high or labels+=api")
     };
     let (key, value) = assignment.split_once('=').ok_or_else(malformed)?;
@@ -129,7 +129,7 @@ fn parse(assignment: &str) -> Result<(String, Option<char>, &str)> {
     ]
     .contains(&key.as_str());
     if operator.is_some() && is_single {
-        return Err(Error::input("usage", format!("`{key}` is not a list"))
+        return Err(Error::input(Code::Usage, format!("`{key}` is not a list"))
             .hint(format!("write {key}=VALUE")));
     }
     Ok((key, operator, value))
@@ -169,5 +169,5 @@ fn refuse_guarded(item: &Item, key: &str, value: &str) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    Err(Error::refused("guarded-field", format!("`set` cannot change `{key}`")).hint(hint))
+    Err(Error::refused(Code::GuardedField, format!("`set` cannot change `{key}`")).hint(hint))
 }

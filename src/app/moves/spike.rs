@@ -5,7 +5,7 @@ use crate::app::project::Project;
 use crate::app::{claims, items};
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::tree::Changes;
 use crate::work::item::Item;
@@ -19,7 +19,7 @@ pub fn declare_spike(project: &Project, name: &str) -> Result<SetAside> {
     let investigates = |at: Position<'_>| at.node().investigates();
     if !investigates(position) && !position.following().is_some_and(investigates) {
         return Err(Error::refused(
-            "not-an-investigation",
+            Code::NotAnInvestigation,
             format!(
                 "{} is in {}, and only an investigation can be a spike",
                 item.id,
@@ -42,7 +42,7 @@ pub fn end_spike(project: &Project, name: &str) -> Result<SetAside> {
     let mut item = claims::find_locked(project, &lock, name)?;
     item.require_open().and_then(|()| claims::require_access(project, &item))?;
     if !item.is_spike() {
-        return Err(Error::refused("not-a-spike", format!("{} is not a spike", item.id))
+        return Err(Error::refused(Code::NotASpike, format!("{} is not a spike", item.id))
             .hint(format!("run `sprag spike {}` to make it one", item.id)));
     }
     let changes = keep_spike_diff(project, &lock, &mut item)?;

@@ -6,7 +6,7 @@ use crate::app::claims::Claiming;
 use crate::app::gates;
 use crate::app::items::{self, Filter, NewItem};
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Claims the named item, or the best one that is ready.
 pub fn start(
@@ -45,13 +45,16 @@ fn start_best(project: &Project) -> Result<Transition> {
         ) {
             // Another caller got there between the listing and the lock.
             Err(error)
-                if matches!(error.code, "claimed" | "closed" | "closed-elsewhere" | "blocked") => {}
-            Err(error) if error.code == "unknown-node" => last_refusal = Some(error),
+                if matches!(
+                    error.code,
+                    Code::Claimed | Code::Closed | Code::ClosedElsewhere | Code::Blocked
+                ) => {}
+            Err(error) if error.code == Code::UnknownNode => last_refusal = Some(error),
             outcome => return outcome,
         }
     }
     Err(last_refusal.unwrap_or_else(|| {
-        Error::refused("nothing-ready", "no item is ready")
+        Error::refused(Code::NothingReady, "no item is ready")
             .hint("run `sprag list` to see why, or `sprag new TITLE`")
     }))
 }

@@ -20,7 +20,7 @@ use crate::brain::lines::{gist, one_line};
 use crate::brain::note::{Note, before_questions};
 use crate::brain::search::kind::Kind;
 use crate::brain::task_summary::NoteRef;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::files::MAX_DOCUMENT_BYTES;
 
@@ -71,8 +71,11 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
     let unanswered: Vec<String> =
         unanswered.map(|question| without_secrets(project, question)).collect();
     if unanswered.is_empty() {
-        return Err(Error::input("unanswered-required", "a note must say what it does not answer")
-            .hint("add `--unanswered \"QUESTION\"`; it is filed under Open Questions"));
+        return Err(Error::input(
+            Code::UnansweredRequired,
+            "a note must say what it does not answer",
+        )
+        .hint("add `--unanswered \"QUESTION\"`; it is filed under Open Questions"));
     }
     let (body, kind) =
         (without_secrets(project, &request.body), request.kind.unwrap_or(NoteType::Learn));
@@ -108,7 +111,7 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
     .concat();
     if text.len() as u64 > MAX_DOCUMENT_BYTES {
         return Err(Error::input(
-            "too-large",
+            Code::TooLarge,
             format!("the note is over {} MiB", MAX_DOCUMENT_BYTES >> 20),
         )
         .hint("split it into several notes"));
@@ -132,14 +135,17 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
 pub fn draft_body(project: &Project, path: &str) -> Result<String> {
     let hint = "give the path that `sprag brain synthesize` printed";
     let draft = Document::load(&project.repo, path)?
-        .ok_or_else(|| Error::input("no-draft", format!("there is no {path}")).hint(hint))?;
+        .ok_or_else(|| Error::input(Code::NoDraft, format!("there is no {path}")).hint(hint))?;
     let outline = draft.outline();
     let body = outline
         .section(SYNTHESIS_SECTION)
         .map(|section| outline.visible(section.body).trim().to_owned());
     body.filter(|body| !body.is_empty()).ok_or_else(|| {
-        Error::refused("empty-draft", format!("{path} has nothing under `## {SYNTHESIS_SECTION}`"))
-            .hint("write the synthesis there first")
+        Error::refused(
+            Code::EmptyDraft,
+            format!("{path} has nothing under `## {SYNTHESIS_SECTION}`"),
+        )
+        .hint("write the synthesis there first")
     })
 }
 
@@ -147,7 +153,9 @@ pub fn draft_body(project: &Project, path: &str) -> Result<String> {
 fn canonical_link(project: &Project, link: &str) -> Result<String> {
     match Notes::of(project).find(link) {
         Ok(note) => Ok(note.id.to_string()),
-        Err(error) if ["no-such-note", "retired", "duplicate-id"].contains(&error.code) => {
+        Err(error)
+            if [Code::NoSuchNote, Code::Retired, Code::DuplicateId].contains(&error.code) =>
+        {
             project.warn(format!("link kept, but {error}"));
             Ok(NoteId::parse(link).map_or_else(|| one_line(link), String::from))
         }

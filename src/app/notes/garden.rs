@@ -11,7 +11,7 @@ use super::summary::task_summary;
 use crate::app::project::Project;
 use crate::brain::remote::{self, Remote, Thought};
 use crate::brain::task_summary::NoteRef;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::store::lock::Lock;
 use crate::store::text::{digest, shell_quote};
 use crate::store::{git, state};
@@ -134,7 +134,7 @@ fn deliver(project: &Project, url: &str, fresh: Option<Thought>) -> Result<(), S
             &format!("{OUTBOX}-{}.lock", &digest(&thought.topic)[..2]),
             Duration::from_millis(200),
         );
-        if turn.as_ref().is_err_and(|error| error.code == "busy") {
+        if turn.as_ref().is_err_and(|error| error.code == Code::Busy) {
             return Err("another command is sending to the server".to_owned());
         }
         let is_fresh = fresh.as_ref().is_some_and(|fresh| std::ptr::eq(fresh, thought));

@@ -12,7 +12,7 @@ use crate::brain::note::Note;
 use crate::brain::search::{documents, segments};
 use crate::brain::survey::Survey;
 use crate::brain::task_summary;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::index::Index;
 use crate::store::text::clip;
 
@@ -90,20 +90,20 @@ impl<'p> Notes<'p> {
         match &notes[..] {
             [note] => Ok(note.clone()),
             [] => Err(match id.and_then(|id| self.archived_at(&id)) {
-                Some(path) => Error::input("retired", format!("{name} is retired"))
+                Some(path) => Error::input(Code::Retired, format!("{name} is retired"))
                     .hint(format!("it is kept at {path}")),
                 None => {
-                    Error::input("no-such-note", format!("there is no note {}", clip(name, 80)))
+                    Error::input(Code::NoSuchNote, format!("there is no note {}", clip(name, 80)))
                         .hint("run `sprag brain search WORDS` to find it")
                 }
             }),
             [first, second, ..] if first.id == second.id => {
                 let message =
                     format!("{} is the ID of both {} and {}", first.id, first.path, second.path);
-                Err(Error::refused("duplicate-id", message).hint("rename one of the two files"))
+                Err(Error::refused(Code::DuplicateId, message).hint("rename one of the two files"))
             }
             _ => Err(Error::input(
-                "ambiguous-id",
+                Code::AmbiguousId,
                 format!("{name} could be {}", listed(notes.iter().map(|note| &note.id))),
             )
             .hint("give more of the ID")),

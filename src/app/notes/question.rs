@@ -11,7 +11,7 @@ use crate::brain::index::change::Change;
 use crate::brain::index::questions::{self, Question};
 use crate::brain::layout::HANDOFF;
 use crate::brain::lines::{gist, inert, items_under};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::files;
 
 pub fn open_brain_questions(project: &Project) -> Result<Vec<Question>> {
@@ -43,7 +43,7 @@ pub fn seed_questions(
         .unwrap_or(&usual[0]);
     let shown = path.strip_prefix(&project.repo.root).unwrap_or(path).display().to_string();
     let text = files::read_text(path, &shown)?.ok_or_else(|| {
-        Error::input("no-handoff", format!("there is no {shown}"))
+        Error::input(Code::NoHandoff, format!("there is no {shown}"))
             .hint("give its path: `sprag brain question seed FILE`")
     })?;
     let listed =

@@ -14,7 +14,7 @@ use crate::brain::layout::{ARCHIVE, stem};
 use crate::brain::links;
 use crate::brain::note::Note;
 use crate::brain::survey::Survey;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::text::shell_quote;
 
@@ -111,7 +111,7 @@ fn retirement_parties(
     let successor = into.map(|into| Notes::of(project).find(into)).transpose()?;
     match &successor {
         Some(successor) if successor.id == id => {
-            return Err(Error::input("same-note", format!("{id} cannot replace itself"))
+            return Err(Error::input(Code::SameNote, format!("{id} cannot replace itself"))
                 .hint("give `--into` another note, or leave it out"));
         }
         Some(successor) if successor.id.kind != id.kind => {
@@ -128,7 +128,7 @@ fn retirement_parties(
 fn archive_path(project: &Project, note: &Note) -> Result<String> {
     let path = Notes::of(project).layout().path(&format!("{ARCHIVE}/{}.md", stem(&note.path)));
     if project.repo.exists(&path) {
-        return Err(Error::refused("exists", format!("{path} is there already"))
+        return Err(Error::refused(Code::Exists, format!("{path} is there already"))
             .hint("rename one of the two files"));
     }
     Ok(path)

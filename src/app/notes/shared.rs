@@ -7,7 +7,7 @@ use crate::brain::id::{NoteId, NoteType};
 use crate::brain::index::change::Change;
 use crate::brain::lines::gist;
 use crate::brain::survey::Survey;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::lock::Lock;
 use crate::store::text::{clip, random_suffix, some_of};
@@ -119,7 +119,9 @@ pub fn without_secrets(project: &Project, text: &str) -> String {
 pub fn required_line(project: &Project, what: &str, text: &str) -> Result<String> {
     let line = crate::brain::lines::inert(&without_secrets(project, text));
     if line.is_empty() {
-        return Err(Error::input("blank", format!("{what} is blank")).hint("say it in a few words"));
+        return Err(
+            Error::input(Code::Blank, format!("{what} is blank")).hint("say it in a few words")
+        );
     }
     Ok(line)
 }
@@ -144,7 +146,7 @@ pub fn pick_row<Row>(
     let count = picked.len();
     picked.pop().filter(|_| count == 1).ok_or_else(|| {
         Error::input(
-            "no-such-row",
+            Code::NoSuchRow,
             format!("`{}` fits {count} {noun}s, and must fit one", clip(which, 80)),
         )
         .hint(format!(

@@ -8,7 +8,7 @@ use crate::app::project::Project;
 use crate::brain::id::NoteId;
 use crate::brain::search::documents;
 use crate::brain::task_summary::NoteRef;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Serialize)]
 pub struct ShownNote {
@@ -33,7 +33,7 @@ pub fn show_note(project: &Project, name: &str) -> Result<ShownNote> {
             let at = survey
                 .graph
                 .place(&note.id)
-                .ok_or_else(|| Error::input("no-such-note", format!("{} has gone", note.id)))?;
+                .ok_or_else(|| Error::input(Code::NoSuchNote, format!("{} has gone", note.id)))?;
             let body = project.repo.read(&note.path)?.unwrap_or_default();
             return Ok(ShownNote {
                 note: About::Note(Box::new(NoteStatus::new(&survey, at))),
@@ -50,11 +50,11 @@ pub fn show_note(project: &Project, name: &str) -> Result<ShownNote> {
     let retired = NoteId::parse(name)
         .and_then(|id| Some(NoteRef { path: Notes::of(project).archived_at(&id)?, id: id.into() }));
     let (note, body) = match (other, retired) {
-        (Some(other), _) if not_a_note.code == "no-such-note" => {
+        (Some(other), _) if not_a_note.code == Code::NoSuchNote => {
             let is_marker = other.kind == crate::brain::search::kind::Kind::Marker;
             (NoteRef { id: other.id, path: other.path }, is_marker.then_some(other.body))
         }
-        (_, Some(retired)) if not_a_note.code == "retired" => {
+        (_, Some(retired)) if not_a_note.code == Code::Retired => {
             project.warn(not_a_note.message);
             (retired, None)
         }

@@ -12,7 +12,7 @@ use crate::brain::id::NoteId;
 use crate::brain::index::change::Change;
 use crate::brain::index::file::IndexFile;
 use crate::brain::survey::Survey;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text::{clip, nearest, some_of};
 
 #[derive(Debug, Serialize)]
@@ -65,7 +65,7 @@ fn free_to_move(project: &Project, survey: &Survey, tag: &str) -> Result<Vec<Not
         tagged(survey, tag)?.into_iter().partition(|id| held.contains(id));
     if free.is_empty() {
         let message = format!("every note tagged {tag} is in another sub-index already");
-        return Err(Error::refused("already-split", message)
+        return Err(Error::refused(Code::AlreadySplit, message)
             .hint("a note has one entry; move entries by hand to regroup them"));
     }
     if !staying.is_empty() {
@@ -89,5 +89,5 @@ pub fn tagged(survey: &Survey, tag: &str) -> Result<Vec<NoteId>> {
         || "run `sprag brain status` to see the clusters".to_owned(),
         |near| format!("did you mean `{near}`?"),
     );
-    Err(Error::input("no-such-tag", format!("no note is tagged `{}`", clip(tag, 80))).hint(hint))
+    Err(Error::input(Code::NoSuchTag, format!("no note is tagged `{}`", clip(tag, 80))).hint(hint))
 }

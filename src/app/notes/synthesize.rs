@@ -11,7 +11,7 @@ use crate::brain::compose::synthesis_draft;
 use crate::brain::id::{NoteId, NoteType, listed};
 use crate::brain::layout::DRAFTS;
 use crate::brain::survey::Survey;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text::{digest, shell_quote, slug};
 
 #[derive(Debug, Serialize)]
@@ -46,7 +46,7 @@ pub fn synthesize(
         members.into_iter().partition(|id| id.kind == kind);
     if !left_out.is_empty() && (tag.is_none() || candidates.len() < 2) {
         return Err(Error::refused(
-            "mixed-types",
+            Code::MixedTypes,
             format!(
                 "notes are never merged across types, and these are not {kind}: {}",
                 listed(left_out)
@@ -55,7 +55,7 @@ pub fn synthesize(
         .hint("name two or more notes of one type"));
     }
     if candidates.len() < 2 {
-        return Err(Error::refused("too-few", "a synthesis needs two or more notes")
+        return Err(Error::refused(Code::TooFew, "a synthesis needs two or more notes")
             .hint("run `sprag brain status` to see the clusters"));
     }
     let name = tag.map_or_else(|| listed(&candidates), str::to_owned);

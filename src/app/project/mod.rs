@@ -17,7 +17,7 @@ use crate::brain::catalog::Catalog as NoteCatalog;
 use crate::cycle::position::Position;
 use crate::cycle::workflow::Workflow;
 use crate::cycle::workspace::Workspace;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::config::Config;
 use crate::store::index::Index;
 use crate::store::lock::Lock;
@@ -151,7 +151,7 @@ impl Project {
         if !self.caller.is_agent() {
             return Ok(());
         }
-        Err(Error::refused("person-only", format!("only a person may {action}"))
+        Err(Error::refused(Code::PersonOnly, format!("only a person may {action}"))
             .hint(format!("ask the user to run `{command}` in their own terminal")))
     }
 
@@ -224,7 +224,7 @@ impl Project {
     pub fn worktrees(&self) -> Vec<Project> {
         let open = |repo| {
             let config = Config::load(&repo).inspect_err(|error| {
-                if error.code != "not-initialised" {
+                if error.code != Code::NotInitialised {
                     self.warn(format!("in {}: {error}", repo.root.display()));
                 }
             });

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Project;
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::store::lock::Lock;
 use crate::store::repo::Repo;
 use crate::store::undo;
@@ -17,14 +17,14 @@ pub fn after_crash(repo: &Repo) -> Option<String> {
     }
     match Lock::acquire(repo, Duration::ZERO) {
         Ok(lock) => lock.recovered,
-        Err(error) => (error.code != "busy").then_some(error.message),
+        Err(error) => (error.code != Code::Busy).then_some(error.message),
     }
 }
 
 impl Project {
     /// A front end calls this when a request has failed, in case a write failed in mid-step.
     pub fn undo_failed_step(&self, error: &Error) {
-        if !matches!(error.code, "io" | "changed-meanwhile") {
+        if !matches!(error.code, Code::Io | Code::ChangedMeanwhile) {
             return;
         }
         match undo::undo_failed_step(|| self.lock()) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::clients::wiring::block::COMMENT;
 use crate::clients::wiring::draft::{Written, is_tracked};
 use crate::clients::wiring::exclude;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::{files, git};
 
@@ -65,14 +65,14 @@ impl GitHook {
         let is_in_git = script.starts_with(&repo.common_dir);
         if !is_in_git && repo.contained(&shown).is_err() {
             return Err(Error::refused(
-                "shared-hooks",
+                Code::SharedHooks,
                 format!("{shown} is outside the repository"),
             ));
         }
         let existed = script.symlink_metadata().is_ok();
         if is_local && !is_in_git {
             if is_tracked(repo, &shown) {
-                return Err(Error::refused("tracked", format!("{shown} is tracked")));
+                return Err(Error::refused(Code::Tracked, format!("{shown} is tracked")));
             }
             let aside = self::shown(repo, &self.aside(&script));
             exclude::add(repo, &[if existed { aside } else { shown.clone() }])?;

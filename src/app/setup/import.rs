@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::app::project::Project;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::import::Format;
 use crate::import::plan::{Arrival, Mark, Plan, Present};
 use crate::import::record::{LinkKind, Skipped};
@@ -73,7 +73,7 @@ pub fn import(project: &Project, format: Format, path: &Path, dry_run: bool) -> 
     if let (true, true, [first, ..]) =
         (source.records.is_empty(), source.skipped.is_empty(), &source.problems[..])
     {
-        return Err(Error::input("unreadable", format!("no record can be read; {first}"))
+        return Err(Error::input(Code::Unreadable, format!("no record can be read; {first}"))
             .hint(format!("check that this is {} data", format.name))
             .detail("problems", &source.problems));
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::{files, git};
 use crate::work::merge::lines::merge_lines;
@@ -30,7 +30,7 @@ const LARGEST_FILE: u64 = 128 << 20;
 pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<bool> {
     let read = |file: &Path| {
         files::read_text_within(file, path, LARGEST_FILE)?.ok_or_else(|| {
-            Error::input("not-found", format!("there is no file {}", file.display()))
+            Error::input(Code::NotFound, format!("there is no file {}", file.display()))
                 .hint("git runs this command; `sprag init` sets that up")
         })
     };

@@ -5,7 +5,7 @@ use crate::app::project::local;
 use crate::clients::Client;
 use crate::clients::wiring::draft::{Draft, Written, is_tracked};
 use crate::clients::wiring::exclude;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::{CONFIG_PATH, PERSONAL_FOLDER};
 use crate::store::repo::{Repo, SPRAG_DIR};
 
@@ -20,7 +20,7 @@ pub fn begin(repo: &Repo) -> Result<()> {
         return Ok(());
     }
     if repo.exists(CONFIG_PATH) {
-        return Err(Error::refused("not-local", "sprag is set up here to be committed")
+        return Err(Error::refused(Code::NotLocal, "sprag is set up here to be committed")
             .hint("run `sprag init --undo`, then `sprag init --local`"));
     }
     exclude::add(repo, &[SPRAG_DIR.into(), PERSONAL_FOLDER.into()])

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::app::project::Project;
 use crate::app::{claims, notes};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::config::{CONFIG_PATH, Config, Layout, flatten};
 use crate::store::lock::Lock;
 use crate::store::progress::Silent;
@@ -40,7 +40,7 @@ pub fn configure(project: &Project, key: &str, value: &str) -> Result<Setting> {
         .map_err(located)?;
     let config = Config::parse(&edited).map_err(|error| {
         let reason = error.message.split_once(": ").map_or(&*error.message, |(_, reason)| reason);
-        Error::input("bad-value", format!("`{key}` cannot be that: {reason}"))
+        Error::input(Code::BadValue, format!("`{key}` cannot be that: {reason}"))
             .hint(format!("run `sprag config {key}` to see its value"))
     })?;
     if json!(config) != json!(project.config) {

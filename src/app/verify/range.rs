@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::past::Past;
 use super::staged;
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::branches::USUAL_DEFAULTS;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
 use crate::store::{git, text};
@@ -49,7 +49,7 @@ impl Base {
             return Ok(Self { judge: commit.clone(), commit, is_ancestor: true });
         };
         let judge = git::commit(root, revision).ok_or_else(|| {
-            Error::input("unknown-revision", format!("`{}` names no commit in this clone", text::clip(revision, 80)))
+            Error::input(Code::UnknownRevision, format!("`{}` names no commit in this clone", text::clip(revision, 80)))
                 .hint("fetch it first, as with `git fetch origin main`; on GitHub check out with `fetch-depth: 0`")
         })?;
         // A shallow clone hides a commit's parents from everything but its own text.

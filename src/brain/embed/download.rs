@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Fault;
 use super::model::{OPTIONAL_FILES, REQUIRED_FILES};
 use crate::brain::http;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::progress::Progress;
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
@@ -26,7 +26,7 @@ pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf> {
     };
     if !name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model)) {
         return Err(Error::input(
-            "no-model",
+            Code::NoModel,
             format!("{name} is neither a folder nor the name of a model"),
         )
         .hint(format!("give a folder, or a name such as {DEFAULT_MODEL}")));
@@ -35,7 +35,7 @@ pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf> {
         .or_else(|| variable("LOCALAPPDATA"))
         .or_else(|| Some(variable("HOME")? + "/.cache"));
     let cache = cache.ok_or_else(|| {
-        Error::environment("no-cache", "there is no folder to keep models in")
+        Error::environment(Code::NoCache, "there is no folder to keep models in")
             .hint("set XDG_CACHE_HOME")
     })?;
     let folder = Path::new(&cache).join("sprag/models").join(&name);
@@ -47,7 +47,7 @@ pub fn fetch(name: &str, progress: &dyn Progress) -> Result<PathBuf> {
         let fetched = fetch_file(&name, file, &folder.join(file), progress);
         progress.end();
         fetched.map_err(|cause| {
-            Error::environment("download", format!("cannot download {file} of {name}: {cause}"))
+            Error::environment(Code::Download, format!("cannot download {file} of {name}: {cause}"))
                 .hint("check the name and the network, or give `--model` a folder that holds the model")
         })?;
     }

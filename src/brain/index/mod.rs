@@ -18,7 +18,7 @@ use self::tensions::TensionState;
 use super::id::NoteId;
 use super::layout::{Layout, Role, markdown_under};
 use super::lines::comment;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::files;
 use crate::store::repo::Repo;
 
@@ -219,7 +219,9 @@ impl Indexes {
             }
             if read_text(repo, &file.path)?.as_ref() != original {
                 let message = format!("{} was edited while sprag was rewriting it", file.path);
-                return Err(Error::refused("changed", message).hint("run `sprag brain maintain`"));
+                return Err(
+                    Error::refused(Code::Changed, message).hint("run `sprag brain maintain`")
+                );
             }
             file.set_header("updated", today);
             repo.write(&file.path, &file.render())?;

@@ -4,7 +4,7 @@ use super::{CriterionFile, about_item};
 use crate::cycle::inspection::Inspection;
 use crate::cycle::template::Holes;
 use crate::cycle::workflow::Node;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,10 +37,12 @@ pub struct Found {
 
 fn missing(look: &Inspection<'_>, node: &Node, what: &str) -> Error {
     let back = if node.name == look.position.node().name { "" } else { " --reason R" };
-    Error::refused("gate", about_item(look, format!("{what} is missing")).message).hint(format!(
-        "restore it, or run `sprag enter {} {}{back}` to scaffold it again",
-        look.item.id, node.name
-    ))
+    Error::refused(Code::Gate, about_item(look, format!("{what} is missing")).message).hint(
+        format!(
+            "restore it, or run `sprag enter {} {}{back}` to scaffold it again",
+            look.item.id, node.name
+        ),
+    )
 }
 
 /// The document that `source` means. With none named, it is the nearest one for which `suits` holds.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::app::items::{self, Edge, Filter, NewItem};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::mcp::tool::Tool;
 use crate::view;
 
@@ -101,7 +101,7 @@ impl Tool for New {
         let Self { title, body, category, priority, blocked_by, spawned_by, blocking, start } =
             self;
         if blocking && spawned_by.is_none() {
-            return Err(Error::input("usage", "`blocking` needs `spawned_by`")
+            return Err(Error::input(Code::Usage, "`blocking` needs `spawned_by`")
                 .hint("name the item that must wait in `spawned_by`"));
         }
         let request = NewItem {
@@ -157,7 +157,8 @@ impl Tool for Change {
             Action::Park => return Ok(view::waiting::parked(&moves::park(project, &id, &reason)?)),
             Action::Link | Action::Unlink => {
                 let blocker = blocked_by.ok_or_else(|| {
-                    Error::input("usage", "`blocked_by` is missing").hint("name the blocker in it")
+                    Error::input(Code::Usage, "`blocked_by` is missing")
+                        .hint("name the blocker in it")
                 })?;
                 let linked = items::link(
                     project,

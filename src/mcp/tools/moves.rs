@@ -7,7 +7,7 @@ use crate::app::claims;
 use crate::app::moves::{self, Closure, Starting};
 use crate::app::project::Project;
 use crate::app::verify::{self, Scope};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::mcp::tool::Tool;
 use crate::store::progress::Silent;
 use crate::view;
@@ -126,6 +126,6 @@ impl Tool for Verify {
             Box::new(Silent),
         )?;
         let report = view::findings::verified(&verified);
-        if verified.is_sound() { Ok(report) } else { Err(Error::refused("findings", report)) }
+        if verified.is_sound() { Ok(report) } else { Err(Error::refused(Code::Findings, report)) }
     }
 }

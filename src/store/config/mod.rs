@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::repo::{Repo, is_plain_relative};
 use super::{text, yaml};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 
 pub use self::paths::{PERSONAL_FOLDER, Paths};
 pub use self::values::{Length, one_or_many};
@@ -210,8 +210,11 @@ impl Default for MonitorConfig {
 impl Config {
     pub fn load(repo: &Repo) -> Result<Self> {
         let source = repo.read(CONFIG_PATH)?.ok_or_else(|| {
-            Error::input("not-initialised", format!("{} has no {CONFIG_PATH}", repo.root.display()))
-                .hint("run `sprag init`")
+            Error::input(
+                Code::NotInitialised,
+                format!("{} has no {CONFIG_PATH}", repo.root.display()),
+            )
+            .hint("run `sprag init`")
         })?;
         Self::parse(&source)
     }
@@ -268,7 +271,7 @@ pub fn refuse_newer(path: &str, source: &str, known: u32) -> Result<()> {
     let version = root.and_then(|root| root.get("version")?.text()?.parse::<u32>().ok());
     match version {
         Some(version) if version > known => Err(Error::input(
-            "newer-format",
+            Code::NewerFormat,
             format!("{path} has version {version}, and this sprag knows versions up to {known}"),
         )
         .hint("upgrade sprag")),

@@ -14,7 +14,7 @@ use crate::app::items::{self, Changed, Edge, NewItem};
 use crate::app::project::Project;
 use crate::app::reports::board;
 use crate::app::{decisions, moves, notes};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::web::answer::{Answer, success, with_project};
 use crate::work::journal::{Entry, EntryKind};
 
@@ -117,8 +117,9 @@ pub async fn act(State(site): Shared, uri: Uri, headers: HeaderMap, body: Body) 
     }
     let Place { worktree } = query(&uri)?;
     let body = json_body(&headers, body, MAX_BODY_BYTES).await?;
-    let action = serde_json::from_slice(&body)
-        .map_err(|cause| Error::input("usage", format!("the action cannot be read: {cause}")))?;
+    let action = serde_json::from_slice(&body).map_err(|cause| {
+        Error::input(Code::Usage, format!("the action cannot be read: {cause}"))
+    })?;
     let done = with_project(site, move |_, project| match worktree {
         Some(root) => perform(&board::in_worktree(project, &root)?, action),
         None => perform(project, action),

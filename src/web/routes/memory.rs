@@ -10,7 +10,7 @@ use super::{Shared, json_body};
 use crate::app::notes::memory::{self, MemoryRequest};
 use crate::app::project::Project;
 use crate::brain::thought::uuid;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::web::access::random_bytes;
 use crate::web::answer::{self, with_project};
 
@@ -69,12 +69,12 @@ fn reply(project: &Project, request: &MemoryRequest) -> Result<Value> {
 
 fn failure(error: &Error) -> Response {
     let (status, code) = match error.code {
-        "VALIDATION_ERROR" | "MUTUAL_EXCLUSION" | "MIN_CONSOLIDATION" => {
-            (StatusCode::BAD_REQUEST, error.code)
+        Code::ValidationError | Code::MutualExclusion | Code::MinConsolidation => {
+            (StatusCode::BAD_REQUEST, error.code.name())
         }
-        "usage" => (StatusCode::BAD_REQUEST, "VALIDATION_ERROR"),
-        "too-large" => (StatusCode::PAYLOAD_TOO_LARGE, "VALIDATION_ERROR"),
-        "THOUGHT_NOT_FOUND" => (StatusCode::NOT_FOUND, error.code),
+        Code::Usage => (StatusCode::BAD_REQUEST, Code::ValidationError.name()),
+        Code::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, Code::ValidationError.name()),
+        Code::ThoughtNotFound => (StatusCode::NOT_FOUND, error.code.name()),
         _ => (StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL_ERROR"),
     };
     answer::json(status, &json!({"error": {"code": code, "message": error.message}}))

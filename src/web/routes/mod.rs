@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use super::answer::Failure;
 use super::{Site, access, assets};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 type Shared = State<Arc<Site>>;
 
@@ -55,12 +55,12 @@ fn asset(file: &str) -> Result<impl IntoResponse + use<>, Failure> {
 }
 
 fn no_such_route() -> Failure {
-    Failure(Error::input("not-found", "there is nothing at this address"))
+    Failure(Error::input(Code::NotFound, "there is nothing at this address"))
 }
 
 fn query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {
     let parsed = Query::try_from_uri(uri).map(|Query(query)| query);
-    parsed.map_err(|fault| Error::input("usage", fault.body_text()))
+    parsed.map_err(|fault| Error::input(Code::Usage, fault.body_text()))
 }
 
 /// A body of at most `limit` bytes that is declared as JSON, which no plain form can send.
@@ -68,9 +68,9 @@ async fn json_body(headers: &HeaderMap, body: Body, limit: usize) -> Result<Byte
     let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     let kind = kind.and_then(|kind| kind.split(';').next()).unwrap_or_default();
     if !kind.trim().eq_ignore_ascii_case("application/json") {
-        return Err(Error::input("usage", "the body must be sent as application/json"));
+        return Err(Error::input(Code::Usage, "the body must be sent as application/json"));
     }
     axum::body::to_bytes(body, limit)
         .await
-        .map_err(|_| Error::input("too-large", format!("the body is over {} KiB", limit >> 10)))
+        .map_err(|_| Error::input(Code::TooLarge, format!("the body is over {} KiB", limit >> 10)))
 }

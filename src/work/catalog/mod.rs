@@ -10,7 +10,7 @@ use self::tables::{SUMMARY_COLUMNS, WorkFiles, read_summary, rows};
 use super::fields;
 use super::item::Item;
 use super::summary::Summary;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Code, Error, Problem, Result};
 use crate::store::index::Index;
 use crate::store::progress::Progress;
 use crate::store::repo::Repo;
@@ -109,7 +109,7 @@ impl Catalog {
                     .map(|(_, path)| format!("{path}:{}", self.id_line(path)))
                     .collect();
                 Err(Error::input(
-                    "duplicate-id",
+                    Code::DuplicateId,
                     format!("{id} is the ID of {}", paths.join(" and ")),
                 )
                 .hint("give one of the files another `id`, or run `sprag audit --fix`"))
@@ -118,7 +118,7 @@ impl Catalog {
                 let ids: Vec<String> =
                     places.iter().map(|(id, path)| format!("{id} ({path})")).collect();
                 Err(Error::input(
-                    "ambiguous-id",
+                    Code::AmbiguousId,
                     format!("`{name}` could be {}", text::some_of(&ids, 6)),
                 )
                 .hint("give more of the ID"))
@@ -163,7 +163,8 @@ impl Catalog {
             Some(near) => format!("did you mean {near}?"),
             None => "run `sprag list --all` to see the items".to_owned(),
         };
-        Error::input("not-found", format!("there is no item `{}`", text::clip(name, 80))).hint(hint)
+        Error::input(Code::NotFound, format!("there is no item `{}`", text::clip(name, 80)))
+            .hint(hint)
     }
 
     /// Every ID that is taken.

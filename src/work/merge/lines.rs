@@ -1,7 +1,7 @@
 //! TOUR
 
 use super::{Merged, Sides};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::git;
 
 pub fn merge_lines(texts: Sides<&str>, marker_size: usize) -> Result<Merged> {
@@ -14,7 +14,7 @@ pub fn merge_lines(texts: Sides<&str>, marker_size: usize) -> Result<Merged> {
         git::command(folder.path(), &["merge-file", "-p", &size, "ours", "base", "theirs"]).output()
     };
     let failed = |why: &dyn std::fmt::Display| {
-        Error::environment("git", format!("git merge-file failed: {why}"))
+        Error::environment(Code::Git, format!("git merge-file failed: {why}"))
     };
     let output = run().map_err(|cause| failed(&cause))?;
     // Its status is the number of conflicts.

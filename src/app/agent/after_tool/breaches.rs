@@ -2,10 +2,10 @@
 //! cannot see them, so they are remembered, and fail the gate until undone or waived.
 
 use crate::app::agent::tool_start::ToolStart;
-use crate::app::gates::{self, CRITERION};
+use crate::app::gates;
 use crate::app::project::Project;
 use crate::clients::wiring::watched;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::git;
 use crate::work::item::Item;
 
@@ -45,7 +45,7 @@ pub fn notice_breaches(project: &Project, start: Option<&ToolStart>) -> Result<V
     }
     if claims.is_empty() {
         findings.extend(changed.keys().map(|path| {
-            Error::refused(CRITERION, gates::complaint(path, true))
+            Error::refused(Code::Guard, gates::complaint(path, true))
                 .hint("undo that, and tell the user")
         }));
     }

@@ -13,7 +13,7 @@ use crate::app::{claims, gates};
 use crate::cycle::checks::built_in::PATHS;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::NoItem;
 use crate::store::{git, scan, state, text};
 use crate::work::item::Item;
@@ -133,7 +133,7 @@ fn changed_without_item(project: &Project, paths: &[&String]) -> Result<Option<E
         "undo that if it is not meant to stay; for real work {}",
         guard::start_hint(project)
     );
-    Ok((!dirty.is_empty()).then(|| Error::refused("no-item", message).hint(hint)))
+    Ok((!dirty.is_empty()).then(|| Error::refused(Code::NoItem, message).hint(hint)))
 }
 
 /// The unmet criteria that are about which files changed.

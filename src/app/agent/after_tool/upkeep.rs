@@ -6,7 +6,7 @@ use crate::app::agent::hand_move::origin_file;
 use crate::app::project::Project;
 use crate::app::{claims, gates, items, moves};
 use crate::cycle::approval::{self, Standing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::{state, time};
 use crate::work::fields::Status;
@@ -80,7 +80,7 @@ fn follow_approval(project: &Project, document: &Document) -> Result<Option<Erro
     items::set_document_status(project, &document.path, unapproved)?;
     let message = format!("{} {problem}, so its status is {unapproved} again", document.path);
     let hint = format!("undo the change, or have it approved again: `sprag approve {}`", item.id);
-    Ok(Some(Error::refused("approval-lapsed", message).hint(hint)))
+    Ok(Some(Error::refused(Code::ApprovalLapsed, message).hint(hint)))
 }
 
 /// Renews `last_updated` in one of sprag's documents that has it.

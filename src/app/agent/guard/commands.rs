@@ -3,7 +3,7 @@
 
 use super::Guard;
 use super::attempt::Invocation;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::text;
 
 /// Commands that answer a person and an agent alike.
@@ -23,12 +23,12 @@ impl Guard<'_> {
             ["config", _, _, ..] => "change sprag's settings",
             ["init", ..] if has(&["--undo"]) => "take sprag's hooks away",
             ["hook", ..] => {
-                return Err(Error::refused("person-only", "only the client sends hook events")
+                return Err(Error::refused(Code::PersonOnly, "only the client sends hook events")
                     .hint("run `sprag doctor` to see whether the hooks are live"));
             }
             [verb, ..] if run.is_disguised && !READERS.contains(&verb) => {
                 let message = "this command hides from sprag that an agent runs it";
-                return Err(Error::refused("person-only", message)
+                return Err(Error::refused(Code::PersonOnly, message)
                     .hint(format!("run `sprag {verb}` with the environment as it is")));
             }
             _ => return Ok(()),

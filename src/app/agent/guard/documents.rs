@@ -7,7 +7,7 @@ use crate::app::gates::GateFacts;
 use crate::app::project::Project;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::inspection::Facts;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::globs;
 use crate::work::item::Item;
@@ -58,7 +58,7 @@ impl Guard<'_> {
         };
         if claims_approval && !says_approved(&before) {
             let message = format!("{}: only `sprag approve` marks it approved", edit.path);
-            return Err(Error::refused("ungated", message).hint(self.way_to_approve(&item.id)));
+            return Err(Error::refused(Code::Ungated, message).hint(self.way_to_approve(&item.id)));
         }
         // In its own node a document may be revised, at the price of its approval.
         let at = self.project.position(&item)?;
@@ -67,7 +67,7 @@ impl Guard<'_> {
         match (home, approval::standing(&item, &kind, &before)) {
             (Some(home), Standing::Holds(_)) => {
                 let message = format!("{} is approved, so only its boxes may be ticked", edit.path);
-                Err(Error::refused("approved-document", message).hint(format!(
+                Err(Error::refused(Code::ApprovedDocument, message).hint(format!(
                     "to change it, run `sprag enter {} {} --reason R` and have it approved again",
                     item.id, home.name
                 )))
@@ -81,10 +81,11 @@ impl Guard<'_> {
         let is_under = |folder: &str| globs::is_under(&new.path, folder);
         if is_under(&paths.brain) {
             return match new.field("id") {
-                Some(id) if GateFacts::of(project).has_note(id)? => {
-                    Err(Error::refused("duplicate-id", format!("{id} is already the ID of a note"))
-                        .hint("run `sprag brain deposit` for a free ID"))
-                }
+                Some(id) if GateFacts::of(project).has_note(id)? => Err(Error::refused(
+                    Code::DuplicateId,
+                    format!("{id} is already the ID of a note"),
+                )
+                .hint("run `sprag brain deposit` for a free ID")),
                 _ => Ok(()),
             };
         }
@@ -94,7 +95,7 @@ impl Guard<'_> {
         let Some(id) = new.field("backlog_id").filter(|_| is_paper) else { return Ok(()) };
         if says_approved(new) && project.find(id).is_ok() {
             let message = format!("{}: only `sprag approve` marks it approved", new.path);
-            return Err(Error::refused("ungated", message).hint(self.way_to_approve(id)));
+            return Err(Error::refused(Code::Ungated, message).hint(self.way_to_approve(id)));
         }
         self.refuse_twin(new)
     }
@@ -121,10 +122,11 @@ impl Guard<'_> {
         }
         match globs::expand(&project.repo.root, &format!("{folder}/*.md")).into_iter().find(is_twin)
         {
-            Some(twin) => {
-                Err(Error::refused("duplicate-id", format!("{twin} is already the {kind} of {id}"))
-                    .hint("edit that file, or run `sprag new TITLE` for a free ID"))
-            }
+            Some(twin) => Err(Error::refused(
+                Code::DuplicateId,
+                format!("{twin} is already the {kind} of {id}"),
+            )
+            .hint("edit that file, or run `sprag new TITLE` for a free ID")),
             None => Ok(()),
         }
     }

@@ -18,7 +18,7 @@ use super::tool_start::note_tool_start;
 use crate::app::project::Project;
 use crate::app::{claims, decisions};
 use crate::clients::wiring::watched;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 use crate::store::{git, globs};
 use crate::work::catalog::is_work_file;
 use crate::work::item::Item;
@@ -28,8 +28,8 @@ pub use self::documents::{owner_of, says_approved};
 pub use self::phase::{needs_no_item, phase_allows, start_hint};
 
 /// The denials that depend on where the item stands.
-const PHASE_CODES: [&str; 5] =
-    ["no-item", "out-of-phase", "blocked", "frozen-test", "approved-document"];
+const PHASE_CODES: [Code; 5] =
+    [Code::NoItem, Code::OutOfPhase, Code::Blocked, Code::FrozenTest, Code::ApprovedDocument];
 
 /// One call's judgement in one worktree.
 pub struct Guard<'a> {

@@ -11,7 +11,7 @@ use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
 use crate::cycle::testing::source;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 use crate::store::config::NoItem;
 use crate::store::{git, text};
 use crate::work::item::Item;
@@ -49,7 +49,7 @@ impl Guard<'_> {
         match self.by_any(self.items()?, edit) {
             Err(error) if error.kind == Kind::Refused && self.is_beyond_policing(edit) => Ok(()),
             // Claims can be deleted, and the work files still name their owner.
-            Err(error) if error.code == "no-item" => {
+            Err(error) if error.code == Code::NoItem => {
                 let owned = claims::named_or_current(self.project, None)
                     .and_then(|id| self.project.find(&id));
                 owned.map_or(Err(error), |item| self.by_item(&item, edit))
@@ -83,7 +83,7 @@ impl Guard<'_> {
             return Ok(());
         }
         let message = format!("no item is started, so {} may not change", edit.path);
-        Err(Error::refused("no-item", message).hint(start_hint(self.project)))
+        Err(Error::refused(Code::NoItem, message).hint(start_hint(self.project)))
     }
 
     fn by_item(&self, item: &Item, edit: &Edit<'_>) -> Result<()> {
@@ -94,7 +94,7 @@ impl Guard<'_> {
             let first = blockers.first().map_or("", |blocker| &blocker.id);
             let message = format!("{id} waits for {first}, so {path} may not change");
             return Err(
-                Error::refused("blocked", message).hint(format!("run `sprag start {first}`"))
+                Error::refused(Code::Blocked, message).hint(format!("run `sprag start {first}`"))
             );
         }
         if phase_allows(project, item, at, path) {
@@ -108,7 +108,7 @@ impl Guard<'_> {
         } else {
             "; keep scratch files outside the repository"
         };
-        Err(Error::refused("out-of-phase", message)
+        Err(Error::refused(Code::OutOfPhase, message)
             .hint(self.way_to(item, at, &plan, path) + scratch))
     }
 
@@ -161,7 +161,7 @@ impl Guard<'_> {
             });
         let phase = phase.and_then(|phase| phase.name.as_ref()).unwrap_or(&at.node().name);
         let message = format!("{} was seen to fail and is frozen", text::clip(test, 200));
-        Err(Error::refused("frozen-test", message).hint(format!(
+        Err(Error::refused(Code::FrozenTest, message).hint(format!(
             "change the code; if the test is wrong or more are needed, run `sprag enter {} {phase} --reason R`",
             item.id
         )))

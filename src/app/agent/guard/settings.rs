@@ -7,7 +7,7 @@ use super::{Edit, Guard};
 use crate::clients;
 use crate::clients::wiring::watched::{is_shared, is_switch, wiring};
 use crate::cycle::workflow::BINDINGS_PATHS;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::config::CONFIG_PATH;
 use crate::store::repo::{LOCAL_DIR, SPRAG_DIR};
 use crate::store::{files, globs};
@@ -33,7 +33,7 @@ impl Guard<'_> {
             _ => return Ok(()),
         };
         let message = format!("{path} is {what}, which an agent may not change");
-        Err(Error::refused("protected", message).hint(step))
+        Err(Error::refused(Code::Protected, message).hint(step))
     }
 
     /// Git's folder is git's, but for sprag's commit hook and its state in a bare repository.
@@ -60,6 +60,6 @@ fn keep_wiring(path: &str, before: &str, effect: &Effect) -> Result<()> {
         return Ok(());
     }
     let message = format!("this edit of {path} could change sprag's hooks or switch them off");
-    Err(Error::refused("protected", message)
+    Err(Error::refused(Code::Protected, message)
         .hint("edit its other entries with the edit tool, or ask the user to make the change"))
 }

@@ -6,7 +6,7 @@ use crate::app::agent::hand_move::expect_hand_move;
 use crate::app::gates::{self, GateFacts};
 use crate::app::{claims, items, moves};
 use crate::cycle::position::Position;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Kind, Result};
 use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -30,7 +30,7 @@ impl Guard<'_> {
             (Ok(after), _) => after,
             (Err(problem), _) => {
                 let message = format!("the work file would not read: {problem}");
-                return Err(Error::refused("unreadable", message).hint(
+                return Err(Error::refused(Code::Unreadable, message).hint(
                     "keep its front matter valid; `sprag new` and `sprag set` write it for you",
                 ));
             }
@@ -55,13 +55,13 @@ impl Guard<'_> {
             }
             Effect::Remove => {
                 let message = format!("{} is the record of {}, and stays", edit.path, item.id);
-                Err(Error::refused("protected", message)
+                Err(Error::refused(Code::Protected, message)
                     .hint(format!("run `sprag drop {} --reason R`", item.id)))
             }
             Effect::Rewrite { clue, .. } if !names_record(clue) => Ok(()),
             _ => {
                 let message = format!("this edit could change the records in {}", edit.path);
-                Err(Error::refused("protected", message).hint(
+                Err(Error::refused(Code::Protected, message).hint(
                     "read the file and make an exact edit, or use `sprag set` or `sprag next`",
                 ))
             }
@@ -75,7 +75,7 @@ impl Guard<'_> {
             return Ok(());
         }
         let message = format!("{} is already the ID of {}", item.id, text::some_of(&paths, 3));
-        Err(Error::refused("duplicate-id", message).hint("run `sprag new TITLE` for a free ID"))
+        Err(Error::refused(Code::DuplicateId, message).hint("run `sprag new TITLE` for a free ID"))
     }
 
     fn new_item(&self, item: &Item) -> Result<()> {
@@ -85,7 +85,7 @@ impl Guard<'_> {
         }
         let message =
             "a new item begins open, in its route's first node, with no approval or record";
-        Err(Error::refused("ungated", message).hint("run `sprag new TITLE --start`"))
+        Err(Error::refused(Code::Ungated, message).hint("run `sprag new TITLE --start`"))
     }
 
     fn changed_item(&self, before: &Item, after: &Item) -> Result<()> {
@@ -93,7 +93,7 @@ impl Guard<'_> {
         let refuse = |key: &str, step: &str| {
             let line = after.doc.line_of_key(key);
             let message = format!("{}:{line}: `{key}` may not be edited by hand", before.path());
-            Err(Error::refused("ungated", message).hint(step.replace("{id}", id)))
+            Err(Error::refused(Code::Ungated, message).hint(step.replace("{id}", id)))
         };
         let differs = |key: &str| before.value_of(key) != after.value_of(key);
         // Putting back what sprag last wrote undoes a script's forgery.

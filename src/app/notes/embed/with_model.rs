@@ -14,7 +14,7 @@ use crate::brain::embed::model::{Model, fingerprint};
 use crate::brain::embed::vectors::{CACHE, CHOICE, Choice, Vectors, embeddable};
 use crate::brain::embed::{Fault, blend};
 use crate::brain::search::{Candidate, Filter, Found, documents};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::repo::ensure_local;
 use crate::store::{files, state};
 
@@ -34,8 +34,11 @@ pub fn embed(project: &Project, model: Option<&str>, directory: &Path) -> Result
         _ => (name.to_owned(), download::fetch(name, &*project.progress)?),
     };
     let unusable = |cause: Fault| {
-        Error::input("bad-model", format!("cannot use the model in {}: {cause}", folder.display()))
-            .hint(format!("give `--model` a sentence-transformers model such as {DEFAULT_MODEL}"))
+        Error::input(
+            Code::BadModel,
+            format!("cannot use the model in {}: {cause}", folder.display()),
+        )
+        .hint(format!("give `--model` a sentence-transformers model such as {DEFAULT_MODEL}"))
     };
     let loaded = Model::load(&folder).map_err(unusable)?;
     let choice = Choice {

@@ -8,10 +8,10 @@ use rusqlite::Connection;
 use super::Embedded;
 use crate::app::project::Project;
 use crate::brain::search::{Filter, Found};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 pub fn embed(project: &Project, _model: Option<&str>, _directory: &Path) -> Result<Embedded> {
-    Err(Error::environment("no-embed", "this sprag was built without the `embed` feature")
+    Err(Error::environment(Code::NoEmbed, "this sprag was built without the `embed` feature")
         .hint("install it with its default features"))
 }
 

@@ -11,7 +11,7 @@ use crate::app::project::Project;
 use crate::brain::search::Hit;
 use crate::brain::search::kind::Kind;
 use crate::brain::thought::{self, Facts, StoredThought};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::{secrets, time};
 
 pub use self::request::MemoryRequest;
@@ -68,7 +68,7 @@ fn store_thought(project: &Project, request: &MemoryRequest) -> Result<()> {
     let load = |id: &String| StoredThought::load(&project.repo, &layout, id);
     let mut replaced = Vec::new();
     for id in request.refines.iter().chain(request.consolidates.iter().flatten()) {
-        let missing = || Error::input("THOUGHT_NOT_FOUND", format!("there is no thought {id}"));
+        let missing = || Error::input(Code::ThoughtNotFound, format!("there is no thought {id}"));
         let mut old = load(id).ok_or_else(missing)?;
         old.facts.refined_by = Some(new.id.clone());
         old.facts.consolidated |= request.consolidates.is_some();

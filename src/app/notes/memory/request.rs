@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::brain::thought::Facts;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::secrets::mask;
 
 /// A prompt this short or shorter is only a query.
@@ -59,7 +59,7 @@ fn length(text: &str) -> usize {
 
 impl MemoryRequest {
     pub fn parse(body: &[u8]) -> Result<Self> {
-        let invalid = |message: String| Error::input("VALIDATION_ERROR", message);
+        let invalid = |message: String| Error::input(Code::ValidationError, message);
         let request: Self =
             serde_json::from_slice(body).map_err(|cause| invalid(cause.to_string()))?;
         for (name, text, most, is_required) in [
@@ -81,10 +81,10 @@ impl MemoryRequest {
         }
         match (&request.refines, &request.consolidates) {
             (Some(_), Some(_)) => {
-                Err(Error::input("MUTUAL_EXCLUSION", "give refines or consolidates, not both"))
+                Err(Error::input(Code::MutualExclusion, "give refines or consolidates, not both"))
             }
             (_, Some(ids)) if ids.len() < 2 => {
-                Err(Error::input("MIN_CONSOLIDATION", "consolidates needs two or more thoughts"))
+                Err(Error::input(Code::MinConsolidation, "consolidates needs two or more thoughts"))
             }
             _ => Ok(request),
         }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use crate::app::decisions;
 use crate::app::items::{self, ItemView};
 use crate::app::project::Project;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::git;
 use crate::work::catalog::Selection;
 use crate::work::fields;
@@ -60,7 +60,7 @@ pub fn project_info(project: &Project) -> ProjectInfo {
 pub fn in_worktree(project: &Project, root: &Path) -> Result<Project> {
     project.worktrees().into_iter().find(|there| there.repo.root == root).ok_or_else(|| {
         let message = format!("{} is no worktree of this project", root.display());
-        Error::input("not-found", message).hint("run `git worktree list` to see them")
+        Error::input(Code::NotFound, message).hint("run `git worktree list` to see them")
     })
 }
 

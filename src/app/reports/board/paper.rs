@@ -4,7 +4,7 @@ use crate::app::project::Project;
 use crate::app::{claims, decisions};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::{approval, position};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::work::item::Item;
 
@@ -66,7 +66,7 @@ pub fn replace_document_body(
     }
     let mut documents = papers_for(project, &item).into_iter().map(|paper| paper.document);
     let mut document = documents.find(|document| document.path == path).ok_or_else(|| {
-        Error::input("not-found", format!("{path} is no document of {}", item.id))
+        Error::input(Code::NotFound, format!("{path} is no document of {}", item.id))
     })?;
     let original = document.text().to_owned();
     replace_body(&mut document, was, body)?;
@@ -76,7 +76,7 @@ pub fn replace_document_body(
 fn replace_body(document: &mut Document, was: &str, body: &str) -> Result<()> {
     if document.body() != was {
         let message = format!("{} has changed since you opened it", document.path);
-        return Err(Error::refused("changed", message)
+        return Err(Error::refused(Code::Changed, message)
             .hint("copy your text, cancel, and edit the new version"));
     }
     let end = document.text().len();

@@ -13,7 +13,7 @@ use crate::app::notes::{self, Notes};
 use crate::app::project::Project;
 use crate::app::reports::inbox::{Ask, Waiting, inbox};
 use crate::cycle::approval::CHANGES;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::state;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
@@ -145,7 +145,7 @@ pub fn approve_as_read(project: &Project, name: &str, read: &[String]) -> Result
     let papers = papers_of(project, &item, &kinds_to_approve(project, &item));
     if let Some(unread) = papers.iter().find(|paper| !read.contains(&paper.hash)) {
         let message = format!("{} has changed since it was shown", unread.document.path);
-        return Err(Error::refused("changed", message).hint("read it again, then approve"));
+        return Err(Error::refused(Code::Changed, message).hint("read it again, then approve"));
     }
     decisions::approve(project, &item.id)
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::app::notes::{self, Gardening};
 use crate::app::project::Project;
 use crate::app::{claims, items};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::time;
 use crate::work::item::Item;
 
@@ -63,7 +63,7 @@ fn write_missing_summary(project: &Project, item: &Item) -> Result<String> {
             project.warn(reason);
             Ok(format!("wrote its summary, {}", note.path))
         }
-        Gardening::Skipped { reason, note: None } => Err(Error::environment("io", reason)),
+        Gardening::Skipped { reason, note: None } => Err(Error::environment(Code::Io, reason)),
     }
 }
 

@@ -1,9 +1,13 @@
 //! The one error type, and `Problem`, a fault in a user's file that does not stop the command.
 
+mod code;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+pub use self::code::Code;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,8 +26,8 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Error {
     pub kind: Kind,
-    /// A stable kebab-case name for programs.
-    pub code: &'static str,
+
+    pub code: Code,
     pub message: String,
     pub hint: Option<String>,
     /// Keys that stand beside `error` in JSON, such as `gate`.
@@ -31,25 +35,25 @@ pub struct Error {
 }
 
 impl Error {
-    fn new(kind: Kind, code: &'static str, message: impl Into<String>) -> Self {
+    fn new(kind: Kind, code: Code, message: impl Into<String>) -> Self {
         Self { kind, code, message: message.into(), hint: None, details: Box::default() }
     }
 
-    pub fn refused(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn refused(code: Code, message: impl Into<String>) -> Self {
         Self::new(Kind::Refused, code, message)
     }
 
-    pub fn input(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn input(code: Code, message: impl Into<String>) -> Self {
         Self::new(Kind::Input, code, message)
     }
 
-    pub fn environment(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn environment(code: Code, message: impl Into<String>) -> Self {
         Self::new(Kind::Environment, code, message)
     }
 
     /// A failed file operation; `action` reads as in "cannot write docs/a.md".
     pub fn io(action: &str, path: &std::path::Path, cause: &std::io::Error) -> Self {
-        Self::environment("io", format!("cannot {action} {}: {cause}", path.display()))
+        Self::environment(Code::Io, format!("cannot {action} {}: {cause}", path.display()))
             .hint("check the folder's permissions and free space, then run the command again")
     }
 
@@ -70,7 +74,7 @@ impl Error {
         object.insert("success".into(), false.into());
         object.insert(
             "error".into(),
-            serde_json::json!({"code": self.code, "message": self.message, "hint": self.hint}),
+            serde_json::json!({"code": self.code.name(), "message": self.message, "hint": self.hint}),
         );
         object.extend((*self.details).clone());
         Value::Object(object)
@@ -87,7 +91,7 @@ impl std::error::Error for Error {}
 
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
-        Self::environment("index", format!("the index failed: {cause}"))
+        Self::environment(Code::Index, format!("the index failed: {cause}"))
             .hint("delete .sprag/local/*.sqlite; the next command builds it again")
     }
 }
@@ -120,7 +124,7 @@ impl fmt::Display for Problem {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self::input("unreadable", problem.to_string()).hint(format!(
+        Self::input(Code::Unreadable, problem.to_string()).hint(format!(
             "mend line {} of {}, then run the command again",
             problem.line, problem.path
         ))
