@@ -9,6 +9,7 @@ use super::note::Note;
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
 use crate::store::text::{digest, newline_of};
+use crate::store::transaction::Transaction;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -102,7 +103,7 @@ impl Hashes {
     /// Records these notes and no others, in the line ends that the file had.
     pub fn save<'a>(
         &self,
-        repo: &Repo,
+        transaction: &mut Transaction,
         layout: &Layout,
         notes: impl Iterator<Item = (&'a Note, &'a Standing)>,
         today: &str,
@@ -131,7 +132,7 @@ impl Hashes {
         let text = text.replace('\n', newline_of(original));
         let differs = text != original;
         if differs {
-            repo.write(&layout.path(HASHES), &text)?;
+            transaction.write(&layout.path(HASHES), &text)?;
         }
         Ok(differs)
     }

@@ -10,6 +10,7 @@ use super::layout::{HASHES, Layout};
 use super::note::Note;
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 
 pub struct Survey {
     pub graph: Graph,
@@ -100,12 +101,19 @@ impl Survey {
     }
 
     /// Brings the index files and the hashes up to date, and returns the paths that changed.
-    pub fn rewrite(&mut self, repo: &Repo, layout: &Layout, today: &str) -> Result<Vec<String>> {
+    pub fn rewrite(
+        &mut self,
+        transaction: &mut Transaction,
+        layout: &Layout,
+        today: &str,
+    ) -> Result<Vec<String>> {
         let clusters = self.clusters();
         self.indexes.refresh(&self.graph, &self.standings, &clusters);
-        let mut written = self.indexes.save(repo, today)?;
+        let mut written = self.indexes.save(transaction, today)?;
         let notes = self.graph.nodes.iter().map(|node| &node.note).zip(&self.standings);
-        written.extend(self.hashes.save(repo, layout, notes, today)?.then(|| layout.path(HASHES)));
+        written.extend(
+            self.hashes.save(transaction, layout, notes, today)?.then(|| layout.path(HASHES)),
+        );
         Ok(written)
     }
 }

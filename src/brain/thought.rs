@@ -10,6 +10,7 @@ use super::lines::one_line;
 use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::store::text::clip;
+use crate::store::transaction::Transaction;
 
 const ID_PREFIX: &str = "THOUGHT-";
 const VERSION: &str = "1";
@@ -75,8 +76,8 @@ impl StoredThought {
         Some(Self { id: id.to_owned(), content: rest.trim().to_owned(), facts })
     }
 
-    pub fn save(&self, repo: &Repo, layout: &Layout, date: &str) -> Result<()> {
-        repo.write(&path(layout, &self.id), &self.render(date)?)
+    pub fn save(&self, transaction: &mut Transaction, layout: &Layout, date: &str) -> Result<()> {
+        transaction.write(&path(layout, &self.id), &self.render(date)?)
     }
 
     fn render(&self, date: &str) -> Result<String> {

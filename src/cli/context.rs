@@ -116,9 +116,6 @@ impl Context {
     }
 
     pub(super) fn finish(&self, outcome: Result<()>) -> ExitCode {
-        if let (Err(error), Some(project)) = (&outcome, self.project.get()) {
-            project.undo_failed_step(error);
-        }
         let warnings = self.take_warnings();
         let Err(error) = outcome else {
             warnings.iter().for_each(|warning| ui::warn(warning));

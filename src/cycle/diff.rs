@@ -4,12 +4,18 @@ use std::path::Path;
 
 use super::workspace::Workspace;
 use crate::error::{Code, Error, Result};
+use crate::store::transaction::Transaction;
 use crate::store::tree::{self, ABSENT, Changes};
 use crate::store::{files, git, scratch};
 
 impl Workspace {
     /// Writes `changes` to `path` as a patch that `git apply` takes.
-    pub fn save_diff(&self, changes: &Changes, path: &str) -> Result<()> {
+    pub fn save_diff(
+        &self,
+        transaction: &mut Transaction,
+        changes: &Changes,
+        path: &str,
+    ) -> Result<()> {
         let folder = files::temporary_folder()?;
         let sides = ["a", "b"].map(|side| folder.path().join(side));
         for side in &sides {
@@ -45,11 +51,12 @@ impl Workspace {
                 format!("git diff failed: {}", String::from_utf8_lossy(&done.stderr).trim()),
             ));
         }
-        files::write_atomic(&self.repo.contained(path)?, &done.stdout)
+        let file = self.repo.contained(path)?;
+        transaction.replace(path, Some(&done.stdout), || files::write_atomic(&file, &done.stdout))
     }
 
     /// Puts each changed file back as it was. Save the diff first.
-    pub fn restore(&self, changes: &Changes) -> Result<()> {
+    pub fn restore(&self, transaction: &mut Transaction, changes: &Changes) -> Result<()> {
         if let Some(odd) = changes
             .keys()
             .find(|path| self.repo.path(path).is_symlink() || self.repo.path(path).is_dir())
@@ -62,20 +69,25 @@ impl Workspace {
         }
         for (path, change) in changes {
             let bytes = self.bytes_before(path, &change.before)?;
-            scratch::put(
-                &self.repo.root,
-                path,
-                bytes.as_deref(),
-                tree::is_executable(&change.before),
-            )?;
+            let is_executable = tree::is_executable(&change.before);
+            transaction.replace(path, bytes.as_deref(), || {
+                scratch::put(&self.repo.root, path, bytes.as_deref(), is_executable)
+            })?;
         }
         self.forget_tree();
         Ok(())
     }
 
     /// Applies the patch at `path`, whole or not at all.
-    pub fn apply_diff(&self, path: &str) -> Result<()> {
-        git::run(&self.repo.root, &["apply", "--whitespace=nowarn", "--", path])?;
+    pub fn apply_diff(&self, transaction: &mut Transaction, path: &str) -> Result<()> {
+        let root = &self.repo.root;
+        let counts = git::run(root, &["apply", "--numstat", "-z", "--", path])?;
+        let touched: Vec<String> = git::fields(&counts)
+            .filter_map(|line| Some(line.splitn(3, '\t').nth(2)?.to_owned()))
+            .collect();
+        transaction.replace_by(&touched, || {
+            git::run(root, &["apply", "--whitespace=nowarn", "--", path]).map(drop)
+        })?;
         self.forget_tree();
         Ok(())
     }

@@ -1,12 +1,9 @@
-//! What a gate says: a verdict on each criterion, and the proof that all held.
+//! What a gate says: a verdict on each criterion. A [`Gate`] is only a report, and moves nothing; that
+//! takes a [`Pass`](super::inspection::Pass).
 
 use serde::Serialize;
 
 use super::checks::built_in::BLOCKERS;
-use crate::error::Result;
-use crate::work::history::GateRecord;
-use crate::work::item::Item;
-use crate::work::records::FrozenTests;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Verdict {
@@ -80,9 +77,6 @@ pub struct Gate {
     /// What the caller should hear of, such as a report that could not be read.
     #[serde(skip)]
     pub remarks: Vec<String>,
-    /// The tests as they stand, where this gate saw them fail.
-    #[serde(skip)]
-    pub(super) frozen: Option<FrozenTests>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -99,18 +93,10 @@ pub enum Excuse {
     Flaky,
 }
 
-/// Proof that a gate held. It is the only way to record a phase as passed.
-#[derive(Debug)]
-#[must_use = "nothing moves until this is recorded"]
-pub struct Pass {
-    record: GateRecord,
-    frozen: Option<FrozenTests>,
-}
-
 impl Gate {
     pub fn of(criteria: Vec<Verdict>) -> Self {
         let passed = criteria.iter().all(|verdict| verdict.passed);
-        Self { passed, criteria, excused: Vec::new(), remarks: Vec::new(), frozen: None }
+        Self { passed, criteria, excused: Vec::new(), remarks: Vec::new() }
     }
 
     pub fn unmet(&self) -> impl Iterator<Item = &Verdict> {
@@ -121,23 +107,8 @@ impl Gate {
         self.unmet().any(|verdict| verdict.name == BLOCKERS)
     }
 
-    /// The gate as it would be with no blocker, for an item that only begins its documents.
-    #[must_use]
-    pub fn ahead_of_blockers(mut self) -> Self {
-        self.criteria.retain(|verdict| verdict.name != BLOCKERS);
-        Self { passed: self.criteria.iter().all(|verdict| verdict.passed), ..self }
-    }
-
     pub fn wants_run(&self) -> bool {
         !self.is_blocked() && self.unmet().any(|verdict| verdict.wants_run)
-    }
-
-    pub fn pass(&self) -> Option<Pass> {
-        let names = |waived: bool| {
-            self.criteria.iter().filter(|v| v.waived == waived).map(|v| v.name.clone()).collect()
-        };
-        let record = GateRecord { passed: false, met: names(false), waived: names(true) };
-        self.passed.then(|| Pass { record, frozen: self.frozen.clone() })
     }
 
     /// Adds a later phase's verdicts, which replace those of the same name.
@@ -148,14 +119,5 @@ impl Gate {
         self.excused.retain(|known| !later.excused.contains(known));
         self.excused.extend(later.excused);
         self.passed &= later.passed;
-    }
-}
-
-impl Pass {
-    /// Writes the gate's record into the visit in force; `ends_node` if it was the node's last phase.
-    pub fn record(self, item: &mut Item, ends_node: bool) -> Result<()> {
-        item.record_gate(GateRecord { passed: ends_node, ..self.record })?;
-        self.frozen
-            .map_or(Ok(()), |frozen| item.update_evidence(|evidence| evidence.tests = Some(frozen)))
     }
 }

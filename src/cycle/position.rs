@@ -159,6 +159,12 @@ impl<'w> Position<'w> {
         standing
     }
 
+    /// All that this phase's gate judges by the workflow: its own criteria, then those that stand.
+    pub fn criteria(&self, history: &[Visit]) -> impl Iterator<Item = &'w Criterion> + use<'w> {
+        let standing = self.standing(history).into_iter().map(|(_, criterion)| criterion);
+        self.phase().criteria.iter().chain(standing)
+    }
+
     /// The required nodes behind the item whose gate it never passed. What it did before sprag
     /// first moved it is taken as it is.
     pub fn skipped(&self, history: &[Visit]) -> Vec<&'w Node> {
@@ -232,4 +238,18 @@ fn off_route(route: &Route, item: &Item, node: &str, line: usize) -> Problem {
         names.join(", ")
     );
     Problem::new("unknown-node", item.path(), line, message)
+}
+
+/// Refuses a move forward that would leave out a required node.
+pub fn refuse_skipping(item: &Item, here: Position<'_>, target: Position<'_>) -> Result<()> {
+    let between = here.route.nodes.get(here.node_index + 1..target.node_index).unwrap_or_default();
+    let Some(skipped) = between.iter().find(|node| !node.optional) else { return Ok(()) };
+    let message = format!(
+        "{} cannot go from {} to {} without passing {}",
+        item.id,
+        here.node().name,
+        target.node().name,
+        skipped.name
+    );
+    Err(Error::refused(Code::SkippedNode, message).hint(format!("run `sprag next {}`", item.id)))
 }

@@ -12,6 +12,7 @@ use crate::store::document::Document;
 use crate::store::markdown::Outline;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
+use crate::store::transaction::Transaction;
 use crate::store::{globs, text, time};
 use crate::work::item::Item;
 
@@ -22,9 +23,12 @@ pub struct Scaffolder<'a> {
 }
 
 impl Scaffolder<'_> {
-    /// Makes what comes from templates and returns the new files. The files are written before the
-    /// caller saves the item, so a command that is cut short finds and links them when run again.
-    pub fn apply_templates(&self, item: &mut Item) -> Result<Vec<String>> {
+    /// Makes what comes from templates and returns the new files. The caller saves the item.
+    pub fn apply_templates(
+        &self,
+        transaction: &mut Transaction,
+        item: &mut Item,
+    ) -> Result<Vec<String>> {
         let mut created = Vec::new();
         for scaffold in &self.position.node().scaffolds {
             let Some(pattern) = scaffold.pattern(&self.workspace.config) else {
@@ -33,7 +37,7 @@ impl Scaffolder<'_> {
             };
             if self.documents(item).find(scaffold.key()).is_none()
                 && let Some((path, text)) = self.draft(item, scaffold, &pattern)?
-                && self.workspace.repo.create(&path, &text)?
+                && transaction.create(&path, &text)?
             {
                 link(item, scaffold.key(), &path)?;
                 created.push(path);

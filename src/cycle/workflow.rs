@@ -333,6 +333,16 @@ impl Route {
     }
 }
 
+impl Phase {
+    /// Whether its gate may read what `close --learned` and `--done` write.
+    pub fn reads_closure(&self) -> bool {
+        self.criteria
+            .iter()
+            .filter_map(|criterion| criterion.check.section())
+            .any(SectionRule::names_closure_heading)
+    }
+}
+
 impl Node {
     pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {
         self.phases.iter().flat_map(|phase| &phase.criteria)

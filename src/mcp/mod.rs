@@ -105,9 +105,7 @@ fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> C
         .and_then(|folder| Project::open(&folder, caller, Box::new(Silent)))
         .and_then(|project| {
             let outcome = (entry.call)(&project, arguments.into());
-            if let Err(error) = &outcome {
-                project.undo_failed_step(error);
-            }
+
             lines.extend(
                 project.take_warnings().iter().map(|warning| format!("warning: {warning}")),
             );

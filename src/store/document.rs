@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::markdown::Outline;
 use super::repo::Repo;
+use super::transaction::Transaction;
 use super::{text, yaml};
 use crate::error::{Code, Error, Problem, Result};
 
@@ -150,7 +151,7 @@ impl Document {
     }
 
     /// Writes the document, unless the file no longer holds `original`, the text it was read from.
-    pub fn save(&self, repo: &Repo, original: &str) -> Result<()> {
+    pub fn save(&self, transaction: &mut Transaction, original: &str) -> Result<()> {
         if self.text == original {
             return Ok(());
         }
@@ -162,10 +163,10 @@ impl Document {
             )
             .hint("put it in a code fence"));
         }
-        if repo.read(&self.path)?.as_deref() != Some(original) {
+        if transaction.repo().read(&self.path)?.as_deref() != Some(original) {
             return Err(super::files::changed_meanwhile(&self.path));
         }
-        repo.write(&self.path, &self.text)
+        transaction.write(&self.path, &self.text)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::{fail_point, scan, undo};
+use super::{fail_point, scan};
 use crate::error::{Code, Error, Problem, Result};
 
 /// The largest document that sprag reads.
@@ -82,7 +82,6 @@ enum Care<'a> {
 fn write(path: &Path, bytes: &[u8], care: Care<'_>) -> Result<()> {
     let stamp = || fs::metadata(path).ok().map(|metadata| scan::stamp("", &metadata));
     let found = stamp();
-    undo::before_write(path, Some(bytes));
     // Waiting for the disk takes long enough for an editor to save.
     let may_replace = || matches!(care, Care::Disposable) || stamp() == found;
     let outcome = match replace(path, bytes, care, &may_replace) {
@@ -93,11 +92,8 @@ fn write(path: &Path, bytes: &[u8], care: Care<'_>) -> Result<()> {
     };
     match outcome {
         Ok(true) => Ok(()),
-        Ok(false) => {
-            undo::withdraw(path);
-            Err(changed_meanwhile(&path.display().to_string()))
-        }
-        Err(cause) => Err(failed("write", path, &cause)),
+        Ok(false) => Err(changed_meanwhile(&path.display().to_string())),
+        Err(cause) => Err(Error::io("write", path, &cause)),
     }
 }
 
@@ -141,14 +137,8 @@ fn replace(
 
 /// The refusal to overwrite what somebody else has written since sprag read the file.
 pub fn changed_meanwhile(shown: &str) -> Error {
-    undo::note_failure();
     Error::refused(Code::ChangedMeanwhile, format!("{shown} changed meanwhile"))
         .hint("run the command again")
-}
-
-fn failed(action: &str, path: &Path, cause: &io::Error) -> Error {
-    undo::note_failure();
-    Error::io(action, path, cause)
 }
 
 /// Moves a file or folder, making the target's parent. It never replaces anything.
@@ -158,11 +148,10 @@ pub fn rename(from: &Path, to: &Path) -> Result<()> {
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
         }
         to.parent().map_or(Ok(()), fs::create_dir_all)?;
-        undo::before_move(from, to);
         fail_point::reach()?;
         fs::rename(from, to)
     };
-    moved().map_err(|cause| failed("move a file to", to, &cause))
+    moved().map_err(|cause| Error::io("move a file to", to, &cause))
 }
 
 /// Deletes a file if it is there.
@@ -170,9 +159,8 @@ pub fn remove(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_err_and(|cause| is_absent(&cause)) {
         return Ok(());
     }
-    undo::before_write(path, None);
     match fail_point::reach().and_then(|()| fs::remove_file(path)) {
-        Err(cause) if !is_absent(&cause) => Err(failed("delete", path, &cause)),
+        Err(cause) if !is_absent(&cause) => Err(Error::io("delete", path, &cause)),
         _ => Ok(()),
     }
 }

@@ -1,35 +1,26 @@
-//! The write lock, shared by all worktrees. The system drops it when its holder dies.
+//! Locks that all worktrees share. The system drops one when its holder dies.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::Duration;
 
 use super::repo::{Repo, ensure_local};
-use super::undo::{self, Recording};
 use crate::error::{Code, Error, Result};
 
-/// Held while files are read, changed and written, and never while a project's command runs.
-/// It is not re-entrant: a function that needs it held takes `&Lock`. The writes made
-/// during one hold happen together or not at all.
 #[derive(Debug)]
 #[must_use = "the lock is released when this is dropped"]
 pub struct Lock {
-    /// Declared first, so that it ends before the lock does.
-    _recording: Option<Recording>,
     _file: File,
-    /// What was done about a step that a dead process had left unfinished.
-    pub recovered: Option<String>,
     /// Whether another process held it first, so that what was read before may be old.
     pub was_awaited: bool,
 }
 
 impl Lock {
-    pub fn acquire(repo: &Repo, patience: Duration) -> Result<Self> {
+    /// The lock on the project's files. Only a transaction takes it.
+    pub(super) fn for_writing(repo: &Repo, patience: Duration) -> Result<Self> {
         // A sandbox may hide the main worktree; then only this worktree's writers are kept apart.
         let file = open(&repo.shared_dir(), "lock").or_else(|_| open(&repo.local_dir(), "lock"))?;
-        let lock = Self::wait(file, patience)?;
-        let recovered = undo::recover(repo)?;
-        Ok(Self { recovered, _recording: Some(Recording::begin(repo)), ..lock })
+        Self::wait(file, patience)
     }
 
     /// A lock of another name, for a resource other than the project's files.
@@ -47,9 +38,7 @@ impl Lock {
             Err(TryLockError::Error(cause)) => Some(Err(cause)),
         };
         match locked {
-            Some(Ok(file)) => {
-                Ok(Self { _recording: None, _file: file, recovered: None, was_awaited })
-            }
+            Some(Ok(file)) => Ok(Self { _file: file, was_awaited }),
             None => Err(Error::environment(Code::Busy, "another sprag command holds the lock")
                 .hint("run the command again")),
             Some(Err(cause)) => {

@@ -22,7 +22,7 @@ pub mod state;
 pub mod text;
 pub mod time;
 pub mod timing;
+pub mod transaction;
 pub mod tree;
-pub mod undo;
 pub mod upstream;
 pub mod yaml;

@@ -87,7 +87,7 @@ impl Repo {
         Ok(absent)
     }
 
-    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+    pub(super) fn rename(&self, from: &str, to: &str) -> Result<()> {
         files::rename(&self.contained(from)?, &self.contained(to)?)
     }
 

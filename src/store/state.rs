@@ -26,10 +26,14 @@ pub fn read_all<T: DeserializeOwned>(folder: &Path, subfolder: &str) -> Vec<T> {
 }
 
 pub fn write(folder: &Path, name: &str, value: &impl Serialize) -> Result<()> {
-    let bytes = serde_json::to_vec(value)
-        .map_err(|cause| Error::environment(Code::Io, format!("cannot write {name}: {cause}")))?;
+    let bytes = encode(name, value)?;
     ensure_local(folder)?;
     files::write_disposable(&folder.join(name), &bytes)
+}
+
+pub(super) fn encode(name: &str, value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value)
+        .map_err(|cause| Error::environment(Code::Io, format!("cannot write {name}: {cause}")))
 }
 
 pub fn remove(folder: &Path, name: &str) -> Result<()> {

@@ -63,7 +63,7 @@ pub async fn with_project<T: Send + 'static>(
 ) -> Result<T> {
     let done = tokio::task::spawn_blocking(move || {
         let project = site.project()?;
-        work(&site, &project).inspect_err(|error| project.undo_failed_step(error))
+        work(&site, &project)
     })
     .await;
     done.unwrap_or_else(|fault| {

@@ -1,7 +1,7 @@
 //! Who holds which item. ClaimStore are shared by all worktrees of a repository, and are written under
 //! the lock.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use super::fields;
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::state;
+use crate::store::transaction::Transaction;
 
 const FOLDER: &str = "claims";
 pub const CLAIM_VERSION: u32 = 1;
@@ -73,18 +74,34 @@ impl ClaimStore {
     }
 
     /// Stores a claim, and says whether other worktrees can see it.
-    pub fn put(&self, claim: &Claim) -> Result<bool> {
+    pub fn put(&self, transaction: &mut Transaction, claim: &Claim) -> Result<bool> {
+        self.put_with(claim, |folder, name| transaction.write_state(folder, name, claim))
+    }
+
+    /// Stores a sign of life, which stands even if the command that gave it is refused.
+    pub fn renew(&self, claim: &Claim) -> Result<bool> {
+        self.put_with(claim, |folder, name| state::write(folder, name, claim))
+    }
+
+    fn put_with(
+        &self,
+        claim: &Claim,
+        mut write: impl FnMut(&Path, &str) -> Result<()>,
+    ) -> Result<bool> {
         self.refuse_newer(&claim.id)?;
-        let write = |folder: &PathBuf| state::write(folder, &Self::name(&claim.id), claim);
-        match (write(&self.folders[0]), self.folders.get(1)) {
-            (Err(_), Some(own)) => write(own).map(|()| false),
+        let name = Self::name(&claim.id);
+        match (write(&self.folders[0], &name), self.folders.get(1)) {
+            (Err(_), Some(own)) => write(own, &name).map(|()| false),
             (shared, _) => shared.map(|()| true),
         }
     }
 
-    pub fn remove(&self, id: &str) -> Result<()> {
+    pub fn remove(&self, transaction: &mut Transaction, id: &str) -> Result<()> {
         self.refuse_newer(id)?;
-        self.folders.iter().rev().try_for_each(|folder| state::remove(folder, &Self::name(id)))
+        for folder in self.folders.iter().rev() {
+            transaction.remove_state(folder, &Self::name(id))?;
+        }
+        Ok(())
     }
 
     /// A claim that a later sprag wrote may not read as one here, and must not pass for none.

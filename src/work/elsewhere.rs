@@ -12,6 +12,7 @@ use super::fields;
 use super::item::Item;
 use crate::error::Result;
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 use crate::store::{branches, state};
 
 const FOLDER: &str = "closed";
@@ -47,7 +48,9 @@ struct Notice {
     worktree: PathBuf,
 }
 
-pub fn announce(repo: &Repo, item: &Item, by: &str) -> Result<()> {
+/// Leaves a notice of the close for the other worktrees.
+pub fn announce(transaction: &mut Transaction, item: &Item, by: &str) -> Result<()> {
+    let repo = &transaction.repo().clone();
     let is_old = |entry: &std::fs::DirEntry| {
         let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
         age.is_some_and(|age| age > NOTICE_LIFE)
@@ -57,7 +60,7 @@ pub fn announce(repo: &Repo, item: &Item, by: &str) -> Result<()> {
     }
     let (path, worktree) = (item.path().to_owned(), repo.root.clone());
     let notice = Notice { version: VERSION, path, by: by.to_owned(), worktree };
-    state::write(&repo.shared_dir(), &format!("{FOLDER}/{}.json", item.key()), &notice)
+    transaction.write_state(&repo.shared_dir(), &format!("{FOLDER}/{}.json", item.key()), &notice)
 }
 
 fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {

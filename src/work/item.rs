@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
 use crate::store::time;
+use crate::store::transaction::Transaction;
 use crate::store::yaml::{self, Node};
 
 #[derive(Debug, Clone)]
@@ -225,14 +226,14 @@ impl Item {
     }
 
     /// Writes the item if it changed, renewing `last_updated` where the file has one.
-    pub fn save(&mut self, repo: &Repo, now: Timestamp) -> Result<()> {
+    pub fn save(&mut self, transaction: &mut Transaction, now: Timestamp) -> Result<()> {
         if self.is_modified() {
             if self.doc.fields().get("last_updated").is_some() {
                 self.doc.set("last_updated", time::stamp(now))?;
             }
-            self.doc.save(repo, &self.saved)?;
+            self.doc.save(transaction, &self.saved)?;
             self.saved = self.doc.text().to_owned();
-            self.seal(repo);
+            self.seal(transaction);
         }
         Ok(())
     }

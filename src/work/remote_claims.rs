@@ -11,6 +11,7 @@ use super::fields;
 use crate::error::{Code, Error, Result};
 use crate::store::remote::Remote;
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 use crate::store::{state, text};
 
 pub const RECORD_VERSION: u32 = 1;
@@ -102,6 +103,11 @@ impl Memory<'_> {
 
     pub fn queue(&self, record: &Record) -> Result<()> {
         state::write(&self.0.shared_dir(), &Self::name(QUEUE, &record.id), record)
+    }
+
+    /// As [`Self::queue`], together with the writes that end the claim.
+    pub fn queue_in(&self, transaction: &mut Transaction, record: &Record) -> Result<()> {
+        transaction.write_state(&self.0.shared_dir(), &Self::name(QUEUE, &record.id), record)
     }
 
     pub fn queued(&self, id: &str) -> Option<Record> {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::item::Item;
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 use crate::store::{state, text, yaml};
 
 /// The keys that only sprag's commands write.
@@ -39,16 +40,17 @@ impl Item {
     }
 
     /// Vouches for the records as they stand. Only an item that has been started has any at stake.
-    pub fn seal(&self, repo: &Repo) {
+    pub fn seal(&self, transaction: &mut Transaction) {
         if self.nodes("node_history").len() < 2 {
             return;
         }
-        let (mut digests, digest) = (self.seals(repo).digests, self.records_digest());
+        let (mut digests, digest) = (self.seals(transaction.repo()).digests, self.records_digest());
         if digests.last() != Some(&digest) {
             digests.drain(..digests.len().saturating_sub(MAX_SEALS));
             digests.push(digest);
             let seals = Seals { version: 1, digests };
-            let _ = state::write(&repo.local_dir(), &self.seal_file(), &seals);
+            let local = transaction.repo().local_dir();
+            let _ = transaction.write_state(&local, &self.seal_file(), &seals);
         }
     }
 

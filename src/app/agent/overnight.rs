@@ -5,7 +5,7 @@ use crate::app::gates::{self, GRANT};
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::Result;
-use crate::store::{state, text};
+use crate::store::text;
 
 /// Under a grant, what an agent that is about to stop could do instead: park the item that it
 /// leaves unfinished, or start the next one. Nothing is said twice.
@@ -13,7 +13,7 @@ pub fn overnight_offer(project: &Project) -> Result<Option<String>> {
     if !gates::is_granted(project) {
         return Ok(None);
     }
-    let _lock = project.lock()?;
+    let mut edit = project.begin_edit()?;
     let Some(mut grant) =
         gates::live_grant(project).filter(|grant| grant.offered.len() < grant.budget)
     else {
@@ -46,6 +46,7 @@ pub fn overnight_offer(project: &Project) -> Result<Option<String>> {
             )
         }
     };
-    state::write(&project.repo.shared_dir(), GRANT, &grant)?;
+    edit.write_state(&project.repo.shared_dir(), GRANT, &grant)?;
+    edit.commit()?;
     Ok(Some(offer))
 }

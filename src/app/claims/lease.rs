@@ -1,25 +1,29 @@
 //! TOUR
 
 use super::remote::{confirm_on_remote, queue_for_remote};
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::error::Result;
-use crate::store::lock::Lock;
 use crate::work::claims::{CLAIM_VERSION, Claim};
+use crate::work::elsewhere;
 use crate::work::item::Item;
 use crate::work::remote_claims::Standing;
 
 /// Stores what `revise` makes of this worktree's claims. The lock is taken only if it changes any.
 pub fn revise_claims(project: &Project, revise: impl Fn(&Claim) -> Option<Claim>) -> Result<()> {
-    let revised = || project.claims().here().iter().filter_map(&revise).collect::<Vec<_>>();
-    if revised().is_empty() {
+    let claims = project.claims();
+    if !claims.here().iter().any(|claim| revise(claim).is_some()) {
         return Ok(());
     }
-    let _lock = project.lock()?;
-    revised().iter().try_for_each(|claim| project.claims().stored.put(claim).map(drop))
+    let mut edit = project.begin_edit()?;
+    for revised in claims.here().iter().filter_map(revise) {
+        claims.stored.put(&mut edit, &revised)?;
+    }
+    edit.commit()
 }
 
 /// Counts the caller's use of an item as a sign of life. A failure only shortens the lease.
-pub fn renew_claim(project: &Project, _lock: &Lock, item: &Item) {
+pub fn renew_claim(edit: &Edit<'_>, item: &Item) {
+    let project = edit.project;
     let is_own = |claim: &Claim| {
         project.claims().holds(claim) || (claim.anonymous && claim.worktree == project.repo.root)
     };
@@ -29,7 +33,7 @@ pub fn renew_claim(project: &Project, _lock: &Lock, item: &Item) {
         let _ = project
             .claims()
             .stored
-            .put(&Claim { renewed: project.now().max(claim.renewed), ..claim });
+            .renew(&Claim { renewed: project.now().max(claim.renewed), ..claim });
     }
 }
 
@@ -37,9 +41,9 @@ pub fn renew_claim(project: &Project, _lock: &Lock, item: &Item) {
 pub fn renew_lease(project: &Project, item: &Item) {
     let is_own =
         project.claims().stored.get(&item.id).is_some_and(|claim| project.claims().holds(&claim));
-    if is_own && let Ok(lock) = project.lock() {
-        renew_claim(project, &lock, item);
-        drop(lock);
+    if is_own && let Ok(edit) = project.begin_edit() {
+        renew_claim(&edit, item);
+        drop(edit);
         if let Err(error) = confirm_on_remote(project, item) {
             project.warn(error.message);
         }
@@ -47,7 +51,8 @@ pub fn renew_lease(project: &Project, item: &Item) {
 }
 
 /// Renews the item's claim, which becomes the caller's if it `takes` it or nobody holds it.
-pub fn claim(project: &Project, _lock: &Lock, item: &mut Item, takes: bool) -> Result<()> {
+pub fn claim(edit: &mut Edit<'_>, item: &mut Item, takes: bool) -> Result<()> {
+    let project = edit.project;
     let (now, path) = (project.now(), item.path().to_owned());
     let claim = match project
         .claims()
@@ -70,7 +75,7 @@ pub fn claim(project: &Project, _lock: &Lock, item: &mut Item, takes: bool) -> R
     if item.doc.field("owner") != Some(&claim.holder) {
         item.doc.set("owner", claim.holder.as_str())?;
     }
-    if !project.claims().stored.put(&claim)? {
+    if !project.claims().stored.put(edit, &claim)? {
         project.warn("other worktrees cannot see this claim, since their shared folder is read-only here; start items through MCP");
     }
     Ok(())
@@ -78,11 +83,13 @@ pub fn claim(project: &Project, _lock: &Lock, item: &mut Item, takes: bool) -> R
 
 /// Ends the claim on an item that has just been closed or dropped, and tells the other
 /// worktrees and machines, whose copies still say that it is open.
-pub fn end_claim(project: &Project, _lock: &Lock, item: &Item) {
-    let told = crate::work::elsewhere::announce(&project.repo, item, project.actor());
-    let queued = queue_for_remote(project, &item.id, Standing::Closed);
-    for error in
-        [told, queued, project.claims().stored.remove(&item.id)].into_iter().filter_map(Result::err)
+pub fn end_claim(edit: &mut Edit<'_>, item: &Item) {
+    let project = edit.project;
+    let told = elsewhere::announce(edit, item, project.actor());
+    let queued = queue_for_remote(edit, &item.id, Standing::Closed);
+    for error in [told, queued, project.claims().stored.remove(edit, &item.id)]
+        .into_iter()
+        .filter_map(Result::err)
     {
         project.warn(error.message);
     }

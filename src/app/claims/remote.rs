@@ -2,7 +2,7 @@
 //! network is used with the write lock released, and never by a hook.
 
 use super::access::{Claiming, require_access, require_claimable};
-use crate::app::project::{Channel, Project};
+use crate::app::project::{Channel, Edit, Project};
 use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::remote::Remote;
@@ -109,8 +109,9 @@ fn hold_on_remote(project: &Project, item: &Item, claiming: Option<Claiming>) ->
         .is_err_and(|error| matches!(error.code, Code::Claimed | Code::ClosedElsewhere))
     {
         // The guard reads the local claim, and must stop letting its holder work.
-        let _lock = project.lock()?;
-        project.claims().stored.remove(&item.id)?;
+        let mut edit = project.begin_edit()?;
+        project.claims().stored.remove(&mut edit, &item.id)?;
+        edit.commit()?;
         Memory(&project.repo).unqueue(&item.id)?;
     }
     swapped
@@ -164,11 +165,12 @@ fn claim_record(project: &Project, id: &str, state: Standing, clone: &str) -> Re
 }
 
 /// Notes the end of a claim, for this or a later command to tell the remote.
-pub fn queue_for_remote(project: &Project, id: &str, state: Standing) -> Result<()> {
-    project
-        .claims()
-        .remote_name()
-        .map_or(Ok(()), |_| Memory(&project.repo).queue(&claim_record(project, id, state, "")))
+pub fn queue_for_remote(edit: &mut Edit<'_>, id: &str, state: Standing) -> Result<()> {
+    let project = edit.project;
+    if project.claims().remote_name().is_none() {
+        return Ok(());
+    }
+    Memory(&project.repo).queue_in(edit, &claim_record(project, id, state, ""))
 }
 
 /// Tells the remote of the claims that have ended. What cannot be sent stays queued.
@@ -204,7 +206,7 @@ fn send(project: &Project, coordinator: &Coordinator<'_>, id: &str) -> Result<()
         }
     }
     // A close may have replaced it while it was being sent.
-    let _lock = project.lock()?;
+    let _lock = project.begin_edit()?;
     let is_same =
         memory.queued(id).is_some_and(|now| (now.state, now.at) == (queued.state, queued.at));
     if is_same { memory.unqueue(id) } else { Ok(()) }

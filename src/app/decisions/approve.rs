@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::app::claims;
 use crate::app::gates::{self, GateFacts};
 use crate::app::items::{self, ItemView};
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::cycle::approval::{self, Approvable, CHANGES, CONFIRMATION, Standing};
 use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED};
 use crate::cycle::inspection::{Commands, Facts};
@@ -26,8 +26,8 @@ pub struct Approved {
 
 /// Approves what the item's node asks for, and any earlier document that has changed since.
 pub fn approve(project: &Project, name: &str) -> Result<Approved> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     claims::require_own_copy(project, &item, "approve")?;
     let is_ratification = !item.is_open() && !item.provisional_approvals().is_empty();
     let position = if is_ratification {
@@ -54,9 +54,10 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
     }
     let mut approved = Vec::new();
     for approvable in wanted {
-        approved.push(approve_one(project, &mut item, position, &approvable)?);
+        approved.push(approve_one(&mut edit, &mut item, position, &approvable)?);
     }
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     if is_ratification {
         return Ok(Approved { item: items::view_of(project, &item)?, approved });
     }
@@ -73,11 +74,12 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
 }
 
 fn approve_one(
-    project: &Project,
+    edit: &mut Edit<'_>,
     item: &mut Item,
     position: Position<'_>,
     Approvable { kind, sets }: &Approvable,
 ) -> Result<String> {
+    let project = edit.project;
     let (mut hash, mut description) = (None, "more changed files than its route allows".to_owned());
     if kind == CONFIRMATION {
         let look = gates::inspect(project, item, position, Commands::AtHand)?;
@@ -100,7 +102,7 @@ fn approve_one(
                         ))
                 })?;
         if item.is_open() {
-            items::set_document_status(project, &document.path, sets)?;
+            items::set_document_status(edit, &document.path, sets)?;
             document = Document::load(&project.repo, &document.path)?.unwrap_or(document);
         }
         let digest = approval::hash(&document);

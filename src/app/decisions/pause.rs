@@ -93,8 +93,8 @@ pub fn attach(project: &Project, name: &str) -> Result<Attached> {
     if !items::is_started(project, &project.find(name)?) {
         moves::start(project, Some(name), Default::default())?;
     }
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let position = items::position_to_move_from(project, &item)?;
     claims::require_access(project, &item)?;
     let paused = project
@@ -122,9 +122,10 @@ pub fn attach(project: &Project, name: &str) -> Result<Attached> {
             paths,
         })?;
     }
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
     if !is_paused(project) {
-        state::remove(&project.repo.local_dir(), PAUSE)?;
+        edit.remove_state(&project.repo.local_dir(), PAUSE)?;
     }
+    edit.commit()?;
     Ok(Attached { item: items::view_of(project, &item)?, attached: paused.into_keys().collect() })
 }

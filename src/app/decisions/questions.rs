@@ -74,8 +74,8 @@ pub fn questions_of(project: &Project, item: &Item) -> Result<Vec<OpenQuestion>>
 
 /// Notes the answer as a decision. `which` may be left out when the item has one open question.
 pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String) -> Result<Noted> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let mut open = questions_of(project, &item)?;
     let is_meant = |id: &str| which.is_none_or(|which| id.eq_ignore_ascii_case(which));
     open.retain(|question| is_meant(question.id.as_deref().unwrap_or_default()));
@@ -99,6 +99,7 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
     };
     let decision = entry(EntryKind::Decision, answer, project.actor().to_owned());
     let entry = item.add_entry(Entry { resolves: Some(id), ..decision })?;
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     Ok(Noted { entry, slug: item.id })
 }

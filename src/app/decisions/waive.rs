@@ -17,8 +17,8 @@ use crate::work::records::Waiver;
 /// Lets the item past one criterion, on the record, until it next goes back.
 pub fn waive(project: &Project, name: &str, criterion: &str, reason: &str) -> Result<Waived> {
     let reason = moves::required_reason(reason)?.to_owned();
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     project.require_person(
         "waive a criterion",
         &format!("sprag waive {} {} --reason R", item.id, text::shell_quote(criterion)),
@@ -34,7 +34,8 @@ pub fn waive(project: &Project, name: &str, criterion: &str, reason: &str) -> Re
         (project.actor().to_owned(), time::stamp(project.now()), item.history().len());
     let waiver = Waiver { criterion, reason, by, at, visit, paths };
     item.add_waiver(&waiver)?;
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     Ok(Waived { item: items::view_of(project, &item)?, waiver })
 }
 

@@ -1,17 +1,17 @@
 //! Files the failing tests that a gate did not hold against its item.
 
 use crate::app::items::{self, NewItem};
-use crate::app::project::Project;
+use crate::app::project::Edit;
 use crate::cycle::gate::{Excuse, Gate};
 use crate::error::Result;
-use crate::store::lock::Lock;
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::fields::FILED_FOR;
 use crate::work::item::Item;
 
 /// Files each already broken or flaky test as an item, unless one is open for it.
-pub fn file_excused(project: &Project, lock: &Lock, item: &Item, gate: &Gate) {
+pub fn file_excused(edit: &mut Edit<'_>, item: &Item, gate: &Gate) {
+    let project = edit.project;
     let file = || -> Result<()> {
         let open = project.checked_catalog()?.summaries(Selection::Open)?;
         // What another item wrote to fail is that item's to mend, and no bug.
@@ -52,7 +52,7 @@ pub fn file_excused(project: &Project, lock: &Lock, item: &Item, gate: &Gate) {
                 extra: [(FILED_FOR.to_owned(), excused.test.as_str().into())].into_iter().collect(),
                 ..NewItem::default()
             };
-            let filed = items::create_locked(project, lock, &request)?;
+            let filed = items::create_in(edit, &request)?;
             project.warn(format!("{}; not counted, and filed as {}", request.title, filed.id));
         }
         Ok(())

@@ -5,8 +5,8 @@ use crate::cycle::position::Position;
 use crate::error::{Code, Error, Kind};
 use crate::work::item::Item;
 
-/// The error for an unmet gate; `verb` is the command to run again.
-pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> Error {
+/// The error for an unmet gate; `again` is the command to run once that is mended, less its `sprag`.
+pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, again: &str) -> Error {
     let mut message = format!("{} cannot leave {}:", item.id, position.label());
     for verdict in gate.unmet() {
         message += &format!("\n- {} [{}]", verdict.message, verdict.name);
@@ -30,7 +30,7 @@ pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, verb: &str) -> 
     }
     let code = if gate.is_blocked() { Code::Blocked } else { Code::GateUnmet };
     Error::refused(code, message)
-        .hint(format!("{}; then run `sprag {verb} {}`", steps.join("; "), item.id))
+        .hint(format!("{}; then run `sprag {again}`", steps.join("; ")))
         .detail("gate", gate)
 }
 

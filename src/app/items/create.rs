@@ -6,11 +6,10 @@ use super::documents::investigation_of;
 use super::ids::new_id;
 use super::link::{link_target, refuse_cycle};
 use crate::app::claims;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::cycle::template::{Holes, Template};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
-use crate::store::lock::Lock;
 use crate::store::time;
 use crate::work::fields::{self, Priority, Status};
 use crate::work::history::Visit;
@@ -38,32 +37,37 @@ pub struct NewItem {
 }
 
 pub fn create(project: &Project, request: &NewItem) -> Result<Item> {
-    create_locked(project, &project.lock()?, request)
+    let mut edit = project.begin_edit()?;
+    let item = create_in(&mut edit, request)?;
+    edit.commit()?;
+    Ok(item)
 }
 
-pub fn create_locked(project: &Project, lock: &Lock, request: &NewItem) -> Result<Item> {
+pub fn create_in(edit: &mut Edit<'_>, request: &NewItem) -> Result<Item> {
+    let project = edit.project;
     project.checked_catalog()?;
     let mut spawner = request.spawned_by.as_ref().map(|name| project.find(name)).transpose()?;
-    let mut item = draft_item(project, request, spawner.as_ref())?;
+    let mut item = draft_item(edit, request, spawner.as_ref())?;
     if let Some(spawner) = spawner.as_mut().filter(|_| request.blocks_spawner) {
         spawner.require_open()?;
         spawner.add_to("blocked_by", &item.id)?;
     }
     refuse_cycle_through_new(project, &item, spawner.as_ref().filter(|_| request.blocks_spawner))?;
-    if !project.repo.create(item.path(), item.doc.text())? {
+    if !edit.create(item.path(), item.doc.text())? {
         return Err(Error::refused(Code::DuplicateId, format!("{} exists already", item.path()))
             .hint("give another `--id`"));
     }
     project.catalog()?.reread(&[item.path()])?;
-    claims::refile(project, lock, &mut item)?;
+    claims::refile(edit, &mut item)?;
     if let Some(spawner) = &mut spawner {
-        claims::save(project, lock, spawner)?;
-        list_in_investigation(project, spawner, &item)?;
+        claims::save(edit, spawner)?;
+        list_in_investigation(edit, spawner, &item)?;
     }
     Ok(item)
 }
 
-fn draft_item(project: &Project, request: &NewItem, spawner: Option<&Item>) -> Result<Item> {
+fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) -> Result<Item> {
+    let project = edit.project;
     let title = fields::title_from_argument(&request.title)?;
     let category = category_from_argument(project, request.category.as_deref())?;
     let route = project.workflow()?.route(Some(&category));
@@ -77,7 +81,7 @@ fn draft_item(project: &Project, request: &NewItem, spawner: Option<&Item>) -> R
         .map(|name| link_target(project, name))
         .collect::<Result<Vec<_>>>()?;
     blocked_by.dedup();
-    let id = new_id(project, request.id.as_deref())?;
+    let id = new_id(edit, request.id.as_deref())?;
 
     let (now, first) = (project.now(), &route.nodes[0]);
     let visit = Visit {
@@ -155,7 +159,8 @@ fn refuse_cycle_through_new(project: &Project, item: &Item, waiter: Option<&Item
 }
 
 /// Saves the agent from copying the new ID into the section that the gate reads.
-fn list_in_investigation(project: &Project, spawner: &Item, spawned: &Item) -> Result<()> {
+fn list_in_investigation(edit: &mut Edit<'_>, spawner: &Item, spawned: &Item) -> Result<()> {
+    let project = edit.project;
     const HEADING: &str = "Spawned Work Items";
     let path = investigation_of(project, spawner)
         .filter(|_| spawner.is_open() && !spawner.list("blocked_by").contains(&spawned.id));
@@ -170,5 +175,5 @@ fn list_in_investigation(project: &Project, spawner: &Item, spawned: &Item) -> R
         HEADING,
         &format!("- {}: {}", spawned.id, spawned.title().replace("<!--", "")),
     );
-    document.save(&project.repo, &original)
+    document.save(edit, &original)
 }

@@ -1,6 +1,6 @@
 //! TOUR
 
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::cycle::position::{self, Position};
 use crate::cycle::scaffold::Scaffolder;
 use crate::error::Result;
@@ -18,7 +18,8 @@ pub fn investigation_of(project: &Project, item: &Item) -> Option<String> {
 }
 
 /// Gives the plan and the investigation of an item that has ended the status that says so.
-pub fn end_documents(project: &Project, item: &Item) -> Result<()> {
+pub fn end_documents(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
+    let project = edit.project;
     let status = if item.status() == Status::Complete { "complete" } else { "abandoned" };
     let documents =
         project.workspace.documents(position::route_of(project.workflow()?, item), item);
@@ -26,14 +27,15 @@ pub fn end_documents(project: &Project, item: &Item) -> Result<()> {
         if Document::load(&project.repo, &path)?
             .is_some_and(|found| found.field("status") != Some("complete"))
         {
-            set_document_status(project, &path, status)?;
+            set_document_status(edit, &path, status)?;
         }
     }
     Ok(())
 }
 
 /// Sets a linked document's `status`, if it has front matter.
-pub fn set_document_status(project: &Project, path: &str, status: &str) -> Result<()> {
+pub fn set_document_status(edit: &mut Edit<'_>, path: &str, status: &str) -> Result<()> {
+    let project = edit.project;
     let Some(mut document) =
         Document::load(&project.repo, path)?.filter(Document::has_front_matter)
     else {
@@ -44,5 +46,5 @@ pub fn set_document_status(project: &Project, path: &str, status: &str) -> Resul
     if document.text() != original && document.fields().get("last_updated").is_some() {
         document.set("last_updated", time::stamp(project.now()))?;
     }
-    document.save(&project.repo, &original)
+    document.save(edit, &original)
 }

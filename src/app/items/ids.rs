@@ -1,16 +1,17 @@
 //! TOUR
 
-use crate::app::project::Project;
+use crate::app::project::Edit;
 use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::{state, text};
 use crate::work::fields;
 
-pub fn new_id(project: &Project, wanted: Option<&str>) -> Result<String> {
+pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<String> {
+    let project = edit.project;
     let catalog = project.catalog()?;
     let Some(id) = wanted else {
         if project.config.ids == IdStyle::Sequential {
-            return next_numbered_id(project, &project.config.id_prefix);
+            return next_numbered_id(edit, &project.config.id_prefix);
         }
         loop {
             let id = format!("{}-{}", project.config.id_prefix, text::random_suffix());
@@ -34,7 +35,8 @@ pub fn new_id(project: &Project, wanted: Option<&str>) -> Result<String> {
 }
 
 /// One past the highest number that any worktree has given out, padded like the highest here.
-pub fn next_numbered_id(project: &Project, id_prefix: &str) -> Result<String> {
+pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<String> {
+    let project = edit.project;
     let prefix = format!("{id_prefix}-");
     let numbered = |id: &String| {
         let suffix =
@@ -55,7 +57,7 @@ pub fn next_numbered_id(project: &Project, id_prefix: &str) -> Result<String> {
         .unwrap_or(0)
         .max(highest.into())
         .saturating_add(1);
-    if state::write(&project.repo.shared_dir(), &counter, &number).is_err() {
+    if edit.write_state(&project.repo.shared_dir(), &counter, &number).is_err() {
         project
             .warn("other worktrees cannot be told of this number; `sprag audit` finds a collision");
     }

@@ -17,14 +17,15 @@ pub struct Noted {
 
 /// Adds a note, whose `id`, `by` and `at` are filled in here.
 pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let entry = item.add_entry(Entry {
         by: project.actor().to_owned(),
         at: time::stamp(project.now()),
         ..entry
     })?;
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     Ok(Noted { entry, slug: item.id })
 }
 

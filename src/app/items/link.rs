@@ -3,9 +3,8 @@
 use super::progress::any_started;
 use super::view::{Changed, view_of};
 use crate::app::claims;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::error::{Code, Error, Result};
-use crate::store::lock::Lock;
 use crate::work::graph::Graph;
 use crate::work::item::Item;
 
@@ -35,17 +34,18 @@ pub fn link(
     edges: &[(Edge, String)],
     remove: bool,
 ) -> Result<Changed> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     if remove {
-        unlink(project, &lock, &mut item, edges)?;
+        unlink(&mut edit, &mut item, edges)?;
     } else {
         add_edges(project, &mut item, edges)?;
     }
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
     if project.config.layout == crate::store::config::Layout::ByStatus {
-        claims::refile_all(project, &lock, &project.catalog()?.graph()?.descendants(&item.id))?;
+        claims::refile_all(&mut edit, &project.catalog()?.graph()?.descendants(&item.id))?;
     }
+    edit.commit()?;
     Ok(Changed { item: view_of(project, &item)? })
 }
 
@@ -106,7 +106,8 @@ pub fn refuse_cycle(project: &Project, id: &str, add: impl FnOnce(&mut Graph)) -
         .hint("remove one of its links first, with `sprag link --remove`"))
 }
 
-fn unlink(project: &Project, lock: &Lock, item: &mut Item, edges: &[(Edge, String)]) -> Result<()> {
+fn unlink(edit: &mut Edit<'_>, item: &mut Item, edges: &[(Edge, String)]) -> Result<()> {
+    let project = edit.project;
     let mut others = Vec::new();
     for (edge, name) in edges {
         // A ghost has no item to resolve to, and is removed by its name.
@@ -136,7 +137,7 @@ fn unlink(project: &Project, lock: &Lock, item: &mut Item, edges: &[(Edge, Strin
             project.warn(format!("{} has no `{}` link to {other}", item.id, edge.key()));
         }
     }
-    others.iter_mut().try_for_each(|other| claims::save(project, lock, other))
+    others.iter_mut().try_for_each(|other| claims::save(edit, other))
 }
 
 fn guard_unblocking(project: &Project, item: &Item, blocker: &str) -> Result<()> {

@@ -12,7 +12,7 @@ mod progress;
 mod show;
 pub mod view;
 
-pub use self::create::{NewItem, category_from_argument, create, create_locked};
+pub use self::create::{NewItem, category_from_argument, create, create_in};
 pub use self::documents::{end_documents, scaffolder, set_document_status};
 pub use self::filter::{Condition, Filter, Order, values_of};
 pub use self::ids::next_numbered_id;

@@ -27,8 +27,8 @@ pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> 
 }
 
 fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let route = position::route_of(project.workflow()?, &item);
     let history = item.history();
     let was_gated =
@@ -51,18 +51,18 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         true => evidence.base = evidence.base.take().map(|base| Base { at: base.at, ..today }),
         false => *evidence = Default::default(),
     })?;
-    let created = arrive(project, &mut item, target, Some(reason.to_owned()))?;
+    let created = arrive(&mut edit, &mut item, target, Some(reason.to_owned()))?;
     if was_gated {
         item.set_in_visit("amends", true.into())?;
-        claims::claim(project, &lock, &mut item, true)?;
+        claims::claim(&mut edit, &mut item, true)?;
     }
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
     let documents = project.workspace.documents(route, &item);
     if let Some(plan) = documents.find("plan").filter(|_| was_gated) {
-        items::set_document_status(project, &plan, "approved")?;
+        items::set_document_status(&mut edit, &plan, "approved")?;
     }
-    claims::refile_all(project, &lock, &project.catalog()?.graph()?.waiters(&item.id))?;
-    drop(lock);
+    claims::refile_all(&mut edit, &project.catalog()?.graph()?.waiters(&item.id))?;
+    edit.commit()?;
     let step = Some(("complete".to_owned(), target.node().name.clone()));
     let mut reopened = describe_move(
         project,

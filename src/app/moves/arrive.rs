@@ -1,7 +1,7 @@
 //! What happens on entering a node, forwards or back: the visit and the scaffolds.
 
 use crate::app::gates::GateFacts;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::app::{claims, items};
 use crate::cycle::inspection::Facts;
 use crate::cycle::position::Position;
@@ -45,11 +45,12 @@ pub fn ensure_visit_and_base(project: &Project, item: &mut Item, here: Position<
 
 /// Begins a visit to `target` and scaffolds it; returns the new files. The caller saves the item.
 pub fn arrive(
-    project: &Project,
+    edit: &mut Edit<'_>,
     item: &mut Item,
     target: Position<'_>,
     reason: Option<String>,
 ) -> Result<Vec<String>> {
+    let project = edit.project;
     let begins_coding = target.node().edits_code()
         && !Position::at(target.route, 0).has_reached_code(&item.history());
     // Until now this item could change no code, so what another left in the tree is not its own.
@@ -58,11 +59,16 @@ pub fn arrive(
         item.update_evidence(|evidence| evidence.base = Some(base))?;
     }
     item.begin_visit(&new_visit(project, target, reason), project.now())?;
-    scaffold_node(project, item, target)
+    scaffold_node(edit, item, target)
 }
 
-pub fn scaffold_node(project: &Project, item: &mut Item, at: Position<'_>) -> Result<Vec<String>> {
-    let created = items::scaffolder(project, at).apply_templates(item)?;
+pub fn scaffold_node(
+    edit: &mut Edit<'_>,
+    item: &mut Item,
+    at: Position<'_>,
+) -> Result<Vec<String>> {
+    let project = edit.project;
+    let created = items::scaffolder(project, at).apply_templates(edit, item)?;
     if created.iter().any(|path| !project.config.paths.is_own(path)) {
         project.workspace.forget_tree();
     }
@@ -82,10 +88,11 @@ pub fn run_scaffold_commands(project: &Project, item: &mut Item) -> Result<Vec<S
             Vec::new()
         });
     if !created.is_empty() {
-        let lock = project.lock()?;
-        *item = claims::find_locked(project, &lock, &item.id)?;
+        let mut edit = project.begin_edit()?;
+        *item = claims::find_locked(&edit, &item.id)?;
         items::scaffolder(project, position).link_documents(item)?;
-        claims::save(project, &lock, item)?;
+        claims::save(&mut edit, item)?;
+        edit.commit()?;
     }
     Ok(created)
 }

@@ -37,15 +37,19 @@ pub fn check(project: &Project, name: Option<&str>) -> Result<Checked> {
         gate = gates::gate_at_hand(project, &item, position)?;
     }
     if item.is_spike() {
-        keep_spike_diff(project, &project.lock()?, &mut item)?;
+        let mut edit = project.begin_edit()?;
+        keep_spike_diff(&mut edit, &mut item)?;
+        edit.commit()?;
     }
     if !gate.excused.is_empty() {
-        gates::file_excused(project, &project.lock()?, &item, &gate);
+        let mut edit = project.begin_edit()?;
+        gates::file_excused(&mut edit, &item, &gate);
+        edit.commit()?;
     }
     assess::observe_gate(project, &item, &gate);
     if !gate.passed {
         return Err(notes::with_recalled(
-            gates::refusal(&item, position, &gate, position.verb()),
+            gates::refusal(&item, position, &gate, &format!("{} {}", position.verb(), item.id)),
             &recalled,
         ));
     }

@@ -1,12 +1,13 @@
-//! TOUR
+//! What `close --learned` and `--done` write into the work file. It is written only with the move
+//! whose gate reads it, so a refused close leaves none of it behind.
 
+use crate::app::items;
 use crate::app::project::Project;
-use crate::app::{claims, items};
 use crate::cycle::checks::section::{LEARNED_HEADING, open_done_boxes};
 use crate::cycle::position::Position;
 use crate::error::Result;
+use crate::work::item::Item;
 
-/// What `close` may write into the Closure section first.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Closure<'a> {
     pub learned: Option<&'a str>,
@@ -14,35 +15,53 @@ pub struct Closure<'a> {
     pub done: bool,
 }
 
-/// Writes `closure` into the work file, where it stays even if the close is then refused.
-pub fn fill_closure(
-    project: &Project,
-    name: &str,
-    Closure { learned, done }: Closure<'_>,
-) -> Result<()> {
-    if learned.is_none() && !done {
-        return Ok(());
+impl Closure<'_> {
+    /// Without `done` if the item has yet to reach its last node of work, since there is nothing
+    /// to vouch for before that.
+    pub(super) fn as_it_applies_to(self, project: &Project, name: &str) -> Result<Self> {
+        if !self.done {
+            return Ok(self);
+        }
+        // An item that has no position is refused by its first step.
+        let Ok(here) = project.position(&project.find(name)?) else { return Ok(self) };
+        let end_of_node = Position { phase_index: here.node().phases.len() - 1, ..here };
+        Ok(Self { done: end_of_node.verb() == "close", ..self })
     }
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
-    let position = items::position_to_move_from(project, &item)?;
-    claims::require_access(project, &item)?;
-    items::scaffolder(project, position).add_closure(&mut item)?;
-    let outline = item.doc.outline();
-    let written = outline
-        .section(LEARNED_HEADING)
-        .map(|section| outline.visible(section.body).replace('\r', ""))
-        .unwrap_or_default();
-    // Before the last node of work there is nothing yet to vouch for.
-    let done = done
-        && Position { phase_index: position.node().phases.len() - 1, ..position }.verb() == "close";
-    let open = if done { open_done_boxes(&outline) } else { Vec::new() };
-    for mark in open.iter().map(|found| found.mark).rev().collect::<Vec<_>>() {
-        let length = item.doc.text()[mark..].find(']').unwrap_or(0);
-        item.doc.splice(mark..mark + length, "x");
+
+    /// The flags that give it again, each after a space.
+    pub(super) fn flags(self) -> String {
+        let done = if self.done { " --done" } else { "" };
+        let learned = if self.learned.is_some() { " --learned TEXT" } else { "" };
+        format!("{done}{learned}")
     }
-    if let Some(learned) = learned.map(str::trim).filter(|learned| !written.contains(learned)) {
-        item.doc.append_to_section(LEARNED_HEADING, learned);
+
+    /// Changes the item in memory only.
+    pub(super) fn write_into(
+        self,
+        project: &Project,
+        item: &mut Item,
+        here: Position<'_>,
+    ) -> Result<()> {
+        if self.learned.is_none() && !self.done {
+            return Ok(());
+        }
+        items::scaffolder(project, here).add_closure(item)?;
+        if self.done {
+            let marks: Vec<usize> =
+                open_done_boxes(&item.doc.outline()).iter().map(|open| open.mark).collect();
+            for mark in marks.into_iter().rev() {
+                let length = item.doc.text()[mark..].find(']').unwrap_or(0);
+                item.doc.splice(mark..mark + length, "x");
+            }
+        }
+        if let Some(learned) = self.learned.map(str::trim) {
+            let outline = item.doc.outline();
+            let section = outline.section(LEARNED_HEADING);
+            let written = section.map(|section| outline.visible(section.body)).unwrap_or_default();
+            if !written.replace('\r', "").contains(learned) {
+                item.doc.append_to_section(LEARNED_HEADING, learned);
+            }
+        }
+        Ok(())
     }
-    claims::save(project, &lock, &mut item)
 }

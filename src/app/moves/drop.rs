@@ -22,15 +22,15 @@ pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transiti
 }
 
 fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transition> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     item.require_open()
         .and_then(|()| require_droppable(project, &item))
         .map_err(gates::with_gate)?;
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
     item.doc.set("resolution", reason)?;
-    let unblocked = Some(end_item(project, &lock, &mut item, Status::Archived)?);
-    drop(lock);
+    let unblocked = Some(end_item(&mut edit, &mut item, Status::Archived)?);
+    edit.commit()?;
     describe_move(project, &item, Journey { step, unblocked, ..Journey::default() })
 }
 

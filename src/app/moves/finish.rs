@@ -1,26 +1,22 @@
 //! The two ends of an item: complete, once its last gate has passed, and dropped.
 
-use crate::app::project::Project;
+use crate::app::project::Edit;
 use crate::app::{claims, items};
 use crate::error::{Code, Error, Result};
-use crate::store::lock::Lock;
 use crate::store::time;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
 /// Marks the item complete and returns the items that this frees.
-pub fn complete(project: &Project, lock: &Lock, item: &mut Item) -> Result<Vec<String>> {
-    let unblocked = end_item(project, lock, item, Status::Complete)?;
+pub fn complete(edit: &mut Edit<'_>, item: &mut Item) -> Result<Vec<String>> {
+    let project = edit.project;
+    let unblocked = end_item(edit, item, Status::Complete)?;
     items::warn_of_questions(project, item);
     Ok(unblocked)
 }
 
-pub fn end_item(
-    project: &Project,
-    lock: &Lock,
-    item: &mut Item,
-    status: Status,
-) -> Result<Vec<String>> {
+pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<Vec<String>> {
+    let project = edit.project;
     let is_here = project
         .claims()
         .stored
@@ -46,9 +42,9 @@ pub fn end_item(
     item.doc.set("closed", time::date(project.now()))?;
     item.end_visit(project.now())?;
     item.mirror_position()?;
-    claims::save(project, lock, item)?;
-    claims::end_claim(project, lock, item);
-    items::end_documents(project, item).unwrap_or_else(|error| project.warn(error.message));
+    claims::save(edit, item)?;
+    claims::end_claim(edit, item);
+    items::end_documents(edit, item).unwrap_or_else(|error| project.warn(error.message));
     if project.catalog()?.surroundings(item)?.blocks(&item.id).is_empty() {
         return Ok(Vec::new());
     }
@@ -58,7 +54,7 @@ pub fn end_item(
         .into_iter()
         .filter(|id| graph.open_blockers(id).is_empty())
         .collect();
-    claims::refile_all(project, lock, &freed)?;
+    claims::refile_all(edit, &freed)?;
     Ok(freed.into_iter().map(str::to_owned).collect())
 }
 

@@ -16,8 +16,8 @@ pub fn go_back(
     target: Position<'_>,
     reason: Option<&str>,
 ) -> Result<Transition> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, id)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, id)?;
     item.require_open()?;
     claims::require_access(project, &item)?;
     let reason = reason.map(str::trim).filter(|reason| !reason.is_empty()).map(str::to_owned);
@@ -41,7 +41,7 @@ pub fn go_back(
     });
     if let Some(here) = here.filter(|_| stays) {
         item.mirror_position()?;
-        journey.created = scaffold_node(project, &mut item, here)?;
+        journey.created = scaffold_node(&mut edit, &mut item, here)?;
     } else {
         let is_new_ground = target.node().optional
             && !item.history().iter().any(|visit| visit.node == target.node().name);
@@ -65,13 +65,13 @@ pub fn go_back(
         let nodes = (item.node().unwrap_or_default(), target.node().name.clone());
         journey.step = Some(within_node.map_or(nodes, |here| (phase(here), phase(target))));
         journey.changed_node = within_node.is_none();
-        journey.created = arrive(project, &mut item, target, Some(reason))?;
+        journey.created = arrive(&mut edit, &mut item, target, Some(reason))?;
         if target.node_index > 0 {
-            claims::claim(project, &lock, &mut item, false)?;
+            claims::claim(&mut edit, &mut item, false)?;
         }
     }
-    claims::save(project, &lock, &mut item)?;
-    drop(lock);
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     journey.created.extend(run_scaffold_commands(project, &mut item)?);
     describe_move(project, &item, journey)
 }

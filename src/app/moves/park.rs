@@ -6,10 +6,10 @@ use serde_json::json;
 use super::release::release;
 use crate::app::claims;
 use crate::app::items::ItemView;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::error::{Code, Error, Result};
+use crate::store::time;
 use crate::store::tree::Changes;
-use crate::store::{files, time};
 use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
@@ -25,8 +25,8 @@ pub struct SetAside {
 
 /// Sets a stuck item aside with its diff and its question, and frees the worktree for another.
 pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     item.require_open().and_then(|()| claims::require_access(project, &item))?;
     if item.parking().is_some() {
         return Err(Error::refused(Code::Parked, format!("{} is parked already", item.id))
@@ -47,29 +47,30 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
         .is_some_and(|claim| claim.worktree == project.repo.root);
     let changes = if is_here { project.changes_of(&item)? } else { Changes::new() };
     let diff = (!changes.is_empty()).then(|| free_diff_path(project, &item));
-    diff.iter().try_for_each(|path| project.workspace.save_diff(&changes, path))?;
-    project.workspace.restore(&changes)?;
+    diff.iter().try_for_each(|path| project.workspace.save_diff(&mut edit, &changes, path))?;
+    project.workspace.restore(&mut edit, &changes)?;
     item.doc.set("parked", json!({"question": asked.id, "diff": diff}))?;
     item.doc.set("status", Status::Deferred.name())?;
     item.update_evidence(|evidence| (evidence.base, evidence.changes) = Default::default())?;
-    claims::save(project, &lock, &mut item)?;
-    drop(lock);
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     let item = release(project, &item.id)?.item;
     Ok(SetAside { item, diff, restored: changes.into_keys().collect() })
 }
 
 /// Brings a parked item's diff back on top of the present tree. The caller saves the item.
-pub fn unpark(project: &Project, item: &mut Item) -> Result<()> {
+pub fn unpark(edit: &mut Edit<'_>, item: &mut Item) -> Result<()> {
+    let project = edit.project;
     let Some(parking) = item.parking() else { return Ok(()) };
     let base = project.workspace.record_base(project.now())?;
     item.update_evidence(|evidence| evidence.base = Some(base))?;
     item.doc.set_at(&["parked"], None)?;
     item.doc.set("status", Status::Active.name())?;
     let Some(diff) = parking.diff else { return Ok(()) };
-    let path = project.repo.contained(&diff)?;
-    match project.workspace.apply_diff(&diff) {
+    project.repo.contained(&diff)?;
+    match project.workspace.apply_diff(edit, &diff) {
         Ok(()) if diff.starts_with(diff_path(project, "PARKED", item).trim_end_matches("diff")) => {
-            files::remove(&path)
+            edit.remove(&diff)
         }
         Ok(()) => Ok(()),
         Err(error) => {

@@ -8,8 +8,8 @@ use crate::work::remote_claims::Standing;
 
 /// Gives the item up where it stands.
 pub fn release(project: &Project, name: &str) -> Result<Transition> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     if let Some(claim) = project.claims().stored.get(&item.id) {
         // A person may free an item from an agent that has gone.
         if !project.claims().may_work_on(&claim)
@@ -33,13 +33,13 @@ pub fn release(project: &Project, name: &str) -> Result<Transition> {
         if is_here && project.changes_of(&item).is_ok_and(|changes| changes.is_empty()) {
             item.update_evidence(|evidence| evidence.base = None)?;
         }
-        claims::save(project, &lock, &mut item)?;
+        claims::save(&mut edit, &mut item)?;
     }
-    project.claims().stored.remove(&item.id)?;
+    project.claims().stored.remove(&mut edit, &item.id)?;
     if item.is_open() {
-        claims::queue_for_remote(project, &item.id, Standing::Released)?;
+        claims::queue_for_remote(&mut edit, &item.id, Standing::Released)?;
     }
-    drop(lock);
+    edit.commit()?;
     claims::send_queued(project);
     describe_move(project, &item, Journey::default())
 }

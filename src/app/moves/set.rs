@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::arrive::arrive;
 use crate::app::claims;
 use crate::app::items::{self, Changed};
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
 use crate::store::{text, time, yaml};
@@ -14,8 +14,8 @@ use crate::work::item::Item;
 
 /// Applies `KEY=VALUE`, `KEY+=VALUE` and `KEY-=VALUE` assignments, all or none.
 pub fn set(project: &Project, name: &str, assignments: &[String]) -> Result<Changed> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let was_spike = item.is_spike();
     for assignment in assignments {
         let (key, operator, value) = parse(assignment)?;
@@ -25,19 +25,20 @@ pub fn set(project: &Project, name: &str, assignments: &[String]) -> Result<Chan
             Some(_) => {
                 values(value).try_for_each(|value| item.remove_from(&key, value).map(drop))?
             }
-            None => assign_field(project, &mut item, &key, value)?,
+            None => assign_field(&mut edit, &mut item, &key, value)?,
         }
     }
     if item.is_spike() && !was_spike && project.position(&item)?.node().investigates() {
         claims::require_sole_coder(project, &item)?;
     }
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     Ok(Changed { item: items::view_of(project, &item)? })
 }
 
-fn assign_field(project: &Project, item: &mut Item, key: &str, value: &str) -> Result<()> {
+fn assign_field(edit: &mut Edit<'_>, item: &mut Item, key: &str, value: &str) -> Result<()> {
     let value: Value = match key {
-        "category" | "type" => return set_category(project, item, value),
+        "category" | "type" => return set_category(edit, item, value),
         "title" => fields::title_from_argument(value)?.into(),
         "priority" => Priority::from_argument(value)?.name().into(),
         "status" => Status::from_argument(value)?.name().into(),
@@ -63,7 +64,8 @@ fn assign_field(project: &Project, item: &mut Item, key: &str, value: &str) -> R
 }
 
 /// A started item goes to the first node of its new route that it has not passed.
-fn set_category(project: &Project, item: &mut Item, category: &str) -> Result<()> {
+fn set_category(edit: &mut Edit<'_>, item: &mut Item, category: &str) -> Result<()> {
+    let project = edit.project;
     item.require_open()?;
     let category = items::category_from_argument(project, Some(category))?;
     let workflow = project.workflow()?;
@@ -96,7 +98,7 @@ fn set_category(project: &Project, item: &mut Item, category: &str) -> Result<()
     };
     let due = (0..new.nodes.len()).find(is_due).unwrap_or(new.nodes.len() - 1);
     let target = Position::at(new, if is_started { due } else { 0 });
-    arrive(project, item, target, Some(format!("route changed from {} to {}", old.name, new.name)))
+    arrive(edit, item, target, Some(format!("route changed from {} to {}", old.name, new.name)))
         .map(drop)
 }
 

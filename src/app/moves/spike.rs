@@ -1,19 +1,18 @@
 //! `spike`: an investigation that may edit code, and must restore it.
 
 use super::park::{SetAside, diff_path};
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::app::{claims, items};
 use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
 use crate::error::{Code, Error, Result};
-use crate::store::lock::Lock;
 use crate::store::tree::Changes;
 use crate::work::item::Item;
 
 /// Lets an investigation edit code, which must be restored before it ends.
 pub fn declare_spike(project: &Project, name: &str) -> Result<SetAside> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     let position = items::position_to_move_from(project, &item)?;
     claims::require_access(project, &item)?;
     let investigates = |at: Position<'_>| at.node().investigates();
@@ -32,21 +31,23 @@ pub fn declare_spike(project: &Project, name: &str) -> Result<SetAside> {
         claims::require_sole_coder(project, &item)?;
     }
     item.doc.set("spike", true)?;
-    claims::save(project, &lock, &mut item)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     Ok(SetAside { item: items::view_of(project, &item)?, diff: None, restored: Vec::new() })
 }
 
 /// Saves a spike's diff and restores the code.
 pub fn end_spike(project: &Project, name: &str) -> Result<SetAside> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     item.require_open().and_then(|()| claims::require_access(project, &item))?;
     if !item.is_spike() {
         return Err(Error::refused(Code::NotASpike, format!("{} is not a spike", item.id))
             .hint(format!("run `sprag spike {}` to make it one", item.id)));
     }
-    let changes = keep_spike_diff(project, &lock, &mut item)?;
-    project.workspace.restore(&changes)?;
+    let changes = keep_spike_diff(&mut edit, &mut item)?;
+    project.workspace.restore(&mut edit, &changes)?;
+    edit.commit()?;
     let diff = project.workspace.documents(project.position(&item)?.route, &item).linked("spike");
     Ok(SetAside {
         item: items::view_of(project, &item)?,
@@ -56,7 +57,8 @@ pub fn end_spike(project: &Project, name: &str) -> Result<SetAside> {
 }
 
 /// Saves what a spike has changed so far, so that its evidence outlives any way of undoing it.
-pub fn keep_spike_diff(project: &Project, lock: &Lock, item: &mut Item) -> Result<Changes> {
+pub fn keep_spike_diff(edit: &mut Edit<'_>, item: &mut Item) -> Result<Changes> {
+    let project = edit.project;
     if !item.is_spike()
         || item.evidence().base.is_none()
         || !project.position(item)?.node().investigates()
@@ -67,9 +69,9 @@ pub fn keep_spike_diff(project: &Project, lock: &Lock, item: &mut Item) -> Resul
     changes.retain(|path, _| FileKind::of(&project.config.paths, path) != FileKind::Docs);
     if !changes.is_empty() {
         let path = diff_path(project, "SPIKE", item);
-        project.workspace.save_diff(&changes, &path)?;
+        project.workspace.save_diff(edit, &changes, &path)?;
         item.doc.set_at(&["cycle_docs", "spike"], Some(path.into()))?;
-        claims::save(project, lock, item)?;
+        claims::save(edit, item)?;
     }
     Ok(changes)
 }

@@ -1,6 +1,7 @@
 //! `start`: which item the caller takes. `advance.rs` moves it.
 
-use super::advance::{Goal, advance};
+use super::advance::advance;
+use super::goal::Goal;
 use super::transition::Transition;
 use crate::app::claims::Claiming;
 use crate::app::gates;

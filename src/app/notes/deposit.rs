@@ -81,12 +81,9 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
         (without_secrets(project, &request.body), request.kind.unwrap_or(NoteType::Learn));
     let summary = without_secrets(project, request.summary.as_deref().unwrap_or_default());
 
-    let lock = begin_brain_edit(project)?;
-    let item = request
-        .for_item
-        .as_ref()
-        .map(|name| claims::find_locked(project, &lock, name))
-        .transpose()?;
+    let mut edit = begin_brain_edit(project)?;
+    let item =
+        request.for_item.as_ref().map(|name| claims::find_locked(&edit, name)).transpose()?;
     let before = Notes::of(project).survey()?;
     let (id, path) = new_note_place(project, &before, kind, &title);
     let tags = distinct(request.tags.iter().flat_map(|tags| items(tags)).map(one_line));
@@ -120,13 +117,14 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
     let mut deposited = suggest_bindings(project, &before.graph, &note, &body)?;
     drop(before);
 
-    project.repo.write(&path, &text)?;
+    edit.write(&path, &text)?;
     Notes::of(project).mark_changed();
     if let Some(mut item) = item {
         item.add_to("memory_refs", &deposited.note.id)?;
-        claims::save(project, &lock, &mut item)?;
+        claims::save(&mut edit, &mut item)?;
     }
-    update_index(project, &lock, &mut Notes::of(project).survey()?, None)?;
+    update_index(&mut edit, &mut Notes::of(project).survey()?, None)?;
+    edit.commit()?;
     deposited.warnings = project.take_warnings();
     Ok(deposited)
 }

@@ -49,15 +49,15 @@ pub struct Unlinked {
 
 /// Rewrites the index on any branch. `reviewed` names the notes whose summaries still hold.
 pub fn maintain_brain(project: &Project, reviewed: &[String]) -> Result<Maintained> {
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     for name in reviewed {
         survey.mark_reviewed(&Notes::of(project).find(name)?.id);
     }
     let (problems, pending) = (problems_of(project, &survey)?, survey.indexes.pending_count());
-    let written = survey.rewrite(&project.repo, &Notes::of(project).layout(), &today(project))?;
+    let written = survey.rewrite(&mut edit, &Notes::of(project).layout(), &today(project))?;
     Notes::of(project).mark_changed();
-    drop(lock);
+    edit.commit()?;
     retry_remote(project);
 
     let refreshed =

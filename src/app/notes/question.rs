@@ -64,7 +64,7 @@ fn file_questions(
     project: &Project,
     mut questions: Vec<Question>,
 ) -> Result<(HashMap<String, Question>, Vec<Question>)> {
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     let known: HashMap<String, Question> = questions::read(&survey.indexes.master)
         .into_iter()
@@ -74,8 +74,9 @@ fn file_questions(
         known.get(&gist(&new.question)).is_none_or(|known| known.lacks_source_of(new))
     });
     if !questions.is_empty() {
-        update_index(project, &lock, &mut survey, Some(&Change::AddQuestions { questions }))?;
+        update_index(&mut edit, &mut survey, Some(&Change::AddQuestions { questions }))?;
     }
+    edit.commit()?;
     Ok((known, questions::read(&survey.indexes.master)))
 }
 
@@ -86,7 +87,7 @@ pub fn move_question(
     status: &str,
     answer: Option<&str>,
 ) -> Result<Question> {
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     let mut question =
         pick_row(questions::read(&survey.indexes.master), which, "question", |row| {
@@ -95,6 +96,7 @@ pub fn move_question(
     question.status = status.to_owned();
     question.answer =
         answer.map_or(question.answer, |answer| inert(&without_secrets(project, answer)));
-    update_index(project, &lock, &mut survey, Some(&Change::MoveQuestion(question.clone())))?;
+    update_index(&mut edit, &mut survey, Some(&Change::MoveQuestion(question.clone())))?;
+    edit.commit()?;
     Ok(question)
 }

@@ -6,7 +6,7 @@ use super::handle::Notes;
 use super::shared::{
     begin_brain_edit, new_note_place, required_line, today, update_index, warn_of_claimed_work,
 };
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::brain::compose::{Retirement, head};
 use crate::brain::id::{NoteId, NoteType};
 use crate::brain::index::change::Change;
@@ -53,7 +53,7 @@ pub fn retire_note(
     warn_of_claimed_work(project);
     confirm(&format!("move {id} to the archive?"))?;
 
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let before = Notes::of(project).survey()?;
     let (id, note, successor) = retirement_parties(project, &before, name, into)?;
     let path = note
@@ -62,7 +62,7 @@ pub fn retire_note(
         .transpose()?
         .or_else(|| Notes::of(project).archived_at(&id));
     let old = note.clone().unwrap_or_else(|| Note::parse(id.clone(), &format!("{id}.md"), "").note);
-    let relinked = redirect_links(project, &before, &old, successor.as_ref())?;
+    let relinked = redirect_links(&mut edit, &before, &old, successor.as_ref())?;
     let (date, into) = (today(project), successor.map(|successor| successor.id));
     let entry = before.indexes.entries().get(&id).map(|entry| entry.own_text()).unwrap_or_default();
     let record = Retirement {
@@ -74,9 +74,9 @@ pub fn retire_note(
         relinked: &relinked,
         entry: &entry,
     };
-    let (log_id, log) = log_retirement(project, &before, &record)?;
+    let (log_id, log) = log_retirement(&mut edit, &before, &record)?;
     if let Some((note, path)) = note.zip(path.as_ref()) {
-        project.repo.rename(&note.path, path)?;
+        edit.rename(&note.path, path)?;
     }
 
     Notes::of(project).mark_changed();
@@ -89,11 +89,11 @@ pub fn retire_note(
         .for_each(|id| after.mark_reviewed(id));
     after.ghosts.retain(|ghost| *ghost != id);
     update_index(
-        project,
-        &lock,
+        &mut edit,
         &mut after,
         Some(&Change::Retire { id: id.clone(), date, reason: reason.clone(), into: into.clone() }),
     )?;
+    edit.commit()?;
     Ok(Retired { commit_message: format!("Retire {id}: {reason}"), id, path, into, relinked, log })
 }
 
@@ -136,11 +136,12 @@ fn archive_path(project: &Project, note: &Note) -> Result<String> {
 
 /// Every edit is worked out before the first is written.
 fn redirect_links(
-    project: &Project,
+    edit: &mut Edit<'_>,
     survey: &Survey,
     old: &Note,
     new: Option<&Note>,
 ) -> Result<Vec<NoteId>> {
+    let project = edit.project;
     let (place, name) = (survey.graph.place(&old.id), old.id.to_string());
     let citing = survey.graph.nodes.iter().filter(|node| {
         place.is_some_and(|place| node.outbound.contains(&place))
@@ -153,16 +154,17 @@ fn redirect_links(
     let edits: Vec<(&Note, String)> = edits.collect::<Result<_>>()?;
     edits
         .into_iter()
-        .map(|(note, text)| project.repo.write(&note.path, &text).map(|()| note.id.clone()))
+        .map(|(note, text)| edit.write(&note.path, &text).map(|()| note.id.clone()))
         .collect()
 }
 
 /// Appends to the project's timeline, which is begun if there is none. Returns its ID and path.
 fn log_retirement(
-    project: &Project,
+    edit: &mut Edit<'_>,
     survey: &Survey,
     record: &Retirement,
 ) -> Result<(NoteId, String)> {
+    let project = edit.project;
     let usual = NoteId::new(NoteType::Log, "2");
     let logs = survey
         .graph
@@ -191,7 +193,7 @@ fn log_retirement(
                 ("links", ""),
             ];
             let opening = "What has happened to this brain, oldest first.";
-            project.repo.write(
+            edit.write(
                 &path,
                 &format!(
                     "{}\n{opening}\n\n## {TIMELINE}\n",
@@ -205,7 +207,7 @@ fn log_retirement(
     if !original.lines().any(|line| line == record.heading()) {
         let mut timeline = Document::parse(&path, original.clone())?;
         timeline.append_to_section(TIMELINE, &record.log_entry());
-        timeline.save(&project.repo, &original)?;
+        timeline.save(edit, &original)?;
     }
     Ok((id, path))
 }

@@ -2,19 +2,21 @@
 
 use super::handle::Notes;
 use crate::app::claims;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::brain::id::{NoteId, NoteType};
 use crate::brain::index::change::Change;
 use crate::brain::lines::gist;
 use crate::brain::survey::Survey;
 use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
-use crate::store::lock::Lock;
 use crate::store::text::{clip, random_suffix, some_of};
 use crate::store::{git, secrets, time};
 
-pub fn begin_brain_edit(project: &Project) -> Result<Lock> {
-    project.lock().inspect(|_| Notes::of(project).mark_changed())
+/// Begins an edit in which the notes are read afresh.
+pub fn begin_brain_edit(project: &Project) -> Result<Edit<'_>> {
+    let edit = project.begin_edit()?;
+    Notes::of(project).mark_changed();
+    Ok(edit)
 }
 
 pub fn today(project: &Project) -> String {
@@ -67,25 +69,22 @@ pub fn new_note_place(
 /// Makes a change to the index and rewrites it, or off the default branch leaves the change pending.
 /// Returns the paths written.
 pub fn update_index(
-    project: &Project,
-    _lock: &Lock,
+    edit: &mut Edit<'_>,
     survey: &mut Survey,
     change: Option<&Change>,
 ) -> Result<Vec<String>> {
+    let project = edit.project;
     let layout = Notes::of(project).layout();
     change.into_iter().for_each(|change| survey.indexes.apply(change));
     Notes::of(project).mark_changed();
     match &survey.indexes.hazard {
         Some(hazard) => project.warn(format!("the index was left as it is: {hazard}")),
         None if is_on_default_branch(project) => {
-            return survey.rewrite(&project.repo, &layout, &today(project));
+            return survey.rewrite(edit, &layout, &today(project));
         }
         None => {}
     }
-    change
-        .into_iter()
-        .map(|change| change.postpone(&project.repo, &layout, project.now()))
-        .collect()
+    change.into_iter().map(|change| change.postpone(edit, &layout, project.now())).collect()
 }
 
 fn is_on_default_branch(project: &Project) -> bool {

@@ -29,7 +29,7 @@ pub struct Split {
 /// `summary` is the line by which the master describes the cluster.
 pub fn split_index(project: &Project, tag: &str, summary: Option<&str>) -> Result<Split> {
     warn_of_claimed_work(project);
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     let members = free_to_move(project, &survey, tag)?;
     if !survey.clusters().iter().any(|cluster| cluster.tag == tag && cluster.squeeze != Squeeze::No)
@@ -43,7 +43,8 @@ pub fn split_index(project: &Project, tag: &str, summary: Option<&str>) -> Resul
         members: members.clone(),
         summary: summary.map(|summary| without_secrets(project, summary)),
     };
-    let written = update_index(project, &lock, &mut survey, Some(&change))?;
+    let written = update_index(&mut edit, &mut survey, Some(&change))?;
+    edit.commit()?;
     let path = survey.indexes.sub_index_path(tag);
     if !project.repo.exists(&path) {
         project.warn(format!("{path} is written by the next `sprag brain maintain`"));

@@ -36,7 +36,7 @@ pub fn synthesize(
     kind: Option<NoteType>,
 ) -> Result<Synthesis> {
     warn_of_claimed_work(project);
-    let _lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let survey = Notes::of(project).survey()?;
     let (tag, members) = synthesis_sources(project, &survey, sources)?;
     let count = |kind: &NoteType| members.iter().filter(|id| id.kind == *kind).count();
@@ -71,9 +71,10 @@ pub fn synthesize(
     let described: Vec<_> = places
         .map(|at| (&survey.graph.nodes[at].note, survey.standings[at].summary.as_str()))
         .collect();
-    if !project.repo.create(&draft, &synthesis_draft(&name, &described))? {
+    if !edit.create(&draft, &synthesis_draft(&name, &described))? {
         project.warn(format!("{draft} is there already, and was left as it is"));
     }
+    edit.commit()?;
     let tag_option = tag.map(|tag| format!(" --tag {}", shell_quote(tag))).unwrap_or_default();
     Ok(Synthesis {
         next: format!(

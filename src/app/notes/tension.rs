@@ -67,7 +67,7 @@ pub fn add_tension(project: &Project, new: &NewTension) -> Result<Tension> {
     if new.blocking && tension.sides().next().is_none() {
         project.warn("neither side names a note, so this tension stops no gate");
     }
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     let recorded = |indexes: &Indexes| {
         tensions::read(&indexes.master)
@@ -81,7 +81,8 @@ pub fn add_tension(project: &Project, new: &NewTension) -> Result<Tension> {
     } else {
         Change::AddTension(tension.clone())
     };
-    update_index(project, &lock, &mut survey, Some(&change))?;
+    update_index(&mut edit, &mut survey, Some(&change))?;
+    edit.commit()?;
     Ok(recorded(&survey.indexes).unwrap_or(tension))
 }
 
@@ -92,7 +93,7 @@ pub fn move_tension(
     state: Option<TensionState>,
     evidence: &str,
 ) -> Result<Tension> {
-    let lock = begin_brain_edit(project)?;
+    let mut edit = begin_brain_edit(project)?;
     let mut survey = Notes::of(project).survey()?;
     let pick = |indexes: &Indexes| {
         pick_row(tensions::read(&indexes.master), which, "tension", |row| {
@@ -113,7 +114,8 @@ pub fn move_tension(
     };
     let change =
         if state.is_some() { Change::MoveTension(moved) } else { Change::AddTension(moved) };
-    update_index(project, &lock, &mut survey, Some(&change))?;
+    update_index(&mut edit, &mut survey, Some(&change))?;
+    edit.commit()?;
     pick(&survey.indexes)
 }
 

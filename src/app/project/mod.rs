@@ -3,8 +3,8 @@
 
 mod caller;
 mod claims;
+mod edit;
 pub mod local;
-mod recover;
 mod sessions;
 
 use std::cell::{OnceCell, RefCell};
@@ -20,7 +20,6 @@ use crate::cycle::workspace::Workspace;
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::config::Config;
 use crate::store::index::Index;
-use crate::store::lock::Lock;
 use crate::store::progress::{Progress, Silent};
 use crate::store::repo::Repo;
 use crate::store::tree::Changes;
@@ -30,6 +29,7 @@ use crate::work::item::Item;
 
 pub use self::caller::{Agent, Caller, Channel};
 pub use self::claims::Claims;
+pub use self::edit::Edit;
 pub use self::sessions::{PULSE, Sessions};
 
 /// One request against one worktree. A server makes a new one for each request.
@@ -53,7 +53,7 @@ impl Project {
     /// Opens the project that holds the folder `start`. Only the config is read.
     pub fn open(start: &Path, caller: Caller, progress: Box<dyn Progress>) -> Result<Self> {
         let repo = Repo::discover(start)?;
-        let recovered = recover::after_crash(&repo);
+        let recovered = edit::recover_from_crash(&repo);
         let config = match Config::load(&repo) {
             Err(_) if local::join(&repo)? => Config::load(&repo)?,
             loaded => loaded?,
@@ -131,18 +131,19 @@ impl Project {
         Duration::from_secs(if self.caller.channel == Channel::Hook { 1 } else { 60 })
     }
 
-    pub fn lock(&self) -> Result<Lock> {
-        let lock = Lock::acquire(&self.repo, self.patience())?;
-        lock.recovered.iter().for_each(|report| self.warn(report));
-        if lock.was_awaited || lock.recovered.is_some() {
-            self.forget_files();
-        }
-        Ok(lock)
+    /// Takes the write lock.
+    pub fn begin_edit(&self) -> Result<Edit<'_>> {
+        Edit::begin(self)
     }
 
-    /// Makes the work files and the tree be looked at again, after a wait.
+    /// Makes the work files, the notes and the tree be looked at again, after a wait or a rollback.
     pub fn forget_files(&self) {
-        self.catalog.get().into_iter().flatten().for_each(Catalog::invalidate);
+        if let Some(Ok(catalog)) = self.catalog.get() {
+            catalog.invalidate();
+        }
+        if let Some(notes) = self.brain_index.get() {
+            notes.invalidate();
+        }
         self.workspace.forget_tree();
     }
 

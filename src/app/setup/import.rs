@@ -77,7 +77,8 @@ pub fn import(project: &Project, format: Format, path: &Path, dry_run: bool) -> 
             .hint(format!("check that this is {} data", format.name))
             .detail("problems", &source.problems));
     }
-    let _lock = project.lock()?;
+    // No file is replaced and a second run completes the first, so nothing needs rolling back.
+    let _lock = project.begin_edit()?;
     let catalog = project.checked_catalog()?;
     let items = catalog.summaries_with_json(Selection::All)?;
     let plan = Plan::new(source.records, already_imported(project, format, &items)?);

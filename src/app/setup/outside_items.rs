@@ -12,15 +12,16 @@ pub fn write_outside_items<T>(project: &Project, write: impl FnOnce() -> Result<
     let outcome = write();
     project.workspace.forget_tree();
     for (earlier, id) in earlier {
-        let lock = project.lock()?;
-        let mut item = claims::find_locked(project, &lock, &id)?;
+        let mut edit = project.begin_edit()?;
+        let mut item = claims::find_locked(&edit, &id)?;
         let mut ours = project.changes_of(&item)?;
         ours.retain(|path, _| !earlier.contains_key(path));
         if let Some(base) = item.evidence().base.filter(|_| !ours.is_empty()) {
             let base = project.workspace.extend_base(base, ours)?;
             item.update_evidence(|evidence| evidence.base = Some(base))?;
-            claims::save(project, &lock, &mut item)?;
+            claims::save(&mut edit, &mut item)?;
         }
+        edit.commit()?;
     }
     outcome
 }

@@ -3,11 +3,10 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::app::{claims, notes};
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::config::{CONFIG_PATH, Config, Layout, flatten};
-use crate::store::lock::Lock;
 use crate::store::progress::Silent;
 use crate::store::{text, yaml};
 use crate::work::catalog::Selection;
@@ -28,7 +27,9 @@ pub fn read_setting(project: &Project, key: &str) -> Result<Setting> {
 /// Sets a key; an empty value gives it its default again.
 pub fn configure(project: &Project, key: &str, value: &str) -> Result<Setting> {
     let value = typed(key, value, &look_up(&project.config, key)?);
-    let lock = project.lock()?;
+    // The project under the new settings, which must outlive the edit that it carries on.
+    let refiling;
+    let mut edit = project.begin_edit()?;
     let source = project.repo.read(CONFIG_PATH)?.unwrap_or_default();
     let (mark, source) = source.split_at(if source.starts_with('\u{feff}') { 3 } else { 0 });
     let located = |fault: yaml::Fault| {
@@ -51,29 +52,33 @@ pub fn configure(project: &Project, key: &str, value: &str) -> Result<Setting> {
             "change sprag's settings",
             &format!("sprag config {key} {}", text::shell_quote(&shown.unwrap_or_default())),
         )?;
-        project.repo.write(CONFIG_PATH, &format!("{mark}{edited}"))?;
+        edit.write(CONFIG_PATH, &format!("{mark}{edited}"))?;
     }
+
     if let Some(url) = config.brain.remote.as_ref().filter(|_| key == "brain.remote") {
         notes::trust_brain_remote(project, url)?;
     }
     if config.layout == Layout::ByStatus && project.config.layout != Layout::ByStatus {
-        let refiling = Project::new(
+        refiling = Project::new(
             project.repo.clone(),
             config.clone(),
             project.caller.clone(),
             Box::new(Silent),
         );
-        sort_into_folders(&refiling, &lock)?;
+        edit.project = &refiling;
+        sort_into_folders(&mut edit)?;
     }
+    edit.commit()?;
     Ok(Setting { key: key.to_owned(), value: look_up(&config, key)? })
 }
 
-fn sort_into_folders(project: &Project, lock: &Lock) -> Result<()> {
+fn sort_into_folders(edit: &mut Edit<'_>) -> Result<()> {
+    let project = edit.project;
     for folder in STATUS_FOLDERS {
-        project.repo.create(&format!("{}/{folder}/.gitkeep", project.config.paths.work), "")?;
+        edit.create(&format!("{}/{folder}/.gitkeep", project.config.paths.work), "")?;
     }
     let items = project.checked_catalog()?.summaries(Selection::All)?;
-    claims::refile_all(project, lock, &items.into_iter().map(|item| item.id).collect::<Vec<_>>())
+    claims::refile_all(edit, &items.into_iter().map(|item| item.id).collect::<Vec<_>>())
 }
 
 fn look_up(config: &Config, key: &str) -> Result<Value> {

@@ -15,6 +15,7 @@ use crate::brain::lines::inert;
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 use crate::store::{text, time};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -49,17 +50,22 @@ struct Stored {
 
 impl Change {
     /// Leaves the change for the next rewrite of the index, and returns the path of its file.
-    pub fn postpone(&self, repo: &Repo, layout: &Layout, now: jiff::Timestamp) -> Result<String> {
+    pub fn postpone(
+        &self,
+        transaction: &mut Transaction,
+        layout: &Layout,
+        now: jiff::Timestamp,
+    ) -> Result<String> {
         let moment = time::stamp(now).replace(|c: char| !c.is_ascii_digit(), "");
         // The count keeps the order of changes that were made in one tick of the clock.
-        let count = markdown_under(repo, &layout.path(PENDING)).len();
+        let count = markdown_under(transaction.repo(), &layout.path(PENDING)).len();
         let path = layout
             .path(&format!("{PENDING}/{moment:0<17}-{count:03}-{}.md", text::random_suffix()));
         let fields = serde_json::to_value(Stored { version: super::VERSION, change: self.clone() })
             .unwrap_or_default();
         let body =
             "`sprag brain maintain` moves this into INDEX-MASTER.md. It is in force already.\n";
-        repo.write(&path, Document::compose(&path, &fields, body)?.text())?;
+        transaction.write(&path, Document::compose(&path, &fields, body)?.text())?;
         Ok(path)
     }
 }

@@ -21,6 +21,7 @@ use super::lines::comment;
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::files;
 use crate::store::repo::Repo;
+use crate::store::transaction::Transaction;
 
 const VERSION: u32 = 1;
 /// An index grows with the brain, so it may be larger than any one document.
@@ -206,7 +207,7 @@ impl Indexes {
     }
 
     /// Writes the files that differ, and returns their paths. The pending changes are then spent.
-    pub fn save(&mut self, repo: &Repo, today: &str) -> Result<Vec<String>> {
+    pub fn save(&mut self, transaction: &mut Transaction, today: &str) -> Result<Vec<String>> {
         if let Some(hazard) = &self.hazard {
             return Err(hazard.clone().into());
         }
@@ -217,18 +218,18 @@ impl Indexes {
             if original == Some(&file.render()) {
                 continue;
             }
-            if read_text(repo, &file.path)?.as_ref() != original {
+            if read_text(transaction.repo(), &file.path)?.as_ref() != original {
                 let message = format!("{} was edited while sprag was rewriting it", file.path);
                 return Err(
                     Error::refused(Code::Changed, message).hint("run `sprag brain maintain`")
                 );
             }
             file.set_header("updated", today);
-            repo.write(&file.path, &file.render())?;
+            transaction.write(&file.path, &file.render())?;
             written.push(file.path.clone());
         }
         for path in self.pending.drain(..) {
-            files::remove(&repo.contained(&path)?)?;
+            transaction.remove(&path)?;
         }
         Ok(written)
     }

@@ -72,6 +72,13 @@ impl SectionRule {
         self.heading.split('|').next().unwrap_or_default().trim_start_matches('#').trim()
     }
 
+    /// Whether it names a part of the Closure section, in whichever document.
+    pub fn names_closure_heading(&self) -> bool {
+        [DONE_HEADING, LEARNED_HEADING, "Closure"]
+            .iter()
+            .any(|heading| heading.eq_ignore_ascii_case(self.title()))
+    }
+
     pub fn reads_closure(&self) -> bool {
         self.source == Source::WorkFile
             && [DONE_HEADING, LEARNED_HEADING].contains(&self.heading.as_str())

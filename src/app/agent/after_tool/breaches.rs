@@ -61,7 +61,11 @@ fn expected_records_digest(project: &Project, item: &Item) -> Option<String> {
     let committed =
         committed_text(project, item.path()).and_then(|t| Item::parse(item.path(), t).ok());
     if committed.is_some_and(|committed| committed.records_digest() == digest) {
-        item.seal(&project.repo);
+        // If the lock is busy, a later call seals it.
+        if let Ok(mut edit) = project.begin_edit() {
+            item.seal(&mut edit);
+            let _ = edit.commit();
+        }
         return None;
     }
     sealed.pop()

@@ -146,5 +146,6 @@ fn changed_file_complaints(project: &Project, item: &Item) -> Result<Option<Erro
     };
     let mut gate = gates::gate_at_hand(project, item, at)?;
     gate.criteria.retain(|v| !v.passed && (v.name == PATHS || guards_tests(&v.name)));
-    Ok((!gate.criteria.is_empty()).then(|| gates::refusal(item, at, &gate, "check")))
+    Ok((!gate.criteria.is_empty())
+        .then(|| gates::refusal(item, at, &gate, &format!("check {}", item.id))))
 }

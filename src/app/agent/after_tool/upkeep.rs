@@ -30,7 +30,9 @@ pub fn follow_edit(project: &Project, path: &str, aftermath: &mut Aftermath) -> 
     let Ok(item) = Item::from_document(document) else { return Ok(()) };
     renew_stamp(project, path)?;
     if item.status() == Status::Complete && gates::breach_verdicts(project, &item).is_empty() {
-        return items::end_documents(project, &item);
+        let mut edit = project.begin_edit()?;
+        items::end_documents(&mut edit, &item)?;
+        return edit.commit();
     }
     follow_hand_move(project, item, aftermath)
 }
@@ -48,11 +50,11 @@ fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) ->
     if from == target || !item.is_open() {
         return Ok(());
     }
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, &item.id)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, &item.id)?;
     item.doc.set("current_node", from.as_str())?;
-    claims::save(project, &lock, &mut item)?;
-    drop(lock);
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
     match moves::enter(project, &item.id, &target, Some("`current_node` was edited by hand")) {
         Ok(moved) => aftermath.moves.push(moved),
         Err(error) => {
@@ -70,17 +72,23 @@ fn follow_approval(project: &Project, document: &Document) -> Result<Option<Erro
         if kind == "adr" { ("accepted", "proposed") } else { ("approved", "draft") };
     let problem = match approval::standing(&item, &kind, document) {
         Standing::Holds(_) if document.field("status").is_none_or(|s| s == unapproved) => {
-            return items::set_document_status(project, &document.path, approved).map(|()| None);
+            return set_status(project, &document.path, approved).map(|()| None);
         }
         Standing::Outdated(_) if guard::says_approved(document) => {
             "has changed since it was approved"
         }
         _ => return Ok(None),
     };
-    items::set_document_status(project, &document.path, unapproved)?;
+    set_status(project, &document.path, unapproved)?;
     let message = format!("{} {problem}, so its status is {unapproved} again", document.path);
     let hint = format!("undo the change, or have it approved again: `sprag approve {}`", item.id);
     Ok(Some(Error::refused(Code::ApprovalLapsed, message).hint(hint)))
+}
+
+fn set_status(project: &Project, path: &str, status: &str) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    items::set_document_status(&mut edit, path, status)?;
+    edit.commit()
 }
 
 /// Renews `last_updated` in one of sprag's documents that has it.
@@ -96,5 +104,7 @@ fn renew_stamp(project: &Project, path: &str) -> Result<()> {
     }
     let original = document.text().to_owned();
     document.set("last_updated", time::stamp(project.now()))?;
-    document.save(&project.repo, &original)
+    let mut edit = project.begin_edit()?;
+    document.save(&mut edit, &original)?;
+    edit.commit()
 }

@@ -203,8 +203,7 @@ impl Guard<'_> {
 /// Whether the gate ahead would refuse a change to the tests that failed.
 fn freezes_tests(item: &Item, at: Position<'_>) -> bool {
     let (history, waivers) = (item.history(), item.waivers_in_force());
-    let standing = at.standing(&history).into_iter().map(|(_, criterion)| criterion);
-    at.phase().criteria.iter().chain(standing).any(|criterion| {
+    at.criteria(&history).any(|criterion| {
         criterion.wants_tests(Want::Unchanged)
             && !waivers.iter().any(|waiver| waiver.criterion == criterion.name)
     })

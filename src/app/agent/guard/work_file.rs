@@ -4,8 +4,8 @@ use super::attempt::Effect;
 use super::{Edit, Guard};
 use crate::app::agent::hand_move::expect_hand_move;
 use crate::app::gates::{self, GateFacts};
-use crate::app::{claims, items, moves};
-use crate::cycle::position::Position;
+use crate::app::{claims, items};
+use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::text;
 use crate::work::fields::Status;
@@ -170,7 +170,7 @@ impl Guard<'_> {
         claims::require_access(project, before)?;
         let target = Position::named(here.route, target).map_err(as_denial)?;
         if target.order() > here.order() {
-            moves::refuse_skipping(before, here, target)?;
+            position::refuse_skipping(before, here, target)?;
             // The same edit may fill what the gate asks for.
             let mut edited = after.clone();
             edited.doc.set("current_node", here.node().name.as_str())?;
@@ -178,7 +178,12 @@ impl Guard<'_> {
             for phase in phases.take_while(|phase| phase.order() < target.order()) {
                 let gate = gates::gate_at_hand(project, &edited, phase)?;
                 if !gate.passed {
-                    return Err(gates::refusal(before, phase, &gate, "next"));
+                    return Err(gates::refusal(
+                        before,
+                        phase,
+                        &gate,
+                        &format!("next {}", before.id),
+                    ));
                 }
             }
         }

@@ -64,7 +64,7 @@ fn store_thought(project: &Project, request: &MemoryRequest) -> Result<()> {
     let (layout, date) = (Notes::of(project).layout(), time::date(project.now()));
     let content = secrets::mask(request.prompt.trim()).into_owned();
     let new = StoredThought::new(content, request.facts());
-    let _lock = project.lock()?;
+    let mut edit = project.begin_edit()?;
     let load = |id: &String| StoredThought::load(&project.repo, &layout, id);
     let mut replaced = Vec::new();
     for id in request.refines.iter().chain(request.consolidates.iter().flatten()) {
@@ -76,13 +76,14 @@ fn store_thought(project: &Project, request: &MemoryRequest) -> Result<()> {
     }
     // The new one is written first, so that a repeat completes a request that was cut short.
     if load(&new.id).is_none() {
-        new.save(&project.repo, &layout, &date)?;
+        new.save(&mut edit, &layout, &date)?;
     }
-    replaced.iter().try_for_each(|old| old.save(&project.repo, &layout, &date))?;
+    replaced.iter().try_for_each(|old| old.save(&mut edit, &layout, &date))?;
     for mut old in request.corrects().iter().filter_map(load) {
         old.facts.corrected = true;
-        old.save(&project.repo, &layout, &date)?;
+        old.save(&mut edit, &layout, &date)?;
     }
+    edit.commit()?;
     Notes::of(project).mark_changed();
     Ok(())
 }

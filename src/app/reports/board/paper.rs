@@ -58,11 +58,12 @@ pub fn replace_document_body(
     was: &str,
     body: &str,
 ) -> Result<()> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, name)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, name)?;
     if path == item.path() {
         replace_body(&mut item.doc, was, body)?;
-        return claims::save(project, &lock, &mut item);
+        claims::save(&mut edit, &mut item)?;
+        return edit.commit();
     }
     let mut documents = papers_for(project, &item).into_iter().map(|paper| paper.document);
     let mut document = documents.find(|document| document.path == path).ok_or_else(|| {
@@ -70,7 +71,8 @@ pub fn replace_document_body(
     })?;
     let original = document.text().to_owned();
     replace_body(&mut document, was, body)?;
-    document.save(&project.repo, &original)
+    document.save(&mut edit, &original)?;
+    edit.commit()
 }
 
 fn replace_body(document: &mut Document, was: &str, body: &str) -> Result<()> {

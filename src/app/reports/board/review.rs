@@ -183,10 +183,11 @@ fn kept_notes(project: &Project) -> Kept {
 
 /// Takes a note's retirement out of the inbox, on this machine.
 pub fn keep_note(project: &Project, id: &str) -> Result<()> {
-    let _lock = project.lock()?;
+    let mut edit = project.begin_edit()?;
     let mut notes = kept_notes(project).notes;
     notes.insert(id.to_owned());
-    state::write(&project.repo.shared_dir(), KEPT_FILE, &Kept { version: 1, notes })
+    edit.write_state(&project.repo.shared_dir(), KEPT_FILE, &Kept { version: 1, notes })?;
+    edit.commit()
 }
 
 fn is_approval(waiting: &Waiting) -> bool {

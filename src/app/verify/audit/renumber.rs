@@ -8,12 +8,11 @@ use serde_json::json;
 use super::mentions::{self, Witness};
 use super::{Fixed, RENUMBERED_FROM};
 use crate::app::items;
-use crate::app::project::Project;
+use crate::app::project::{Edit, Project};
 use crate::app::verify::past::{document_folders, is_item_path};
 use crate::cycle::{approval, position};
 use crate::error::Result;
 use crate::store::document::Document;
-use crate::store::lock::Lock;
 use crate::store::{globs, scan, state, text};
 use crate::work::claims::Claim;
 use crate::work::fields;
@@ -39,7 +38,7 @@ impl Renumbering<'_> {
 }
 
 pub fn renumber_collisions(project: &Project) -> Result<Vec<Fixed>> {
-    let lock = project.lock()?;
+    let mut edit = project.begin_edit()?;
     let catalog = project.checked_catalog()?;
     let mut counts: HashMap<String, usize> = HashMap::new();
     catalog.ids()?.iter().for_each(|id| *counts.entry(fields::key(id)).or_default() += 1);
@@ -51,10 +50,11 @@ pub fn renumber_collisions(project: &Project) -> Result<Vec<Fixed>> {
         while let Some(mut holders) = different_holders(project, key)? {
             holders.sort_by_key(|item| (item.created_at(), item.path().to_owned()));
             let Some((latest, rivals)) = holders.split_last() else { break };
-            fixed.extend(renumber(project, &lock, latest, rivals.iter().collect())?);
+            fixed.extend(renumber(&mut edit, latest, rivals.iter().collect())?);
             catalog.invalidate();
         }
     }
+    edit.commit()?;
     Ok(fixed)
 }
 
@@ -74,18 +74,14 @@ fn different_holders(project: &Project, id: &str) -> Result<Option<Vec<Item>>> {
 
 /// The work file is written last and the number is kept meanwhile, so a second run completes
 /// one that was cut short.
-fn renumber(
-    project: &Project,
-    _lock: &Lock,
-    item: &Item,
-    rivals: Vec<&Item>,
-) -> Result<Vec<Fixed>> {
+fn renumber(edit: &mut Edit<'_>, item: &Item, rivals: Vec<&Item>) -> Result<Vec<Fixed>> {
+    let project = edit.project;
     let (local, memo) =
         (project.repo.local_dir(), format!("renumbering/{}.json", text::digest(item.path())));
     let kept =
         state::read::<String>(&local, &memo).filter(|id| fields::is_valid_id(id) && *id != item.id);
-    let new_id = kept.map_or_else(|| next_number_like(project, &item.id), Ok)?;
-    state::write(&local, &memo, &new_id)?;
+    let new_id = kept.map_or_else(|| next_number_like(edit, &item.id), Ok)?;
+    edit.write_state(&local, &memo, &new_id)?;
     let change = Renumbering { item, new_id, rivals };
     let record = |path: String, message: String| Fixed {
         kind: "duplicate-id".into(),
@@ -94,16 +90,17 @@ fn renumber(
         message,
     };
     let mut fixed = Vec::new();
-    for path in rewrite_references(project, &change)? {
+    for path in rewrite_references(edit, &change)? {
         fixed.push(record(path, format!("now names {} for {}", change.new_id, item.id)));
     }
-    let path = rewrite_item(project, &change)?;
+    let path = rewrite_item(edit, &change)?;
     fixed.insert(0, record(path, format!("renumbered {} to {}", item.id, change.new_id)));
-    state::remove(&local, &memo).map(|()| fixed)
+    edit.remove_state(&local, &memo).map(|()| fixed)
 }
 
-fn next_number_like(project: &Project, id: &str) -> Result<String> {
-    items::next_numbered_id(project, numbered_prefix(id).unwrap_or(&project.config.id_prefix))
+fn next_number_like(edit: &mut Edit<'_>, id: &str) -> Result<String> {
+    let project = edit.project;
+    items::next_numbered_id(edit, numbered_prefix(id).unwrap_or(&project.config.id_prefix))
 }
 
 /// Whether a file is one that the item links, or lies in a folder of the item's own.
@@ -115,7 +112,8 @@ fn is_document_of(item: &Item, path: &str) -> bool {
 }
 
 /// Rewrites every other document that means this item, and returns their paths.
-fn rewrite_references(project: &Project, change: &Renumbering<'_>) -> Result<Vec<String>> {
+fn rewrite_references(edit: &mut Edit<'_>, change: &Renumbering<'_>) -> Result<Vec<String>> {
+    let project = edit.project;
     let Renumbering { item, rivals, .. } = change;
     let folders =
         document_folders(&project.config.paths).into_iter().chain([&*project.config.paths.brain]);
@@ -147,14 +145,14 @@ fn rewrite_references(project: &Project, change: &Renumbering<'_>) -> Result<Vec
             }
         };
         if after != before {
-            project.repo.write(&path, &after)?;
+            edit.write(&path, &after)?;
         }
         let is_all_its_own = after == whole && !is_item_path(&project.config.paths, &path);
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
         let target =
             if is_all_its_own { format!("{folder}/{}", change.apply(name)) } else { path.clone() };
         if target != path {
-            project.repo.rename(&path, &target)?;
+            edit.rename(&path, &target)?;
         }
         rewritten.extend((after != before || target != path).then_some(target));
     }
@@ -162,7 +160,8 @@ fn rewrite_references(project: &Project, change: &Renumbering<'_>) -> Result<Vec
 }
 
 /// Rewrites and moves the work file, and returns its new path.
-fn rewrite_item(project: &Project, change: &Renumbering<'_>) -> Result<String> {
+fn rewrite_item(edit: &mut Edit<'_>, change: &Renumbering<'_>) -> Result<String> {
+    let project = edit.project;
     let (old, path) = (change.item, change.apply(change.item.path()));
     let mut new = Item::parse(old.path(), change.apply(old.doc.text()))?;
     // Tests and code keep their names.
@@ -174,21 +173,24 @@ fn rewrite_item(project: &Project, change: &Renumbering<'_>) -> Result<String> {
     new.doc.set("id", change.new_id.as_str())?;
     new.doc.set(RENUMBERED_FROM, old.id.as_str())?;
     carry_approvals(project, old, &mut new)?;
-    new.doc.save(&project.repo, old.doc.text())?;
+    new.doc.save(edit, old.doc.text())?;
     let (folder, name) = old.path().rsplit_once('/').unwrap_or_default();
     let renamed = format!("{folder}/{}", change.apply(name));
     if renamed != old.path() {
-        project.repo.rename(old.path(), &renamed)?;
+        edit.rename(old.path(), &renamed)?;
     }
     let path = match own_folder(old) {
-        Some(folder) => project.repo.rename(folder, &change.apply(folder)).map(|()| path)?,
+        Some(folder) => edit.rename(folder, &change.apply(folder)).map(|()| path)?,
         None => renamed,
     };
     if let Some(claim) =
         project.claims().stored.get(&old.id).filter(|claim| claim.path == old.path())
     {
-        project.claims().stored.put(&Claim { id: new.id.clone(), path: path.clone(), ..claim })?;
-        project.claims().stored.remove(&old.id)?;
+        project
+            .claims()
+            .stored
+            .put(edit, &Claim { id: new.id.clone(), path: path.clone(), ..claim })?;
+        project.claims().stored.remove(edit, &old.id)?;
     }
     Ok(path)
 }

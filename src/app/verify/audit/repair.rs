@@ -25,8 +25,8 @@ pub enum Repair {
 
 /// Makes one repair, and says what it did.
 pub fn make_repair(project: &Project, id: &str, repair: &Repair) -> Result<String> {
-    let lock = project.lock()?;
-    let mut item = claims::find_locked(project, &lock, id)?;
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, id)?;
     let done = match repair {
         Repair::Mirror => {
             item.mirror_position()?;
@@ -41,19 +41,23 @@ pub fn make_repair(project: &Project, id: &str, repair: &Repair) -> Result<Strin
             "set `closed` from its history".to_owned()
         }
         Repair::Conclude(path, status) => {
-            items::set_document_status(project, path, status)?;
+            items::set_document_status(&mut edit, path, status)?;
+            edit.commit()?;
             return Ok(format!("set the document's status to {status}"));
         }
         Repair::Summary => {
-            drop(lock);
+            edit.commit()?;
             return write_missing_summary(project, &item);
         }
         Repair::Refile => {
-            claims::refile(project, &lock, &mut item)?;
+            claims::refile(&mut edit, &mut item)?;
+            edit.commit()?;
             return Ok(format!("moved to {}", item.path()));
         }
     };
-    claims::save(project, &lock, &mut item).map(|()| done)
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()?;
+    Ok(done)
 }
 
 fn write_missing_summary(project: &Project, item: &Item) -> Result<String> {

@@ -1,6 +1,8 @@
 //! Judges one phase's exit. Every criterion is tried, so one refusal lists all that is left, and
 //! one that cannot be evaluated is unmet.
 
+mod judgement;
+
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -21,6 +23,8 @@ use crate::store::tree::Changes;
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
 use crate::work::records::FrozenTests;
+
+pub use self::judgement::{Judgement, Pass};
 
 /// What a gate needs to know of the world beyond the item and the tree.
 pub trait Facts {
@@ -60,6 +64,8 @@ pub struct Inspection<'a> {
     pub position: Position<'a>,
     pub(super) commands: Commands<'a>,
     pub(super) findings: RefCell<Gate>,
+    /// The tests as they stand, if this gate has seen them fail.
+    frozen: RefCell<Option<FrozenTests>>,
     changes: OnceCell<Result<Rc<Changes>>>,
     delta: OnceCell<TestDelta>,
     plan: OnceCell<PlanTerms>,
@@ -84,6 +90,7 @@ impl<'a> Inspection<'a> {
             position,
             commands,
             findings,
+            frozen: RefCell::default(),
             changes,
             delta,
             plan,
@@ -125,6 +132,12 @@ impl<'a> Inspection<'a> {
         }
         let findings = self.findings.replace(Gate::of(Vec::new()));
         Gate { passed: criteria.iter().all(|verdict| verdict.passed), criteria, ..findings }
+    }
+
+    /// The gate, in the form from which a move can get its [`Pass`].
+    pub fn judge_exit(&self) -> Judgement {
+        let gate = self.gate();
+        Judgement::new(gate, self.frozen.take())
     }
 
     /// One criterion of `node`, with the item's waivers applied.
@@ -200,8 +213,8 @@ impl<'a> Inspection<'a> {
     pub fn work_hash(&self) -> Result<String> {
         let changes = self.changes()?;
         let is_prose = |path: &str| {
-            super::scope::FileKind::of(&self.workspace.config.paths, path)
-                == super::scope::FileKind::Docs
+            crate::cycle::scope::FileKind::of(&self.workspace.config.paths, path)
+                == crate::cycle::scope::FileKind::Docs
         };
         let work: Vec<_> = changes
             .iter()
@@ -223,6 +236,6 @@ impl<'a> Inspection<'a> {
     }
 
     pub(super) fn freeze(&self, tests: FrozenTests) {
-        self.findings.borrow_mut().frozen = Some(tests);
+        self.frozen.replace(Some(tests));
     }
 }

@@ -1,0 +1,156 @@
+//! Makes several writes all or nothing.
+//!
+//! A [`Transaction`] holds the write lock. Before each of its writes, what that replaces goes into
+//! the [`journal`]. Committing deletes the journal, and rolling back plays it backwards. A journal
+//! that outlives its process is played backwards by whoever next takes the lock.
+
+mod entry;
+mod journal;
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use self::entry::{Entry, Place};
+use self::journal::Journal;
+use super::lock::Lock;
+use super::repo::Repo;
+use super::{fail_point, files, state, text};
+use crate::error::Result;
+
+/// It must end in [`Self::commit`] or [`Self::roll_back`]. One that is only dropped counts as a
+/// crash, and is undone by the next.
+pub struct Transaction {
+    repo: Repo,
+    /// Declared before the lock, so that it is closed first.
+    journal: Journal,
+    lock: Lock,
+    /// What was done about a transaction that a dead process had left unfinished.
+    pub recovered: Option<String>,
+}
+
+impl Transaction {
+    /// Waits up to `patience` for the write lock, which is not re-entrant.
+    pub fn begin(repo: &Repo, patience: Duration) -> Result<Self> {
+        let lock = Lock::for_writing(repo, patience)?;
+        let recovered = match Journal::left_behind(repo)? {
+            Some(mut journal) => journal.play_backwards()?,
+            None => None,
+        };
+        Ok(Self { repo: repo.clone(), journal: Journal::new(repo), lock, recovered })
+    }
+
+    /// Whether a transaction is under way in this worktree, or was cut short.
+    pub fn is_pending(repo: &Repo) -> bool {
+        journal::path(repo).exists()
+    }
+
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    /// Whether files may have changed while it began, so that what was read before is old.
+    pub fn follows_other_writes(&self) -> bool {
+        self.lock.was_awaited || self.recovered.is_some()
+    }
+
+    pub fn has_written(&self) -> bool {
+        !self.journal.is_empty()
+    }
+
+    /// Writes a text file of the project.
+    pub fn write(&mut self, path: &str, text: &str) -> Result<()> {
+        let full = self.repo.contained(path)?;
+        let entry = Entry::write(Place::Project(path.to_owned()), &full, Some(text.as_bytes()));
+        self.perform(entry, |repo| repo.write(path, text))
+    }
+
+    /// Writes a file only where there is none, and says whether it did.
+    pub fn create(&mut self, path: &str, text: &str) -> Result<bool> {
+        let is_absent = self.repo.path(path).symlink_metadata().is_err();
+        if is_absent {
+            self.write(path, text)?;
+        }
+        Ok(is_absent)
+    }
+
+    /// Moves a file or folder of the project. It never replaces anything.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        let entry = Entry::Move { from: from.to_owned(), to: to.to_owned() };
+        self.perform(Some(entry), |repo| repo.rename(from, to))
+    }
+
+    /// Deletes a file of the project, of any kind of content.
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        let full = self.repo.contained(path)?;
+        self.replace(path, None, || files::remove(&full))
+    }
+
+    /// Has `write` give a file of the project the content `after`, or delete it. The old file is
+    /// copied aside first, so it comes back with its bytes and mode.
+    pub fn replace(
+        &mut self,
+        path: &str,
+        after: Option<&[u8]>,
+        write: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let copy = self.journal.copy_aside(path)?;
+        let after = after.map(text::digest);
+        self.journal.add(Entry::Replace { path: path.to_owned(), copy, after });
+        write()
+    }
+
+    /// As [`Self::replace`], for a program whose results are known only once it has run. It must
+    /// change all of `paths` or none. A crash while it runs leaves its changes in place.
+    pub fn replace_by(&mut self, paths: &[String], run: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mut copies = Vec::new();
+        for path in paths {
+            copies.push(self.journal.copy_aside(path)?);
+        }
+        run()?;
+        for (path, copy) in paths.iter().zip(copies) {
+            let after = std::fs::read(self.repo.path(path)).ok().map(text::digest);
+            self.journal.add(Entry::Replace { path: path.clone(), copy, after });
+        }
+        Ok(())
+    }
+
+    /// As [`state::write`]. `folder` is the worktree's local folder or the shared one.
+    pub fn write_state(&mut self, folder: &Path, name: &str, value: &impl Serialize) -> Result<()> {
+        let bytes = state::encode(name, value)?;
+        let place = Place::of_state(&self.repo, folder, name);
+        let entry = Entry::write(place, &folder.join(name), Some(&bytes));
+        self.perform(entry, |_| state::write(folder, name, value))
+    }
+
+    /// As [`state::remove`].
+    pub fn remove_state(&mut self, folder: &Path, name: &str) -> Result<()> {
+        let place = Place::of_state(&self.repo, folder, name);
+        let entry = Entry::write(place, &folder.join(name), None);
+        self.perform(entry, |_| state::remove(folder, name))
+    }
+
+    /// Makes an atomic write. One that fails has changed nothing, so its entry is taken back.
+    fn perform(
+        &mut self,
+        entry: Option<Entry>,
+        write: impl FnOnce(&Repo) -> Result<()>,
+    ) -> Result<()> {
+        let Some(entry) = entry else { return write(&self.repo) };
+        self.journal.add(entry);
+        write(&self.repo).inspect_err(|_| self.journal.withdraw_last())
+    }
+
+    /// Makes the writes so far stand.
+    pub fn commit(&mut self) -> Result<()> {
+        // A test may kill the process here. There is no write for it to fail.
+        let _ = fail_point::reach();
+        self.journal.discard()
+    }
+
+    /// Undoes the writes since the last commit, and says what a person should know of that.
+    pub fn roll_back(&mut self) -> Result<Option<String>> {
+        self.journal.play_backwards()
+    }
+}
