@@ -30,7 +30,7 @@ impl App {
         let value = typed(key, value, &look_up(&self.config, key)?);
         let lock = self.lock()?;
         let source = self.repo.read(CONFIG_PATH)?.unwrap_or_default();
-        let (mark, source) = source.split_at(if source.starts_with('\u{feff}') { 3 } else { 0 });
+        let (mark, source) = text::split_bom(&source);
         let located = |fault: yaml::Fault| {
             Problem::unreadable(CONFIG_PATH, text::line_at(source, fault.offset), fault.message)
         };

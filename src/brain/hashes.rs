@@ -8,7 +8,7 @@ use super::layout::{HASHES, Layout};
 use super::note::Note;
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
-use crate::store::text::{digest, newline_of};
+use crate::store::text::{digest, newline_of, without_bom};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,7 +59,7 @@ impl Hashes {
     pub fn load(repo: &Repo, layout: &Layout) -> Self {
         let path = layout.path(HASHES);
         let read = repo.read(&path).and_then(|original| {
-            let json = original.as_deref().unwrap_or("{}").trim_start_matches('\u{FEFF}');
+            let json = without_bom(original.as_deref().unwrap_or("{}"));
             let records: BTreeMap<String, Record> =
                 serde_json::from_str(json).map_err(|cause| {
                     Problem::unreadable(
@@ -141,10 +141,7 @@ impl Hashes {
 /// changed a record ours stands, which at worst has `brain maintain` look at that note again.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
     let read = |text: &str| {
-        serde_json::from_str::<BTreeMap<String, serde_json::Value>>(
-            text.trim_start_matches('\u{FEFF}'),
-        )
-        .ok()
+        serde_json::from_str::<BTreeMap<String, serde_json::Value>>(without_bom(text)).ok()
     };
     let (base, mut merged, theirs) = (read(base).unwrap_or_default(), read(ours)?, read(theirs)?);
     merged.retain(|path, record| theirs.contains_key(path) || base.get(path) != Some(record));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lines::heading;
 use crate::error::Problem;
 use crate::store::document::Document;
-use crate::store::text::line_at;
+use crate::store::text::{line_at, without_bom};
 
 #[derive(Debug)]
 pub struct Field {
@@ -57,7 +57,7 @@ impl Header {
 
     /// Reads a title or a comment if that is what comes next, and returns where it ends.
     fn read_next(&mut self, text: &str) -> Option<usize> {
-        let rest = text[self.body_start..].trim_start_matches('\u{FEFF}').trim_start();
+        let rest = without_bom(&text[self.body_start..]).trim_start();
         let start = text.len() - rest.len();
         if let Some(inside) = rest.strip_prefix("<!--") {
             let inside = &inside[..inside.find("-->")?];

@@ -46,8 +46,7 @@ impl Template {
                 .find(|(known, _)| *known == name)
                 .map(|(_, source)| (*source).to_owned())
         };
-        let source =
-            repo.read(&path)?.map(|source| source.trim_start_matches('\u{feff}').to_owned());
+        let source = repo.read(&path)?.map(|source| text::without_bom(&source).to_owned());
         Ok(source.or_else(built_in).map(|source| Self { path, source }))
     }
 

@@ -19,7 +19,7 @@ pub struct Event {
 impl Event {
     pub fn parse(name: Option<&str>, bytes: &[u8]) -> Result<Self, String> {
         let source = String::from_utf8_lossy(bytes);
-        let source = source.trim_start_matches('\u{feff}');
+        let source = text::without_bom(&source);
         let payload: Value = serde_json::from_str(source)
             .or_else(|_| serde_json::from_str(&without_surrogates(source)))
             .map_err(|cause| format!("the event is not JSON: {cause}"))?;

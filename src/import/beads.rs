@@ -31,7 +31,7 @@ const NOT_WORK: [&str; 7] =
 fn read(path: &Path, shown: &str) -> Result<Source> {
     // Bytes, so that one line that is not UTF-8 costs one record.
     let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let lines = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|&b| b == b'\n');
+    let lines = text::bytes_without_bom(&bytes).split(|&b| b == b'\n');
     let mut source = Source::default();
     for (line, json) in (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, l)| !l.is_empty()) {
         let mut fields = match serde_json::from_slice(json) {

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use self::record::Source;
 use crate::error::{Error, Problem, Result};
 use crate::store::files;
+use crate::store::text::split_bom;
 
 pub const FORMATS: &[Format] = &[beads::FORMAT, backlog::FORMAT, taskmaster::FORMAT];
 
@@ -60,9 +61,11 @@ impl Format {
 }
 
 fn read_whole(path: &Path, shown: &str) -> Result<String> {
-    let text = files::read_text_within(path, shown, MAX_SOURCE_BYTES)?
+    let mut text = files::read_text_within(path, shown, MAX_SOURCE_BYTES)?
         .ok_or_else(|| Problem::unreadable(shown, 1, "is gone"))?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    // In place, since the file may be very large.
+    text.drain(..split_bom(&text).0.len());
+    Ok(text)
 }
 
 /// What serde says of bad JSON, less its position, which the problem carries.

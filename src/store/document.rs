@@ -10,8 +10,6 @@ use super::repo::Repo;
 use super::{text, yaml};
 use crate::error::{Error, Problem, Result};
 
-const BOM: char = '\u{feff}';
-
 #[derive(Debug, Clone)]
 pub struct Document {
     pub path: String,
@@ -171,7 +169,7 @@ impl Document {
 
 /// The front matter's range and the start of the body.
 fn split(path: &str, text: &str) -> Result<(Option<Range<usize>>, usize), Problem> {
-    let start = if text.starts_with(BOM) { BOM.len_utf8() } else { 0 };
+    let start = text::split_bom(text).0.len();
     let mut lines = text[start..].split_inclusive('\n').scan(start, |next, line| {
         let offset = *next;
         *next += line.len();

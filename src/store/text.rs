@@ -1,4 +1,8 @@
-//! Small text jobs that every part shares: slugs, ID suffixes, hashes, clipping and suggestions.
+//! Small text jobs that every part shares: slugs, ID suffixes, hashes, clipping, suggestions, line
+//! ends and the byte order mark.
+
+/// The byte order mark, which some editors on Windows put at the start of a UTF-8 file.
+pub const BOM: char = '\u{feff}';
 
 const MAX_SLUG_BYTES: usize = 48;
 const CROCKFORD: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -75,6 +79,21 @@ pub fn newline_of(text: &str) -> &'static str {
     }
 }
 
+/// `text` without a byte order mark at its start.
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches(BOM)
+}
+
+/// As [`without_bom`], for bytes that may not all be UTF-8.
+pub fn bytes_without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM.to_string().as_bytes()).unwrap_or(bytes)
+}
+
+/// The byte order mark, or `""`, and the text after it. An editor writes the mark back.
+pub fn split_bom(text: &str) -> (&str, &str) {
+    text.split_at(text.len() - without_bom(text).len())
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = prefix(word, 100).to_lowercase();
@@ -133,6 +152,19 @@ mod tests {
         assert_eq!(slug("../../etc/passwd"), "etc-passwd");
         assert_eq!(slug("???"), "");
         assert!(slug(&"登".repeat(100)).len() <= MAX_SLUG_BYTES);
+    }
+
+    #[test]
+    fn a_byte_order_mark_counts_only_at_the_start() {
+        for (text, mark, rest) in [
+            ("", "", ""),
+            ("é", "", "é"),
+            ("\u{feff}é", "\u{feff}", "é"),
+            ("é\u{feff}", "", "é\u{feff}"),
+        ] {
+            assert_eq!(split_bom(text), (mark, rest));
+            assert_eq!(bytes_without_bom(text.as_bytes()), rest.as_bytes());
+        }
     }
 
     #[test]

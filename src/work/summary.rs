@@ -3,6 +3,7 @@
 use super::fields::{self, Priority, Status};
 use super::item::Item;
 use crate::error::Problem;
+use crate::store::text::without_bom;
 
 /// An item's place in the graph.
 #[derive(Debug, Clone)]
@@ -162,7 +163,7 @@ impl Reading {
                 // `work-log.md` with no front matter is somebody's notes, not a broken item.
                 let is_notes =
                     path.rsplit('/').next().is_some_and(|name| name.starts_with("work-"))
-                        && !text.trim_start_matches('\u{feff}').starts_with("---");
+                        && !without_bom(&text).starts_with("---");
                 if is_notes {
                     return Self::default();
                 }

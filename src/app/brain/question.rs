@@ -10,6 +10,7 @@ use crate::brain::layout::HANDOFF;
 use crate::brain::lines::{gist, inert, items_under};
 use crate::error::{Error, Result};
 use crate::store::files;
+use crate::store::text::without_bom;
 
 impl App {
     pub fn questions(&self) -> Result<Vec<Question>> {
@@ -44,8 +45,7 @@ impl App {
             Error::input("no-handoff", format!("there is no {shown}"))
                 .hint("give its path: `sprag brain question seed FILE`")
         })?;
-        let listed =
-            items_under(text.trim_start_matches('\u{FEFF}'), |name| name.contains("openquestion"));
+        let listed = items_under(without_bom(&text), |name| name.contains("openquestion"));
         if listed.is_empty() {
             self.warn(format!("{shown} lists nothing under a heading `Open Questions`"));
         }

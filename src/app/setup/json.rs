@@ -22,7 +22,7 @@ pub enum Step<'a> {
 
 pub struct Settings {
     path: String,
-    mark: &'static str,
+    mark: String,
     source: String,
     pub value: Value,
 }
@@ -30,10 +30,14 @@ pub struct Settings {
 impl Settings {
     /// An empty file reads as an empty object.
     pub fn parse(path: &str, source: &str) -> Result<Self, Problem> {
-        let mark = if source.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let source = Some(&source[mark.len()..]).filter(|source| !source.trim().is_empty());
-        let mut settings =
-            Self { path: path.to_owned(), mark, source: String::new(), value: Value::Null };
+        let (mark, source) = text::split_bom(source);
+        let source = Some(source).filter(|source| !source.trim().is_empty());
+        let mut settings = Self {
+            path: path.to_owned(),
+            mark: mark.to_owned(),
+            source: String::new(),
+            value: Value::Null,
+        };
         settings.replace(source.unwrap_or("{}\n").to_owned())?;
         Ok(settings)
     }

@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use crate::brain::id::NoteId;
 use crate::brain::lines::{Fences, comment, gist, header_field, heading, line_end_fault};
-use crate::store::text::newline_of;
+use crate::store::text::{newline_of, split_bom};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum BlockKind {
@@ -95,19 +95,19 @@ pub struct IndexFile {
     pub sections: Vec<Section>,
     /// Why the file cannot be rewritten safely, and the line that shows it.
     pub hazard: Option<(usize, &'static str)>,
-    byte_order_mark: &'static str,
+    bom: String,
     newline: &'static str,
 }
 
 impl IndexFile {
     pub fn parse(path: &str, text: &str) -> Self {
-        let byte_order_mark = if text.starts_with('\u{FEFF}') { "\u{FEFF}" } else { "" };
+        let (bom, text) = split_bom(text);
         let newline = newline_of(text);
         let mut sections = vec![Section::default()];
         let (mut fences, mut fence_line, mut hazard) = (Fences::default(), 0, None);
         // Lines after a `###` heading, until it is known whether the entry goes on below them.
         let mut trailing: Option<usize> = None;
-        for (text, line) in text[byte_order_mark.len()..].lines().zip(1..) {
+        for (text, line) in text.lines().zip(1..) {
             fence_line = if fences.is_open() { fence_line } else { line };
             let is_code = fences.is_code(text);
             let title = heading(text).filter(|(level, _)| !is_code && *level <= 3);
@@ -137,13 +137,13 @@ impl IndexFile {
         let hazard =
             hazard.or(fences.is_open().then_some((fence_line, "this code fence is never closed")));
         let hazard = line_end_fault(text).map(|fault| (1, fault)).or(hazard);
-        Self { path: path.to_owned(), sections, hazard, byte_order_mark, newline }
+        Self { path: path.to_owned(), sections, hazard, bom: bom.to_owned(), newline }
     }
 
     pub fn render(&self) -> String {
         let lines =
             self.blocks().flat_map(|block| &block.lines).flat_map(|line| [line, self.newline]);
-        std::iter::once(self.byte_order_mark).chain(lines).collect()
+        std::iter::once(self.bom.as_str()).chain(lines).collect()
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {

@@ -4,6 +4,7 @@ use super::list_line;
 use crate::app::brain::show::About;
 use crate::cli::context::Context;
 use crate::error::Result;
+use crate::store::text::without_bom;
 
 /// Print a note with its backlinks and vitality
 #[derive(Debug, clap::Args)]
@@ -23,6 +24,6 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             ),
             About::Other(other) => other.path.clone(),
         };
-        format!("{}\n\n{about}", shown.body.trim_start_matches('\u{FEFF}').trim_end())
+        format!("{}\n\n{about}", without_bom(&shown.body).trim_end())
     })
 }

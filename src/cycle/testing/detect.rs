@@ -1,6 +1,7 @@
 //! Guesses a project's test command and test paths from its manifests.
 
 use crate::store::repo::Repo;
+use crate::store::text::without_bom;
 
 #[derive(Debug, Clone)]
 pub struct Detected {
@@ -79,8 +80,7 @@ fn python(repo: &Repo) -> Option<Detected> {
 
 fn node(repo: &Repo) -> Option<Detected> {
     let manifest: serde_json::Value =
-        serde_json::from_str(text(repo, "package.json")?.trim_start_matches('\u{feff}'))
-            .unwrap_or_default();
+        serde_json::from_str(without_bom(&text(repo, "package.json")?)).unwrap_or_default();
     let has_script = manifest["scripts"]["test"]
         .as_str()
         .is_some_and(|script| !script.contains("no test specified"));

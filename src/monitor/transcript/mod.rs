@@ -12,6 +12,7 @@ use std::io::{self, BufRead};
 use serde_json::Value;
 
 use super::steps::Step;
+use crate::store::text::without_bom;
 
 /// What could not be read of a recording.
 #[derive(Debug, Default, PartialEq)]
@@ -31,7 +32,7 @@ pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<
             break;
         }
         let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = without_bom(&line).trim();
         let record = serde_json::from_str::<Value>(line).ok().filter(Value::is_object);
         if let Some(record) = record {
             reader.take(&record);

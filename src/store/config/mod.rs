@@ -13,6 +13,7 @@ pub use self::values::{Length, one_or_many};
 use super::repo::{Repo, is_plain_relative};
 use super::{text, yaml};
 use crate::error::{Error, Problem, Result};
+use crate::store::text::without_bom;
 
 pub const CONFIG_PATH: &str = ".sprag/config.yaml";
 pub const CONFIG_VERSION: u32 = 1;
@@ -215,7 +216,7 @@ impl Config {
     }
 
     pub fn parse(source: &str) -> Result<Self> {
-        let tree = || yaml::parse(source.trim_start_matches('\u{feff}')).ok();
+        let tree = || yaml::parse(without_bom(source)).ok();
         let parsed = yaml::from_text::<Self>(CONFIG_PATH, source);
         if !parsed.as_ref().is_ok_and(|config| config.version <= CONFIG_VERSION) {
             refuse_newer(CONFIG_PATH, source, CONFIG_VERSION)?;
@@ -262,7 +263,7 @@ impl Config {
 
 /// Refuses a settings file whose `version` is above `known`, before any complaint about its keys.
 pub fn refuse_newer(path: &str, source: &str, known: u32) -> Result<()> {
-    let root = yaml::parse(source.trim_start_matches('\u{feff}')).ok();
+    let root = yaml::parse(without_bom(source)).ok();
     let version = root.and_then(|root| root.get("version")?.text()?.parse::<u32>().ok());
     match version {
         Some(version) if version > known => Err(Error::input(

@@ -147,7 +147,7 @@ pub fn typed(text: &str) -> Value {
 
 /// Reads a whole settings file into `T`. A misspelt key is reported with its line and the nearest name.
 pub fn from_text<T: DeserializeOwned>(path: &str, source: &str) -> Result<T, Problem> {
-    let source = source.trim_start_matches('\u{feff}');
+    let source = text::without_bom(source);
     if let Some(problem) = super::document::conflict_marker(path, source) {
         return Err(problem);
     }

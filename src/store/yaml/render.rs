@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+use crate::store::text::BOM;
+
 /// Lists of scalars up to this width go on one line.
 const MAX_INLINE_WIDTH: usize = 100;
 
@@ -87,7 +89,7 @@ pub fn string(text: &str, in_flow: bool) -> String {
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | BOM | '\u{fffe}' | '\u{ffff}')
 }
 
 fn is_plain(text: &str, in_flow: bool) -> bool {
