@@ -11,6 +11,7 @@ pub mod index;
 pub mod lock;
 pub mod markdown;
 pub mod parallel;
+pub mod patch;
 pub mod process;
 pub mod progress;
 pub mod remote;

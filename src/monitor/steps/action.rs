@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Step, digest, shell};
+use crate::store::patch::{self, Operation};
 
 /// What a call is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,7 +171,7 @@ fn declared_changes(input: &Value, path: &str) -> Vec<Change> {
         return edits.iter().flat_map(|edit| declared_changes(edit, path)).collect();
     }
     if let Some(patch) = text(input, &["input", "patch", "command"])
-        && patch.trim_start().starts_with("*** Begin Patch")
+        && patch::is_patch(patch)
     {
         return patch_changes(patch);
     }
@@ -187,21 +188,15 @@ fn declared_changes(input: &Value, path: &str) -> Vec<Change> {
     }
 }
 
-/// The removed and added lines of each file in a `*** Begin Patch` text.
-pub(super) fn patch_changes(patch: &str) -> Vec<Change> {
-    let mut changes: Vec<Change> = Vec::new();
-    for line in patch.lines() {
-        if let Some((verb, path)) = line.strip_prefix("*** ").and_then(|l| l.split_once(" File: "))
-        {
-            let old = (verb == "Update").then(String::new);
-            changes.push(Change { path: path.trim().to_owned(), old, new: String::new() });
-        } else if let Some(change) = changes.last_mut() {
-            if let Some(added) = line.strip_prefix('+') {
-                change.new.extend([added, "\n"]);
-            } else if let (Some(removed), Some(old)) = (line.strip_prefix('-'), &mut change.old) {
-                old.extend([removed, "\n"]);
-            }
-        }
+/// The removed and added lines of each file in a Codex patch.
+pub(super) fn patch_changes(text: &str) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for file in patch::parse(text) {
+        let old = match file.operation {
+            Operation::Update { .. } => Some(file.removed_text()),
+            Operation::Add | Operation::Delete => None,
+        };
+        changes.push(Change { old, new: file.added_text(), path: file.path });
     }
     changes
 }

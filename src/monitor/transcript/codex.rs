@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Reader, Step, string, text_of};
+use crate::store::patch::{self, FilePatch, Operation};
 
 /// The tool whose input is a script that calls the others.
 const SCRIPT_TOOL: &str = "exec";
@@ -59,7 +60,7 @@ fn take_item(reader: &mut Reader, item: &Value) {
             ("shell", json!({ "command": item["command"] }), &item["aggregated_output"])
         }
         "FileChange" => {
-            ("apply_patch", json!({ "input": patch(&item["changes"]) }), &item["stdout"])
+            ("apply_patch", json!({ "input": as_patch(&item["changes"]) }), &item["stdout"])
         }
         "McpToolCall" => {
             (string(&item["tool"]), item["arguments"].clone(), &item["result"]["content"])
@@ -92,17 +93,19 @@ fn take_agent_message(reader: &mut Reader, payload: &Value) {
     }
 }
 
-fn patch(changes: &Value) -> String {
-    let mut patch = String::from("*** Begin Patch\n");
+/// The changes of a `FileChange` item as a patch, so that its step looks like a direct call's.
+fn as_patch(changes: &Value) -> String {
+    let mut files = Vec::new();
     for (path, change) in changes.as_object().into_iter().flatten() {
-        if let Some(diff) = change["unified_diff"].as_str() {
-            patch.extend(["*** Update File: ", path, "\n", diff, "\n"]);
+        let (operation, lines) = if let Some(diff) = change["unified_diff"].as_str() {
+            (Operation::Update { move_to: None }, diff.lines().map(str::to_owned).collect())
         } else if change["type"] == "add" {
-            patch.extend(["*** Add File: ", path, "\n"]);
-            patch.extend(string(&change["content"]).lines().flat_map(|line| ["+", line, "\n"]));
+            let content = string(&change["content"]);
+            (Operation::Add, content.lines().map(|line| format!("+{line}")).collect())
         } else {
-            patch.extend(["*** Delete File: ", path, "\n"]);
-        }
+            (Operation::Delete, Vec::new())
+        };
+        files.push(FilePatch { path: path.clone(), operation, lines });
     }
-    patch
+    patch::render(&files)
 }
