@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use super::id::{NoteId, listed};
-use super::lines::{Fences, inert, one_line};
+use super::lines::{inert, one_line};
 use super::note::Note;
+use crate::store::markdown;
 use crate::store::text::shell_quote;
 
 /// The section of a draft that becomes the new note.
@@ -23,10 +24,14 @@ pub fn head(id: &str, title: &str, fields: &[(&str, &str)]) -> String {
 
 /// A body byte for byte, with a line end and with any fence that it leaves open closed.
 pub fn closed(body: &str) -> String {
-    let mut fences = Fences::default();
-    body.lines().for_each(|line| _ = fences.is_code(line));
-    let end = if body.ends_with('\n') { "" } else { "\n" };
-    format!("{body}{end}{}", fences.closer().map(|closer| closer + "\n").unwrap_or_default())
+    let mut text = body.to_owned();
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    if let Some(fence) = markdown::unclosed_fence(body) {
+        text.extend([fence.marks, "\n"]);
+    }
+    text
 }
 
 /// A section of bullets, or nothing if there are none.

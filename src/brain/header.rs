@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::lines::heading;
 use crate::error::Problem;
 use crate::store::document::Document;
+use crate::store::markdown::{COMMENT_OPEN, heading, leading_comment};
 use crate::store::text::{line_at, without_bom};
 
 #[derive(Debug)]
@@ -59,9 +59,9 @@ impl Header {
     fn read_next(&mut self, text: &str) -> Option<usize> {
         let rest = without_bom(&text[self.body_start..]).trim_start();
         let start = text.len() - rest.len();
-        if let Some(inside) = rest.strip_prefix("<!--") {
-            let inside = &inside[..inside.find("-->")?];
-            let end = start + "<!--".len() + inside.len();
+        if rest.starts_with(COMMENT_OPEN) {
+            let (inside, after) = leading_comment(rest)?;
+            let end = start + COMMENT_OPEN.len() + inside.len();
             if let Some((key, value)) = inside.split_once([':', '：']) {
                 // Counting from the last field keeps a head of many comments linear.
                 let last = self
@@ -74,7 +74,7 @@ impl Header {
                 let (key, value) = (key.trim().to_lowercase(), value.trim().to_owned());
                 self.fields.push(Field { key, value, line, span: Some(span) });
             }
-            return Some(end + "-->".len());
+            return Some(text.len() - after.len());
         }
         let mut lines = rest.split_inclusive(['\n', '\r']).filter(|line| *line != "\n");
         let line = lines.next().filter(|_| self.title.is_none())?;

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::header::{Header, items};
 use super::id::{NoteId, listed};
 use super::layout::stem;
-use super::lines::Fences;
 use super::note::Note;
 use crate::error::Result;
 use crate::store::document::Document;
+use crate::store::markdown;
 use crate::store::text::line_at;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,27 +58,36 @@ fn wiki_links(text: &str, start: usize) -> Vec<(Range<usize>, usize)> {
     if !text[start..].contains("[[") {
         return links;
     }
-    let (mut fences, mut offset) = (Fences::default(), start);
-    for (line, number) in text[start..].split_inclusive('\n').zip(line_at(text, start)..) {
-        let (is_prose, mut in_code, mut open) = (!fences.is_code(line), false, None);
-        for (at, mark) in line.match_indices(['`', '[', ']']).filter(|_| is_prose) {
-            match mark {
-                "`" => in_code = !in_code,
-                "[" if !in_code && line[at..].starts_with("[[") => open = Some(at),
-                "]" => {
-                    let span = open
-                        .take()
-                        .filter(|_| line[at..].starts_with("]]"))
-                        .map(|open| open..at + 2);
-                    let span = span.filter(|span| names_a_note(inside(&line[span.clone()])));
-                    links.extend(span.map(|span| (offset + span.start..offset + span.end, number)));
-                }
-                _ => {}
-            }
+    let lines_before = line_at(text, start) - 1;
+    for line in markdown::lines(&text[start..]).filter(|line| !line.is_code) {
+        let offset = start + line.start;
+        for span in wiki_links_in_line(line.text) {
+            links.push((offset + span.start..offset + span.end, lines_before + line.number));
         }
-        offset += line.len();
     }
     links
+}
+
+fn wiki_links_in_line(line: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let mut in_code = false;
+    let mut open = None;
+    for (at, mark) in line.match_indices(['`', '[', ']']) {
+        match mark {
+            "`" => in_code = !in_code,
+            "[" if !in_code && line[at..].starts_with("[[") => open = Some(at),
+            "]" => {
+                if let Some(start) = open.take()
+                    && line[at..].starts_with("]]")
+                    && names_a_note(inside(&line[start..at + 2]))
+                {
+                    spans.push(start..at + 2);
+                }
+            }
+            _ => {}
+        }
+    }
+    spans
 }
 
 fn names_a_note(link: &str) -> bool {

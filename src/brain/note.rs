@@ -9,10 +9,11 @@ use sha2::{Digest, Sha256};
 use super::header::Header;
 use super::id::{NoteId, NoteType};
 use super::layout::stem;
-use super::lines::{Fences, gist, heading, inert, items_under, list_item, one_line};
+use super::lines::{gist, inert, items_under, one_line};
 use super::links::{self, Link};
 use super::search::words::without_link_targets;
 use crate::error::Problem;
+use crate::store::markdown::{self, heading, list_item};
 use crate::store::text::clip;
 
 const SUMMARY_BYTES: usize = 240;
@@ -104,12 +105,12 @@ fn is_question_list(gist: &str) -> bool {
 
 /// A body up to its list of open questions.
 pub fn before_questions(body: &str) -> &str {
-    let mut fences = Fences::default();
-    let before = body.split_inclusive('\n').take_while(|line| {
-        fences.is_code(line)
-            || !heading(line).is_some_and(|(_, title)| is_question_list(&gist(title)))
-    });
-    &body[..before.map(str::len).sum()]
+    for line in markdown::lines(body).filter(|line| !line.is_code) {
+        if heading(line.text).is_some_and(|(_, title)| is_question_list(&gist(title))) {
+            return &body[..line.start];
+        }
+    }
+    body
 }
 
 fn header_problems(note: &Note, header: Header) -> Vec<Problem> {
@@ -136,8 +137,7 @@ fn header_problems(note: &Note, header: Header) -> Vec<Problem> {
 
 /// The first paragraph of prose.
 pub fn opening(body: &str) -> Option<String> {
-    let mut fences = Fences::default();
-    let lines = body.lines().filter(|line| !fences.is_code(line)).map(str::trim);
+    let lines = markdown::lines(body).filter(|line| !line.is_code).map(|line| line.text.trim());
     let is_prose = |line: &&str| {
         line.contains(char::is_alphanumeric)
             && heading(line).is_none()

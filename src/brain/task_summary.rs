@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::compose::{closed, head, list_section};
 use super::id::listed;
 use super::layout::{Layout, TASKS};
-use super::lines::{Fences, heading};
 use crate::error::Result;
+use crate::store::markdown;
 use crate::store::repo::Repo;
 use crate::store::secrets::mask;
 use crate::store::text::clip;
@@ -133,13 +133,12 @@ fn or<'text>(text: &'text str, fallback: &'text str) -> &'text str {
 
 /// Headings inside the text are moved down, so that they stay inside the section.
 fn prose_section(title: &str, text: &str) -> String {
-    let mut fences = Fences::default();
-    let nested = |line: &str| match heading(line).filter(|_| !fences.is_open()) {
-        Some((..=2, title)) => format!("### {title}\n"),
-        _ => {
-            fences.is_code(line);
-            format!("{line}\n")
+    let mut nested = String::new();
+    for line in markdown::lines(text) {
+        match markdown::heading(line.text) {
+            Some((..=2, title)) if !line.is_code => nested.extend(["### ", title, "\n"]),
+            _ => nested.extend([line.text, "\n"]),
         }
-    };
-    format!("\n## {title}\n\n{}", closed(&text.lines().map(nested).collect::<String>()))
+    }
+    format!("\n## {title}\n\n{}", closed(&nested))
 }

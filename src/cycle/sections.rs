@@ -1,6 +1,6 @@
 //! Tells a section's own text from comments, placeholders and the words of its template.
 
-use crate::store::markdown::{Outline, Section};
+use crate::store::markdown::{self, Outline, Section};
 
 /// The lines that the writer added to `section`, which was scaffolded from `template`.
 pub fn own_text(outline: &Outline<'_>, section: &Section, template: &str) -> String {
@@ -19,7 +19,7 @@ pub fn own_text(outline: &Outline<'_>, section: &Section, template: &str) -> Str
     };
     let heads_table = |index: usize| lines.get(index + 1).is_some_and(|next| is_table_rule(next));
     let own = lines.iter().enumerate().filter(|&(index, line)| {
-        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        let is_fence = markdown::starts_with_fence_marks(line);
         let is_frame =
             is_fence || (line.starts_with('#') && is_heading(index)) || heads_table(index);
         !is_frame && !is_placeholder(line) && !is_templates(&words(line))

@@ -4,6 +4,8 @@
 use pulldown_cmark::{Alignment, html};
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use crate::store::markdown::{COMMENT_OPEN, leading_comment};
+
 const SAFE_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
 /// An opening title is left out, since the page has one.
@@ -23,7 +25,7 @@ pub fn render(markdown: &str) -> String {
             Event::Start(Tag::HtmlBlock) => {}
             Event::Html(line) => raw.push_str(&line),
             Event::End(TagEnd::HtmlBlock) => harmless.extend(as_code(&std::mem::take(&mut raw))),
-            Event::InlineHtml(tag) if tag.starts_with("<!--") => {}
+            Event::InlineHtml(tag) if tag.starts_with(COMMENT_OPEN) => {}
             Event::InlineHtml(tag) => harmless.push(Event::Text(tag)),
             Event::Start(
                 Tag::Link { link_type, dest_url, title, id }
@@ -58,7 +60,7 @@ fn code_start() -> Event<'static> {
 /// A block of HTML, less the comment that it opens with: templates give their guidance in those.
 fn as_code(block: &str) -> Vec<Event<'static>> {
     let mut rest = block.trim();
-    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|open| open.split_once("-->")) {
+    while let Some((_, after)) = leading_comment(rest) {
         rest = after.trim_start();
     }
     if rest.is_empty() {

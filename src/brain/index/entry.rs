@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::brain::graph::{Graph, Node};
 use crate::brain::id::{NoteId, listed};
-use crate::brain::lines::{gist, heading, inert, list_item};
+use crate::brain::lines::{gist, inert};
+use crate::store::markdown::{heading, list_item};
 
 /// The bullets of a fat entry that follow from the notes, in the order in which they are written.
 const FACTS: [&str; 6] = ["Type", "File", "Tags", "Links", "Backlinks", "Vitality"];

@@ -2,7 +2,8 @@
 
 use super::entry::Entry;
 use crate::brain::id::NoteId;
-use crate::brain::lines::{Fences, comment, gist, header_field, heading, line_end_fault};
+use crate::brain::lines::{gist, header_field, line_end_fault};
+use crate::store::markdown::{self, Line, comment, heading};
 use crate::store::text::{newline_of, split_bom};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -104,12 +105,10 @@ impl IndexFile {
         let (bom, text) = split_bom(text);
         let newline = newline_of(text);
         let mut sections = vec![Section::default()];
-        let (mut fences, mut fence_line, mut hazard) = (Fences::default(), 0, None);
+        let mut hazard = None;
         // Lines after a `###` heading, until it is known whether the entry goes on below them.
         let mut trailing: Option<usize> = None;
-        for (text, line) in text.lines().zip(1..) {
-            fence_line = if fences.is_open() { fence_line } else { line };
-            let is_code = fences.is_code(text);
+        for Line { text, number: line, is_code, .. } in markdown::lines(text) {
             let title = heading(text).filter(|(level, _)| !is_code && *level <= 3);
             if let Some((2, title)) = title {
                 sections.push(Section { name: gist(title), blocks: Vec::new() });
@@ -134,8 +133,9 @@ impl IndexFile {
                 blocks[start - 1].lines.extend(lines);
             }
         }
-        let hazard =
-            hazard.or(fences.is_open().then_some((fence_line, "this code fence is never closed")));
+        if let Some(fence) = markdown::unclosed_fence(text) {
+            hazard.get_or_insert((fence.line_number, "this code fence is never closed"));
+        }
         let hazard = line_end_fault(text).map(|fault| (1, fault)).or(hazard);
         Self { path: path.to_owned(), sections, hazard, bom: bom.to_owned(), newline }
     }

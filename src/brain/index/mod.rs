@@ -17,9 +17,9 @@ use self::table::Table;
 use self::tensions::TensionState;
 use super::id::NoteId;
 use super::layout::{Layout, Role, markdown_under};
-use super::lines::comment;
 use crate::error::{Error, Problem, Result};
 use crate::store::files;
+use crate::store::markdown::comment;
 use crate::store::repo::Repo;
 
 const VERSION: u32 = 1;

@@ -8,7 +8,8 @@ use super::file::{Block, BlockKind, IndexFile};
 use crate::brain::cluster::{Cluster, Squeeze};
 use crate::brain::id::{NoteId, listed};
 use crate::brain::layout::{MASTER, stem};
-use crate::brain::lines::{heading, inert};
+use crate::brain::lines::inert;
+use crate::store::markdown::heading;
 use crate::store::text;
 
 const FIELDS: [&str; 4] = ["File", "Members", "Summary", "Squeeze point"];

@@ -2,6 +2,7 @@
 
 use super::file::{Block, Section};
 use crate::brain::lines::{gist, one_line};
+use crate::store::markdown::COMMENT_OPEN;
 
 /// A view of the first table in a section.
 #[derive(Debug)]
@@ -33,7 +34,7 @@ impl Table {
             // People add rows below a blank line too, and then open them with a pipe.
             let adjoins = rows.last().map_or(start + 1, |row| row.at) + 1 == at;
             if let Some(text) = line(at).filter(|text| {
-                text.trim_start().starts_with('|') || (adjoins && !text.starts_with("<!--"))
+                text.trim_start().starts_with('|') || (adjoins && !text.starts_with(COMMENT_OPEN))
             }) {
                 let lenient = Some(cells(text, true)).filter(|cells| cells.len() == columns.len());
                 rows.push(Row { at, cells: lenient.unwrap_or_else(|| cells(text, false)) });

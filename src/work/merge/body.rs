@@ -4,7 +4,7 @@
 use super::parts::Parts;
 use super::{Merged, Merger, Sides, index_lines};
 use crate::error::Result;
-use crate::store::markdown::Outline;
+use crate::store::markdown::{self, Outline};
 
 const GAP: &str = "gap before ";
 const PROSE: &str = "prose ";
@@ -146,7 +146,7 @@ fn sections(text: &str) -> Parts<'_> {
     let outline = Outline::new(text, 0);
     let (mut starts, mut start, mut follows_gap) = (Vec::new(), 0, true);
     for line in text.split_inclusive('\n') {
-        let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+        let is_heading = line.starts_with('#') && markdown::heading(line).is_some();
         if (is_heading || (follows_gap && line.trim_end() == "---")) && !outline.is_fenced(start) {
             starts.push((line.trim_end().to_owned(), start));
         }

@@ -1,12 +1,13 @@
 //! The headings, sections and checkboxes of a Markdown text. What stands in a code fence or an
 //! HTML comment is none of them.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::text::line_at;
+use super::fences::without_nested_fences;
+use super::syntax::{COMMENT_CLOSE, COMMENT_OPEN};
+use crate::store::text::line_at;
 
 #[derive(Debug)]
 pub struct Outline<'a> {
@@ -82,11 +83,14 @@ impl<'a> Outline<'a> {
 
     fn find_comments(&mut self) {
         let mut at = self.start;
-        while let Some(found) = self.text[at..].find("<!--") {
+        while let Some(found) = self.text[at..].find(COMMENT_OPEN) {
             let open = at + found;
-            at = open + 4;
+            at = open + COMMENT_OPEN.len();
             if !self.is_fenced(open) && !within(&self.code_spans, open) {
-                at = self.text[at..].find("-->").map_or(self.text.len(), |close| at + close + 3);
+                at = match self.text[at..].find(COMMENT_CLOSE) {
+                    Some(close) => at + close + COMMENT_CLOSE.len(),
+                    None => self.text.len(),
+                };
                 self.comments.push(open..at);
             }
         }
@@ -202,39 +206,6 @@ fn opens_item_or_cell(before: &str, after: &str) -> bool {
     };
     let mut markers = before.trim_start_matches(['>', ' ', '\t']).split_whitespace().peekable();
     in_cell || (markers.peek().is_some() && markers.all(is_bullet))
-}
-
-/// Blanks fences that stand inside a fence of the same length. CommonMark has no such nesting, but
-/// people write it, and a strict reading takes the rest of their file for code.
-fn without_nested_fences(text: &str) -> Cow<'_, str> {
-    let (mut depth, mut outer, mut offset) = (0, "", 0);
-    let mut nested = Vec::new();
-    for line in text.split_inclusive('\n') {
-        let trimmed = line.trim_start();
-        let info = trimmed.trim_start_matches(if trimmed.starts_with('~') { '~' } else { '`' });
-        let fence = &trimmed[..trimmed.len() - info.len()];
-        let (start, opens) = (offset + line.len() - trimmed.len(), !info.trim().is_empty());
-        offset += line.len();
-        if fence.len() < 3 || info.contains('`') {
-            continue;
-        }
-        if depth == 0 {
-            (depth, outer) = (1, fence);
-        } else if fence == outer && (opens || depth > 1) {
-            nested.push(start..start + fence.len());
-            depth = if opens { depth + 1 } else { depth - 1 };
-        } else if fence.starts_with(outer) && !opens {
-            depth = 0;
-        }
-    }
-    if depth != 0 || nested.is_empty() {
-        return Cow::Borrowed(text);
-    }
-    let mut blanked = text.to_owned();
-    for range in nested {
-        blanked.replace_range(range.clone(), &".".repeat(range.len()));
-    }
-    Cow::Owned(blanked)
 }
 
 #[cfg(test)]
