@@ -1,10 +1,13 @@
-//! Adds to and removes from a JSON settings file by splicing its text, so that comments, order and
-//! layout survive, and removing what was added gives back the old bytes.
+//! Adds to and removes from a JSON settings file, so that comments, order and layout survive, and
+//! removing what was added gives back the old bytes.
+//!
+//! The file is read as a concrete syntax tree, in which each comma, comment and space is a node.
+//! An edit rewrites the children of one object or array. The tree's own `append` and `remove` are
+//! not used: they spread a one-line object over several lines and drop blank lines, which
+//! `init --undo` could not put back.
 
-use jsonc_parser::ast::Value as Node;
-use jsonc_parser::common::{Range, Ranged};
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, ParseResult};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstNode, CstRootNode};
 use serde_json::Value;
 
 use crate::error::Problem;
@@ -22,32 +25,26 @@ pub enum Step<'a> {
 
 pub struct Settings {
     path: String,
-    mark: String,
-    source: String,
+    bom: String,
+    tree: CstRootNode,
     pub value: Value,
 }
 
 impl Settings {
     /// An empty file reads as an empty object.
     pub fn parse(path: &str, source: &str) -> Result<Self, Problem> {
-        let (mark, source) = text::split_bom(source);
-        let source = Some(source).filter(|source| !source.trim().is_empty());
-        let mut settings = Self {
-            path: path.to_owned(),
-            mark: mark.to_owned(),
-            source: String::new(),
-            value: Value::Null,
+        let (bom, source) = text::split_bom(source);
+        let tree = parse_tree(path, if source.trim().is_empty() { "{}\n" } else { source })?;
+        let Some(value @ Value::Object(_)) = tree.to_serde_value() else {
+            return Err(Problem::unreadable(path, 1, "must be a JSON object"));
         };
-        settings.replace(source.unwrap_or("{}\n").to_owned())?;
-        Ok(settings)
+        Ok(Self { path: path.to_owned(), bom: bom.to_owned(), tree, value })
     }
 
     /// The file's text, which is empty if the file says nothing.
     pub fn text(&self) -> String {
-        match self.source.trim() {
-            "{}" => String::new(),
-            _ => format!("{}{}", self.mark, self.source),
-        }
+        let source = self.tree.to_string();
+        if source.trim() == "{}" { String::new() } else { format!("{}{source}", self.bom) }
     }
 
     /// Sets a member that is absent, making the objects above it.
@@ -76,122 +73,159 @@ impl Settings {
     /// Removes a member or an element, and each container that is left empty by it.
     pub fn remove(&mut self, steps: &[Step<'_>]) -> Result<(), Problem> {
         let Some((last, above)) = steps.split_last() else { return Ok(()) };
-        let parsed = self.tree(&self.source)?;
-        let Some(container) = descend(&parsed, above) else { return Ok(()) };
-        let (spans, Some(index)) = (children(container), position(container, *last)) else {
-            return Ok(());
-        };
-        let start = self.source[..spans[index].start].trim_end().len();
-        let comma_after = |span: &Range| {
-            let tokens = parsed.tokens.iter().flatten();
-            let mut later = tokens.skip_while(|token| token.range.start < span.end);
-            later.find(|token| token.token == Token::Comma).map(|token| token.range.start)
-        };
-        let mut cuts = vec![(start, spans[index].end)];
-        if let Some(before_last) = spans.len().checked_sub(2) {
-            cuts.extend(comma_after(&spans[index.min(before_last)]).map(|at| (at, at + 1)));
+        let Some(container) = self.find(above) else { return Ok(()) };
+        let Some(member) = member(&container, *last) else { return Ok(()) };
+        let children = container.children();
+        let mut texts = texts_of(&children);
+
+        texts[member.child_index()].clear();
+        // The last member has no comma after it, and takes the one before it.
+        let comma = member.trailing_comma().map(CstNode::from);
+        if let Some(comma) = comma.or_else(|| member.previous_siblings().find(CstNode::is_comma)) {
+            texts[comma.child_index()].clear();
         }
-        let inside = (container.start() + 1, container.end() - 1);
-        let is_emptied = start == inside.0 && self.source[cuts[0].1..inside.1].trim().is_empty();
+        for space in member.previous_siblings().take_while(is_space) {
+            texts[space.child_index()].clear();
+        }
+
+        let is_emptied = children.iter().all(|child| {
+            child.is_token() || is_space(child) || child.child_index() == member.child_index()
+        });
         if is_emptied {
-            cuts = vec![inside];
+            self.rewrite(&container, if container.as_array().is_some() { "[]" } else { "{}" })?;
+            return self.remove(above);
         }
-        cuts.sort_unstable();
-        let mut edited = self.source.clone();
-        cuts.into_iter().rev().for_each(|(start, end)| edited.replace_range(start..end, ""));
-        self.replace(edited)?;
-        if is_emptied { self.remove(above) } else { Ok(()) }
+        self.rewrite(&container, &texts.concat())
     }
 
+    /// Adds a member to the object at `keys` or, with no `key`, an element to the array there.
     fn append(&mut self, keys: &[&str], key: Option<&str>, value: &Value) -> Result<(), Problem> {
-        let parsed = self.tree(&self.source)?;
-        let steps: Vec<Step<'_>> = keys.iter().map(|key| Step::Key(key)).collect();
-        let found = descend(&parsed, &steps);
-        let container = match (found, key) {
-            (Some(node @ Node::Object(_)), Some(_)) | (Some(node @ Node::Array(_)), None) => node,
-            _ => {
-                let wanted = if key.is_some() { "an object" } else { "a list" };
-                let message = format!("`{}` must be {wanted}", keys.join("."));
-                return Err(self.problem(found.map_or(0, Ranged::start), message));
-            }
-        };
-        let (newline, unit) = (text::newline_of(&self.source), self.indent_unit());
-        let outer = self.indent_at(container.start());
-        let close = container.end() - 1;
-        let end = self.source[..close].trim_end().len();
+        let container = self.container(keys, key.is_some())?;
+        let children = container.children();
+        let mut texts = texts_of(&children);
+        let close = children.len() - 1;
+        // The new member goes after any comment, and before the space that leads to the bracket.
+        let end = children[..close].iter().rposition(|child| !is_space(child)).unwrap_or(0);
+
+        let source = self.tree.to_string();
+        let newline = text::newline_of(&source);
+        let unit = source.lines().map(indent_of).find(|indent| !indent.is_empty()).unwrap_or("  ");
         let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
         let on_own_lines = |indent: &str| {
             let lines = format!("\n{label}{}", pretty(value, unit));
             lines.replace('\n', &format!("{newline}{indent}"))
         };
-        let mut edited = self.source.clone();
-        match children(container).last() {
-            Some(last) => {
-                let is_one_line = !self.source[container.start()..close].contains('\n');
-                let added = match is_one_line {
-                    true => format!(" {label}{value}"),
-                    false => on_own_lines(self.indent_at(last.start)),
-                };
-                edited.insert_str(end, &added);
-                edited.insert(last.end, ',');
+
+        if let Some(last) = container.children_exclude_trivia_and_tokens().last() {
+            texts[last.child_index()].push(',');
+            if container.to_string().contains('\n') {
+                texts[end] += &on_own_lines(&indent_at(last));
+            } else {
+                texts[end] += &format!(" {label}{value}");
             }
-            None => {
-                let added = on_own_lines(&format!("{outer}{unit}"));
-                edited.replace_range(end..close, &format!("{added}{newline}{outer}"));
-            }
+        } else {
+            let outer = indent_at(&container);
+            let added = on_own_lines(&format!("{outer}{unit}"));
+            texts.splice(end + 1..close, [format!("{added}{newline}{outer}")]);
         }
-        self.replace(edited)
+        self.rewrite(&container, &texts.concat())
     }
 
-    /// Takes new text, once it is known to be a JSON object.
-    fn replace(&mut self, source: String) -> Result<(), Problem> {
-        self.value = match self.tree(&source)?.value {
-            Some(root @ Node::Object(_)) => root.into(),
-            _ => return Err(self.problem(0, "must be a JSON object".into())),
+    /// The object or the array at `keys`, or a complaint that something else stands there.
+    fn container(&self, keys: &[&str], wants_object: bool) -> Result<CstNode, Problem> {
+        let steps: Vec<Step<'_>> = keys.iter().map(|key| Step::Key(key)).collect();
+        let line = match self.find(&steps) {
+            Some(node) if wants_object && node.as_object().is_some() => return Ok(node),
+            Some(node) if !wants_object && node.as_array().is_some() => return Ok(node),
+            Some(node) => text_before(&node).matches('\n').count() + 1,
+            None => 1,
         };
-        self.source = source;
+        let wanted = if wants_object { "an object" } else { "a list" };
+        Err(Problem::unreadable(&self.path, line, format!("`{}` must be {wanted}", keys.join("."))))
+    }
+
+    fn find(&self, steps: &[Step<'_>]) -> Option<CstNode> {
+        let mut node = self.tree.value()?;
+        for step in steps {
+            node = member(&node, *step)?;
+            if let Some(property) = node.as_object_prop() {
+                node = property.value()?;
+            }
+        }
+        Some(node)
+    }
+
+    /// Gives a node new text. The file is parsed again, so an edit cannot leave it invalid.
+    fn rewrite(&mut self, node: &CstNode, text: &str) -> Result<(), Problem> {
+        let mut source = self.tree.to_string();
+        let start = text_before(node).len();
+        source.replace_range(start..start + node.to_string().len(), text);
+        *self = Self::parse(&self.path, &format!("{}{source}", self.bom))?;
         Ok(())
     }
+}
 
-    fn tree<'a>(&self, source: &'a str) -> Result<ParseResult<'a>, Problem> {
-        let depths = source.bytes().scan(0_usize, |depth, byte| {
-            *depth = match byte {
-                b'{' | b'[' => *depth + 1,
-                b'}' | b']' => depth.saturating_sub(1),
-                _ => *depth,
-            };
-            Some(*depth)
-        });
-        if depths.max().is_some_and(|depth| depth > MAX_DEPTH) {
-            return Err(self.problem(0, format!("is nested more than {MAX_DEPTH} deep")));
+fn parse_tree(path: &str, source: &str) -> Result<CstRootNode, Problem> {
+    let mut depth = 0_usize;
+    for byte in source.bytes() {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => {}
         }
-        // The clients read plain JSON, and Gemini comments too.
-        let dialect = ParseOptions {
-            allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            ..ParseOptions::default()
-        };
-        let collect = CollectOptions { tokens: true, ..CollectOptions::default() };
-        jsonc_parser::parse_to_ast(source, &collect, &dialect).map_err(|fault| {
-            let message = format!("is not valid JSON: {}", fault.kind());
-            Problem::unreadable(&self.path, fault.line_display(), message)
-        })
+        if depth > MAX_DEPTH {
+            return Err(Problem::unreadable(
+                path,
+                1,
+                format!("is nested more than {MAX_DEPTH} deep"),
+            ));
+        }
     }
+    // The clients read plain JSON, and Gemini comments too.
+    let dialect = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    CstRootNode::parse(source, &dialect).map_err(|fault| {
+        let message = format!("is not valid JSON: {}", fault.kind());
+        Problem::unreadable(path, fault.line_display(), message)
+    })
+}
 
-    fn problem(&self, offset: usize, message: String) -> Problem {
-        Problem::unreadable(&self.path, text::line_at(&self.source, offset), message)
+/// Of two members with one name the last counts, as it does for the clients.
+fn member(container: &CstNode, step: Step<'_>) -> Option<CstNode> {
+    match step {
+        Step::Key(key) => {
+            let mut properties = container.as_object()?.properties().into_iter();
+            let found =
+                properties.rfind(|property| property.decoded_name().as_deref() == Some(key));
+            found.map(CstNode::from)
+        }
+        Step::Index(index) => container.as_array()?.elements().into_iter().nth(index),
     }
+}
 
-    fn indent_at(&self, offset: usize) -> &str {
-        let start = self.source[..offset].rfind('\n').map_or(0, |end| end + 1);
-        indent_of(&self.source[start..])
-    }
+fn is_space(node: &CstNode) -> bool {
+    node.is_whitespace() || node.is_newline()
+}
 
-    fn indent_unit(&self) -> &str {
-        self.source.lines().map(indent_of).find(|indent| !indent.is_empty()).unwrap_or("  ")
-    }
+fn texts_of(nodes: &[CstNode]) -> Vec<String> {
+    nodes.iter().map(CstNode::to_string).collect()
+}
+
+/// All of the file's text before a node.
+fn text_before(node: &CstNode) -> String {
+    let Some(parent) = node.parent() else { return String::new() };
+    let siblings = texts_of(&parent.children()[..node.child_index()]);
+    text_before(&parent.into()) + &siblings.concat()
+}
+
+/// The indentation of the line on which a node starts.
+fn indent_at(node: &CstNode) -> String {
+    indent_of(text_before(node).rsplit('\n').next().unwrap_or_default()).to_owned()
 }
 
 fn indent_of(line: &str) -> &str {
@@ -201,33 +235,6 @@ fn indent_of(line: &str) -> &str {
 fn pretty(value: &Value, unit: &str) -> String {
     let reindent = |line: &str| unit.repeat(indent_of(line).len() / 2) + line.trim_start();
     format!("{value:#}").lines().map(reindent).collect::<Vec<_>>().join("\n")
-}
-
-fn descend<'a>(parsed: &'a ParseResult<'a>, steps: &[Step<'_>]) -> Option<&'a Node<'a>> {
-    steps.iter().try_fold(parsed.value.as_ref()?, |node, step| match node {
-        Node::Object(object) => Some(&object.properties[position(node, *step)?].value),
-        Node::Array(array) => Some(&array.elements[position(node, *step)?]),
-        _ => None,
-    })
-}
-
-/// Of two members with one name the last counts, as it does for the clients.
-fn position(container: &Node<'_>, step: Step<'_>) -> Option<usize> {
-    match (container, step) {
-        (Node::Object(object), Step::Key(key)) => {
-            object.properties.iter().rposition(|member| member.name.as_str() == key)
-        }
-        (Node::Array(array), Step::Index(index)) => (index < array.elements.len()).then_some(index),
-        _ => None,
-    }
-}
-
-fn children(container: &Node<'_>) -> Vec<Range> {
-    match container {
-        Node::Object(object) => object.properties.iter().map(Ranged::range).collect(),
-        Node::Array(array) => array.elements.iter().map(Ranged::range).collect(),
-        _ => Vec::new(),
-    }
 }
 
 #[cfg(test)]
@@ -245,6 +252,7 @@ mod tests {
             "\u{feff}{\r\n\t\"a\": 1, // one, two\r\n\t\"b\": [] // last\r\n}\r\n",
             "{\n    \"hooks\": {\n        \"Other\": [1]\n    }\n    /* end */\n}",
             "{\n  // nothing yet\n}\n",
+            "// é\n{\n\n  \"hooks\": 1, \"hooks\": {\"a\": 1} // spaces  \n\n}\n",
         ] {
             let mut settings = Settings::parse("f", source).unwrap();
             settings.push(&["hooks"], "Stop", json!({"mine": [true]})).unwrap();
