@@ -19,6 +19,7 @@ pub mod repo;
 pub mod scan;
 pub mod scratch;
 pub mod secrets;
+pub mod shell;
 pub mod state;
 pub mod text;
 pub mod time;

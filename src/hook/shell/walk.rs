@@ -3,19 +3,16 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use brush_parser::ast::{
-    AndOr, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Part,
-    CompoundCommand, CompoundList, IoFileRedirectKind as RedirectKind,
-    IoFileRedirectTarget as Target, IoRedirect, Pipeline, RedirectList, SimpleCommand, Word,
-};
-use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
-
 use super::words::Value;
 use crate::app::client;
 use crate::app::guard::{Attempt, Effect, Reach, Write};
+use crate::store::shell::syntax::ast::{
+    AndOr, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Part,
+    CompoundCommand, CompoundList, IoFileRedirectTarget as Target, IoRedirect, Pipeline,
+    RedirectList, SimpleCommand,
+};
+use crate::store::shell::syntax::{self, MAX_SCRIPT_DEPTH};
 
-const MAX_TOKENS: usize = 10_000;
-const MAX_DEPTH: usize = 8;
 /// The most simple commands followed, since nested loops multiply.
 const MAX_COMMANDS: usize = 5_000;
 
@@ -43,10 +40,10 @@ impl Walker {
     }
 
     pub fn script(&mut self, script: &str) {
-        let options = ParserOptions::default();
-        let tokens = uncached_tokenize_str(script, &options.tokenizer_options()).ok();
-        let tokens = tokens.filter(|tokens| tokens.len() <= MAX_TOKENS && self.depth < MAX_DEPTH);
-        let Some(program) = tokens.and_then(|tokens| parse_tokens(&tokens, &options).ok()) else {
+        if self.depth >= MAX_SCRIPT_DEPTH {
+            return self.reaches(Reach::Anything);
+        }
+        let Some(program) = syntax::parse(script) else {
             return self.reaches(Reach::Anything);
         };
         self.depth += 1;
@@ -180,10 +177,9 @@ impl Walker {
     fn simple(&mut self, simple: &SimpleCommand, mut input: Value) -> Value {
         self.commands += 1;
         let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
-        let name = simple.word_or_name.clone().map(Part::Word);
-        let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
-        for part in prefix.chain(&name).chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
-            match part {
+        let parts = syntax::parts(simple);
+        for part in &parts {
+            match &**part {
                 Part::AssignmentWord(assignment, _) if words.is_empty() => {
                     let value = match &assignment.value {
                         AssignmentValue::Scalar(word) => self.text(word),
@@ -232,23 +228,13 @@ impl Walker {
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, output: &Value) {
-        let is_descriptor =
-            |word: &Word| word.value.bytes().all(|b| b.is_ascii_digit() || b == b'-');
-        let (word, appends, is_stdout) = match redirect {
-            IoRedirect::OutputAndError(word, appends) => (word, *appends, true),
-            IoRedirect::File(_, _, Target::ProcessSubstitution(_, inner)) => {
-                return self.in_subshell(|walker| walker.list(&inner.list));
-            }
-            IoRedirect::File(_, RedirectKind::Read | RedirectKind::DuplicateInput, _) => return,
-            IoRedirect::File(_, _, Target::Duplicate(word)) if is_descriptor(word) => return,
-            IoRedirect::File(fd, kind, Target::Filename(word) | Target::Duplicate(word)) => {
-                (word, matches!(kind, RedirectKind::Append), fd.is_none_or(|fd| fd == 1))
-            }
-            _ => return,
-        };
-        let output = output.clone().filter(|_| is_stdout);
-        for name in self.fields(word) {
-            self.write(&name, Effect::output(output.clone(), appends));
+        if let IoRedirect::File(_, _, Target::ProcessSubstitution(_, inner)) = redirect {
+            return self.in_subshell(|walker| walker.list(&inner.list));
+        }
+        let Some(target) = syntax::file_output(redirect) else { return };
+        let text = if target.is_stdout { output.clone() } else { None };
+        for name in self.fields(target.file) {
+            self.write(&name, Effect::output(text.clone(), target.appends));
         }
     }
 }

@@ -3,14 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use brush_parser::ParserOptions;
-use brush_parser::ast::{IoHereDocument, Word};
-use brush_parser::word::{
-    self, Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource,
-};
-
 use super::walk::Walker;
 use crate::store::repo::Repo;
+use crate::store::shell::syntax;
+use crate::store::shell::syntax::ast::{IoHereDocument, Word};
+use crate::store::shell::syntax::word::{
+    Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource,
+};
 
 /// Text, or `None` where only running the script would tell.
 pub type Value = Option<String>;
@@ -57,19 +56,19 @@ impl Walker {
             return Some(body.clone());
         }
         let mut expansion = Expansion::default();
-        let pieces = word::parse_heredoc(body, &ParserOptions::default()).ok()?;
+        let pieces = syntax::here_document_pieces(body)?;
         self.add(&mut expansion, &pieces, true);
         (!expansion.is_unknown).then_some(expansion.text)
     }
 
     fn expand(&mut self, raw: &str) -> Expansion {
-        if raw.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:,+@%".contains(&byte)) {
+        if syntax::is_plain_word(raw) {
             return Expansion { text: raw.to_owned(), ..Expansion::default() };
         }
         let mut expansion = Expansion::default();
-        match word::parse(raw, &ParserOptions::default()) {
-            Ok(pieces) => self.add(&mut expansion, &pieces, false),
-            Err(_) => expansion.is_unknown = true,
+        match syntax::word_pieces(raw) {
+            Some(pieces) => self.add(&mut expansion, &pieces, false),
+            None => expansion.is_unknown = true,
         }
         expansion
     }

@@ -1,9 +1,13 @@
 //! A rough reading of a shell command: does it edit, run, search, look or wait?
 //!
-//! A wrong guess costs one piece of evidence, so any text is accepted and nothing is expanded.
+//! A wrong guess costs one piece of evidence, so nothing is expanded, and text that does not
+//! parse is taken for a command that runs something.
+
+use std::time::Duration;
 
 use super::action::{Change, Kind, patch_changes};
 use super::contains_any;
+use crate::store::shell::{self, Command};
 
 /// What a command line does.
 #[derive(Debug)]
@@ -14,23 +18,14 @@ pub(super) struct Script {
     pub work: Option<String>,
 }
 
-/// One command of a list or pipeline.
-#[derive(Debug, Default)]
-struct Simple {
-    words: Vec<String>,
-    /// The file that its standard output goes to.
-    target: Option<String>,
-    appends: bool,
-    here_document: String,
-    /// Whether it only filters the output of the command before.
-    piped: bool,
-}
+/// A step's kind is only one piece of evidence, and is not worth keeping an agent waiting.
+const DEADLINE: Duration = Duration::from_millis(500);
 
 const SET_UP: &[&str] = &[
     "cd", "export", "source", ".", "set", "unset", "echo", "printf", "true", "pushd", "popd",
-    "done", "fi", "for", "exit",
+    "exit",
 ];
-const PREFIXES: &[&str] = &["sudo", "env", "time", "do", "then", "else", "if", "while", "until"];
+const WRAPPERS: &[&str] = &["sudo", "env", "time"];
 const WAITS: &[&str] = &["sleep", "wait", "watch", "jobs", "ps", "pgrep", "sprag"];
 const SEARCHES: &[&str] = &["grep", "egrep", "rg", "ag", "ack", "find", "fd", "which", "locate"];
 const LOOKS: &[&str] = &[
@@ -42,15 +37,24 @@ const FILE_CHORES: &[&str] = &["rm", "mkdir", "touch", "cp", "mv", "chmod", "ln"
 const STATUS_WORDS: &[&str] = &["status", "logs", "watch", "wait", "checks", "ps"];
 
 pub(super) fn read(text: &str) -> Script {
-    let (mut changes, mut work, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
-    for simple in split(text) {
-        let changed = simple.changes();
+    let Some(commands) = shell::commands(text, DEADLINE) else {
+        return Script { kind: Kind::Run, changes: Vec::new(), work: Some(text.trim().to_owned()) };
+    };
+    let mut changes = Vec::new();
+    let mut work = Vec::new();
+    let mut kinds = Vec::new();
+    for mut command in commands {
+        // In `patch < fix.diff` the file says what is asked, as an argument would.
+        if let Some(file) = command.input_file.take() {
+            command.words.extend(["<".to_owned(), file]);
+        }
+        let changed = changes_of(&command);
         if !changed.is_empty() {
             changes.extend(changed);
-        } else if let Some(kind) = simple.kind() {
+        } else if let Some(kind) = kind_of(&command) {
             kinds.push(kind);
             if kind == Kind::Run {
-                work.push([simple.words.join(" "), simple.here_document].join(" "));
+                work.push([command.words.join(" "), command.input_text].join(" "));
             }
         }
     }
@@ -64,72 +68,64 @@ pub(super) fn read(text: &str) -> Script {
     Script { kind, changes, work }
 }
 
-impl Simple {
-    /// The program's name and its arguments, past assignments and wrappers.
-    fn invocation(&self) -> Option<(&str, &[String])> {
-        let wrapper = |word: &String| word.contains('=') || PREFIXES.contains(&word.as_str());
-        let at = self.words.iter().position(|word| !wrapper(word))?;
-        let (program, arguments) = self.words[at..].split_first()?;
-        Some((program.rsplit('/').next()?, arguments))
-    }
+/// The program's name and its arguments, past assignments and wrappers.
+fn invocation(command: &Command) -> Option<(&str, &[String])> {
+    let wrapper = |word: &String| word.contains('=') || WRAPPERS.contains(&word.as_str());
+    let at = command.words.iter().position(|word| !wrapper(word))?;
+    let (program, arguments) = command.words[at..].split_first()?;
+    Some((program.rsplit('/').next()?, arguments))
+}
 
-    fn kind(&self) -> Option<Kind> {
-        let (program, arguments) = self.invocation()?;
-        let has = |test: &dyn Fn(&str) -> bool| arguments.iter().take(3).any(|word| test(word));
-        let follows_log = ["tail", "cat"].contains(&program)
-            && has(&|word| word == "-f" || word.ends_with(".log") || word.ends_with(".out"));
-        let filters = LOOKS.contains(&program) || SEARCHES.contains(&program) || program == "tee";
-        if SET_UP.contains(&program) || (self.piped && (filters || program == "xargs")) {
-            None
-        } else if WAITS.contains(&program)
-            || follows_log
-            || (program == "gh" && has(&|w| w == "run"))
-        {
-            Some(Kind::Wait)
-        } else if SEARCHES.contains(&program) || (program == "git" && has(&|w| w == "grep")) {
-            Some(Kind::Search)
-        } else if program == "git" && has(&|w| ["push", "pull", "commit", "rebase"].contains(&w)) {
-            Some(Kind::Run)
-        } else if LOOKS.contains(&program)
-            || FILE_CHORES.contains(&program)
-            || has(&|w| w == "view")
-        {
-            Some(Kind::Look)
-        } else if has(&|word| STATUS_WORDS.contains(&word)) {
-            Some(Kind::Wait)
-        } else {
-            Some(Kind::Run)
-        }
+fn kind_of(command: &Command) -> Option<Kind> {
+    let (program, arguments) = invocation(command)?;
+    let has = |test: &dyn Fn(&str) -> bool| arguments.iter().take(3).any(|word| test(word));
+    let follows_log = ["tail", "cat"].contains(&program)
+        && has(&|word| word == "-f" || word.ends_with(".log") || word.ends_with(".out"));
+    let filters = LOOKS.contains(&program) || SEARCHES.contains(&program) || program == "tee";
+    if SET_UP.contains(&program) || (command.is_piped && (filters || program == "xargs")) {
+        None
+    } else if WAITS.contains(&program) || follows_log || (program == "gh" && has(&|w| w == "run")) {
+        Some(Kind::Wait)
+    } else if SEARCHES.contains(&program) || (program == "git" && has(&|w| w == "grep")) {
+        Some(Kind::Search)
+    } else if program == "git" && has(&|w| ["push", "pull", "commit", "rebase"].contains(&w)) {
+        Some(Kind::Run)
+    } else if LOOKS.contains(&program) || FILE_CHORES.contains(&program) || has(&|w| w == "view") {
+        Some(Kind::Look)
+    } else if has(&|word| STATUS_WORDS.contains(&word)) {
+        Some(Kind::Wait)
+    } else {
+        Some(Kind::Run)
     }
+}
 
-    fn changes(&self) -> Vec<Change> {
-        let Some((program, arguments)) = self.invocation() else { return Vec::new() };
-        let last = arguments.last().map(String::as_str);
-        let request = || format!("{} {}", arguments.join(" "), self.here_document);
-        let written = |path: &str, new: String| {
-            vec![Change { path: path.to_owned(), old: self.appends.then(String::new), new }]
-        };
-        let in_place = arguments.iter().any(|word| word.starts_with("-i") || word == "-pi");
-        match (program, &self.target, arguments.first().map(String::as_str)) {
-            ("apply_patch", ..) => patch_changes(&request()),
-            ("cat", Some(path), None) => written(path, self.here_document.clone()),
-            ("echo" | "printf", Some(path), _) => written(path, arguments.join(" ")),
-            ("tee", _, Some(path)) if !self.piped => written(path, self.here_document.clone()),
-            ("sed" | "perl", ..) if in_place => {
-                let path = last.unwrap_or_default();
-                let substituted = arguments.iter().find_map(|word| substitution(word, path));
-                vec![substituted.unwrap_or_else(|| Change::opaque(last, &request()))]
-            }
-            ("patch", ..)
-            | ("git", _, Some("apply" | "restore" | "checkout" | "stash" | "reset")) => {
-                vec![Change::opaque(last, &request())]
-            }
-            (_, _, verb) if program.contains("edit") && verb != Some("view") => {
-                vec![Change::opaque(None, &request())]
-            }
-            _ if rewrites_a_file(&request()) => vec![Change::opaque(None, &request())],
-            _ => Vec::new(),
+fn changes_of(command: &Command) -> Vec<Change> {
+    let Some((program, arguments)) = invocation(command) else { return Vec::new() };
+    let last = arguments.last().map(String::as_str);
+    let request = || format!("{} {}", arguments.join(" "), command.input_text);
+    let written = |path: &str, new: String| {
+        vec![Change { path: path.to_owned(), old: command.appends.then(String::new), new }]
+    };
+    let output_file = command.output_file.as_deref().filter(|file| !file.starts_with("/dev/"));
+    let in_place = arguments.iter().any(|word| word.starts_with("-i") || word == "-pi");
+    match (program, output_file, arguments.first().map(String::as_str)) {
+        ("apply_patch", ..) => patch_changes(&request()),
+        ("cat", Some(path), None) => written(path, command.input_text.clone()),
+        ("echo" | "printf", Some(path), _) => written(path, arguments.join(" ")),
+        ("tee", _, Some(path)) if !command.is_piped => written(path, command.input_text.clone()),
+        ("sed" | "perl", ..) if in_place => {
+            let path = last.unwrap_or_default();
+            let substituted = arguments.iter().find_map(|word| substitution(word, path));
+            vec![substituted.unwrap_or_else(|| Change::opaque(last, &request()))]
         }
+        ("patch", ..) | ("git", _, Some("apply" | "restore" | "checkout" | "stash" | "reset")) => {
+            vec![Change::opaque(last, &request())]
+        }
+        (_, _, verb) if program.contains("edit") && verb != Some("view") => {
+            vec![Change::opaque(None, &request())]
+        }
+        _ if rewrites_a_file(&request()) => vec![Change::opaque(None, &request())],
+        _ => Vec::new(),
     }
 }
 
@@ -148,97 +144,29 @@ fn rewrites_a_file(program: &str) -> bool {
         && contains_any(program, &[".write(", ".write_text(", "writeFileSync("])
 }
 
-fn split(text: &str) -> Vec<Simple> {
-    let mut splitter = Splitter::default();
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\'' | '"' => {
-                while let Some(inner) = chars.next().filter(|inner| *inner != c) {
-                    let escaped = chars.next_if(|_| c == '"' && inner == '\\');
-                    splitter.word.push(escaped.unwrap_or(inner));
-                }
-            }
-            '\\' => splitter.word.extend(chars.next().filter(|next| *next != '\n')),
-            '#' if splitter.word.is_empty() => while chars.next_if(|c| *c != '\n').is_some() {},
-            '>' => {
-                let of_errors = splitter.word == "2";
-                if of_errors {
-                    splitter.word.clear();
-                }
-                splitter.end_word();
-                splitter.current.appends |= chars.next_if_eq(&'>').is_some();
-                let duplicates = chars.next_if_eq(&'&').is_some();
-                splitter.role = if of_errors || duplicates { Role::Ignored } else { Role::Target };
-            }
-            '<' if chars.next_if_eq(&'<').is_some() => {
-                splitter.end_word();
-                chars.next_if_eq(&'-');
-                splitter.role = Role::Delimiter;
-            }
-            '|' => splitter.end_command(chars.next_if_eq(&'|').is_none()),
-            ';' | '&' | '(' | ')' => splitter.end_command(false),
-            '\n' => {
-                splitter.end_command(false);
-                splitter.read_here_document(&mut chars);
-            }
-            ' ' | '\t' | '\r' => splitter.end_word(),
-            _ => splitter.word.push(c),
-        }
-    }
-    splitter.end_command(false);
-    splitter.done
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// What the word being read is for.
-#[derive(Default)]
-enum Role {
-    #[default]
-    Argument,
-    Target,
-    Delimiter,
-    Ignored,
-}
-
-#[derive(Default)]
-struct Splitter {
-    done: Vec<Simple>,
-    current: Simple,
-    word: String,
-    role: Role,
-    /// The command that awaits a here-document, and the line that ends it.
-    awaited: Option<(usize, String)>,
-}
-
-impl Splitter {
-    fn end_word(&mut self) {
-        if self.word.is_empty() {
-            return;
-        }
-        let word = std::mem::take(&mut self.word);
-        match std::mem::take(&mut self.role) {
-            Role::Argument => self.current.words.push(word),
-            Role::Target if !word.starts_with("/dev/") => self.current.target = Some(word),
-            Role::Delimiter => self.awaited = Some((self.done.len(), word)),
-            Role::Target | Role::Ignored => {}
-        }
-    }
-
-    fn end_command(&mut self, next_is_piped: bool) {
-        self.end_word();
-        let next = Simple { piped: next_is_piped, ..Simple::default() };
-        self.done.push(std::mem::replace(&mut self.current, next));
-    }
-
-    fn read_here_document(&mut self, chars: &mut std::iter::Peekable<std::str::Chars>) {
-        let Some((at, delimiter)) = self.awaited.take() else { return };
-        let Some(command) = self.done.get_mut(at) else { return };
-        while chars.peek().is_some() {
-            let line: String = chars.by_ref().take_while(|c| *c != '\n').collect();
-            if line.trim() == delimiter {
-                break;
-            }
-            command.here_document.extend([&line, "\n"]);
+    #[test]
+    fn a_command_line_has_a_kind_the_files_it_changes_and_the_work_it_does() {
+        for (text, kind, changed, work) in [
+            ("cd api && pytest -q | tail -3", Kind::Run, "", Some("pytest -q")),
+            ("for t in a b; do make $t; done", Kind::Run, "", Some("make $t")),
+            ("out=$(make); echo $out", Kind::Run, "", Some("make")),
+            ("until curl -f x; do sleep 1; done", Kind::Wait, "", Some("curl -f x")),
+            ("rg 'a > b; c' src | head", Kind::Search, "", None),
+            ("sed -n 1,9p a; echo x > /dev/null", Kind::Look, "", None),
+            ("cat > a.py <<'E'\nprint(1)\nE", Kind::Edit, "a.py", None),
+            ("patch -p1 < fix.diff", Kind::Edit, "fix.diff", None),
+            ("sed -i s/a/b/ a.py && python a.py", Kind::Run, "a.py", Some("python a.py")),
+            ("grep 'never closed", Kind::Run, "", Some("grep 'never closed")),
+        ] {
+            let script = read(text);
+            let paths: Vec<&str> = script.changes.iter().map(|change| &*change.path).collect();
+            assert_eq!(script.kind, kind, "{text}");
+            assert_eq!(paths.join(" "), changed, "{text}");
+            assert_eq!(script.work.as_deref(), work, "{text}");
         }
     }
 }
