@@ -97,7 +97,9 @@ pub fn signature(line: &str) -> Option<String> {
         };
         let parts = chunk.split(|c: char| !c.is_alphanumeric() && c != '_');
         words.extend(
-            parts.filter(|word| !word.is_empty() && !is_changing(word)).map(str::to_lowercase),
+            parts
+                .filter(|word| !word.is_empty() && !varies_between_runs(word))
+                .map(str::to_lowercase),
         );
     }
     let telling =
@@ -116,7 +118,7 @@ fn has_line_number(chunk: &str) -> bool {
 }
 
 /// Counts, times, addresses and hashes. `E0308` and `TS2345` are names, and stay.
-fn is_changing(word: &str) -> bool {
+fn varies_between_runs(word: &str) -> bool {
     let is_hash = word.len() >= 7 && word.bytes().all(|b| b.is_ascii_hexdigit());
     is_hash || word.starts_with(|c: char| c.is_ascii_digit())
 }

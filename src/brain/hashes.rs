@@ -12,7 +12,7 @@ use crate::store::text::{digest, newline_of, without_bom};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct IndexedNote {
     hash: String,
     id: String,
     /// A digest of the entry's summary.
@@ -36,7 +36,7 @@ enum SummaryState {
 
 /// The summary that a note's entry should have, and how far to trust it.
 #[derive(Debug, Clone)]
-pub struct Standing {
+pub struct SummaryStanding {
     pub summary: String,
     /// Nobody has written a summary into the index.
     pub from_note: bool,
@@ -49,7 +49,7 @@ pub struct Standing {
 #[derive(Debug, Default)]
 pub struct Hashes {
     /// By note ID, so that a renamed file keeps its record.
-    records: BTreeMap<String, Record>,
+    records: BTreeMap<String, IndexedNote>,
     original: Option<String>,
     pub problem: Option<Problem>,
 }
@@ -60,7 +60,7 @@ impl Hashes {
         let path = layout.path(HASHES);
         let read = repo.read(&path).and_then(|original| {
             let json = without_bom(original.as_deref().unwrap_or("{}"));
-            let records: BTreeMap<String, Record> =
+            let records: BTreeMap<String, IndexedNote> =
                 serde_json::from_str(json).map_err(|cause| {
                     Problem::unreadable(
                         &path,
@@ -75,7 +75,7 @@ impl Hashes {
     }
 
     /// Judges `in_index`, the summary that the note's entry has now.
-    pub fn standing(&self, note: &Note, in_index: Option<String>) -> Standing {
+    pub fn standing(&self, note: &Note, in_index: Option<String>) -> SummaryStanding {
         use SummaryState::{FromNote, FromNoteAndStale, Stale};
         let record = self.records.get(&note.id.to_string());
         let state = record.and_then(|record| record.summary_state);
@@ -96,7 +96,7 @@ impl Hashes {
         let stale = (!from_note || note.states_summary)
             && is_recorded(&summary)
             && (changed || matches!(state, Some(Stale | FromNoteAndStale)));
-        Standing { summary, from_note, changed, stale }
+        SummaryStanding { summary, from_note, changed, stale }
     }
 
     /// Records these notes and no others, in the line ends that the file had.
@@ -104,13 +104,13 @@ impl Hashes {
         &self,
         repo: &Repo,
         layout: &Layout,
-        notes: impl Iterator<Item = (&'a Note, &'a Standing)>,
+        notes: impl Iterator<Item = (&'a Note, &'a SummaryStanding)>,
         today: &str,
     ) -> Result<bool> {
-        let record = |(note, standing): (&'a Note, &Standing)| {
+        let record = |(note, standing): (&'a Note, &SummaryStanding)| {
             let id = note.id.to_string();
             let old = self.records.get(&id).cloned().unwrap_or_default();
-            let record = Record {
+            let record = IndexedNote {
                 updated: if old.hash == note.hash { old.updated } else { today.to_owned() },
                 hash: note.hash.clone(),
                 id,

@@ -38,7 +38,7 @@ impl Header {
                     let (line, key) = (document.line_of(key), key.key().to_lowercase());
                     header.fields.push(Field {
                         key,
-                        value: flattened(&value.to_json()),
+                        value: as_comment_value(&value.to_json()),
                         line,
                         span: None,
                     });
@@ -143,12 +143,12 @@ pub fn items(value: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A YAML value as comment headers would write it. An unquoted `[[link]]` is a list in a list.
-fn flattened(value: &serde_json::Value) -> String {
+fn as_comment_value(value: &serde_json::Value) -> String {
     match value {
         serde_json::Value::Null => String::new(),
         serde_json::Value::String(text) => text.trim().to_owned(),
         serde_json::Value::Array(items) => {
-            items.iter().map(flattened).collect::<Vec<_>>().join(", ")
+            items.iter().map(as_comment_value).collect::<Vec<_>>().join(", ")
         }
         other => other.to_string(),
     }

@@ -86,17 +86,17 @@ impl NoteId {
         let name = &name[..name.find(['_', '.', ' ']).unwrap_or(name.len())];
         // `LEARN-012-kettles.md` is a note, and `code-review-tips.md` is not.
         let end = name.match_indices('-').nth(1).map_or(name.len(), |(at, _)| at);
-        Self::in_prose(&name[..end])
+        Self::parse_in_prose(&name[..end])
     }
 
     /// The IDs that a text mentions, in order.
     pub fn mentioned_in(text: &str) -> impl Iterator<Item = Self> {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-        words.filter_map(|word| Self::in_prose(word.trim_matches('-')))
+        words.filter_map(|word| Self::parse_in_prose(word.trim_matches('-')))
     }
 
     /// Like `parse`, but words such as "log-level" and "RULE-based" are not IDs.
-    fn in_prose(word: &str) -> Option<Self> {
+    fn parse_in_prose(word: &str) -> Option<Self> {
         let id = Self::parse(word)?;
         let looks_generated = id.suffix.len() == 6 && word.starts_with(id.kind.name());
         (looks_generated || id.suffix.bytes().any(|b| b.is_ascii_digit())).then_some(id)

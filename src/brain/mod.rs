@@ -1,7 +1,21 @@
 //! The brain: linked notes in Markdown, their index, and search over them.
 //!
-//! Answers come from the notes. The index files are a rendering of them plus text that people wrote,
-//! and that text is never lost. Nothing is removed unless a person asks.
+//! Answers come from the notes. The index files hold what follows from the notes, and also text that
+//! people wrote, which a rewrite keeps. Nothing is removed unless a person asks.
+//!
+//! Start with [`note`] for one note, and then [`survey`] for a whole brain in memory.
+//!
+//! - Reading a note: [`layout`] finds the files. [`id`], [`header`] and [`links`] read a note's
+//!   parts, with the text helpers in [`lines`].
+//! - Notes together: [`graph`] resolves links, [`cluster`] groups notes by tag, and [`likeness`]
+//!   compares their summaries.
+//! - The index: [`index`] reads and rewrites its files, and [`hashes`] finds stale summaries.
+//! - Finding things: [`catalog`] caches the files in SQLite, [`search`] ranks them, and `embed` adds
+//!   an optional model. [`errors`] recognises an error that was met before, and [`marker`] makes
+//!   the progress notes of open items searchable.
+//! - Writing: [`compose`] makes the text of new notes, and [`task_summary`] that of a closed item.
+//! - The memory API: [`thought`] stores what a client sends, and [`remote`] sends to a server, with
+//!   the request settings in `http`.
 
 pub mod catalog;
 pub mod cluster;

@@ -41,14 +41,14 @@ pub struct Note {
 }
 
 #[derive(Debug)]
-pub struct ReadNote<'text> {
+pub struct ParsedNote<'text> {
     pub note: Note,
     pub body: &'text str,
     pub problems: Vec<Problem>,
 }
 
 impl Note {
-    pub fn parse<'text>(id: NoteId, path: &str, text: &'text str) -> ReadNote<'text> {
+    pub fn parse<'text>(id: NoteId, path: &str, text: &'text str) -> ParsedNote<'text> {
         let header = Header::parse(path, text);
         let body = text[header.body_start..].trim();
         let from_name =
@@ -79,7 +79,7 @@ impl Note {
             }),
             id,
         };
-        ReadNote { problems: header_problems(&note, header), note, body }
+        ParsedNote { problems: header_problems(&note, header), note, body }
     }
 
     pub fn tags(&self) -> &[String] {
@@ -157,13 +157,13 @@ mod tests {
     use super::*;
     use crate::brain::id::listed;
 
-    fn read(text: &str) -> ReadNote<'_> {
+    fn read(text: &str) -> ParsedNote<'_> {
         Note::parse(NoteId::parse("LEARN-012").unwrap(), "LEARN-012_hard-water.md", text)
     }
 
     #[track_caller]
     fn check(text: &str, expected: &str) {
-        let ReadNote { note, problems, .. } = read(text);
+        let ParsedNote { note, problems, .. } = read(text);
         let (links, kinds) = (
             note.links().iter().map(|link| &link.target),
             problems.iter().map(|problem| &problem.kind),
@@ -207,7 +207,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_text_reads(text in "(<!--|-->|links:|---|# |===|\\[\\[|\\]\\]|`|\r|\n|L001|\\PC){0,30}") {
-            let ReadNote { note, .. } = read(&text);
+            let ParsedNote { note, .. } = read(&text);
             prop_assert!(!note.summary.contains('\n') && note.links().iter().all(|link| link.line >= 1));
         }
     }

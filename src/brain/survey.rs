@@ -2,7 +2,7 @@
 
 use super::cluster::{Cluster, clusters};
 use super::graph::{Graph, Node};
-use super::hashes::{Hashes, Standing};
+use super::hashes::{Hashes, SummaryStanding};
 use super::id::NoteId;
 use super::index::Indexes;
 use super::index::questions::{self, Question};
@@ -15,7 +15,7 @@ pub struct Survey {
     pub graph: Graph,
     pub indexes: Indexes,
     /// One for each node of the graph.
-    pub standings: Vec<Standing>,
+    pub standings: Vec<SummaryStanding>,
     /// Notes that no index has an entry for.
     pub orphans: Vec<NoteId>,
     /// Entries whose note is gone.
@@ -32,7 +32,7 @@ impl Survey {
         let ghosts =
             entries.keys().filter(|id| graph.get(id).is_none()).map(|id| (*id).clone()).collect();
         let in_index = |note: &Note| entries.get(&note.id).and_then(|entry| entry.summary());
-        let standings: Vec<Standing> = graph
+        let standings: Vec<SummaryStanding> = graph
             .nodes
             .iter()
             .map(|node| hashes.standing(&node.note, in_index(&node.note)))
@@ -61,7 +61,7 @@ impl Survey {
     }
 
     /// The IDs of the notes whose standing passes `test`.
-    pub fn ids_where(&self, test: impl Fn(&Standing) -> bool) -> Vec<NoteId> {
+    pub fn ids_where(&self, test: impl Fn(&SummaryStanding) -> bool) -> Vec<NoteId> {
         let both = self.graph.nodes.iter().zip(&self.standings);
         both.filter(|(_, standing)| test(standing)).map(|(node, _)| node.note.id.clone()).collect()
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Format;
-use super::record::{Comment, Fields, Link, LinkKind, Record, Skipped, Source};
+use super::record::{Comment, Fields, Link, LinkKind, Skipped, SourceData, SourceItem};
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::yaml::{self, Node};
@@ -33,7 +33,7 @@ const FOLDERS: [(&str, Option<Status>); 5] = [
 /// The prefix that references keep after a project has changed its own.
 const FIRST_PREFIX: &str = "task";
 
-struct Project<'a> {
+struct BacklogProject<'a> {
     folder: &'a Path,
     shown: &'a str,
     prefix: String,
@@ -46,9 +46,9 @@ fn is_data(path: &Path) -> bool {
     FOLDERS.iter().any(|(folder, _)| path.join(folder).is_dir())
 }
 
-fn read(folder: &Path, shown: &str) -> Result<Source> {
-    let project = Project::open(folder, if shown.is_empty() { "." } else { shown })?;
-    let mut source = Source::default();
+fn read(folder: &Path, shown: &str) -> Result<SourceData> {
+    let project = BacklogProject::open(folder, if shown.is_empty() { "." } else { shown })?;
+    let mut source = SourceData::default();
     for (folder, unfinished) in FOLDERS {
         let paths = project.files_in(folder);
         for task in parallel::map(&paths, |path| project.task(path, unfinished)) {
@@ -65,7 +65,7 @@ fn read(folder: &Path, shown: &str) -> Result<Source> {
     Ok(source)
 }
 
-impl<'a> Project<'a> {
+impl<'a> BacklogProject<'a> {
     fn open(folder: &'a Path, shown: &'a str) -> Result<Self> {
         let mut settings = None;
         for name in ["config.yml", "config.yaml", "../backlog.config.yml"] {
@@ -73,7 +73,7 @@ impl<'a> Project<'a> {
             settings = settings.or(text.map(|text| (name, text)));
         }
         let (name, text) = settings.unwrap_or_default();
-        let config = yaml::parse(&quote_handles(&text)).map_err(|fault| {
+        let config = yaml::parse(&quote_at_names(&text)).map_err(|fault| {
             Problem::unreadable(
                 &format!("{shown}/{name}"),
                 text::line_at(&text, fault.offset),
@@ -118,10 +118,10 @@ impl<'a> Project<'a> {
         let text = files::read_text(&self.folder.join(path), &shown)?.unwrap_or_default();
         let text = text.replace("\r\n", "\n");
         Document::parse(&shown, text.clone())
-            .or_else(|_| Document::parse(&shown, quote_handles(&text)))
+            .or_else(|_| Document::parse(&shown, quote_at_names(&text)))
     }
 
-    fn task(&self, path: &str, unfinished: Option<Status>) -> Result<Record, Problem> {
+    fn task(&self, path: &str, unfinished: Option<Status>) -> Result<SourceItem, Problem> {
         let document = self.document(path)?;
         let Value::Object(front) = document.fields().to_json() else {
             return Err(Problem::unreadable(&document.path, 1, "the file has no front matter"));
@@ -131,7 +131,7 @@ impl<'a> Project<'a> {
             .take_text("id")
             .ok_or_else(|| Problem::unreadable(&document.path, 1, "the task has no `id`"))?;
         let (line, digest) = (document.line_of_key("id"), text::digest(document.text()));
-        let mut record = Record::new(id, &document.path, line, digest, fields);
+        let mut record = SourceItem::new(id, &document.path, line, digest, fields);
         for (key, kind) in
             [("parent_task_id", LinkKind::Parent), ("dependencies", LinkKind::BlockedBy)]
         {
@@ -168,11 +168,11 @@ impl<'a> Project<'a> {
     }
 
     /// Rewrites each reference as the ID of the task that it means.
-    fn spell_out_links(&self, records: &mut [Record]) {
+    fn spell_out_links(&self, records: &mut [SourceItem]) {
         let ids: HashMap<String, String> =
-            records.iter().rev().map(|task| (comparable(&task.id), task.id.clone())).collect();
+            records.iter().rev().map(|task| (normalized_id(&task.id), task.id.clone())).collect();
         for link in records.iter_mut().flat_map(|task| &mut task.links) {
-            let written = comparable(&link.target);
+            let written = normalized_id(&link.target);
             let number = written.strip_prefix(FIRST_PREFIX).and_then(|rest| rest.strip_prefix('-'));
             let renamed = format!("{}-{}", self.prefix, number.unwrap_or(&written));
             if let Some(id) = ids.get(&written).or_else(|| ids.get(&renamed)) {
@@ -183,7 +183,7 @@ impl<'a> Project<'a> {
 }
 
 /// An ID in lower case, with no leading zeros in its numbers.
-fn comparable(id: &str) -> String {
+fn normalized_id(id: &str) -> String {
     let plain = |part: &str| {
         let (number, separator) = part.split_at(part.trim_end_matches(['-', '.']).len());
         number.parse::<u64>().map_or_else(|_| part.to_lowercase(), |n| format!("{n}{separator}"))
@@ -192,7 +192,7 @@ fn comparable(id: &str) -> String {
 }
 
 /// Quotes each bare `@name` in the front matter. YAML forbids them, and Backlog.md reads them.
-fn quote_handles(text: &str) -> String {
+fn quote_at_names(text: &str) -> String {
     let (front, body) = text.split_at(text.find("\n---").unwrap_or(text.len()));
     let quote_line = |line: &str| {
         let Some((before, _)) = line.split_once('@') else { return line.to_owned() };
@@ -247,12 +247,12 @@ mod tests {
     fn only_bare_handles_in_the_front_matter_are_quoted() {
         let text = "---\na: @x\nb: [@x, '@y', @z]\nc:\n  - @x\nd: mail me@x\ne: '@x'\n---\nf: @x\n";
         let quoted = "---\na: \"@x\"\nb: [\"@x\", '@y', \"@z\"]\nc:\n  - \"@x\"\nd: mail me@x\ne: '@x'\n---\nf: @x\n";
-        assert_eq!(quote_handles(text), quoted);
+        assert_eq!(quote_at_names(text), quoted);
     }
 
     #[test]
     fn a_subtask_number_is_not_a_decimal() {
-        assert_eq!(comparable("BACK-004.01"), "back-4.1");
-        assert_eq!(comparable("BACK-4.10"), "back-4.10");
+        assert_eq!(normalized_id("BACK-004.01"), "back-4.1");
+        assert_eq!(normalized_id("BACK-4.10"), "back-4.10");
     }
 }

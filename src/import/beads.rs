@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::record::{Comment, Fields, Link, LinkKind, Record, Skipped, Source, scalar};
+use super::record::{Comment, Fields, Link, LinkKind, Skipped, SourceData, SourceItem, scalar};
 use super::{Format, json_fault};
 use crate::error::{Error, Problem, Result};
 use crate::store::{text, time};
@@ -28,11 +28,11 @@ const SECTIONS: [(&str, &str); 4] = [
 const NOT_WORK: [&str; 7] =
     ["message", "agent", "gate", "molecule", "merge-request", "rig", "role"];
 
-fn read(path: &Path, shown: &str) -> Result<Source> {
+fn read(path: &Path, shown: &str) -> Result<SourceData> {
     // Bytes, so that one line that is not UTF-8 costs one record.
     let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
     let lines = text::bytes_without_bom(&bytes).split(|&b| b == b'\n');
-    let mut source = Source::default();
+    let mut source = SourceData::default();
     for (line, json) in (1..).zip(lines.map(<[u8]>::trim_ascii)).filter(|(_, l)| !l.is_empty()) {
         let mut fields = match serde_json::from_slice(json) {
             Ok(fields) => Fields(fields),
@@ -64,10 +64,10 @@ fn reason_to_skip(fields: &Fields) -> Option<&'static str> {
     (fields.text("status").as_deref() == Some("tombstone")).then_some("deleted")
 }
 
-fn record(id: String, path: &str, line: usize, digest: String, fields: Fields) -> Record {
+fn record(id: String, path: &str, line: usize, digest: String, fields: Fields) -> SourceItem {
     let (has_priority, is_lowest) =
         (fields.0.contains_key("priority"), fields.text("priority").as_deref() == Some("4"));
-    let mut record = Record::new(id, path, line, digest, fields);
+    let mut record = SourceItem::new(id, path, line, digest, fields);
     if !has_priority {
         // Beads leaves out empty fields, and to it 0 is empty.
         record.priority = Priority::Critical;
@@ -95,7 +95,7 @@ fn record(id: String, path: &str, line: usize, digest: String, fields: Fields) -
 }
 
 /// `dependencies` itself is kept, for each edge's own kind, author and time.
-fn links(record: &Record) -> Vec<Link> {
+fn links(record: &SourceItem) -> Vec<Link> {
     let link = |edge: &Value| {
         let kind = match edge["type"].as_str().unwrap_or("blocks") {
             "blocks" | "conditional-blocks" | "waits-for" => LinkKind::BlockedBy,

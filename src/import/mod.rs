@@ -1,5 +1,12 @@
-//! Reads other trackers' files. A format is one file that yields [`Record`]s, and one line of
-//! [`FORMATS`]; IDs, links and the work file are settled here for all of them.
+//! Turns other trackers' files into work items. It writes nothing itself.
+//!
+//! Start with [`Format::load`]. An import has three stages:
+//!
+//! 1. `beads`, `backlog` or `taskmaster` reads the tracker's files into the types of [`record`].
+//! 2. [`plan`] decides which items are new, and settles their IDs and links.
+//! 3. [`work_file`] makes the text of each new item's file.
+//!
+//! To add a tracker, write one file that fills in a [`Format`], and list it in [`FORMATS`].
 
 mod backlog;
 mod beads;
@@ -10,7 +17,7 @@ pub mod work_file;
 
 use std::path::{Path, PathBuf};
 
-use self::record::Source;
+use self::record::SourceData;
 use crate::error::{Error, Problem, Result};
 use crate::store::files;
 use crate::store::text::split_bom;
@@ -30,7 +37,7 @@ pub struct Format {
     /// Whether a path is the data itself.
     is_data: fn(&Path) -> bool,
     /// Reads the data; the text is the path as problems show it.
-    read: fn(&Path, &str) -> Result<Source>,
+    read: fn(&Path, &str) -> Result<SourceData>,
 }
 
 impl Format {
@@ -41,7 +48,7 @@ impl Format {
     }
 
     /// Reads the data at or below `given`. Paths in problems are relative to `root` if they can be.
-    pub fn load(self, given: &Path, root: &Path) -> Result<Source> {
+    pub fn load(self, given: &Path, root: &Path) -> Result<SourceData> {
         let path = self.locate(given)?;
         let shown = path.strip_prefix(root).unwrap_or(&path).display().to_string();
         (self.read)(&path, &shown)

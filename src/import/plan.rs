@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use super::record::{Link, LinkKind, Record};
+use super::record::{Link, LinkKind, SourceItem};
 use crate::error::Problem;
 use crate::store::{text, time};
 use crate::work::fields;
@@ -34,7 +34,7 @@ pub struct Present {
 #[derive(Debug)]
 pub struct Arrival {
     pub id: String,
-    pub record: Record,
+    pub record: SourceItem,
     pub blocked_by: Vec<String>,
     pub parent: Option<String>,
     pub spawned_by: Option<String>,
@@ -54,9 +54,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(records: Vec<Record>, mut present: Present) -> Self {
+    pub fn new(records: Vec<SourceItem>, mut present: Present) -> Self {
         let mut plan = Self::default();
-        let earlier = match_earlier(&records, &present.imported);
+        let earlier = match_earlier_imports(&records, &present.imported);
         let wanted: HashSet<String> =
             records.iter().map(|record| fields::key(&record.id)).collect();
         let mut ids: HashMap<String, String> = HashMap::new();
@@ -101,7 +101,7 @@ impl Plan {
     /// The record's own ID if it can be had, or else the nearest that no record wants.
     fn free_id(
         &mut self,
-        record: &Record,
+        record: &SourceItem,
         is_repeat: bool,
         wanted: &HashSet<String>,
         taken: &mut HashSet<String>,
@@ -113,7 +113,7 @@ impl Plan {
         let stem = if is_valid && record.id.len() <= MAX_STEM_BYTES {
             record.id.clone()
         } else {
-            harmless(&record.id)
+            sanitized_id(&record.id)
         };
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
         let id = std::iter::once(stem.clone())
@@ -130,7 +130,7 @@ impl Plan {
         id
     }
 
-    fn link(&mut self, id: String, record: Record, ids: &HashMap<String, String>) -> Arrival {
+    fn link(&mut self, id: String, record: SourceItem, ids: &HashMap<String, String>) -> Arrival {
         let (mut blocked_by, mut related, mut dangling, mut linked) =
             <(Vec<String>, Vec<String>, Vec<Link>, Vec<LinkKind>)>::default();
         let (mut parent, mut spawned_by) = (None::<String>, None::<String>);
@@ -180,7 +180,7 @@ impl Plan {
 const MAX_STEM_BYTES: usize = 56;
 
 /// A valid ID like `id`. The hash keeps apart two that differ only in what was taken out.
-fn harmless(id: &str) -> String {
+fn sanitized_id(id: &str) -> String {
     let words = id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let words = words.collect::<Vec<_>>().join("-");
     let start = text::prefix(&words, MAX_STEM_BYTES - 7).trim_end_matches('-');
@@ -189,12 +189,15 @@ fn harmless(id: &str) -> String {
 
 /// For each record, the place in `imported` of the item that it became. A tracker may give an ID
 /// out again, so the ID is not enough: the text or else the time of creation must agree too.
-fn match_earlier(records: &[Record], imported: &[(String, Mark)]) -> Vec<Option<usize>> {
+fn match_earlier_imports(
+    records: &[SourceItem],
+    imported: &[(String, Mark)],
+) -> Vec<Option<usize>> {
     let mut unmatched: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, (_, mark)) in imported.iter().enumerate() {
         unmatched.entry(fields::key(&mark.id)).or_default().push(index);
     }
-    let tests: [fn(&Record, &Mark) -> bool; 2] = [
+    let tests: [fn(&SourceItem, &Mark) -> bool; 2] = [
         |record, mark| record.digest == mark.digest,
         |record, mark| {
             record.created.map(time::stamp)
@@ -231,7 +234,7 @@ mod tests {
 
         #[test]
         fn every_record_gets_a_valid_id_of_its_own(ids in prop::collection::vec("[aA2./é -]{1,4}|x{55,70}", 0..30)) {
-            let records = ids.iter().map(|id| Record::new(id.clone(), "f", 1, String::new(), Fields::default()));
+            let records = ids.iter().map(|id| SourceItem::new(id.clone(), "f", 1, String::new(), Fields::default()));
             let present = Present { taken: ["a".to_owned()].into(), ..Present::default() };
             let plan = Plan::new(records.collect(), present);
             let given: HashSet<String> = plan.arrivals.iter().map(|new| fields::key(&new.id)).collect();

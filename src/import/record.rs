@@ -10,9 +10,9 @@ use crate::store::time;
 use crate::work::fields::{Priority, Status};
 
 #[derive(Debug, Default)]
-pub struct Source {
+pub struct SourceData {
     /// Of records that share an ID, the first keeps it and is the one that references mean.
-    pub records: Vec<Record>,
+    pub records: Vec<SourceItem>,
     pub skipped: Vec<Skipped>,
     /// The records that could not be read.
     pub problems: Vec<Problem>,
@@ -26,7 +26,7 @@ pub struct Skipped {
 }
 
 #[derive(Debug)]
-pub struct Record {
+pub struct SourceItem {
     /// Its name in the source, which links and later runs know it by.
     pub source_id: String,
     /// The ID that it should have here.
@@ -78,7 +78,7 @@ pub enum LinkKind {
     Related,
 }
 
-impl Record {
+impl SourceItem {
     /// An open record with its title, labels and priority taken from `fields`, and the rest kept.
     pub fn new(id: String, path: &str, line: usize, digest: String, mut fields: Fields) -> Self {
         Self {

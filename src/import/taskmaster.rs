@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
-use super::record::{Fields, Link, LinkKind, Record, Source};
+use super::record::{Fields, Link, LinkKind, SourceData, SourceItem};
 use super::{Format, json_fault, read_whole};
 use crate::error::{Problem, Result};
 use crate::store::text;
@@ -28,35 +28,36 @@ const SECTIONS: [(&str, &str); 4] = [
 ];
 
 /// An object whose values are still slices of the file, so each knows its line.
-type Object<'a> = IndexMap<String, &'a RawValue>;
+type RawObject<'a> = IndexMap<String, &'a RawValue>;
 
-struct Reader<'a> {
+struct TaskReader<'a> {
     path: &'a str,
     text: &'a str,
     line_ends: Vec<usize>,
-    source: Source,
+    source: SourceData,
 }
 
 /// What a subtask takes from its task.
-struct Parent {
+struct ParentTask {
     number: String,
     priority: Priority,
 }
 
-fn read(path: &Path, shown: &str) -> Result<Source> {
+fn read(path: &Path, shown: &str) -> Result<SourceData> {
     let text = read_whole(path, shown)?;
-    let top: Object = serde_json::from_str(&text).map_err(|cause| {
+    let top: RawObject = serde_json::from_str(&text).map_err(|cause| {
         let message = format!("not a Task Master file: {}", json_fault(&cause));
         Problem::unreadable(shown, cause.line().max(1), message)
     })?;
     let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
-    let mut reader = Reader { path: shown, text: &text, line_ends, source: Source::default() };
+    let mut reader =
+        TaskReader { path: shown, text: &text, line_ends, source: SourceData::default() };
     if let Some(untagged) = top.get("tasks").filter(|tasks| tasks.get().starts_with('[')) {
         reader.tasks(DEFAULT_TAG, untagged, None);
         return Ok(reader.source);
     }
     for (tag, content) in &top {
-        match serde_json::from_str::<Object>(content.get())
+        match serde_json::from_str::<RawObject>(content.get())
             .ok()
             .and_then(|o| o.get("tasks").copied())
         {
@@ -69,7 +70,7 @@ fn read(path: &Path, shown: &str) -> Result<Source> {
     Ok(reader.source)
 }
 
-impl Reader<'_> {
+impl TaskReader<'_> {
     fn line_of(&self, value: &RawValue) -> usize {
         let offset = value.get().as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
         self.line_ends.partition_point(|&end| end < offset) + 1
@@ -79,7 +80,7 @@ impl Reader<'_> {
         self.source.problems.push(Problem::unreadable(self.path, self.line_of(value), message));
     }
 
-    fn tasks(&mut self, tag: &str, list: &RawValue, parent: Option<&Parent>) {
+    fn tasks(&mut self, tag: &str, list: &RawValue, parent: Option<&ParentTask>) {
         let Ok(tasks) = serde_json::from_str::<Option<Vec<&RawValue>>>(list.get()) else {
             return self.reject(list, "tasks must be a list".into());
         };
@@ -90,10 +91,15 @@ impl Reader<'_> {
         }
     }
 
-    fn task(&mut self, tag: &str, raw: &RawValue, parent: Option<&Parent>) -> Result<(), String> {
+    fn task(
+        &mut self,
+        tag: &str,
+        raw: &RawValue,
+        parent: Option<&ParentTask>,
+    ) -> Result<(), String> {
         let not_a_task = |cause| format!("not a task: {}", json_fault(&cause));
         let mut fields = Fields(serde_json::from_str(raw.get()).map_err(not_a_task)?);
-        let parts: Object = serde_json::from_str(raw.get()).map_err(not_a_task)?;
+        let parts: RawObject = serde_json::from_str(raw.get()).map_err(not_a_task)?;
         // Nesting decides the parent; `parentId` is often the word "undefined".
         fields
             .0
@@ -107,7 +113,7 @@ impl Reader<'_> {
         let id =
             if tag == DEFAULT_TAG { format!("TM-{number}") } else { format!("TM-{tag}-{number}") };
 
-        let mut record = Record::new(id, self.path, self.line_of(raw), digest, fields);
+        let mut record = SourceItem::new(id, self.path, self.line_of(raw), digest, fields);
         let link = |kind, number: &str| Link { kind, target: format!("{tag}/{number}") };
         record.source_id = format!("{tag}/{number}");
         record.priority = inherited.unwrap_or(record.priority);
@@ -123,7 +129,7 @@ impl Reader<'_> {
         record.take_status("pending");
         record.closed = record.rest.time("updatedAt").filter(|_| !record.status.is_open());
 
-        let this = Parent { number, priority: record.priority };
+        let this = ParentTask { number, priority: record.priority };
         self.source.records.push(record);
         if let Some(subtasks) = parts.get("subtasks") {
             self.tasks(tag, subtasks, Some(&this));
@@ -133,7 +139,7 @@ impl Reader<'_> {
 }
 
 /// Inside a task a bare number means one of its subtasks.
-fn full_number(number: &str, parent: Option<&Parent>) -> String {
+fn full_number(number: &str, parent: Option<&ParentTask>) -> String {
     match parent {
         Some(parent) if !number.contains('.') => format!("{}.{number}", parent.number),
         _ => number.to_owned(),

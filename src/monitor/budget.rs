@@ -4,7 +4,7 @@
 pub const MAX_TOKENS: usize = 800;
 
 #[derive(PartialEq, Clone, Copy)]
-enum Class {
+enum CharClass {
     Lower,
     Upper,
     Digit,
@@ -14,7 +14,7 @@ enum Class {
     Byte,
 }
 
-impl Class {
+impl CharClass {
     fn of(byte: u8) -> Self {
         match byte {
             b'a'..=b'z' => Self::Lower,
@@ -38,14 +38,14 @@ fn is_wordlike(letters: &[u8]) -> bool {
 
 pub fn tokens(text: &str) -> usize {
     let same_run = |a: &u8, b: &u8| {
-        let (a, b) = (Class::of(*a), Class::of(*b));
-        a == b || (a, b) == (Class::Upper, Class::Lower)
+        let (a, b) = (CharClass::of(*a), CharClass::of(*b));
+        a == b || (a, b) == (CharClass::Upper, CharClass::Lower)
     };
-    let cost = |run: &[u8]| match run.last().copied().map(Class::of) {
-        Some(Class::Lower) if is_wordlike(run) => run.len().div_ceil(6),
-        Some(Class::Lower | Class::Upper) => (run.len() * 2).div_ceil(3),
-        Some(Class::Mark) if run.len() <= 3 => run.len().div_ceil(2),
-        Some(Class::Space) => run.len() - 1,
+    let cost = |run: &[u8]| match run.last().copied().map(CharClass::of) {
+        Some(CharClass::Lower) if is_wordlike(run) => run.len().div_ceil(6),
+        Some(CharClass::Lower | CharClass::Upper) => (run.len() * 2).div_ceil(3),
+        Some(CharClass::Mark) if run.len() <= 3 => run.len().div_ceil(2),
+        Some(CharClass::Space) => run.len() - 1,
         _ => run.len(),
     };
     let counted: usize = text.as_bytes().chunk_by(same_run).map(cost).sum();

@@ -1,7 +1,16 @@
-//! The monitor: finds an impasse in the evidence and recommends a way out. It never acts.
+//! The monitor works out whether an agent is stuck, and recommends what to do. It only advises: it
+//! edits no item and blocks no call.
 //!
-//! [`steps`] and [`situation`] turn tool calls and an item's record into indicators, [`verdict`]
-//! weighs them, [`remedy`] answers, and [`assessment`] puts it all within a token budget.
+//! Start with [`signal`], which lists the kinds of evidence. They pass through these modules:
+//!
+//! 1. [`steps`] finds indicators in an agent's tool calls, and [`situation`] in an item's record.
+//! 2. [`verdict`] weighs the indicators into one impasse, with a confidence.
+//! 3. [`remedy`] chooses the advice for that impasse.
+//! 4. [`assessment`] gathers the result and cuts it to size, with `budget` counting the tokens.
+//! 5. [`render`] puts it into words.
+//!
+//! Between runs, [`session`] stores the state of one agent and [`ledger`] that of one item.
+//! [`transcript`] reads recorded runs, and [`opinion`] the reply of a user's own judging command.
 
 pub mod assessment;
 mod budget;

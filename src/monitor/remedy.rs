@@ -63,17 +63,17 @@ pub fn recommend(impasse: &Impasse, situation: &Situation, loops: u32) -> Remedi
         };
         return Remediation { rationale: rationale.into(), loops, ..Remediation::default() };
     };
-    let case = Case { situation, lead, subject: budget::clip(&lead.subject, SUBJECT_TOKENS) };
+    let adviser = Adviser { situation, lead, subject: budget::clip(&lead.subject, SUBJECT_TOKENS) };
     let advice = match (&situation.investigation, loops) {
         (Some(investigation), _) if impasse.kind != ImpasseType::Conflict => {
-            case.pursue(investigation)
+            adviser.pursue(investigation)
         }
-        (_, ..FALLBACK_LOOP) => case.primary(),
-        (_, FALLBACK_LOOP) => case.fallback(),
+        (_, ..FALLBACK_LOOP) => adviser.primary(),
+        (_, FALLBACK_LOOP) => adviser.fallback(),
         (_, ..ABORT_LOOP) => {
-            case.ask(Action::Escalate, "More than three loops brought no progress.")
+            adviser.ask(Action::Escalate, "More than three loops brought no progress.")
         }
-        _ => case.abort(),
+        _ => adviser.abort(),
     };
     // Once it is asked, there is nothing to run until the answer comes.
     let is_asked = advice.question.is_some() && !situation.questions.is_empty();
@@ -84,20 +84,20 @@ pub fn recommend(impasse: &Impasse, situation: &Situation, loops: u32) -> Remedi
     Remediation { loops, ..advice }
 }
 
-struct Case<'a> {
+struct Adviser<'a> {
     situation: &'a Situation,
     lead: &'a Indicator,
     subject: String,
 }
 
-impl Case<'_> {
+impl Adviser<'_> {
     fn primary(&self) -> Remediation {
         let subject = &self.subject;
         match self.lead.signal.points_to() {
             ImpasseType::Conflict => {
                 let asked =
                     self.ask(Action::Clarify, "Both sides cannot hold; settle which gives way.");
-                Remediation { command: self.unknot().or(asked.command), ..asked }
+                Remediation { command: self.command_for_conflict().or(asked.command), ..asked }
             }
             ImpasseType::MissingKnowledge => self.investigate(
                 ("research", "discovery"),
@@ -118,7 +118,7 @@ impl Case<'_> {
     }
 
     /// The command for a conflict that needs no question first.
-    fn unknot(&self) -> Option<String> {
+    fn command_for_conflict(&self) -> Option<String> {
         if self.lead.signal == Signal::DependencyCycle {
             let blocker = shell_quote(&self.lead.subject);
             return Some(format!("sprag link {} --blocked-by {blocker} --remove", self.id()));

@@ -86,7 +86,7 @@ impl Session {
     /// Adds a step to the trace.
     pub fn record(&self, local: &Path, step: &Step) -> Result<()> {
         let path = self.trace_path(local);
-        let line = format!("{}\n", kept(&serde_json::to_value(step).unwrap_or_default(), 0));
+        let line = format!("{}\n", trace_value(&serde_json::to_value(step).unwrap_or_default(), 0));
         let append = || {
             fs::create_dir_all(local.join(FOLDER))?;
             let mut file = File::options().create(true).append(true).open(&path)?;
@@ -127,12 +127,14 @@ fn forget_old_sessions(local: &Path) -> Result<()> {
 }
 
 /// A value as a trace may hold it: small, and with secrets masked.
-fn kept(value: &Value, depth: usize) -> Value {
+fn trace_value(value: &Value, depth: usize) -> Value {
     const MAX_DEPTH: usize = 4;
     match value {
         Value::String(text) => kept_text(text).into(),
         Value::Array(_) | Value::Object(_) if depth >= MAX_DEPTH => Value::Null,
-        Value::Array(list) => list.iter().take(MAX_ENTRIES).map(|v| kept(v, depth + 1)).collect(),
+        Value::Array(list) => {
+            list.iter().take(MAX_ENTRIES).map(|v| trace_value(v, depth + 1)).collect()
+        }
         Value::Object(map) => {
             let entry = |(key, value): (&String, &Value)| {
                 // Masking knows a secret by the name that it is assigned to.
@@ -140,7 +142,7 @@ fn kept(value: &Value, depth: usize) -> Value {
                     secrets::mask(&format!("{key}=a1b2c3d4e5f6")).contains(secrets::MASK);
                 (
                     super::quote(key),
-                    if is_secret { secrets::MASK.into() } else { kept(value, depth + 1) },
+                    if is_secret { secrets::MASK.into() } else { trace_value(value, depth + 1) },
                 )
             };
             Value::Object(map.iter().take(MAX_ENTRIES).map(entry).collect())

@@ -41,7 +41,7 @@ pub enum Change {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct PendingChangeFile {
     version: u32,
     #[serde(flatten)]
     change: Change,
@@ -55,8 +55,11 @@ impl Change {
         let count = markdown_under(repo, &layout.path(PENDING)).len();
         let path = layout
             .path(&format!("{PENDING}/{moment:0<17}-{count:03}-{}.md", text::random_suffix()));
-        let fields = serde_json::to_value(Stored { version: super::VERSION, change: self.clone() })
-            .unwrap_or_default();
+        let fields = serde_json::to_value(PendingChangeFile {
+            version: super::VERSION,
+            change: self.clone(),
+        })
+        .unwrap_or_default();
         let body =
             "`sprag brain maintain` moves this into INDEX-MASTER.md. It is in force already.\n";
         repo.write(&path, Document::compose(&path, &fields, body)?.text())?;
@@ -74,7 +77,7 @@ pub fn pending(repo: &Repo, layout: &Layout) -> Vec<(String, Result<Change, Prob
         {
             return Err(Problem::unreadable(path, 1, "was written by a newer sprag; upgrade"));
         }
-        let stored: Stored = serde_json::from_value(document.fields().to_json())
+        let stored: PendingChangeFile = serde_json::from_value(document.fields().to_json())
             .map_err(|cause| unreadable(&cause.to_string()))?;
         Ok(stored.change)
     };
@@ -93,7 +96,7 @@ impl Indexes {
             Change::MoveTension(tension) => tensions::record(&mut self.master, tension, true),
             Change::Retire { id, date, reason, into } => {
                 if let Some(into) = into {
-                    tensions::pass_on(&mut self.master, id, into);
+                    tensions::add_successor(&mut self.master, id, into);
                 }
                 self.retire(id, &format!("{date}, {}", inert(reason)))
             }

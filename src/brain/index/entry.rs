@@ -22,7 +22,7 @@ impl Entry<'_> {
 
     pub fn summary(self) -> Option<String> {
         let summary = if self.is_compressed() {
-            Some(Compressed::parse(&self.0[0]).summary.to_owned())
+            Some(CompressedEntry::parse(&self.0[0]).summary.to_owned())
         } else {
             self.field(SUMMARY)
         };
@@ -32,7 +32,7 @@ impl Entry<'_> {
     /// Every line that no rebuild could recover.
     pub fn own_text(self) -> Vec<String> {
         if self.is_compressed() {
-            let line = Compressed::parse(&self.0[0]);
+            let line = CompressedEntry::parse(&self.0[0]);
             return vec![format!("- **{SUMMARY}:** {}{}", line.summary, line.remarks)];
         }
         let facts: Vec<_> = FACTS.iter().filter_map(|label| self.span(label)).collect();
@@ -48,7 +48,7 @@ impl Entry<'_> {
     /// The words of the hand-written lines other than the summary, without their labels.
     pub fn remarks(self) -> String {
         if self.is_compressed() {
-            return Compressed::parse(&self.0[0])
+            return CompressedEntry::parse(&self.0[0])
                 .remarks
                 .replace("|d:", " ")
                 .replace("|i:", " ")
@@ -114,7 +114,7 @@ pub fn set_field(lines: &mut Vec<String>, label: &str, value: &str, order: &[&st
 }
 
 /// `L012|tags|→links|←backlinks|v:9.0|summary|d:…`. Pipes in the text are not escaped.
-struct Compressed<'line> {
+struct CompressedEntry<'line> {
     tags: &'line str,
     links: &'line str,
     backlinks: &'line str,
@@ -122,7 +122,7 @@ struct Compressed<'line> {
     remarks: &'line str,
 }
 
-impl<'line> Compressed<'line> {
+impl<'line> CompressedEntry<'line> {
     fn parse(line: &'line str) -> Self {
         let mut fields = line.splitn(5, '|').skip(1);
         let [tags, links, backlinks, text] = [(); 4].map(|()| fields.next().unwrap_or_default());
@@ -173,7 +173,7 @@ impl Facts<'_> {
 
     pub fn update(&self, lines: &mut Vec<String>) {
         if Entry(lines).is_compressed() {
-            lines[0] = self.compressed(&Compressed::parse(&lines[0]));
+            lines[0] = self.compressed(&CompressedEntry::parse(&lines[0]));
             return;
         }
         let (note, old) = (&self.node.note, Entry(lines));
@@ -207,7 +207,7 @@ impl Facts<'_> {
         }
     }
 
-    fn compressed(&self, old: &Compressed) -> String {
+    fn compressed(&self, old: &CompressedEntry) -> String {
         let list = |arrow: char, new: Option<Vec<String>>, old: &str| {
             let said: Vec<_> = NoteId::mentioned_in(old).map(|id| id.short()).collect();
             match new {

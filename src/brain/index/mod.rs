@@ -1,4 +1,13 @@
-//! INDEX-MASTER.md and its sub-indexes. A rewrite changes only what follows from the notes.
+//! Reads and rewrites INDEX-MASTER.md and its sub-indexes. A rewrite changes only what follows from
+//! the notes, and keeps what people wrote.
+//!
+//! Start with [`Indexes`], which loads and saves all the files.
+//!
+//! - [`mod@file`] holds one file as sections and blocks of lines, and [`entry`] one note's entry.
+//! - `table` edits a section's table, for [`questions`] and [`tensions`].
+//! - `refresh` brings entries, counts and clusters up to date with the notes.
+//! - `sub_index` moves a cluster's entries to a file of their own.
+//! - [`change`] holds the other changes, which wait in `pending/` when made off the default branch.
 
 pub mod change;
 pub mod entry;

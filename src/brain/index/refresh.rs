@@ -8,7 +8,7 @@ use super::table::{Table, heading_rows};
 use super::{CLUSTERS, Indexes, QUESTIONS, SUB_INDEXES, TENSIONS, tensions};
 use crate::brain::cluster::{Cluster, Squeeze};
 use crate::brain::graph::Graph;
-use crate::brain::hashes::Standing;
+use crate::brain::hashes::SummaryStanding;
 use crate::brain::id::{NoteId, NoteType, listed};
 use crate::brain::layout::stem;
 
@@ -25,8 +25,8 @@ const CLUSTER_COLUMNS: [&str; 8] = [
 
 impl Indexes {
     /// `standings` holds one summary for each node of the graph. Entries without a note stay as they are.
-    pub fn refresh(&mut self, graph: &Graph, standings: &[Standing], clusters: &[Cluster]) {
-        self.drop_twins();
+    pub fn refresh(&mut self, graph: &Graph, standings: &[SummaryStanding], clusters: &[Cluster]) {
+        self.drop_duplicate_entries();
         let layout = self.layout.clone();
         let facts = |at: usize, in_sub_index| {
             let (node, standing) = (&graph.nodes[at], &standings[at]);
@@ -81,7 +81,7 @@ impl Indexes {
     }
 
     /// A split that was cut short leaves an entry in two files. If they say the same, the master's goes.
-    fn drop_twins(&mut self) {
+    fn drop_duplicate_entries(&mut self) {
         let moved: HashMap<_, _> =
             self.subs.iter().flat_map(IndexFile::blocks).filter_map(Block::entry).collect();
         let is_twin = |block: &Block| {

@@ -125,7 +125,7 @@ pub fn record(master: &mut IndexFile, new: &Tension, moves: bool) {
 }
 
 /// Names `new` beside `old` in the sides of unresolved tensions. `old` stays, since items still cite it.
-pub fn pass_on(master: &mut IndexFile, old: &NoteId, new: &NoteId) {
+pub fn add_successor(master: &mut IndexFile, old: &NoteId, new: &NoteId) {
     let Some((at, table)) = master.section(TENSIONS).zip(table(master)) else { return };
     let state = table.reader("State");
     let names = |side: &str, id: &NoteId| NoteId::mentioned_in(side).any(|named| named == *id);

@@ -4,8 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fact::{Fact, Outcome};
 use super::seen::Seen;
+use super::summary::{Outcome, StepSummary};
 use super::{Step, patterns};
 use crate::monitor::signal::{ImpasseType, Indicator};
 use crate::monitor::verdict::Impasse;
@@ -24,7 +24,7 @@ pub struct Alarm {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Detector {
     steps: u64,
-    window: Vec<Fact>,
+    window: Vec<StepSummary>,
     seen: Seen,
     after_wait: bool,
     /// The step at which a failing command last came to pass.
@@ -42,14 +42,14 @@ impl Detector {
             self.start_afresh();
         }
         self.steps += 1;
-        let fact = Fact::of(self.steps, step, self.after_wait, &mut self.seen);
+        let summary = StepSummary::of(self.steps, step, self.after_wait, &mut self.seen);
         self.after_wait = super::action::pauses(step);
-        let fact = fact?;
-        let before = self.window.iter().rfind(|earlier| earlier.call == fact.call);
-        if fact.outcome == Outcome::Passed && before.is_some_and(|f| f.failure().is_some()) {
-            self.mended_at = fact.step;
+        let summary = summary?;
+        let before = self.window.iter().rfind(|earlier| earlier.call == summary.call);
+        if summary.outcome == Outcome::Passed && before.is_some_and(|f| f.failure().is_some()) {
+            self.mended_at = summary.step;
         }
-        self.window.push(fact);
+        self.window.push(summary);
         self.window.drain(..self.window.len().saturating_sub(WINDOW));
         self.announce()
     }
@@ -61,19 +61,22 @@ impl Detector {
 
     /// The signs that show now, however faint.
     pub fn indicators(&self) -> Vec<Indicator> {
-        let recent = &self.window[self.window.partition_point(|fact| fact.step < self.mended_at)..];
+        let recent =
+            &self.window[self.window.partition_point(|summary| summary.step < self.mended_at)..];
         patterns::find(&self.window, recent)
     }
 
     /// The command of the last step, if it had been failing and now passes.
     pub fn just_mended(&self) -> Option<&str> {
-        let last = self.window.last().filter(|fact| fact.step == self.steps)?;
+        let last = self.window.last().filter(|summary| summary.step == self.steps)?;
         (self.mended_at == self.steps).then_some(&last.label)
     }
 
     /// Whether the last step ran something that failed.
     pub fn just_failed(&self) -> bool {
-        self.window.last().is_some_and(|fact| fact.step == self.steps && fact.failure().is_some())
+        self.window
+            .last()
+            .is_some_and(|summary| summary.step == self.steps && summary.failure().is_some())
     }
 
     /// Whether an impasse has been announced and is not over.
@@ -83,7 +86,7 @@ impl Detector {
 
     /// Whether any recent step changed a file.
     pub fn has_edited(&self) -> bool {
-        self.window.iter().any(Fact::changed)
+        self.window.iter().any(StepSummary::changed)
     }
 
     fn announce(&mut self) -> Option<Alarm> {

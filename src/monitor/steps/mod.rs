@@ -1,16 +1,23 @@
-//! Evidence from tool calls: what each call was, what came of it, and the patterns among recent ones.
+//! Finds signs of an impasse in an agent's tool calls.
+//!
+//! Start with [`Detector::observe`] in `detector`, which takes one [`Step`] at a time:
+//!
+//! 1. `action` works out what the call was for, with `shell` for command lines. `output` reads what
+//!    the tool printed, and `speech` what the agent said.
+//! 2. `summary` reduces all that to a few digests and flags. `seen` remembers what has come before.
+//! 3. `patterns` and `swings` count the signs among the recent summaries.
 //!
 //! Nothing here knows which agent made a call, and nothing looks ahead, so a live session and its
 //! recording raise the same alarms.
 
 mod action;
 mod detector;
-mod fact;
 mod output;
 mod patterns;
 mod seen;
 mod shell;
 mod speech;
+mod summary;
 mod swings;
 #[cfg(test)]
 mod tests;

@@ -11,7 +11,7 @@ use crate::store::shell::{self, Command};
 
 /// What a command line does.
 #[derive(Debug)]
-pub(super) struct Script {
+pub(super) struct ShellAction {
     pub kind: Kind,
     pub changes: Vec<Change>,
     /// The commands in it that run something.
@@ -36,9 +36,13 @@ const FILE_CHORES: &[&str] = &["rm", "mkdir", "touch", "cp", "mv", "chmod", "ln"
 /// Subcommands that ask a service how something is going.
 const STATUS_WORDS: &[&str] = &["status", "logs", "watch", "wait", "checks", "ps"];
 
-pub(super) fn read(text: &str) -> Script {
+pub(super) fn read(text: &str) -> ShellAction {
     let Some(commands) = shell::commands(text, DEADLINE) else {
-        return Script { kind: Kind::Run, changes: Vec::new(), work: Some(text.trim().to_owned()) };
+        return ShellAction {
+            kind: Kind::Run,
+            changes: Vec::new(),
+            work: Some(text.trim().to_owned()),
+        };
     };
     let mut changes = Vec::new();
     let mut work = Vec::new();
@@ -65,7 +69,7 @@ pub(super) fn read(text: &str) -> Script {
     // `echo …; exit 1` has nothing but set-up in it, and still runs.
     let kind = precedence.into_iter().find(|kind| kinds.contains(kind)).unwrap_or(Kind::Run);
     let work = (!work.is_empty()).then(|| work.join("; ").trim().to_owned());
-    Script { kind, changes, work }
+    ShellAction { kind, changes, work }
 }
 
 /// The program's name and its arguments, past assignments and wrappers.

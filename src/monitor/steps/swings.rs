@@ -4,39 +4,42 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::action::Kind;
 use super::digest;
-use super::fact::{Fact, Outcome};
+use super::summary::{Outcome, StepSummary};
 use crate::monitor::signal::{Indicator, Signal};
 
 /// Steps after which a swing that has not come again is taken to be over.
 const LINGER: u64 = 8;
 
-fn is_current(step: u64, facts: &[Fact]) -> bool {
-    facts.last().is_some_and(|last| last.step.saturating_sub(step) < LINGER)
+fn is_current(step: u64, summaries: &[StepSummary]) -> bool {
+    summaries.last().is_some_and(|last| last.step.saturating_sub(step) < LINGER)
 }
 
 /// Counts how often an edit undid the one before it, between the same two texts.
-pub(super) fn swinging_edits(facts: &[Fact]) -> Option<Indicator> {
+pub(super) fn swinging_edits(summaries: &[StepSummary]) -> Option<Indicator> {
     let mut written: BTreeMap<u64, u64> = BTreeMap::new();
     // For a file and a pair of texts: the text in force, the reversals so far, and the last edit.
-    let mut pairs: BTreeMap<(u64, u64, u64), (u64, usize, &Fact)> = BTreeMap::new();
-    for fact in facts.iter().filter(|fact| fact.changed()) {
-        for shift in &fact.shifts {
-            let from = shift.from.or_else(|| written.insert(shift.file, shift.to));
+    let mut pairs: BTreeMap<(u64, u64, u64), (u64, usize, &StepSummary)> = BTreeMap::new();
+    for summary in summaries.iter().filter(|summary| summary.changed()) {
+        for change in &summary.text_changes {
+            let from = change.from.or_else(|| written.insert(change.file, change.to));
             let Some(from) = from else { continue };
-            let key = (shift.file, from.min(shift.to), from.max(shift.to));
+            let key = (change.file, from.min(change.to), from.max(change.to));
             // A first write of the whole file already chose one of the two texts.
-            let pair =
-                pairs.entry(key).or_insert((shift.to, usize::from(shift.from.is_none()), fact));
-            *pair = (shift.to, pair.1 + usize::from(pair.0 != shift.to), fact);
+            let pair = pairs.entry(key).or_insert((
+                change.to,
+                usize::from(change.from.is_none()),
+                summary,
+            ));
+            *pair = (change.to, pair.1 + usize::from(pair.0 != change.to), summary);
         }
     }
-    let current = pairs.into_values().filter(|(_, _, fact)| is_current(fact.step, facts));
-    let (_, reversals, fact) = current.max_by_key(|(_, reversals, _)| *reversals)?;
-    let label = &fact.label;
+    let current = pairs.into_values().filter(|(_, _, summary)| is_current(summary.step, summaries));
+    let (_, reversals, summary) = current.max_by_key(|(_, reversals, _)| *reversals)?;
+    let label = &summary.label;
     let evidence = format!("`{label}` went back and forth between two versions {reversals} times");
     Some(
         Indicator::new(Signal::SwingingEdits, reversals, evidence)
-            .at_step(fact.step)
+            .at_step(summary.step)
             .about(label.clone()),
     )
 }
@@ -45,9 +48,9 @@ pub(super) fn swinging_edits(facts: &[Fact]) -> Option<Indicator> {
 type Checks<'a> = BTreeMap<u64, &'a str>;
 
 /// Counts how often mending one check broke another that had been mended before.
-pub(super) fn seesaw(facts: &[Fact]) -> Option<Indicator> {
-    let rounds = failing_by_round(facts);
-    let (step, now) = rounds.last().filter(|(step, _)| is_current(*step, facts))?;
+pub(super) fn alternating_failures(summaries: &[StepSummary]) -> Option<Indicator> {
+    let rounds = failing_by_round(summaries);
+    let (step, now) = rounds.last().filter(|(step, _)| is_current(*step, summaries))?;
     let earlier: BTreeSet<(&u64, &&str)> = rounds.iter().flat_map(|(_, failing)| failing).collect();
     let mended = earlier.iter().filter(|(check, _)| !now.contains_key(check));
     let pairs = mended.flat_map(|a| now.iter().map(move |b| (*a, b)));
@@ -61,28 +64,28 @@ pub(super) fn seesaw(facts: &[Fact]) -> Option<Indicator> {
 }
 
 /// What was known to fail after each round of edits, with the step that showed it.
-fn failing_by_round(facts: &[Fact]) -> Vec<(u64, Checks<'_>)> {
+fn failing_by_round(summaries: &[StepSummary]) -> Vec<(u64, Checks<'_>)> {
     let mut by_command: BTreeMap<Option<u64>, Checks> = BTreeMap::new();
     let mut rounds = Vec::new();
     let mut edited = true;
-    for fact in facts {
-        edited |= fact.changed();
-        let failing = match fact.outcome {
+    for summary in summaries {
+        edited |= summary.changed();
+        let failing = match summary.outcome {
             Outcome::Passed => Checks::new(),
-            Outcome::Failed(error) if fact.failed_checks.is_empty() => {
-                Checks::from([(error, fact.headline.as_str())])
+            Outcome::Failed(error) if summary.failed_checks.is_empty() => {
+                Checks::from([(error, summary.headline.as_str())])
             }
             Outcome::Failed(_) => {
-                fact.failed_checks.iter().map(|n| (digest(n), n.as_str())).collect()
+                summary.failed_checks.iter().map(|n| (digest(n), n.as_str())).collect()
             }
             _ => continue,
         };
         // Tests that an editor runs by itself are one command, whatever the edit.
-        by_command.insert((fact.kind == Kind::Run).then_some(fact.call), failing);
+        by_command.insert((summary.kind == Kind::Run).then_some(summary.call), failing);
         if !std::mem::take(&mut edited) {
             rounds.pop();
         }
-        rounds.push((fact.step, by_command.values().flatten().map(|(k, v)| (*k, *v)).collect()));
+        rounds.push((summary.step, by_command.values().flatten().map(|(k, v)| (*k, *v)).collect()));
     }
     rounds
 }

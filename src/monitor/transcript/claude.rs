@@ -9,7 +9,7 @@ pub(super) fn take(reader: &mut Reader, record: &Value) {
     let blocks = content.as_array().map(Vec::as_slice).unwrap_or_default();
     match string(&record["type"]) {
         "assistant" => {
-            reader.say(&text_of(content));
+            reader.add_agent_words(&text_of(content));
             for call in blocks.iter().filter(|block| block["type"] == "tool_use") {
                 reader.call(string(&call["id"]), string(&call["name"]), call["input"].clone());
             }

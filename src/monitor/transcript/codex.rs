@@ -12,7 +12,9 @@ pub(super) fn take(reader: &mut Reader, record: &Value) {
     let payload = &record["payload"];
     let id = string(&payload["call_id"]);
     match string(&payload["type"]) {
-        "message" if payload["role"] == "assistant" => reader.say(&text_of(&payload["content"])),
+        "message" if payload["role"] == "assistant" => {
+            reader.add_agent_words(&text_of(&payload["content"]))
+        }
         "user_message" => reader.prompt(string(&payload["message"])),
         "agent_message" if payload.get("author").is_some() => take_agent_message(reader, payload),
         "function_call" => {

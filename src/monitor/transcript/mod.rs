@@ -1,6 +1,8 @@
 //! Reads a recorded run as steps: sprag's own format, or a client's transcript.
 //!
-//! Each line is recognised by its shape, and one that cannot be read is counted and passed over.
+//! Start with [`read`]. It recognises each line by its shape and hands it to `claude`, `codex` or
+//! `gemini`, which tell the `Reader` here of calls, results and messages. A line that cannot be read
+//! is counted and passed over.
 
 mod claude;
 mod codex;
@@ -16,15 +18,15 @@ use crate::store::text::without_bom;
 
 /// What could not be read of a recording.
 #[derive(Debug, Default, PartialEq)]
-pub struct Damage {
+pub struct UnreadableLines {
     pub lines: usize,
     pub first_line: usize,
 }
 
 /// Hands each step of a recording to `each`, in order.
-pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<Damage> {
+pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<UnreadableLines> {
     let mut reader = Reader::default();
-    let mut damage = Damage::default();
+    let mut damage = UnreadableLines::default();
     let mut bytes = Vec::new();
     for number in 1.. {
         bytes.clear();
@@ -67,7 +69,7 @@ struct Reader {
     /// Calls that await their result, by id.
     pending: HashMap<String, Step>,
     /// Ids already taken, for a client that writes a record again as it grows.
-    taken: HashSet<String>,
+    seen_ids: HashSet<String>,
     message: String,
     prompted: bool,
     last_prompt: Option<String>,
@@ -104,7 +106,7 @@ impl Reader {
         self.ready.push(Step { prompted: std::mem::take(&mut self.prompted), ..step });
     }
 
-    fn say(&mut self, words: &str) {
+    fn add_agent_words(&mut self, words: &str) {
         if !words.is_empty() {
             self.message.extend([words, "\n"]);
         }

@@ -20,7 +20,7 @@ pub fn set(
     let mut wanted = root.to_json();
     assign(&mut wanted, Some(root), path, value);
     let mut splices = Splices { source, newline, edits: Vec::new() };
-    splices.change(root, &wanted, Place::Root);
+    splices.change(root, &wanted, Parent::Root);
     let checked = splices.apply().and_then(|text| {
         let tree = parse(&text).ok().filter(|tree| tree.to_json() == wanted)?;
         Some((text, tree))
@@ -55,7 +55,7 @@ fn assign(target: &mut Value, written: Option<&Node>, path: &[&str], value: Opti
 
 /// What a value hangs from.
 #[derive(Clone, Copy)]
-enum Place<'a> {
+enum Parent<'a> {
     Root,
     Key(&'a Node),
     Dash,
@@ -69,26 +69,26 @@ struct Splices<'a> {
 }
 
 impl Splices<'_> {
-    fn change(&mut self, old: &Node, new: &Value, place: Place<'_>) {
+    fn change(&mut self, old: &Node, new: &Value, parent: Parent<'_>) {
         if old.to_json() == *new {
             return;
         }
         match (&old.kind, new) {
-            _ if old.alias => self.replace(old, new, place),
+            _ if old.alias => self.replace(old, new, parent),
             (Kind::Map { entries, flow: false }, Value::Object(map)) if !map.is_empty() => {
                 self.change_map(old, entries, map);
             }
             (Kind::List { items, flow }, Value::Array(values)) if !items.is_empty() => {
-                self.change_list(items, values, *flow, place);
+                self.change_list(items, values, *flow, parent);
             }
-            _ => self.replace(old, new, place),
+            _ => self.replace(old, new, parent),
         }
     }
 
     fn change_map(&mut self, old: &Node, entries: &[(Node, Node)], map: &Map<String, Value>) {
         for (key, value) in entries {
             match map.get(key.key()) {
-                Some(new) => self.change(value, new, Place::Key(key)),
+                Some(new) => self.change(value, new, Parent::Key(key)),
                 None if self.starts_line(key.span.start) => {
                     self.delete_lines(key.span.start, value)
                 }
@@ -106,14 +106,14 @@ impl Splices<'_> {
         );
     }
 
-    fn change_list(&mut self, items: &[Node], values: &[Value], flow: bool, place: Place<'_>) {
+    fn change_list(&mut self, items: &[Node], values: &[Value], flow: bool, parent: Parent<'_>) {
         let same = |(item, value): &(&Node, &Value)| item.to_json() == **value;
         let head = items.iter().zip(values).take_while(same).count();
         let tail =
             items[head..].iter().rev().zip(values[head..].iter().rev()).take_while(same).count();
         let (old, new) = (&items[head..items.len() - tail], &values[head..values.len() - tail]);
         for (item, value) in old.iter().zip(new) {
-            self.change(item, value, if flow { Place::Brackets } else { Place::Dash });
+            self.change(item, value, if flow { Parent::Brackets } else { Parent::Dash });
         }
         let paired = old.len().min(new.len());
         let (position, added) = (head + paired, &new[paired..]);
@@ -131,7 +131,7 @@ impl Splices<'_> {
             Some(previous) => self.insert_lines_after(items[previous].span.end, &lines),
             None => self.insert(self.line_start(self.dash_of(&items[0])), &lines),
         }
-        if let (Place::Key(key), true) = (place, values.is_empty()) {
+        if let (Parent::Key(key), true) = (parent, values.is_empty()) {
             self.insert(after_colon(self.source, key), " []");
         }
     }
@@ -152,9 +152,9 @@ impl Splices<'_> {
         }
     }
 
-    fn replace(&mut self, old: &Node, new: &Value, place: Place<'_>) {
-        let Place::Key(key) = place else {
-            let text = self.inline_like(old, new, matches!(place, Place::Brackets));
+    fn replace(&mut self, old: &Node, new: &Value, parent: Parent<'_>) {
+        let Parent::Key(key) = parent else {
+            let text = self.inline_in_same_quotes(old, new, matches!(parent, Parent::Brackets));
             self.edits.push((old.span.clone(), text));
             return;
         };
@@ -166,7 +166,7 @@ impl Splices<'_> {
             let lines = render::block(new, self.column(key.span.start) + 2);
             self.insert_lines_after(old.span.end, &lines);
         } else if stands_alone {
-            self.edits.push((old.span.clone(), self.inline_like(old, new, false)));
+            self.edits.push((old.span.clone(), self.inline_in_same_quotes(old, new, false)));
         } else {
             let text = format!(" {}", render::inline(new, false));
             self.edits.push((colon..old.span.end.max(colon), text));
@@ -174,7 +174,7 @@ impl Splices<'_> {
     }
 
     /// `new` on one line, in the quotes that `old` had where they can hold it.
-    fn inline_like(&self, old: &Node, new: &Value, in_flow: bool) -> String {
+    fn inline_in_same_quotes(&self, old: &Node, new: &Value, in_flow: bool) -> String {
         let text = render::inline(new, in_flow);
         let quote = self.source.get(old.span.clone()).and_then(|old| old.chars().next());
         match (quote, new.as_str()) {

@@ -1,4 +1,12 @@
-//! YAML as a tree that remembers where each value stands, so that an edit can touch only that value.
+//! Reads YAML, and changes one value in it while the rest of the text keeps its bytes.
+//!
+//! Start with [`Node`], a tree that remembers where each value stands in the text.
+//!
+//! - `parse` builds the tree, within limits on nesting and aliases.
+//! - `edit` sets or removes one value, and checks the result by parsing it again.
+//! - [`render`] writes new values.
+//!
+//! [`from_text`] reads a whole settings file into a typed struct instead.
 
 mod edit;
 mod parse;
@@ -24,13 +32,13 @@ pub struct Fault {
 
 impl Fault {
     fn explained(self, source: &str) -> Self {
-        let cause = pasted_cause(source, text::line_at(source, self.offset));
+        let cause = paste_mistake(source, text::line_at(source, self.offset));
         Self { message: cause.map_or(self.message, str::to_owned), ..self }
     }
 }
 
 /// What copying from a page or a chat leaves at a faulty line, or the one above, and the eye misses.
-fn pasted_cause(source: &str, line: usize) -> Option<&'static str> {
+fn paste_mistake(source: &str, line: usize) -> Option<&'static str> {
     source.lines().take(line).skip(line.saturating_sub(2)).find_map(|text| {
         if text.starts_with("```") {
             return Some("a Markdown code fence is not YAML; remove it");
@@ -156,7 +164,7 @@ pub fn from_text<T: DeserializeOwned>(path: &str, source: &str) -> Result<T, Pro
         let line = cause.location().map_or(1, |place| place.line() as usize).max(1);
         let message = cause.without_snippet().to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(before, _)| before);
-        let cause = pasted_cause(source, line);
+        let cause = paste_mistake(source, line);
         Problem::unreadable(
             path,
             line,

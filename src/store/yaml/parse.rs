@@ -13,7 +13,7 @@ const MAX_ALIASED_WEIGHT: usize = 4 << 20;
 
 /// Parses one YAML document. An empty one is an empty map.
 pub fn parse(source: &str) -> Result<Node, Fault> {
-    let mut builder = Builder { source, ..Builder::default() };
+    let mut builder = TreeBuilder { source, ..TreeBuilder::default() };
     for event in Parser::new_from_str(source) {
         let (event, span) = event.map_err(|cause| {
             Fault {
@@ -30,9 +30,9 @@ pub fn parse(source: &str) -> Result<Node, Fault> {
 }
 
 #[derive(Default)]
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     source: &'a str,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, Node>,
     aliased_weight: usize,
     values: usize,
@@ -40,7 +40,7 @@ struct Builder<'a> {
 }
 
 /// A list or map whose end has not been seen. A map's children alternate between key and value.
-struct Open {
+struct OpenCollection {
     is_map: bool,
     flow: bool,
     start: usize,
@@ -48,7 +48,7 @@ struct Open {
     children: Vec<Node>,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), Fault> {
         let span = span.byte_range().unwrap_or(0..0);
         let fault = |message: &str| Fault { offset: span.start, message: message.to_owned() };
@@ -82,7 +82,7 @@ impl Builder<'_> {
                 if self.open.len() >= MAX_DEPTH {
                     return Err(fault("YAML is nested more than 64 deep"));
                 }
-                self.open.push(Open {
+                self.open.push(OpenCollection {
                     is_map: matches!(event, Event::MappingStart { .. }),
                     flow: style == StructureStyle::Flow,
                     start: span.start,
@@ -97,7 +97,7 @@ impl Builder<'_> {
     }
 
     fn close(&mut self, bracket_end: usize) -> Result<(), Fault> {
-        let Some(Open { is_map, flow, start, anchor, children }) = self.open.pop() else {
+        let Some(OpenCollection { is_map, flow, start, anchor, children }) = self.open.pop() else {
             return Ok(());
         };
         let last_end = children.iter().map(|child| child.span.end).max().unwrap_or(start);

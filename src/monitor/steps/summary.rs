@@ -28,7 +28,7 @@ pub(super) enum Outcome {
 
 /// One file going from one text to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Shift {
+pub(super) struct TextChange {
     pub file: u64,
     /// `None` when the whole file was written.
     pub from: Option<u64>,
@@ -36,31 +36,36 @@ pub(super) struct Shift {
 }
 
 /// What is kept of a step. Its texts are short and have secrets masked.
+///
+/// The serialized names are those in the state files of running sessions.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Fact {
+pub(super) struct StepSummary {
     pub step: u64,
     pub kind: Kind,
     pub call: u64,
     pub result: u64,
     pub outcome: Outcome,
     /// What it changed, or tried to if it was refused.
-    pub shifts: Vec<Shift>,
+    #[serde(rename = "shifts")]
+    pub text_changes: Vec<TextChange>,
     pub failed_checks: Vec<String>,
-    /// It showed nothing that had not been seen.
-    pub stale: bool,
-    /// It replaced lines that the agent had written itself.
-    pub rework: bool,
-    /// It ran a script that the agent had written itself.
-    pub probe: bool,
+    #[serde(rename = "stale")]
+    pub shows_nothing_new: bool,
+    #[serde(rename = "rework")]
+    pub rewrites_own_lines: bool,
+    #[serde(rename = "probe")]
+    pub runs_own_script: bool,
     pub label: String,
     pub headline: String,
-    pub setback: bool,
+    #[serde(rename = "setback")]
+    pub admits_setback: bool,
     pub surrender: Option<String>,
-    pub hollow: Option<String>,
+    #[serde(rename = "hollow")]
+    pub hollow_answer: Option<String>,
     pub empty_research: Option<String>,
 }
 
-impl Fact {
+impl StepSummary {
     /// `None` for a step that only waits.
     pub fn of(number: u64, step: &Step, after_wait: bool, seen: &mut Seen) -> Option<Self> {
         let action = Action::of(step);
@@ -68,8 +73,8 @@ impl Fact {
         let output = Output::new(&step.output, typed);
         let polls = action.changes.is_empty() && (output.is_under_way() || after_wait);
         let outcome = outcome(step, &action, &output, typed);
-        let shifts = shifts(&action.changes);
-        let new_call = seen.insert(digest(&(action.identity, &shifts)));
+        let text_changes = text_changes(&action.changes);
+        let new_call = seen.insert(digest(&(action.identity, &text_changes)));
         if action.kind == Kind::Wait || (polls && !new_call) {
             return None;
         }
@@ -89,14 +94,17 @@ impl Fact {
             call: action.identity,
             result: output.digest(),
             outcome,
-            shifts,
+            text_changes,
             failed_checks: match outcome {
                 Outcome::Failed(_) => output.failed_checks().into_iter().map(quote).collect(),
                 _ => Vec::new(),
             },
-            stale: new_lines == 0 && !(quiet && new_call),
-            rework: changed && note_authorship(&action.changes, seen),
-            probe: action.command.as_deref().is_some_and(|command| runs_own_file(command, seen))
+            shows_nothing_new: new_lines == 0 && !(quiet && new_call),
+            rewrites_own_lines: changed && note_authorship(&action.changes, seen),
+            runs_own_script: action
+                .command
+                .as_deref()
+                .is_some_and(|command| runs_own_file(command, seen))
                 && !output.lines.is_empty()
                 && !output.reports_success(),
             label: quote(&action.label),
@@ -104,16 +112,18 @@ impl Fact {
                 Outcome::Passed if answer.is_none() => String::new(),
                 _ => quote(output.headline()),
             },
-            setback: speech::admits_setback(&step.message),
+            admits_setback: speech::admits_setback(&step.message),
             surrender: speech::surrender(answer.unwrap_or(&step.message)).map(quote),
-            hollow: answer.and_then(|answer| speech::hollow_answer(task, answer)).map(Into::into),
+            hollow_answer: answer
+                .and_then(|answer| speech::hollow_answer(task, answer))
+                .map(Into::into),
             empty_research: answer.and_then(speech::empty_research).map(quote),
         })
     }
 
     /// Whether it changed a file.
     pub fn changed(&self) -> bool {
-        !self.shifts.is_empty() && self.outcome != Outcome::Refused
+        !self.text_changes.is_empty() && self.outcome != Outcome::Refused
     }
 
     pub fn failure(&self) -> Option<u64> {
@@ -133,13 +143,13 @@ fn outcome(step: &Step, action: &Action, output: &Output, typed: Option<&str>) -
         Kind::Look if flagged && output.says_nothing_found() => Outcome::FoundNothing,
         Kind::Run => {
             // In a pipeline or a list, the status is only that of the last command.
-            let sole = !typed.unwrap_or("|").contains(['|', ';', '\n']);
+            let is_single_command = !typed.unwrap_or("|").contains(['|', ';', '\n']);
             let succeeded = step.exit_code == Some(0);
             if flagged && output.lines.is_empty() {
                 Outcome::Failed(action.identity)
             } else if flagged {
                 failed()
-            } else if output.reports_success() || (succeeded && sole) {
+            } else if output.reports_success() || (succeeded && is_single_command) {
                 Outcome::Passed
             } else if output.reports_failure() {
                 failed()
@@ -161,18 +171,18 @@ fn echoes(action: &Action, output: &Output) -> bool {
     action.changes.iter().any(|change| change.new.contains(output.headline()))
 }
 
-fn shifts(changes: &[Change]) -> Vec<Shift> {
-    let shift = |change: &Change| Shift {
+fn text_changes(changes: &[Change]) -> Vec<TextChange> {
+    let digested = |change: &Change| TextChange {
         file: digest(&change.path),
         from: change.old.as_deref().map(|old| digest(old.trim())),
         to: digest(change.new.trim()),
     };
-    changes.iter().take(MAX_CHANGES).map(shift).collect()
+    changes.iter().take(MAX_CHANGES).map(digested).collect()
 }
 
 /// Remembers the lines and files that the agent wrote, and tells whether it is replacing some.
 fn note_authorship(changes: &[Change], seen: &mut Seen) -> bool {
-    let mut rework = false;
+    let mut rewrites_own_lines = false;
     for Change { path, old, new } in changes {
         let authored = |line: &str| digest(&("line", path, line));
         let only_in = |text: &'_ str, other: &str| -> Vec<u64> {
@@ -183,7 +193,7 @@ fn note_authorship(changes: &[Change], seen: &mut Seen) -> bool {
                 .map(authored)
                 .collect()
         };
-        rework |= match old {
+        rewrites_own_lines |= match old {
             Some(old) => only_in(old, new).into_iter().any(|line| seen.contains(line)),
             None => !seen.insert(own_file(path)),
         };
@@ -191,7 +201,7 @@ fn note_authorship(changes: &[Change], seen: &mut Seen) -> bool {
             seen.insert(line);
         }
     }
-    rework
+    rewrites_own_lines
 }
 
 fn own_file(path: &str) -> u64 {
