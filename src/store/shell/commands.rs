@@ -204,6 +204,8 @@ mod tests {
             ("f() { a; }; case x in y) b;; esac; [[ c ]]", ";a;b"),
             ("a $(b | c) \"$(d)\" <(e)", ";a,$(b | c),$(d);b|c;e"),
             ("a ~99999999999999999999 99999999999 >b", ";a,~99999999999999999999,99999999999"),
+            ("a <<'' ", ";a"),
+            ("a <<'' \\", ";a"),
             ("a <<EOF\nb; c\nEOF\nd", ";a;d"),
         ] {
             assert_eq!(listed(script).as_deref(), Some(expected), "{script}");

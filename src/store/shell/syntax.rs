@@ -26,7 +26,10 @@ pub struct FileOutput<'a> {
 /// `None` if the script is not valid, or has too many tokens.
 pub fn parse(script: &str) -> Option<Program> {
     let options = ParserOptions::default();
-    let tokens = uncached_tokenize_str(script, &options.tokenizer_options()).ok()?;
+    // The tokenizer never returns from a last line such as `cat <<''` unless that line is ended.
+    // A backslash at the very end would escape a single line end.
+    let script = format!("{script}\n\n");
+    let tokens = uncached_tokenize_str(&script, &options.tokenizer_options()).ok()?;
     if tokens.len() > MAX_TOKENS || tokens.windows(2).any(is_outsize_descriptor) {
         return None;
     }
