@@ -8,12 +8,12 @@ use super::layout::{HASHES, Layout};
 use super::note::Note;
 use crate::error::{Problem, Result};
 use crate::store::repo::Repo;
-use crate::store::text::{digest, newline_of};
+use crate::store::text::{digest, newline_of, without_bom};
 use crate::store::transaction::Transaction;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct IndexedNote {
     hash: String,
     id: String,
     /// A digest of the entry's summary.
@@ -37,7 +37,7 @@ enum SummaryState {
 
 /// The summary that a note's entry should have, and how far to trust it.
 #[derive(Debug, Clone)]
-pub struct Standing {
+pub struct SummaryStanding {
     pub summary: String,
     /// Nobody has written a summary into the index.
     pub from_note: bool,
@@ -50,7 +50,7 @@ pub struct Standing {
 #[derive(Debug, Default)]
 pub struct Hashes {
     /// By note ID, so that a renamed file keeps its record.
-    records: BTreeMap<String, Record>,
+    records: BTreeMap<String, IndexedNote>,
     original: Option<String>,
     pub problem: Option<Problem>,
 }
@@ -60,8 +60,8 @@ impl Hashes {
     pub fn load(repo: &Repo, layout: &Layout) -> Self {
         let path = layout.path(HASHES);
         let read = repo.read(&path).and_then(|original| {
-            let json = original.as_deref().unwrap_or("{}").trim_start_matches('\u{FEFF}');
-            let records: BTreeMap<String, Record> =
+            let json = without_bom(original.as_deref().unwrap_or("{}"));
+            let records: BTreeMap<String, IndexedNote> =
                 serde_json::from_str(json).map_err(|cause| {
                     Problem::unreadable(
                         &path,
@@ -76,7 +76,7 @@ impl Hashes {
     }
 
     /// Judges `in_index`, the summary that the note's entry has now.
-    pub fn standing(&self, note: &Note, in_index: Option<String>) -> Standing {
+    pub fn standing(&self, note: &Note, in_index: Option<String>) -> SummaryStanding {
         use SummaryState::{FromNote, FromNoteAndStale, Stale};
         let record = self.records.get(&note.id.to_string());
         let state = record.and_then(|record| record.summary_state);
@@ -97,7 +97,7 @@ impl Hashes {
         let stale = (!from_note || note.states_summary)
             && is_recorded(&summary)
             && (changed || matches!(state, Some(Stale | FromNoteAndStale)));
-        Standing { summary, from_note, changed, stale }
+        SummaryStanding { summary, from_note, changed, stale }
     }
 
     /// Records these notes and no others, in the line ends that the file had.
@@ -105,13 +105,13 @@ impl Hashes {
         &self,
         transaction: &mut Transaction,
         layout: &Layout,
-        notes: impl Iterator<Item = (&'a Note, &'a Standing)>,
+        notes: impl Iterator<Item = (&'a Note, &'a SummaryStanding)>,
         today: &str,
     ) -> Result<bool> {
-        let record = |(note, standing): (&'a Note, &Standing)| {
+        let record = |(note, standing): (&'a Note, &SummaryStanding)| {
             let id = note.id.to_string();
             let old = self.records.get(&id).cloned().unwrap_or_default();
-            let record = Record {
+            let record = IndexedNote {
                 updated: if old.hash == note.hash { old.updated } else { today.to_owned() },
                 hash: note.hash.clone(),
                 id,
@@ -142,10 +142,7 @@ impl Hashes {
 /// changed a record ours stands, which at worst has `brain maintain` look at that note again.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Option<String> {
     let read = |text: &str| {
-        serde_json::from_str::<BTreeMap<String, serde_json::Value>>(
-            text.trim_start_matches('\u{FEFF}'),
-        )
-        .ok()
+        serde_json::from_str::<BTreeMap<String, serde_json::Value>>(without_bom(text)).ok()
     };
     let (base, mut merged, theirs) = (read(base).unwrap_or_default(), read(ours)?, read(theirs)?);
     merged.retain(|path, record| theirs.contains_key(path) || base.get(path) != Some(record));

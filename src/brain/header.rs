@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::lines::heading;
 use crate::error::Problem;
 use crate::store::document::Document;
-use crate::store::text::line_at;
+use crate::store::markdown::{COMMENT_OPEN, heading, leading_comment};
+use crate::store::text::{line_at, without_bom};
 
 #[derive(Debug)]
 pub struct Field {
@@ -38,7 +38,7 @@ impl Header {
                     let (line, key) = (document.line_of(key), key.key().to_lowercase());
                     header.fields.push(Field {
                         key,
-                        value: flattened(&value.to_json()),
+                        value: as_comment_value(&value.to_json()),
                         line,
                         span: None,
                     });
@@ -57,11 +57,11 @@ impl Header {
 
     /// Reads a title or a comment if that is what comes next, and returns where it ends.
     fn read_next(&mut self, text: &str) -> Option<usize> {
-        let rest = text[self.body_start..].trim_start_matches('\u{FEFF}').trim_start();
+        let rest = without_bom(&text[self.body_start..]).trim_start();
         let start = text.len() - rest.len();
-        if let Some(inside) = rest.strip_prefix("<!--") {
-            let inside = &inside[..inside.find("-->")?];
-            let end = start + "<!--".len() + inside.len();
+        if rest.starts_with(COMMENT_OPEN) {
+            let (inside, after) = leading_comment(rest)?;
+            let end = start + COMMENT_OPEN.len() + inside.len();
             if let Some((key, value)) = inside.split_once([':', '：']) {
                 // Counting from the last field keeps a head of many comments linear.
                 let last = self
@@ -74,7 +74,7 @@ impl Header {
                 let (key, value) = (key.trim().to_lowercase(), value.trim().to_owned());
                 self.fields.push(Field { key, value, line, span: Some(span) });
             }
-            return Some(end + "-->".len());
+            return Some(text.len() - after.len());
         }
         let mut lines = rest.split_inclusive(['\n', '\r']).filter(|line| *line != "\n");
         let line = lines.next().filter(|_| self.title.is_none())?;
@@ -143,12 +143,12 @@ pub fn items(value: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A YAML value as comment headers would write it. An unquoted `[[link]]` is a list in a list.
-fn flattened(value: &serde_json::Value) -> String {
+fn as_comment_value(value: &serde_json::Value) -> String {
     match value {
         serde_json::Value::Null => String::new(),
         serde_json::Value::String(text) => text.trim().to_owned(),
         serde_json::Value::Array(items) => {
-            items.iter().map(flattened).collect::<Vec<_>>().join(", ")
+            items.iter().map(as_comment_value).collect::<Vec<_>>().join(", ")
         }
         other => other.to_string(),
     }

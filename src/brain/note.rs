@@ -9,10 +9,11 @@ use sha2::{Digest, Sha256};
 use super::header::Header;
 use super::id::{NoteId, NoteType};
 use super::layout::stem;
-use super::lines::{Fences, gist, heading, inert, items_under, list_item, one_line};
+use super::lines::{gist, inert, items_under, one_line};
 use super::links::{self, Link};
 use super::search::words::without_link_targets;
 use crate::error::Problem;
+use crate::store::markdown::{self, heading, list_item};
 use crate::store::text::clip;
 
 const SUMMARY_BYTES: usize = 240;
@@ -40,14 +41,14 @@ pub struct Note {
 }
 
 #[derive(Debug)]
-pub struct ReadNote<'text> {
+pub struct ParsedNote<'text> {
     pub note: Note,
     pub body: &'text str,
     pub problems: Vec<Problem>,
 }
 
 impl Note {
-    pub fn parse<'text>(id: NoteId, path: &str, text: &'text str) -> ReadNote<'text> {
+    pub fn parse<'text>(id: NoteId, path: &str, text: &'text str) -> ParsedNote<'text> {
         let header = Header::parse(path, text);
         let body = text[header.body_start..].trim();
         let from_name =
@@ -78,7 +79,7 @@ impl Note {
             }),
             id,
         };
-        ReadNote { problems: header_problems(&note, header), note, body }
+        ParsedNote { problems: header_problems(&note, header), note, body }
     }
 
     pub fn tags(&self) -> &[String] {
@@ -104,12 +105,12 @@ fn is_question_list(gist: &str) -> bool {
 
 /// A body up to its list of open questions.
 pub fn before_questions(body: &str) -> &str {
-    let mut fences = Fences::default();
-    let before = body.split_inclusive('\n').take_while(|line| {
-        fences.is_code(line)
-            || !heading(line).is_some_and(|(_, title)| is_question_list(&gist(title)))
-    });
-    &body[..before.map(str::len).sum()]
+    for line in markdown::lines(body).filter(|line| !line.is_code) {
+        if heading(line.text).is_some_and(|(_, title)| is_question_list(&gist(title))) {
+            return &body[..line.start];
+        }
+    }
+    body
 }
 
 fn header_problems(note: &Note, header: Header) -> Vec<Problem> {
@@ -136,8 +137,7 @@ fn header_problems(note: &Note, header: Header) -> Vec<Problem> {
 
 /// The first paragraph of prose.
 pub fn opening(body: &str) -> Option<String> {
-    let mut fences = Fences::default();
-    let lines = body.lines().filter(|line| !fences.is_code(line)).map(str::trim);
+    let lines = markdown::lines(body).filter(|line| !line.is_code).map(|line| line.text.trim());
     let is_prose = |line: &&str| {
         line.contains(char::is_alphanumeric)
             && heading(line).is_none()
@@ -157,13 +157,13 @@ mod tests {
     use super::*;
     use crate::brain::id::listed;
 
-    fn read(text: &str) -> ReadNote<'_> {
+    fn read(text: &str) -> ParsedNote<'_> {
         Note::parse(NoteId::parse("LEARN-012").unwrap(), "LEARN-012_hard-water.md", text)
     }
 
     #[track_caller]
     fn check(text: &str, expected: &str) {
-        let ReadNote { note, problems, .. } = read(text);
+        let ParsedNote { note, problems, .. } = read(text);
         let (links, kinds) = (
             note.links().iter().map(|link| &link.target),
             problems.iter().map(|problem| &problem.kind),
@@ -207,7 +207,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_text_reads(text in "(<!--|-->|links:|---|# |===|\\[\\[|\\]\\]|`|\r|\n|L001|\\PC){0,30}") {
-            let ReadNote { note, .. } = read(&text);
+            let ParsedNote { note, .. } = read(&text);
             prop_assert!(!note.summary.contains('\n') && note.links().iter().all(|link| link.line >= 1));
         }
     }

@@ -1,8 +1,11 @@
 //! Markdown as HTML that can do nothing: raw HTML is shown as text, no image is fetched, and a link
 //! leads only to the web or to mail.
 
-use pulldown_cmark::{Alignment, html};
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html,
+};
+
+use crate::store::markdown::{COMMENT_OPEN, leading_comment};
 
 const SAFE_SCHEMES: [&str; 3] = ["https://", "http://", "mailto:"];
 
@@ -23,7 +26,7 @@ pub fn render(markdown: &str) -> String {
             Event::Start(Tag::HtmlBlock) => {}
             Event::Html(line) => raw.push_str(&line),
             Event::End(TagEnd::HtmlBlock) => harmless.extend(as_code(&std::mem::take(&mut raw))),
-            Event::InlineHtml(tag) if tag.starts_with("<!--") => {}
+            Event::InlineHtml(tag) if tag.starts_with(COMMENT_OPEN) => {}
             Event::InlineHtml(tag) => harmless.push(Event::Text(tag)),
             Event::Start(
                 Tag::Link { link_type, dest_url, title, id }
@@ -58,7 +61,7 @@ fn code_start() -> Event<'static> {
 /// A block of HTML, less the comment that it opens with: templates give their guidance in those.
 fn as_code(block: &str) -> Vec<Event<'static>> {
     let mut rest = block.trim();
-    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|open| open.split_once("-->")) {
+    while let Some((_, after)) = leading_comment(rest) {
         rest = after.trim_start();
     }
     if rest.is_empty() {

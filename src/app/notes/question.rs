@@ -13,6 +13,7 @@ use crate::brain::layout::HANDOFF;
 use crate::brain::lines::{gist, inert, items_under};
 use crate::error::{Code, Error, Result};
 use crate::store::files;
+use crate::store::text::without_bom;
 
 pub fn open_brain_questions(project: &Project) -> Result<Vec<Question>> {
     Ok(questions::read(&Notes::of(project).survey()?.indexes.master))
@@ -46,8 +47,7 @@ pub fn seed_questions(
         Error::input(Code::NoHandoff, format!("there is no {shown}"))
             .hint("give its path: `sprag brain question seed FILE`")
     })?;
-    let listed =
-        items_under(text.trim_start_matches('\u{FEFF}'), |name| name.contains("openquestion"));
+    let listed = items_under(without_bom(&text), |name| name.contains("openquestion"));
     if listed.is_empty() {
         project.warn(format!("{shown} lists nothing under a heading `Open Questions`"));
     }

@@ -31,7 +31,7 @@ pub fn configure(project: &Project, key: &str, value: &str) -> Result<Setting> {
     let refiling;
     let mut edit = project.begin_edit()?;
     let source = project.repo.read(CONFIG_PATH)?.unwrap_or_default();
-    let (mark, source) = source.split_at(if source.starts_with('\u{feff}') { 3 } else { 0 });
+    let (mark, source) = text::split_bom(&source);
     let located = |fault: yaml::Fault| {
         Problem::unreadable(CONFIG_PATH, text::line_at(source, fault.offset), fault.message)
     };

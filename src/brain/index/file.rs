@@ -2,8 +2,9 @@
 
 use super::entry::Entry;
 use crate::brain::id::NoteId;
-use crate::brain::lines::{Fences, comment, gist, header_field, heading, line_end_fault};
-use crate::store::text::newline_of;
+use crate::brain::lines::{gist, header_field, line_end_fault};
+use crate::store::markdown::{self, Line, comment, heading};
+use crate::store::text::{newline_of, split_bom};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum BlockKind {
@@ -95,21 +96,19 @@ pub struct IndexFile {
     pub sections: Vec<Section>,
     /// Why the file cannot be rewritten safely, and the line that shows it.
     pub hazard: Option<(usize, &'static str)>,
-    byte_order_mark: &'static str,
+    bom: String,
     newline: &'static str,
 }
 
 impl IndexFile {
     pub fn parse(path: &str, text: &str) -> Self {
-        let byte_order_mark = if text.starts_with('\u{FEFF}') { "\u{FEFF}" } else { "" };
+        let (bom, text) = split_bom(text);
         let newline = newline_of(text);
         let mut sections = vec![Section::default()];
-        let (mut fences, mut fence_line, mut hazard) = (Fences::default(), 0, None);
+        let mut hazard = None;
         // Lines after a `###` heading, until it is known whether the entry goes on below them.
         let mut trailing: Option<usize> = None;
-        for (text, line) in text[byte_order_mark.len()..].lines().zip(1..) {
-            fence_line = if fences.is_open() { fence_line } else { line };
-            let is_code = fences.is_code(text);
+        for Line { text, number: line, is_code, .. } in markdown::lines(text) {
             let title = heading(text).filter(|(level, _)| !is_code && *level <= 3);
             if let Some((2, title)) = title {
                 sections.push(Section { name: gist(title), blocks: Vec::new() });
@@ -134,16 +133,17 @@ impl IndexFile {
                 blocks[start - 1].lines.extend(lines);
             }
         }
-        let hazard =
-            hazard.or(fences.is_open().then_some((fence_line, "this code fence is never closed")));
+        if let Some(fence) = markdown::unclosed_fence(text) {
+            hazard.get_or_insert((fence.line_number, "this code fence is never closed"));
+        }
         let hazard = line_end_fault(text).map(|fault| (1, fault)).or(hazard);
-        Self { path: path.to_owned(), sections, hazard, byte_order_mark, newline }
+        Self { path: path.to_owned(), sections, hazard, bom: bom.to_owned(), newline }
     }
 
     pub fn render(&self) -> String {
         let lines =
             self.blocks().flat_map(|block| &block.lines).flat_map(|line| [line, self.newline]);
-        std::iter::once(self.byte_order_mark).chain(lines).collect()
+        std::iter::once(self.bom.as_str()).chain(lines).collect()
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {

@@ -1,6 +1,8 @@
 //! Reads a recorded run as steps: sprag's own format, or a client's transcript.
 //!
-//! Each line is recognised by its shape, and one that cannot be read is counted and passed over.
+//! Start with [`read`]. It recognises each line by its shape and hands it to `claude`, `codex` or
+//! `gemini`, which tell the `Reader` here of calls, results and messages. A line that cannot be read
+//! is counted and passed over.
 
 mod claude;
 mod codex;
@@ -12,18 +14,19 @@ use std::io::{self, BufRead};
 use serde_json::Value;
 
 use super::steps::Step;
+use crate::store::text::without_bom;
 
 /// What could not be read of a recording.
 #[derive(Debug, Default, PartialEq)]
-pub struct Damage {
+pub struct UnreadableLines {
     pub lines: usize,
     pub first_line: usize,
 }
 
 /// Hands each step of a recording to `each`, in order.
-pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<Damage> {
+pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<UnreadableLines> {
     let mut reader = Reader::default();
-    let mut damage = Damage::default();
+    let mut damage = UnreadableLines::default();
     let mut bytes = Vec::new();
     for number in 1.. {
         bytes.clear();
@@ -31,7 +34,7 @@ pub fn read(mut source: impl BufRead, mut each: impl FnMut(Step)) -> io::Result<
             break;
         }
         let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = without_bom(&line).trim();
         let record = serde_json::from_str::<Value>(line).ok().filter(Value::is_object);
         if let Some(record) = record {
             reader.take(&record);
@@ -66,7 +69,7 @@ struct Reader {
     /// Calls that await their result, by id.
     pending: HashMap<String, Step>,
     /// Ids already taken, for a client that writes a record again as it grows.
-    taken: HashSet<String>,
+    seen_ids: HashSet<String>,
     message: String,
     prompted: bool,
     last_prompt: Option<String>,
@@ -103,7 +106,7 @@ impl Reader {
         self.ready.push(Step { prompted: std::mem::take(&mut self.prompted), ..step });
     }
 
-    fn say(&mut self, words: &str) {
+    fn add_agent_words(&mut self, words: &str) {
         if !words.is_empty() {
             self.message.extend([words, "\n"]);
         }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::repo::{Repo, is_plain_relative};
-use super::{text, yaml};
+use super::text::{self, without_bom};
+use super::yaml;
 use crate::error::{Code, Error, Problem, Result};
 
 pub use self::paths::{PERSONAL_FOLDER, Paths};
@@ -220,7 +221,7 @@ impl Config {
     }
 
     pub fn parse(source: &str) -> Result<Self> {
-        let tree = || yaml::parse(source.trim_start_matches('\u{feff}')).ok();
+        let tree = || yaml::parse(without_bom(source)).ok();
         let parsed = yaml::from_text::<Self>(CONFIG_PATH, source);
         if !parsed.as_ref().is_ok_and(|config| config.version <= CONFIG_VERSION) {
             refuse_newer(CONFIG_PATH, source, CONFIG_VERSION)?;
@@ -267,7 +268,7 @@ impl Config {
 
 /// Refuses a settings file whose `version` is above `known`, before any complaint about its keys.
 pub fn refuse_newer(path: &str, source: &str, known: u32) -> Result<()> {
-    let root = yaml::parse(source.trim_start_matches('\u{feff}')).ok();
+    let root = yaml::parse(without_bom(source)).ok();
     let version = root.and_then(|root| root.get("version")?.text()?.parse::<u32>().ok());
     match version {
         Some(version) if version > known => Err(Error::input(

@@ -1,4 +1,12 @@
-//! YAML as a tree that remembers where each value stands, so that an edit can touch only that value.
+//! Reads YAML, and changes one value in it while the rest of the text keeps its bytes.
+//!
+//! Start with [`Node`], a tree that remembers where each value stands in the text.
+//!
+//! - `parse` builds the tree, within limits on nesting and aliases.
+//! - `edit` sets or removes one value, and checks the result by parsing it again.
+//! - [`render`] writes new values.
+//!
+//! [`from_text`] reads a whole settings file into a typed struct instead.
 
 mod edit;
 mod parse;
@@ -10,10 +18,11 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-pub use self::edit::set;
-pub use self::parse::parse;
 use super::text;
 use crate::error::Problem;
+
+pub use self::edit::set;
+pub use self::parse::parse;
 
 /// A fault at a byte offset of the YAML text.
 #[derive(Debug)]
@@ -24,13 +33,13 @@ pub struct Fault {
 
 impl Fault {
     fn explained(self, source: &str) -> Self {
-        let cause = pasted_cause(source, text::line_at(source, self.offset));
+        let cause = paste_mistake(source, text::line_at(source, self.offset));
         Self { message: cause.map_or(self.message, str::to_owned), ..self }
     }
 }
 
 /// What copying from a page or a chat leaves at a faulty line, or the one above, and the eye misses.
-fn pasted_cause(source: &str, line: usize) -> Option<&'static str> {
+fn paste_mistake(source: &str, line: usize) -> Option<&'static str> {
     source.lines().take(line).skip(line.saturating_sub(2)).find_map(|text| {
         if text.starts_with("```") {
             return Some("a Markdown code fence is not YAML; remove it");
@@ -147,7 +156,7 @@ pub fn typed(text: &str) -> Value {
 
 /// Reads a whole settings file into `T`. A misspelt key is reported with its line and the nearest name.
 pub fn from_text<T: DeserializeOwned>(path: &str, source: &str) -> Result<T, Problem> {
-    let source = source.trim_start_matches('\u{feff}');
+    let source = text::without_bom(source);
     if let Some(problem) = super::document::conflict_marker(path, source) {
         return Err(problem);
     }
@@ -156,7 +165,7 @@ pub fn from_text<T: DeserializeOwned>(path: &str, source: &str) -> Result<T, Pro
         let line = cause.location().map_or(1, |place| place.line() as usize).max(1);
         let message = cause.without_snippet().to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(before, _)| before);
-        let cause = pasted_cause(source, line);
+        let cause = paste_mistake(source, line);
         Problem::unreadable(
             path,
             line,
