@@ -8,12 +8,13 @@ use super::record::{Link, LinkKind, SourceItem};
 use crate::error::Problem;
 use crate::store::{text, time};
 use crate::work::fields;
+use crate::work::id::ItemId;
 
 /// What tells a later run that an item is a record that it has met.
 #[derive(Debug, Deserialize)]
 pub struct Mark {
     pub from: String,
-    pub id: String,
+    pub id: ItemId,
     pub digest: String,
     #[serde(default)]
     pub created: Option<String>,
@@ -23,22 +24,22 @@ pub struct Mark {
 #[derive(Debug, Default)]
 pub struct Present {
     /// The key of every ID in use.
-    pub taken: HashSet<String>,
+    pub taken: HashSet<ItemId>,
     /// The keys of the IDs whose files cannot be read.
-    pub unreadable: HashSet<String>,
+    pub unreadable: HashSet<ItemId>,
     /// The items that came from this format, each with its ID here.
-    pub imported: Vec<(String, Mark)>,
+    pub imported: Vec<(ItemId, Mark)>,
 }
 
 /// A record that is to be written, with its links as IDs of this project.
 #[derive(Debug)]
 pub struct Arrival {
-    pub id: String,
+    pub id: ItemId,
     pub record: SourceItem,
-    pub blocked_by: Vec<String>,
-    pub parent: Option<String>,
-    pub spawned_by: Option<String>,
-    pub related: Vec<String>,
+    pub blocked_by: Vec<ItemId>,
+    pub parent: Option<ItemId>,
+    pub spawned_by: Option<ItemId>,
+    pub related: Vec<ItemId>,
     /// Links to nothing. Written as real ones, they would block the item for ever.
     pub dangling: Vec<Link>,
     /// The kind of each link that has both ends.
@@ -57,12 +58,12 @@ impl Plan {
     pub fn new(records: Vec<SourceItem>, mut present: Present) -> Self {
         let mut plan = Self::default();
         let earlier = match_earlier_imports(&records, &present.imported);
-        let wanted: HashSet<String> =
-            records.iter().map(|record| fields::key(&record.id)).collect();
-        let mut ids: HashMap<String, String> = HashMap::new();
+        let wanted: HashSet<ItemId> =
+            records.iter().map(|record| ItemId::new(&record.id)).collect();
+        let mut ids: HashMap<ItemId, ItemId> = HashMap::new();
         let mut new = Vec::new();
         for (record, earlier) in records.into_iter().zip(earlier) {
-            let name = fields::key(&record.source_id);
+            let name = ItemId::new(&record.source_id);
             let id = if let Some((id, mark)) = earlier.map(|index| &present.imported[index]) {
                 plan.existing += 1;
                 if mark.digest != record.digest {
@@ -73,13 +74,13 @@ impl Plan {
                     plan.problems.push(record.problem("changed", message));
                 }
                 id.clone()
-            } else if present.unreadable.contains(&fields::key(&record.id)) {
+            } else if present.unreadable.contains(&ItemId::new(&record.id)) {
                 let message = format!(
                     "a work file that cannot be read has the ID {}; `sprag list` names it",
                     record.id
                 );
                 plan.problems.push(record.problem("unreadable", message));
-                record.id
+                ItemId::new(record.id)
             } else {
                 let id =
                     plan.free_id(&record, ids.contains_key(&name), &wanted, &mut present.taken);
@@ -89,7 +90,7 @@ impl Plan {
             ids.entry(name).or_insert(id);
         }
         for (id, mark) in present.imported {
-            ids.entry(fields::key(&mark.id)).or_insert(id);
+            ids.entry(mark.id.clone()).or_insert(id);
         }
         for (id, record) in new {
             let arrival = plan.link(id, record, &ids);
@@ -103,12 +104,12 @@ impl Plan {
         &mut self,
         record: &SourceItem,
         is_repeat: bool,
-        wanted: &HashSet<String>,
-        taken: &mut HashSet<String>,
-    ) -> String {
-        let is_valid = fields::is_valid_id(&record.id);
-        if is_valid && taken.insert(fields::key(&record.id)) {
-            return record.id.clone();
+        wanted: &HashSet<ItemId>,
+        taken: &mut HashSet<ItemId>,
+    ) -> ItemId {
+        let is_valid = ItemId::is_valid(&record.id);
+        if is_valid && taken.insert(ItemId::new(&record.id)) {
+            return ItemId::new(&record.id);
         }
         let stem = if is_valid && record.id.len() <= MAX_STEM_BYTES {
             record.id.clone()
@@ -118,7 +119,8 @@ impl Plan {
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
         let id = std::iter::once(stem.clone())
             .chain(numbered)
-            .find(|id| !wanted.contains(&fields::key(id)) && taken.insert(fields::key(id)))
+            .map(ItemId::new)
+            .find(|id| !wanted.contains(id) && taken.insert(id.clone()))
             .unwrap_or_default();
         let (kind, fault) = match (is_repeat, is_valid) {
             (true, _) => ("duplicate-id", "is also the ID of an earlier record"),
@@ -130,17 +132,17 @@ impl Plan {
         id
     }
 
-    fn link(&mut self, id: String, record: SourceItem, ids: &HashMap<String, String>) -> Arrival {
+    fn link(&mut self, id: ItemId, record: SourceItem, ids: &HashMap<ItemId, ItemId>) -> Arrival {
         let (mut blocked_by, mut related, mut dangling, mut linked) =
-            <(Vec<String>, Vec<String>, Vec<Link>, Vec<LinkKind>)>::default();
-        let (mut parent, mut spawned_by) = (None::<String>, None::<String>);
-        let add = |list: &mut Vec<String>, other: &String| {
+            <(Vec<ItemId>, Vec<ItemId>, Vec<Link>, Vec<LinkKind>)>::default();
+        let (mut parent, mut spawned_by) = (None::<ItemId>, None::<ItemId>);
+        let add = |list: &mut Vec<ItemId>, other: &ItemId| {
             if !list.contains(other) {
                 list.push(other.clone());
             }
         };
         for link in &record.links {
-            let Some(other) = ids.get(&fields::key(&link.target)) else {
+            let Some(other) = ids.get(&ItemId::new(&link.target)) else {
                 let role = match link.kind {
                     LinkKind::BlockedBy => "waits for",
                     LinkKind::Parent => "is a child of",
@@ -191,11 +193,11 @@ fn sanitized_id(id: &str) -> String {
 /// out again, so the ID is not enough: the text or else the time of creation must agree too.
 fn match_earlier_imports(
     records: &[SourceItem],
-    imported: &[(String, Mark)],
+    imported: &[(ItemId, Mark)],
 ) -> Vec<Option<usize>> {
-    let mut unmatched: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut unmatched: HashMap<ItemId, Vec<usize>> = HashMap::new();
     for (index, (_, mark)) in imported.iter().enumerate() {
-        unmatched.entry(fields::key(&mark.id)).or_default().push(index);
+        unmatched.entry(mark.id.clone()).or_default().push(index);
     }
     let tests: [fn(&SourceItem, &Mark) -> bool; 2] = [
         |record, mark| record.digest == mark.digest,
@@ -208,7 +210,7 @@ fn match_earlier_imports(
     for agree in tests {
         for (record, found) in records.iter().zip(&mut matches).filter(|(_, found)| found.is_none())
         {
-            if let Some(candidates) = unmatched.get_mut(&fields::key(&record.source_id))
+            if let Some(candidates) = unmatched.get_mut(&ItemId::new(&record.source_id))
                 && let Some(at) =
                     candidates.iter().position(|&index| agree(record, &imported[index].1))
             {
@@ -235,11 +237,11 @@ mod tests {
         #[test]
         fn every_record_gets_a_valid_id_of_its_own(ids in prop::collection::vec("[aA2./é -]{1,4}|x{55,70}", 0..30)) {
             let records = ids.iter().map(|id| SourceItem::new(id.clone(), "f", 1, String::new(), Fields::default()));
-            let present = Present { taken: ["a".to_owned()].into(), ..Present::default() };
+            let present = Present { taken: [ItemId::new("a")].into(), ..Present::default() };
             let plan = Plan::new(records.collect(), present);
-            let given: HashSet<String> = plan.arrivals.iter().map(|new| fields::key(&new.id)).collect();
+            let given: HashSet<ItemId> = plan.arrivals.iter().map(|new| new.id.clone()).collect();
             prop_assert_eq!(given.len(), ids.len());
-            prop_assert!(given.iter().all(|id| fields::is_valid_id(id) && id != "a"));
+            prop_assert!(given.iter().all(|id| ItemId::is_valid(id) && *id != "a"));
         }
     }
 }

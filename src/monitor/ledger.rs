@@ -9,6 +9,7 @@ use super::quote;
 use super::signal::{ImpasseType, Indicator, Signal};
 use crate::error::Result;
 use crate::store::{state, text};
+use crate::work::id::ItemId;
 
 const FOLDER: &str = "monitor";
 const VERSION: u32 = 1;
@@ -17,7 +18,7 @@ const MAX_ERRORS: usize = 12;
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
     version: u32,
-    pub item: String,
+    pub item: ItemId,
     /// Stands for how far the item has come. When it changes, the retries start again.
     progress: String,
     advice: BTreeMap<ImpasseType, Advice>,
@@ -48,14 +49,14 @@ struct FailedGate {
     message: String,
 }
 
-fn file_name(item: &str) -> String {
-    format!("{FOLDER}/{}.json", text::digest(item.to_lowercase()))
+fn file_name(item: &ItemId) -> String {
+    format!("{FOLDER}/{}.json", text::digest(item.file_name()))
 }
 
 impl Ledger {
-    pub fn load(local: &Path, item: &str) -> Self {
+    pub fn load(local: &Path, item: &ItemId) -> Self {
         let saved = state::read(local, &file_name(item));
-        let fresh = || Self { version: VERSION, item: item.to_owned(), ..Self::default() };
+        let fresh = || Self { version: VERSION, item: item.clone(), ..Self::default() };
         saved.filter(|ledger: &Self| ledger.version == VERSION).unwrap_or_else(fresh)
     }
 

@@ -14,6 +14,7 @@ use super::steps::{Detector, Step};
 use crate::error::{Error, Result};
 use crate::store::lock::Lock;
 use crate::store::{files, secrets, state, text};
+use crate::work::id::ItemId;
 
 const FOLDER: &str = "traces";
 const VERSION: u32 = 1;
@@ -29,7 +30,7 @@ pub struct Session {
     version: u32,
     name: String,
     /// The item that the recent steps were taken for, and where it stood.
-    pub item: Option<String>,
+    pub item: Option<ItemId>,
     pub standing: String,
     pub detector: Detector,
     /// The task last given to a subagent, for a client that does not repeat it with the answer.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::app::reports::{ArrowKind, Diagram, Vertex};
 use crate::store::text;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 
 const MAX_TITLE_BYTES: usize = 60;
 
@@ -24,7 +25,7 @@ fn label(vertex: &Vertex) -> String {
 
 pub fn mermaid(diagram: &Diagram) -> String {
     // An ID such as `end` or `a--b` would be syntax, so nodes go by number.
-    let numbers: HashMap<&String, usize> =
+    let numbers: HashMap<&ItemId, usize> =
         diagram.nodes.iter().map(|node| &node.id).zip(0..).collect();
     let escape = |c: char| match c {
         '"' | '#' | '<' | '>' | '&' | '`' | '%' | '\\' | '$' | '*' | ';' => {

@@ -65,6 +65,7 @@ pub fn timeline(timeline: &Timeline, width: Option<usize>) -> String {
         let by = event.by.clone().unwrap_or_default();
         vec![at.unwrap_or_else(|| "-".to_owned()), event.kind.to_owned(), by, event.text.clone()]
     };
-    let title = table::render(vec![vec![timeline.id.clone(), timeline.title.clone()]], 1, width);
+    let title =
+        table::render(vec![vec![timeline.id.to_string(), timeline.title.clone()]], 1, width);
     [title, table::render(timeline.events.iter().map(row).collect(), 2, width)].concat().join("\n")
 }

@@ -3,6 +3,7 @@
 use crate::app::items::{self, ItemView, Shown};
 use crate::store::text;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::journal::Entry;
 
 /// Where an open item is, or how a finished one ended.
@@ -47,7 +48,8 @@ pub fn shown(shown: &Shown) -> String {
     let inherited = view.open_blockers.iter().filter_map(|blocker| {
         Some(format!("{} (through {})", blocker.id, blocker.through.as_ref()?))
     });
-    let blocked_by: Vec<String> = view.blocked_by.iter().cloned().chain(inherited).collect();
+    let blocked_by: Vec<String> =
+        view.blocked_by.iter().map(ItemId::to_string).chain(inherited).collect();
     let facts = [
         ("file", Some(item.path.clone())),
         ("node", (item.status != Status::Active).then(|| view.place())),
@@ -56,7 +58,7 @@ pub fn shown(shown: &Shown) -> String {
         ("parent", items::values_of(view, "parent").pop()),
         ("labels", listed(&item.labels)),
         ("blocked by", listed(&blocked_by)),
-        ("blocks", listed(&view.blocks)),
+        ("blocks", listed(&view.blocks.iter().map(ItemId::to_string).collect::<Vec<_>>())),
         ("documents", listed(&shown.documents)),
     ];
     let mut lines = vec![line(view)];

@@ -4,6 +4,7 @@ use crate::app::moves::{Checked, Transition};
 use crate::app::notes::Gardening;
 use crate::cycle::gate::Gate;
 use crate::monitor::render;
+use crate::store::text;
 
 pub fn transition(moved: &Transition) -> String {
     let (id, place) = (&moved.slug, moved.item.place());
@@ -21,7 +22,7 @@ pub fn transition(moved: &Transition) -> String {
             .unblocked
             .iter()
             .filter(|ids| !ids.is_empty())
-            .map(|ids| format!("unblocked {}", ids.join(", "))),
+            .map(|ids| format!("unblocked {}", text::some_of(ids, usize::MAX))),
     );
     lines.extend(
         moved

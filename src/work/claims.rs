@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields;
+use super::id::ItemId;
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::state;
@@ -20,7 +21,7 @@ pub const CLAIM_VERSION: u32 = 1;
 pub struct Claim {
     #[serde(default)]
     pub version: u32,
-    pub id: String,
+    pub id: ItemId,
     /// The item's file, so that a hook finds it without the index.
     pub path: String,
     pub holder: String,
@@ -53,11 +54,11 @@ impl ClaimStore {
         Self { folders }
     }
 
-    fn name(id: &str) -> String {
-        format!("{FOLDER}/{}.json", fields::key(id))
+    fn name(id: &ItemId) -> String {
+        format!("{FOLDER}/{}.json", id.file_name())
     }
 
-    pub fn get(&self, id: &str) -> Option<Claim> {
+    pub fn get(&self, id: &ItemId) -> Option<Claim> {
         let found =
             self.folders.iter().filter_map(|folder| state::read::<Claim>(folder, &Self::name(id)));
         found.max_by_key(|claim| claim.renewed)
@@ -69,7 +70,7 @@ impl ClaimStore {
             self.folders.iter().flat_map(|folder| state::read_all(folder, FOLDER)).collect();
         claims.sort_by_key(|claim| std::cmp::Reverse(claim.renewed));
         let mut seen = std::collections::HashSet::new();
-        claims.retain(|claim| seen.insert(fields::key(&claim.id)));
+        claims.retain(|claim| seen.insert(claim.id.clone()));
         claims
     }
 
@@ -96,7 +97,7 @@ impl ClaimStore {
         }
     }
 
-    pub fn remove(&self, transaction: &mut Transaction, id: &str) -> Result<()> {
+    pub fn remove(&self, transaction: &mut Transaction, id: &ItemId) -> Result<()> {
         self.refuse_newer(id)?;
         for folder in self.folders.iter().rev() {
             transaction.remove_state(folder, &Self::name(id))?;
@@ -105,7 +106,7 @@ impl ClaimStore {
     }
 
     /// A claim that a later sprag wrote may not read as one here, and must not pass for none.
-    pub fn refuse_newer(&self, id: &str) -> Result<()> {
+    pub fn refuse_newer(&self, id: &ItemId) -> Result<()> {
         self.folders.iter().try_for_each(|folder| {
             let stored = state::read(folder, &Self::name(id)).unwrap_or_default();
             state::refuse_newer(&format!("the claim on {id}"), &stored, CLAIM_VERSION)

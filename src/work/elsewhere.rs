@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::catalog::is_work_file;
 use super::fields;
+use super::id::ItemId;
 use super::item::Item;
 use crate::error::Result;
 use crate::store::repo::Repo;
@@ -26,7 +27,7 @@ const NOTICE_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Where an item was closed.
 #[derive(Debug, Clone)]
 pub struct Closing {
-    pub id: String,
+    pub id: ItemId,
     pub by: Option<String>,
     pub branch: Option<String>,
     pub worktree: Option<PathBuf>,
@@ -35,7 +36,7 @@ pub struct Closing {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 struct Closed {
-    id: String,
+    id: ItemId,
     by: Option<String>,
 }
 
@@ -60,7 +61,11 @@ pub fn announce(transaction: &mut Transaction, item: &Item, by: &str) -> Result<
     }
     let (path, worktree) = (item.path().to_owned(), repo.root.clone());
     let notice = Notice { version: VERSION, path, by: by.to_owned(), worktree };
-    transaction.write_state(&repo.shared_dir(), &format!("{FOLDER}/{}.json", item.key()), &notice)
+    transaction.write_state(
+        &repo.shared_dir(),
+        &format!("{FOLDER}/{}.json", item.id.file_name()),
+        &notice,
+    )
 }
 
 fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {
@@ -68,33 +73,33 @@ fn notices(repo: &Repo) -> impl Iterator<Item = std::fs::DirEntry> {
 }
 
 /// Those of the `open` items, given as ID and path, that are closed elsewhere, by key.
-pub fn closings(repo: &Repo, work: &str, open: &[(&str, &str)]) -> HashMap<String, Closing> {
+pub fn closings(repo: &Repo, work: &str, open: &[(&ItemId, &str)]) -> HashMap<ItemId, Closing> {
     // Worktrees are read first: a close moves from there into git, and never back.
     let mut found = in_worktrees(repo, open);
     for closing in on_branches(repo, work, open) {
-        found.entry(fields::key(&closing.id)).or_insert(closing).is_committed = true;
+        found.entry(closing.id.clone()).or_insert(closing).is_committed = true;
     }
     found
 }
 
 /// Those of them that another worktree has closed.
-pub fn in_worktrees(repo: &Repo, open: &[(&str, &str)]) -> HashMap<String, Closing> {
+pub fn in_worktrees(repo: &Repo, open: &[(&ItemId, &str)]) -> HashMap<ItemId, Closing> {
     let names = notices(repo).filter_map(|entry| entry.file_name().into_string().ok());
     let announced: foldhash::HashSet<String> =
         names.filter_map(|name| Some(name.strip_suffix(".json")?.to_owned())).collect();
     let mut found = HashMap::new();
     for (id, path) in open.iter().filter(|_| !announced.is_empty()) {
-        let key = fields::key(id);
+        let key = id.file_name();
         if announced.contains(&key)
             && let Some(closing) = in_worktree(repo, id, path, &format!("{key}.json"))
         {
-            found.insert(key, closing);
+            found.insert((*id).clone(), closing);
         }
     }
     found
 }
 
-fn in_worktree(repo: &Repo, id: &str, path: &str, name: &str) -> Option<Closing> {
+fn in_worktree(repo: &Repo, id: &ItemId, path: &str, name: &str) -> Option<Closing> {
     let notice: Notice = state::read(&repo.shared_dir(), &format!("{FOLDER}/{name}"))?;
     let other = Repo::at(&notice.worktree).filter(|other| other.root != repo.root)?;
     let item = Item::load(&other, &notice.path).ok()??;
@@ -107,19 +112,19 @@ fn in_worktree(repo: &Repo, id: &str, path: &str, name: &str) -> Option<Closing>
     })
 }
 
-fn on_branches(repo: &Repo, work: &str, open: &[(&str, &str)]) -> Vec<Closing> {
+fn on_branches(repo: &Repo, work: &str, open: &[(&ItemId, &str)]) -> Vec<Closing> {
     let mut versions = branches::unmerged_versions(repo, work);
     if versions.is_empty() {
         return Vec::new();
     }
-    let ids: foldhash::HashMap<&str, &str> =
+    let ids: foldhash::HashMap<&str, &ItemId> =
         open.iter().map(|(id, path)| (own_name(path), *id)).collect();
     versions.retain(|file| is_work_file(&file.path) && ids.contains_key(own_name(&file.path)));
     let outcomes = outcomes(repo, &versions);
     let closing = |file: &branches::Version| {
         let Closed { id, by } = outcomes.get(&file.blob)?.clone()?;
         let branch = Some(file.branch.clone());
-        id.eq_ignore_ascii_case(ids.get(own_name(&file.path))?).then_some(Closing {
+        (id == **ids.get(own_name(&file.path))?).then_some(Closing {
             id,
             by,
             branch,
@@ -154,8 +159,8 @@ fn outcomes(repo: &Repo, versions: &[branches::Version]) -> HashMap<String, Opti
     known
 }
 
-fn is_closed(item: &Item, id: &str) -> bool {
-    item.id.eq_ignore_ascii_case(id) && !item.is_open()
+fn is_closed(item: &Item, id: &ItemId) -> bool {
+    item.id == *id && !item.is_open()
 }
 
 /// The part of a work file's path that stays when it moves between status folders. It must

@@ -1,11 +1,9 @@
-//! The vocabulary of a work file: IDs, statuses and priorities, in every spelling that is read.
+//! The values of a work file: statuses, priorities and titles, in every spelling that is read.
 
 use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-
-const MAX_ID_BYTES: usize = 64;
 
 /// The key that names the broken or flaky test for which an item was filed.
 pub const FILED_FOR: &str = "filed_for";
@@ -26,31 +24,6 @@ pub const GUARDED_KEYS: [&str; 9] = [
 /// The keys that hold lists, though people also write one value.
 pub const LIST_KEYS: [&str; 6] =
     ["blocked_by", "blocks", "enables", "related", "memory_refs", "labels"];
-
-/// An ID goes into file names, patterns and commands as it is, so it has only harmless characters.
-pub fn is_valid_id(id: &str) -> bool {
-    id.len() <= MAX_ID_BYTES
-        && id.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-        && !id.contains("..")
-}
-
-/// Whether text has the shape `PREFIX-SUFFIX` and names something in the project, unlike
-/// `Session 12`, `Session-12` or `notes.md`.
-pub fn looks_like_id(text: &str) -> bool {
-    let Some((prefix, suffix)) = text.split_once('-') else { return false };
-    is_valid_id(text)
-        && !prefix.eq_ignore_ascii_case("session")
-        && !text.ends_with(".md")
-        && prefix.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (suffix.contains(|c: char| c.is_ascii_digit())
-            || (suffix.len() == 6 && prefix == prefix.to_uppercase()))
-}
-
-/// The form in which IDs are compared.
-pub fn key(id: &str) -> String {
-    id.to_ascii_lowercase()
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

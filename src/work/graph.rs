@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde::Serialize;
 
 use super::fields::{self, Status};
+use super::id::ItemId;
 use super::summary::Links;
 
 /// Counting what an item unblocks stops here, which keeps `ready` linear on a dense graph.
@@ -14,12 +15,12 @@ const MAX_UNBLOCKED: usize = 256;
 #[derive(Debug, Default)]
 pub struct Graph {
     vertices: Vec<Vertex>,
-    by_key: foldhash::HashMap<String, usize>,
+    by_key: foldhash::HashMap<ItemId, usize>,
 }
 
 #[derive(Debug)]
 struct Vertex {
-    id: String,
+    id: ItemId,
     /// `None` for a ghost: an ID that an edge names and no file has.
     status: Option<Status>,
     parent: Option<usize>,
@@ -29,9 +30,9 @@ struct Vertex {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Blocker {
-    pub id: String,
+    pub id: ItemId,
     /// The ancestor whose blocker this is, if it is not the item's own.
-    pub through: Option<String>,
+    pub through: Option<ItemId>,
     /// No item has this ID. It blocks all the same, or deleting a file would free its dependents.
     pub missing: bool,
 }
@@ -54,11 +55,11 @@ impl Graph {
         graph
     }
 
-    fn vertex(&mut self, id: &str) -> usize {
-        *self.by_key.entry(fields::key(id)).or_insert_with(|| {
+    fn vertex(&mut self, id: &ItemId) -> usize {
+        *self.by_key.entry(id.clone()).or_insert_with(|| {
             let (blocked_by, blocks) = Default::default();
             self.vertices.push(Vertex {
-                id: id.to_owned(),
+                id: id.clone(),
                 status: None,
                 parent: None,
                 blocked_by,
@@ -68,11 +69,11 @@ impl Graph {
         })
     }
 
-    fn place(&self, id: &str) -> Option<usize> {
-        self.by_key.get(&fields::key(id)).copied()
+    fn place(&self, id: &ItemId) -> Option<usize> {
+        self.by_key.get(id).copied()
     }
 
-    pub fn add_blocker(&mut self, waiter: &str, blocker: &str) {
+    pub fn add_blocker(&mut self, waiter: &ItemId, blocker: &ItemId) {
         let (waiter, blocker) = (self.vertex(waiter), self.vertex(blocker));
         if !self.vertices[waiter].blocked_by.contains(&blocker) {
             self.vertices[waiter].blocked_by.push(blocker);
@@ -80,34 +81,34 @@ impl Graph {
         }
     }
 
-    pub fn set_parent(&mut self, child: &str, parent: &str) {
+    pub fn set_parent(&mut self, child: &ItemId, parent: &ItemId) {
         let (child, parent) = (self.vertex(child), self.vertex(parent));
         self.vertices[child].parent = Some(parent);
     }
 
     /// The status as written; `None` if no item has this ID.
-    pub fn status(&self, id: &str) -> Option<Status> {
+    pub fn status(&self, id: &ItemId) -> Option<Status> {
         self.vertices[self.place(id)?].status
     }
 
-    pub fn parent(&self, id: &str) -> Option<&str> {
+    pub fn parent(&self, id: &ItemId) -> Option<&ItemId> {
         Some(&self.vertices[self.vertices[self.place(id)?].parent?].id)
     }
 
     /// The item's own blockers, open or not, whichever end wrote the edge.
-    pub fn blocked_by(&self, id: &str) -> Vec<&str> {
+    pub fn blocked_by(&self, id: &ItemId) -> Vec<&ItemId> {
         self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocked_by))
     }
 
-    pub fn blocks(&self, id: &str) -> Vec<&str> {
+    pub fn blocks(&self, id: &ItemId) -> Vec<&ItemId> {
         let mut waiters =
             self.place(id).map_or_else(Vec::new, |place| self.names(&self.vertices[place].blocks));
         waiters.sort_unstable();
         waiters
     }
 
-    fn names(&self, places: &[usize]) -> Vec<&str> {
-        places.iter().map(|&place| self.vertices[place].id.as_str()).collect()
+    fn names(&self, places: &[usize]) -> Vec<&ItemId> {
+        places.iter().map(|&place| &self.vertices[place].id).collect()
     }
 
     fn is_open(&self, place: usize) -> bool {
@@ -141,7 +142,7 @@ impl Graph {
     }
 
     /// What keeps an open item from moving: its own open blockers and those of its ancestors.
-    pub fn open_blockers(&self, id: &str) -> Vec<Blocker> {
+    pub fn open_blockers(&self, id: &ItemId) -> Vec<Blocker> {
         let Some(place) = self.place(id).filter(|&place| self.is_open(place)) else {
             return Vec::new();
         };
@@ -159,7 +160,7 @@ impl Graph {
     }
 
     /// The open items that wait for `id`, or would if it were open, themselves or through a parent.
-    pub fn waiters(&self, id: &str) -> Vec<&str> {
+    pub fn waiters(&self, id: &ItemId) -> Vec<&ItemId> {
         let Some(target) = self.place(id).filter(|&place| !self.vertices[place].blocks.is_empty())
         else {
             return Vec::new();
@@ -174,7 +175,7 @@ impl Graph {
     }
 
     /// How many open items wait for this one, directly or down a chain.
-    pub fn unblocks(&self, id: &str) -> usize {
+    pub fn unblocks(&self, id: &ItemId) -> usize {
         let mut seen = HashSet::new();
         let mut pending: Vec<usize> = self.place(id).into_iter().collect();
         while let Some(place) = pending.pop().filter(|_| seen.len() < MAX_UNBLOCKED) {
@@ -188,7 +189,7 @@ impl Graph {
     }
 
     /// The shortest circle of waiting or of parents through `id`, from it and back to it.
-    pub fn cycle_through(&self, id: &str) -> Option<Vec<&str>> {
+    pub fn cycle_through(&self, id: &ItemId) -> Option<Vec<&ItemId>> {
         let start = self.place(id)?;
         let lineage: Vec<usize> = [start].into_iter().chain(self.ancestors(start)).collect();
         if lineage.last().is_some_and(|&top| self.vertices[top].parent == Some(start)) {
@@ -216,13 +217,13 @@ impl Graph {
     }
 
     /// Circles that between them pass through every item that is on one.
-    pub fn cycles(&self) -> Vec<Vec<&str>> {
+    pub fn cycles(&self) -> Vec<Vec<&ItemId>> {
         let mut covered = HashSet::new();
         let mut circles = Vec::new();
         for (vertex, _) in
             self.vertices.iter().zip(self.tangled()).filter(|(_, is_tangled)| *is_tangled)
         {
-            if !covered.contains(vertex.id.as_str())
+            if !covered.contains(&vertex.id)
                 && let Some(circle) = self.cycle_through(&vertex.id)
             {
                 covered.extend(circle.iter().copied());
@@ -266,14 +267,14 @@ impl Graph {
     }
 
     /// A circle that a new edge on `id` would be part of. Its descendants inherit the edge.
-    pub fn cycle_from(&self, id: &str) -> Option<Vec<&str>> {
+    pub fn cycle_from(&self, id: &ItemId) -> Option<Vec<&ItemId>> {
         self.cycle_through(id).or_else(|| {
             self.descendants(id).into_iter().find_map(|below| self.cycle_through(below))
         })
     }
 
     /// The item's children, their children, and so on.
-    pub fn descendants(&self, id: &str) -> Vec<&str> {
+    pub fn descendants(&self, id: &ItemId) -> Vec<&ItemId> {
         let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
         for (place, vertex) in self.vertices.iter().enumerate() {
             vertex
@@ -297,10 +298,10 @@ mod tests {
 
     fn graph(edges: &[Vec<usize>]) -> Graph {
         let links = |(id, blockers): (usize, &Vec<usize>)| Links {
-            id: id.to_string(),
+            id: ItemId::new(id.to_string()),
             status: Status::Active,
             parent: None,
-            blocked_by: blockers.iter().map(usize::to_string).collect(),
+            blocked_by: blockers.iter().map(|blocker| ItemId::new(blocker.to_string())).collect(),
             blocks: Vec::new(),
         };
         Graph::new(edges.iter().enumerate().map(links).collect())

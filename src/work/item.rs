@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::fields::{self, Priority, Status};
+use super::id::ItemId;
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
@@ -13,7 +14,7 @@ use crate::store::yaml::{self, Node};
 
 #[derive(Debug, Clone)]
 pub struct Item {
-    pub id: String,
+    pub id: ItemId,
     pub doc: Document,
     /// The text on disk when it was read, so that a save never overwrites someone else's edit.
     saved: String,
@@ -33,7 +34,7 @@ impl Item {
             Problem::unreadable(&doc.path, doc.line_of_key(key), message)
         };
         let id = match doc.field("id") {
-            Some(id) if fields::is_valid_id(id) => id.to_owned(),
+            Some(id) if ItemId::is_valid(id) => ItemId::new(id),
             Some(_) => {
                 return Err(fault(
                     "id",
@@ -73,10 +74,6 @@ impl Item {
         &self.doc.path
     }
 
-    pub fn key(&self) -> String {
-        fields::key(&self.id)
-    }
-
     pub fn title(&self) -> &str {
         self.doc.field("title").unwrap_or(&self.id)
     }
@@ -109,8 +106,23 @@ impl Item {
         self.doc.field("category").or_else(|| self.doc.field("type")).map(str::to_lowercase)
     }
 
-    pub fn parent(&self) -> Option<&str> {
-        self.nodes("parent").first()?.text().map(str::trim).filter(|id| !id.is_empty())
+    pub fn parent(&self) -> Option<ItemId> {
+        let written = self.nodes("parent").first()?.text()?.trim();
+        (!written.is_empty()).then(|| ItemId::new(written))
+    }
+
+    /// The items that its own file says it waits for.
+    pub fn blocked_by(&self) -> Vec<ItemId> {
+        self.ids("blocked_by")
+    }
+
+    pub fn spawned_by(&self) -> Option<ItemId> {
+        self.doc.field("spawned_by").map(ItemId::new)
+    }
+
+    /// A list field that names other items.
+    pub fn ids(&self, key: &str) -> Vec<ItemId> {
+        self.list(key).into_iter().map(ItemId::new).collect()
     }
 
     pub(super) fn nodes(&self, key: &str) -> &[Node] {

@@ -1,6 +1,7 @@
 //! Where a work file lives: in one place for good, or in a folder named after its status.
 
 use super::fields::Status;
+use super::id::ItemId;
 use crate::store::config::{Config, Layout};
 use crate::store::text;
 
@@ -35,7 +36,7 @@ pub struct Move {
 }
 
 /// The move that puts the file at `path` where its status belongs, if it is elsewhere.
-pub fn refile(config: &Config, path: &str, id: &str, status: Status) -> Option<Move> {
+pub fn refile(config: &Config, path: &str, id: &ItemId, status: Status) -> Option<Move> {
     if config.layout == Layout::Stable {
         return None;
     }
@@ -47,8 +48,7 @@ pub fn refile(config: &Config, path: &str, id: &str, status: Status) -> Option<M
         .unwrap_or(inside);
     let target = format!("{work}/{}/{below}", folder_for(status));
     // `{id}/WORK.md` takes its plans and notes along.
-    let has_own_folder =
-        below.rsplit('/').nth(1).is_some_and(|folder| folder.eq_ignore_ascii_case(id));
+    let has_own_folder = below.rsplit('/').nth(1).is_some_and(|folder| *id == folder);
     let unit = |path: &str| {
         path.rsplit_once('/')
             .filter(|_| has_own_folder)

@@ -7,6 +7,7 @@ pub mod fields;
 mod front_json;
 pub mod graph;
 pub mod history;
+pub mod id;
 pub mod item;
 pub mod journal;
 pub mod layout;

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::fields;
+use super::id::ItemId;
 use crate::error::{Code, Error, Result};
 use crate::store::remote::Remote;
 use crate::store::repo::Repo;
@@ -31,9 +32,9 @@ pub enum Standing {
 
 /// The message of the commit that an item's ref names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct RemoteClaim {
     pub version: u32,
-    pub id: String,
+    pub id: ItemId,
     pub state: Standing,
     pub holder: String,
     /// The clone that wrote it; see [`clone_name`].
@@ -49,7 +50,7 @@ pub struct Record {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sighting {
     pub commit: String,
-    pub record: Record,
+    pub record: RemoteClaim,
     pub since: Timestamp,
     /// Whether this clone wrote it.
     pub is_own: bool,
@@ -77,14 +78,14 @@ impl Sighting {
 }
 
 /// What this clone has heard from the remote, and what it has yet to tell it.
-pub struct Memory<'a>(pub &'a Repo);
+pub struct RemoteCache<'a>(pub &'a Repo);
 
-impl Memory<'_> {
-    fn name(folder: &str, id: &str) -> String {
-        format!("{folder}/{}.json", fields::key(id))
+impl RemoteCache<'_> {
+    fn name(folder: &str, id: &ItemId) -> String {
+        format!("{folder}/{}.json", id.file_name())
     }
 
-    pub fn heard(&self, id: &str) -> Option<Sighting> {
+    pub fn heard(&self, id: &ItemId) -> Option<Sighting> {
         state::read(&self.0.shared_dir(), &Self::name(HEARD, id))
     }
 
@@ -93,7 +94,7 @@ impl Memory<'_> {
     }
 
     /// Losing this only makes another machine's lease seem longer.
-    fn keep(&self, id: &str, sighting: Option<&Sighting>) {
+    fn keep(&self, id: &ItemId, sighting: Option<&Sighting>) {
         let (folder, name) = (self.0.shared_dir(), Self::name(HEARD, id));
         let _ = match sighting {
             Some(sighting) => state::write(&folder, &name, sighting),
@@ -101,24 +102,24 @@ impl Memory<'_> {
         };
     }
 
-    pub fn queue(&self, record: &Record) -> Result<()> {
+    pub fn queue(&self, record: &RemoteClaim) -> Result<()> {
         state::write(&self.0.shared_dir(), &Self::name(QUEUE, &record.id), record)
     }
 
     /// As [`Self::queue`], together with the writes that end the claim.
-    pub fn queue_in(&self, transaction: &mut Transaction, record: &Record) -> Result<()> {
+    pub fn queue_in(&self, transaction: &mut Transaction, record: &RemoteClaim) -> Result<()> {
         transaction.write_state(&self.0.shared_dir(), &Self::name(QUEUE, &record.id), record)
     }
 
-    pub fn queued(&self, id: &str) -> Option<Record> {
+    pub fn queued(&self, id: &ItemId) -> Option<RemoteClaim> {
         state::read(&self.0.shared_dir(), &Self::name(QUEUE, id))
     }
 
-    pub fn all_queued(&self) -> Vec<Record> {
+    pub fn all_queued(&self) -> Vec<RemoteClaim> {
         state::read_all(&self.0.shared_dir(), QUEUE)
     }
 
-    pub fn unqueue(&self, id: &str) -> Result<()> {
+    pub fn unqueue(&self, id: &ItemId) -> Result<()> {
         state::remove(&self.0.shared_dir(), &Self::name(QUEUE, id))
     }
 }
@@ -130,15 +131,15 @@ pub struct Coordinator<'a> {
 }
 
 impl Coordinator<'_> {
-    fn memory(&self) -> Memory<'_> {
-        Memory(self.remote.repo)
+    fn cache(&self) -> RemoteCache<'_> {
+        RemoteCache(self.remote.repo)
     }
 
     /// The item's record as it stands on the remote.
-    pub fn read(&self, id: &str) -> Result<Option<Sighting>> {
+    pub fn read(&self, id: &ItemId) -> Result<Option<Sighting>> {
         let name = ref_of(id);
         let Some(commit) = self.remote.list(&name)?.remove(&name) else {
-            self.memory().keep(id, None);
+            self.cache().keep(id, None);
             return Ok(None);
         };
         let messages = self.remote.messages(&[(&name, &commit)])?;
@@ -146,27 +147,24 @@ impl Coordinator<'_> {
     }
 
     /// Hears the latest of the `open` items, and forgets the others.
-    pub fn refresh(&self, open: &[&str]) -> Result<()> {
+    pub fn refresh(&self, open: &[&ItemId]) -> Result<()> {
         let refs = self.remote.list(&format!("{REFS}/*"))?;
-        let mut known: HashMap<String, String> = self
-            .memory()
+        let mut known: HashMap<ItemId, String> = self
+            .cache()
             .all_heard()
             .into_iter()
-            .map(|sighting| (fields::key(&sighting.record.id), sighting.commit))
+            .map(|sighting| (sighting.record.id.clone(), sighting.commit))
             .collect();
         let (mut ids, mut changed) = (Vec::new(), Vec::new());
         for id in open {
             if let Some((name, commit)) = refs.get_key_value(&ref_of(id))
-                && known.remove(&fields::key(id)).as_ref() != Some(commit)
+                && known.remove(id).as_ref() != Some(commit)
             {
                 ids.push(id);
                 changed.push((name.as_str(), commit.as_str()));
             }
         }
-        known
-            .keys()
-            .filter(|id| fields::is_valid_id(id))
-            .for_each(|id| self.memory().keep(id, None));
+        known.keys().filter(|id| ItemId::is_valid(id)).for_each(|id| self.cache().keep(id, None));
         let messages = self.remote.messages(&changed)?;
         for (id, (_, commit)) in ids.into_iter().zip(changed) {
             // A record that cannot be read is reported to whoever starts its item.
@@ -177,7 +175,7 @@ impl Coordinator<'_> {
 
     fn sight(
         &self,
-        id: &str,
+        id: &ItemId,
         commit: &str,
         messages: &HashMap<String, String>,
     ) -> Result<Sighting> {
@@ -185,28 +183,27 @@ impl Coordinator<'_> {
         let json = messages.get(commit).and_then(|text| serde_json::from_str(text).ok());
         let json = json.unwrap_or_default();
         state::refuse_newer(&what, &json, RECORD_VERSION)?;
-        let record = serde_json::from_value::<Record>(json).ok();
-        let record =
-            record.filter(|record| record.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
-                let remote = text::shell_quote(self.remote.name);
-                Error::input(Code::Unreadable, format!("{what} cannot be read"))
-                    .hint(format!("run `git push {remote} --delete {}`", ref_of(id)))
-            })?;
-        let known = self.memory().heard(id).filter(|known| known.commit == commit);
+        let record = serde_json::from_value::<RemoteClaim>(json).ok();
+        let record = record.filter(|record| record.id == *id).ok_or_else(|| {
+            let remote = text::shell_quote(self.remote.name);
+            Error::input(Code::Unreadable, format!("{what} cannot be read"))
+                .hint(format!("run `git push {remote} --delete {}`", ref_of(id)))
+        })?;
+        let known = self.cache().heard(id).filter(|known| known.commit == commit);
         Ok(self.remember(commit, record, known.map_or(self.now, |known| known.since.min(self.now))))
     }
 
-    fn remember(&self, commit: &str, record: Record, since: Timestamp) -> Sighting {
+    fn remember(&self, commit: &str, record: RemoteClaim, since: Timestamp) -> Sighting {
         let is_own = record.clone == self.clone;
         let sighting = Sighting { commit: commit.to_owned(), record, since, is_own };
-        self.memory().keep(&sighting.record.id, Some(&sighting));
+        self.cache().keep(&sighting.record.id, Some(&sighting));
         sighting
     }
 
     /// Writes `record` if `allows` accepts what it would replace, in one compare-and-swap.
     pub fn swap(
         &self,
-        record: &Record,
+        record: &RemoteClaim,
         allows: impl Fn(Option<&Sighting>) -> Result<bool>,
     ) -> Result<()> {
         const ATTEMPTS: usize = 4;
@@ -235,8 +232,8 @@ impl Coordinator<'_> {
 }
 
 /// Git forbids a name that ends in `.` or `.lock`, and an ID may.
-fn ref_of(id: &str) -> String {
-    format!("{REFS}/{}", fields::key(id).replace('.', "%2e"))
+fn ref_of(id: &ItemId) -> String {
+    format!("{REFS}/{}", id.file_name().replace('.', "%2e"))
 }
 
 /// Tells this clone from every other. The random part is kept in `.git`, where it outlives local

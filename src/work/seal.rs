@@ -55,6 +55,6 @@ impl Item {
     }
 
     fn seal_file(&self) -> String {
-        format!("seals/{}.json", self.key())
+        format!("seals/{}.json", self.id.file_name())
     }
 }

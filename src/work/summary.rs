@@ -1,6 +1,7 @@
 //! What the catalogue keeps of one work file, readable or not.
 
 use super::fields::{self, Priority, Status};
+use super::id::ItemId;
 use super::item::Item;
 use crate::error::Problem;
 use crate::store::text::without_bom;
@@ -8,17 +9,17 @@ use crate::store::text::without_bom;
 /// An item's place in the graph.
 #[derive(Debug, Clone)]
 pub struct Links {
-    pub id: String,
+    pub id: ItemId,
     pub status: Status,
-    pub parent: Option<String>,
-    pub blocked_by: Vec<String>,
-    pub blocks: Vec<String>,
+    pub parent: Option<ItemId>,
+    pub blocked_by: Vec<ItemId>,
+    pub blocks: Vec<ItemId>,
 }
 
 /// What lists filter, sort and show.
 #[derive(Debug, Clone)]
 pub struct Summary {
-    pub id: String,
+    pub id: ItemId,
     pub path: String,
     pub title: String,
     pub status: Status,
@@ -52,9 +53,9 @@ impl Links {
         Self {
             id: item.id.clone(),
             status: item.status(),
-            parent: item.parent().map(str::to_owned),
-            blocked_by: item.list("blocked_by"),
-            blocks: item.list("blocks"),
+            parent: item.parent(),
+            blocked_by: item.blocked_by(),
+            blocks: item.ids("blocks"),
         }
     }
 
@@ -63,7 +64,7 @@ impl Links {
     pub fn salvage(path: &str, text: &str) -> Option<Self> {
         let id = salvage_values(text, "id").into_iter().next().or_else(|| id_in_path(path))?;
         let statuses = salvage_values(text, "status");
-        let finished = |word: &String| Status::parse(word).is_some_and(|status| !status.is_open());
+        let finished = |word: &ItemId| Status::parse(word).is_some_and(|status| !status.is_open());
         let is_finished = !statuses.is_empty() && statuses.iter().all(finished);
         Some(Self {
             id,
@@ -76,7 +77,7 @@ impl Links {
 }
 
 /// The ID-like words after each `key:` at the start of a line, and in the list lines below it.
-fn salvage_values(text: &str, key: &str) -> Vec<String> {
+fn salvage_values(text: &str, key: &str) -> Vec<ItemId> {
     let mut values = Vec::new();
     let mut inside = false;
     for line in text.lines().take(2000) {
@@ -88,20 +89,20 @@ fn salvage_values(text: &str, key: &str) -> Vec<String> {
         let words = value.into_iter().flat_map(|v| v.split('#').next()).flat_map(|v| v.split(','));
         let words = words.map(|word| word.trim().trim_matches(['[', ']', '"', '\'', ' ']));
         values.extend(
-            words.filter(|word| fields::is_valid_id(word) && *word != "null").map(str::to_owned),
+            words.filter(|word| ItemId::is_valid(word) && *word != "null").map(ItemId::new),
         );
     }
     values
 }
 
-fn id_in_path(path: &str) -> Option<String> {
+fn id_in_path(path: &str) -> Option<ItemId> {
     let mut names = path.rsplit('/');
     let stem = names.next()?.rsplit_once('.')?.0;
     let id = match stem.get("WORK-".len()..) {
         Some(rest) => rest.splitn(3, '-').take(2).collect::<Vec<_>>().join("-"),
         None => names.next()?.to_owned(),
     };
-    (id.contains('-') && fields::is_valid_id(&id)).then_some(id)
+    (id.contains('-') && ItemId::is_valid(&id)).then(|| ItemId::new(id))
 }
 
 impl Summary {

@@ -15,5 +15,5 @@ pub fn expect_hand_move(project: &Project, item: &Item) -> Result<()> {
 }
 
 pub fn origin_file(item: &Item) -> String {
-    format!("guard/origin-{}.json", item.key())
+    format!("guard/origin-{}.json", item.id.file_name())
 }

@@ -12,6 +12,7 @@ use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::error::Result;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 const READY_SHOWN: usize = 3;
@@ -26,7 +27,7 @@ pub struct Primer {
     /// What to do next.
     pub next: String,
     /// The other items that are under way here.
-    pub others: Vec<String>,
+    pub others: Vec<ItemId>,
     /// With no item under way, the best of those that are ready.
     pub ready: Vec<Candidate>,
     /// With none ready either, those that wait for another.
@@ -39,7 +40,7 @@ pub struct Primer {
 /// Where an item stands, and what may be done there.
 #[derive(Debug, Serialize)]
 pub struct Briefing {
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
     pub path: String,
     /// `plan`, or `implement:tests`.
@@ -53,7 +54,7 @@ pub struct Briefing {
 
 #[derive(Debug, Serialize)]
 pub struct Candidate {
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
 }
 

@@ -39,7 +39,9 @@ fn unmet_reminder(project: &Project, item: &Item) -> Result<Option<String>> {
     let at = project.position(item)?;
     let gate = gates::gate_at_hand(project, item, at)?;
     let waits = waits_for_person(&gate) || gate.is_blocked() || !items::unanswered(item).is_empty();
-    if waits || !project.sessions().first_time(&format!("stop {} {}", item.key(), at.label())) {
+    if waits
+        || !project.sessions().first_time(&format!("stop {} {}", item.id.file_name(), at.label()))
+    {
         return Ok(None);
     }
     let mut lines = vec![format!("sprag: {} is still in {}.", item.id, at.label())];

@@ -15,7 +15,7 @@ pub fn progress_mark(item: &Item) -> String {
 pub fn gate_state(project: &Project, item: &Item) -> String {
     let tree = project.workspace.tree().map(|tree| tree.hash()).unwrap_or_default();
     let mut state =
-        format!("{} {tree} {:?} {}", progress_mark(item), item.list("blocked_by"), item.doc.body());
+        format!("{} {tree} {:?} {}", progress_mark(item), item.blocked_by(), item.doc.body());
     if let Ok(position) = project.position(item) {
         let documents = project.workspace.documents(position.route, item).all();
         let others = documents.iter().filter(|(_, path)| path != item.path());

@@ -11,6 +11,7 @@ use crate::brain::index::tensions::Tension;
 use crate::error::Result;
 use crate::monitor::situation::{Conflict, Line, Situation, Status, Subgoal, Unknown};
 use crate::store::time;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -23,7 +24,7 @@ pub fn situation_of(project: &Project, item: &Item) -> Result<Situation> {
         phase: item.phase().or(item.node()).unwrap_or_default(),
         investigation: items::spawned_investigations(project, item)
             .find(Item::is_open)
-            .map(|open| open.id),
+            .map(|open| open.id.into()),
         findings: findings.iter().map(|finding| Line::new(&finding.id, &finding.text)).collect(),
         settled: findings.len(),
         ..Situation::default()
@@ -38,7 +39,7 @@ pub fn situation_of(project: &Project, item: &Item) -> Result<Situation> {
     if !blockers.is_empty() {
         let graph = project.checked_catalog()?.graph()?;
         situation.cycle =
-            graph.cycle_through(&item.id).into_iter().flatten().map(str::to_owned).collect();
+            graph.cycle_through(&item.id).into_iter().flatten().map(ItemId::to_string).collect();
     }
     let waits = blockers
         .iter()

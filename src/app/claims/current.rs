@@ -5,6 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::claims::Claim;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::Summary;
 
@@ -26,7 +27,7 @@ pub fn items_here(project: &Project) -> Vec<(Claim, Item)> {
         let at_path = Item::load(&project.repo, &claim.path)
             .ok()
             .flatten()
-            .filter(|item| item.id.eq_ignore_ascii_case(&claim.id));
+            .filter(|item| item.id == claim.id);
         let item = at_path.or_else(|| project.find(&claim.id).ok()).filter(Item::is_open)?;
         Some((claim, item))
     };
@@ -65,7 +66,7 @@ pub fn named_or_current(project: &Project, name: Option<&str>) -> Result<String>
     if let Some(name) = name {
         return Ok(name.to_owned());
     }
-    let mut ids: Vec<String> = current_items(project)?.into_iter().map(|item| item.id).collect();
+    let mut ids: Vec<ItemId> = current_items(project)?.into_iter().map(|item| item.id).collect();
     if ids.is_empty() {
         // Claims are local state and may have been deleted; the files still name an owner.
         let owned = |item: &Summary| {
@@ -84,7 +85,7 @@ pub fn named_or_current(project: &Project, name: Option<&str>) -> Result<String>
             .collect();
     }
     match &ids[..] {
-        [only] => Ok(only.clone()),
+        [only] => Ok(only.to_string()),
         [] => {
             let elsewhere = project.claims().stored.all().into_iter().find(|claim| {
                 claim.worktree != project.repo.root && claim.holder == project.actor()

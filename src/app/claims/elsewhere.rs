@@ -8,6 +8,7 @@ use crate::store::repo::Repo;
 use crate::store::text;
 use crate::work::elsewhere::{self, Closing};
 use crate::work::history;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// The other worktree in which an item is being worked on, or was closed. Its copy is newer than this one's.
@@ -18,7 +19,7 @@ pub struct HeldIn {
     pub place: String,
 }
 
-pub fn held_in(project: &Project, id: &str) -> Option<(Repo, HeldIn)> {
+pub fn held_in(project: &Project, id: &ItemId) -> Option<(Repo, HeldIn)> {
     let claim = project.claims().live(id).filter(|claim| claim.worktree != project.repo.root)?;
     let there = Repo::at(&claim.worktree)?;
     let copy = Item::load(&there, &claim.path).ok()??;
@@ -55,7 +56,7 @@ pub fn require_own_copy(project: &Project, item: &Item, verb: &str) -> Result<()
 
 fn closing_of(project: &Project, item: &Item) -> Option<Closing> {
     elsewhere::closings(&project.repo, &project.config.paths.work, &[(&item.id, item.path())])
-        .remove(&item.key())
+        .remove(&item.id)
 }
 
 pub fn require_not_closed_elsewhere(project: &Project, item: &Item) -> Result<()> {

@@ -9,9 +9,10 @@ use crate::store::remote::Remote;
 use crate::store::{branches, time};
 use crate::work::catalog::Selection;
 use crate::work::fields;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::remote_claims::{
-    Coordinator, Memory, RECORD_VERSION, Record, Sighting, Standing, clone_name, host,
+    Coordinator, RECORD_VERSION, RemoteCache, RemoteClaim, Sighting, Standing, clone_name, host,
 };
 
 /// The remote, if there is one and this caller may use the network.
@@ -27,8 +28,8 @@ fn remote_coordinator(project: &Project) -> Result<Option<Coordinator<'_>>> {
 }
 
 /// Keeps this clone's callers from telling the remote different things about one item.
-fn remote_turn(project: &Project, id: &str, patience: std::time::Duration) -> Result<Lock> {
-    Lock::named(&project.repo.shared_dir().join("remote/turns"), &fields::key(id), patience)
+fn remote_turn(project: &Project, id: &ItemId, patience: std::time::Duration) -> Result<Lock> {
+    Lock::named(&project.repo.shared_dir().join("remote/turns"), &id.file_name(), patience)
 }
 
 /// Runs `act`, which starts the item or (with no `claiming`) moves it, once the remote agrees.
@@ -96,7 +97,8 @@ fn hold_on_remote(project: &Project, item: &Item, claiming: Option<Claiming>) ->
         let own = current.filter(|seen| seen.is_own && seen.record.state == Standing::Held);
         if own.is_none() {
             // If no local claim follows, through a refusal or a crash, this gives it back.
-            Memory(&project.repo).queue(&Record { state: Standing::Released, ..record.clone() })?;
+            RemoteCache(&project.repo)
+                .queue(&RemoteClaim { state: Standing::Released, ..record.clone() })?;
         }
         let is_fresh = |seen: &Sighting| {
             seen.record.holder == record.holder
@@ -112,7 +114,7 @@ fn hold_on_remote(project: &Project, item: &Item, claiming: Option<Claiming>) ->
         let mut edit = project.begin_edit()?;
         project.claims().stored.remove(&mut edit, &item.id)?;
         edit.commit()?;
-        Memory(&project.repo).unqueue(&item.id)?;
+        RemoteCache(&project.repo).unqueue(&item.id)?;
     }
     swapped
 }
@@ -135,7 +137,7 @@ fn hold_offline(project: &Project, item: &Item, takes: bool) -> Result<()> {
 
 /// Why another clone's record keeps this one from the item.
 fn remote_refusal(project: &Project, seen: &Sighting) -> Option<Error> {
-    let Record { id, holder, branch, .. } = &seen.record;
+    let RemoteClaim { id, holder, branch, .. } = &seen.record;
     if seen.is_closed_by_another() {
         let place = branch.as_ref().map(|name| format!(" on branch {name}")).unwrap_or_default();
         let message = format!("{id} was closed by {holder}{place} in another clone");
@@ -150,10 +152,10 @@ fn remote_refusal(project: &Project, seen: &Sighting) -> Option<Error> {
     )))
 }
 
-fn claim_record(project: &Project, id: &str, state: Standing, clone: &str) -> Record {
-    Record {
+fn claim_record(project: &Project, id: &ItemId, state: Standing, clone: &str) -> RemoteClaim {
+    RemoteClaim {
         version: RECORD_VERSION,
-        id: id.to_owned(),
+        id: id.clone(),
         state,
         holder: project.actor().to_owned(),
         clone: clone.to_owned(),
@@ -165,20 +167,20 @@ fn claim_record(project: &Project, id: &str, state: Standing, clone: &str) -> Re
 }
 
 /// Notes the end of a claim, for this or a later command to tell the remote.
-pub fn queue_for_remote(edit: &mut Edit<'_>, id: &str, state: Standing) -> Result<()> {
+pub fn queue_for_remote(edit: &mut Edit<'_>, id: &ItemId, state: Standing) -> Result<()> {
     let project = edit.project;
     if project.claims().remote_name().is_none() {
         return Ok(());
     }
-    Memory(&project.repo).queue_in(edit, &claim_record(project, id, state, ""))
+    RemoteCache(&project.repo).queue_in(edit, &claim_record(project, id, state, ""))
 }
 
 /// Tells the remote of the claims that have ended. What cannot be sent stays queued.
 pub fn send_queued(project: &Project) {
     let send_all = || {
         let Some(coordinator) = remote_coordinator(project)? else { return Ok(()) };
-        let queued = Memory(&project.repo).all_queued();
-        let mut ids = queued.iter().map(|record| &record.id).filter(|id| fields::is_valid_id(id));
+        let queued = RemoteCache(&project.repo).all_queued();
+        let mut ids = queued.iter().map(|record| &record.id).filter(|id| ItemId::is_valid(id));
         ids.try_for_each(|id| send(project, &coordinator, id))
     };
     if let Err(error) = send_all() {
@@ -186,14 +188,14 @@ pub fn send_queued(project: &Project) {
     }
 }
 
-fn send(project: &Project, coordinator: &Coordinator<'_>, id: &str) -> Result<()> {
+fn send(project: &Project, coordinator: &Coordinator<'_>, id: &ItemId) -> Result<()> {
     // Whoever has the turn sends it when done.
     let Ok(_turn) = remote_turn(project, id, std::time::Duration::ZERO) else { return Ok(()) };
-    let memory = Memory(&project.repo);
-    let Some(queued) = memory.queued(id) else { return Ok(()) };
+    let cache = RemoteCache(&project.repo);
+    let Some(queued) = cache.queued(id) else { return Ok(()) };
     let is_closed = queued.state == Standing::Closed;
     if is_closed || project.claims().live(id).is_none() {
-        let record = Record { clone: coordinator.clone.clone(), ..queued.clone() };
+        let record = RemoteClaim { clone: coordinator.clone.clone(), ..queued.clone() };
         let sent = coordinator.swap(&record, |current| match current {
             Some(seen) if seen.is_own => Ok(is_closed || seen.record.state == Standing::Held),
             Some(seen) if is_closed => remote_refusal(project, seen).map_or(Ok(true), Err),
@@ -208,8 +210,8 @@ fn send(project: &Project, coordinator: &Coordinator<'_>, id: &str) -> Result<()
     // A close may have replaced it while it was being sent.
     let _lock = project.begin_edit()?;
     let is_same =
-        memory.queued(id).is_some_and(|now| (now.state, now.at) == (queued.state, queued.at));
-    if is_same { memory.unqueue(id) } else { Ok(()) }
+        cache.queued(id).is_some_and(|now| (now.state, now.at) == (queued.state, queued.at));
+    if is_same { cache.unqueue(id) } else { Ok(()) }
 }
 
 /// Hears who holds the open items. A board redraws too often to ask.
@@ -218,7 +220,7 @@ pub fn refresh_remote_claims(project: &Project) -> Result<()> {
         return Ok(());
     }
     let open = project.checked_catalog()?.summaries(Selection::Open)?;
-    let open: Vec<&str> = open.iter().map(|item| item.id.as_str()).collect();
+    let open: Vec<&ItemId> = open.iter().map(|item| &item.id).collect();
     match remote_coordinator(project)
         .and_then(|found| found.map(|it| it.refresh(&open)).transpose())
     {
@@ -229,7 +231,7 @@ pub fn refresh_remote_claims(project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn held_in_another_clone(Record { id, holder, host, .. }: &Record) -> Error {
+fn held_in_another_clone(RemoteClaim { id, holder, host, .. }: &RemoteClaim) -> Error {
     let place = host.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
     Error::refused(Code::Claimed, format!("{id} is held by {holder} in another clone{place}"))
         .detail("holder", holder)

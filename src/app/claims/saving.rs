@@ -5,6 +5,7 @@ use super::lease::renew_claim;
 use crate::app::project::Edit;
 use crate::error::Result;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::layout;
 
@@ -51,10 +52,10 @@ pub fn refile(edit: &mut Edit<'_>, item: &mut Item) -> Result<()> {
 }
 
 /// Moves each of these items whose blocked state has changed. Their text is not touched.
-pub fn refile_all(edit: &mut Edit<'_>, ids: &[impl AsRef<str>]) -> Result<()> {
+pub fn refile_all(edit: &mut Edit<'_>, ids: &[&ItemId]) -> Result<()> {
     let project = edit.project;
     if project.config.layout == crate::store::config::Layout::ByStatus {
-        for mut item in ids.iter().filter_map(|id| project.find(id.as_ref()).ok()) {
+        for mut item in ids.iter().filter_map(|id| project.find(id).ok()) {
             refile(edit, &mut item)?;
         }
     }

@@ -8,8 +8,7 @@ use crate::store::text;
 use crate::work::item::Item;
 
 pub fn require_sole_coder(project: &Project, item: &Item) -> Result<()> {
-    for (_, other) in items_here(project).into_iter().filter(|(_, other)| other.key() != item.key())
-    {
+    for (_, other) in items_here(project).into_iter().filter(|(_, other)| other.id != item.id) {
         let Ok(position) = project.position(&other) else { continue };
         if position.node().edits_code_for(&other) && !project.is_blocked(&other)? {
             let message = format!(

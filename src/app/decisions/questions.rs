@@ -9,12 +9,13 @@ use crate::error::{Code, Error, Result};
 use crate::monitor::ledger::Ledger;
 use crate::store::{text, time};
 use crate::work::catalog::Selection;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
 #[derive(Debug, Serialize)]
 pub struct OpenQuestion {
-    pub item: String,
+    pub item: ItemId,
     /// `None` for one that the monitor has raised and nobody has asked yet.
     pub id: Option<String>,
     pub text: String,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::project::Project;
 use crate::store::state;
+use crate::work::id::ItemId;
 
 pub const GRANT: &str = "grant.json";
 
@@ -14,9 +15,9 @@ pub struct Grant {
     /// How many items the stop hook may offer, over all worktrees.
     pub budget: usize,
     /// Each is offered once, so an agent that declines is not asked for ever.
-    pub offered: Vec<String>,
+    pub offered: Vec<ItemId>,
     /// The items that an agent has been told it may park.
-    pub advised: Vec<String>,
+    pub advised: Vec<ItemId>,
 }
 
 pub fn live_grant(project: &Project) -> Option<Grant> {

@@ -106,5 +106,5 @@ pub fn complaint(path: &str, is_settings: bool) -> String {
 }
 
 fn file_of(item: &Item) -> String {
-    format!("guard/breaches-{}.json", item.key())
+    format!("guard/breaches-{}.json", item.id.file_name())
 }

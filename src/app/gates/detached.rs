@@ -79,7 +79,7 @@ impl Slot {
 }
 
 fn slot_of(project: &Project, item: &Item) -> Slot {
-    Slot { folder: project.repo.local_dir(), key: item.key() }
+    Slot { folder: project.repo.local_dir(), key: item.id.file_name() }
 }
 
 /// Whether the caller is an agent whose worker would outlive this process.

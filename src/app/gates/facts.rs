@@ -15,6 +15,7 @@ use crate::store::config::Approver;
 use crate::store::tree::Changes;
 use crate::work::catalog::Catalog;
 use crate::work::graph::Blocker;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 pub struct GateFacts<'p> {
@@ -32,7 +33,7 @@ impl Facts for GateFacts<'_> {
         Ok(self.project.catalog()?.surroundings(item)?.open_blockers(&item.id))
     }
 
-    fn has_item(&self, id: &str) -> Result<bool> {
+    fn has_item(&self, id: &ItemId) -> Result<bool> {
         Ok(!self.project.checked_catalog()?.paths_of(id)?.is_empty())
     }
 
@@ -56,7 +57,7 @@ impl Facts for GateFacts<'_> {
         };
         Ok(claims::items_here(self.project)
             .iter()
-            .any(|(_, other)| other.key() != item.key() && codes(other)))
+            .any(|(_, other)| other.id != item.id && codes(other)))
     }
 
     fn caller_may_approve(&self, kind: &str) -> bool {

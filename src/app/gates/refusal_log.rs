@@ -10,6 +10,7 @@ use crate::cycle::gate::Gate;
 use crate::cycle::position::Position;
 use crate::store::repo::ensure_local;
 use crate::store::time;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 const LOG: &str = "refusals.v1.jsonl";
@@ -22,7 +23,7 @@ const MAX_LOG_BYTES: u64 = 2 << 20;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Refusal {
     pub at: String,
-    pub id: String,
+    pub id: ItemId,
     pub by: String,
     /// `plan`, or `implement:tests`.
     pub place: String,

@@ -20,7 +20,7 @@ struct Runs {
 
 impl Runs {
     fn file(item: &Item) -> String {
-        format!("subagents/{}.json", item.key())
+        format!("subagents/{}.json", item.id.file_name())
     }
 
     /// The runs of the item's present phase.

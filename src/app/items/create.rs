@@ -1,5 +1,6 @@
 //! `new` and `spawn`.
 
+use indexmap::IndexSet;
 use serde_json::json;
 
 use super::documents::investigation_of;
@@ -75,12 +76,10 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         request.priority.as_deref().map(Priority::from_argument).transpose()?.unwrap_or_default();
     let effort = fields::effort_from_argument(request.effort.as_deref().unwrap_or("medium"))?;
     let parent = request.parent.as_ref().map(|name| link_target(project, name)).transpose()?;
-    let mut blocked_by = request
-        .blocked_by
-        .iter()
-        .map(|name| link_target(project, name))
-        .collect::<Result<Vec<_>>>()?;
-    blocked_by.dedup();
+    let mut blocked_by = IndexSet::new();
+    for name in &request.blocked_by {
+        blocked_by.insert(link_target(project, name)?);
+    }
     let id = new_id(edit, request.id.as_deref())?;
 
     let (now, first) = (project.now(), &route.nodes[0]);
@@ -148,11 +147,11 @@ pub fn category_from_argument(project: &Project, category: Option<&str>) -> Resu
 }
 
 fn refuse_cycle_through_new(project: &Project, item: &Item, waiter: Option<&Item>) -> Result<()> {
-    if item.parent().is_none() && item.list("blocked_by").is_empty() {
+    if item.parent().is_none() && item.blocked_by().is_empty() {
         return Ok(());
     }
     refuse_cycle(project, &item.id, |graph| {
-        item.list("blocked_by").iter().for_each(|blocker| graph.add_blocker(&item.id, blocker));
+        item.blocked_by().iter().for_each(|blocker| graph.add_blocker(&item.id, blocker));
         item.parent().iter().for_each(|parent| graph.set_parent(&item.id, parent));
         waiter.iter().for_each(|waiter| graph.add_blocker(&waiter.id, &item.id));
     })
@@ -163,7 +162,7 @@ fn list_in_investigation(edit: &mut Edit<'_>, spawner: &Item, spawned: &Item) ->
     let project = edit.project;
     const HEADING: &str = "Spawned Work Items";
     let path = investigation_of(project, spawner)
-        .filter(|_| spawner.is_open() && !spawner.list("blocked_by").contains(&spawned.id));
+        .filter(|_| spawner.is_open() && !spawner.blocked_by().contains(&spawned.id));
     let document = path.and_then(|path| Document::load(&project.repo, &path).ok()?);
     let Some(mut document) =
         document.filter(|document| document.outline().section(HEADING).is_some())

@@ -12,6 +12,7 @@ use crate::store::repo::Repo;
 use crate::store::{parallel, text};
 use crate::work::fields::{self, Priority, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::Summary;
 
@@ -190,8 +191,8 @@ pub fn apply_filter(
     warn_of_typos(project, &items, filter);
     if let Some(parent) = &filter.parent {
         let below = graph.descendants(&link_target(project, parent)?);
-        let below: HashSet<String> = below.into_iter().map(fields::key).collect();
-        items.retain(|item| below.contains(&fields::key(&item.summary.id)));
+        let below: HashSet<&ItemId> = below.into_iter().collect();
+        items.retain(|item| below.contains(&item.summary.id));
     }
     items.retain(|item| filter.accepts(item));
     if !filter.words.is_empty() {

@@ -5,8 +5,9 @@ use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::{state, text};
 use crate::work::fields;
+use crate::work::id::ItemId;
 
-pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<String> {
+pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<ItemId> {
     let project = edit.project;
     let catalog = project.catalog()?;
     let Some(id) = wanted else {
@@ -14,31 +15,32 @@ pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<String> {
             return next_numbered_id(edit, &project.config.id_prefix);
         }
         loop {
-            let id = format!("{}-{}", project.config.id_prefix, text::random_suffix());
+            let id = ItemId::new(format!("{}-{}", project.config.id_prefix, text::random_suffix()));
             if catalog.paths_of(&id)?.is_empty() {
                 return Ok(id);
             }
         }
     };
-    if !fields::is_valid_id(id) {
+    if !ItemId::is_valid(id) {
         return Err(Error::input(
             Code::BadValue,
             format!("`{}` cannot be an ID", text::clip(id, 80)),
         )
         .hint("use letters, digits, `-`, `_` and `.`, as in W-12"));
     }
-    match catalog.paths_of(id)?.first() {
+    let id = ItemId::new(id);
+    match catalog.paths_of(&id)?.first() {
         Some(path) => Err(Error::refused(Code::DuplicateId, format!("{id} is taken by {path}"))
             .hint("give another `--id`, or none")),
-        None => Ok(id.to_owned()),
+        None => Ok(id),
     }
 }
 
 /// One past the highest number that any worktree has given out, padded like the highest here.
-pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<String> {
+pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<ItemId> {
     let project = edit.project;
     let prefix = format!("{id_prefix}-");
-    let numbered = |id: &String| {
+    let numbered = |id: &ItemId| {
         let suffix =
             id.get(prefix.len()..).filter(|_| id[..prefix.len()].eq_ignore_ascii_case(&prefix))?;
         let digits = suffix.trim_end_matches(char::is_alphabetic).split('.').next()?;
@@ -61,5 +63,5 @@ pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<String> 
         project
             .warn("other worktrees cannot be told of this number; `sprag audit` finds a collision");
     }
-    Ok(format!("{prefix}{number:0width$}"))
+    Ok(ItemId::new(format!("{prefix}{number:0width$}")))
 }

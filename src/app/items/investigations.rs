@@ -10,6 +10,7 @@ use crate::cycle::sections::text_of;
 use crate::store::document::Document;
 use crate::store::{text, time};
 use crate::work::fields;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -19,7 +20,7 @@ const MAX_FINDINGS_BYTES: usize = 600;
 #[derive(Debug, Serialize)]
 pub struct InvestigationResult {
     /// The investigation.
-    pub id: String,
+    pub id: ItemId,
     pub text: String,
     /// The notes of the parent that it settles.
     pub resolves: Vec<String>,
@@ -49,10 +50,9 @@ pub fn spawned_investigations<'a>(
     project: &'a Project,
     item: &'a Item,
 ) -> impl Iterator<Item = Item> + 'a {
-    let blockers = item.list("blocked_by").into_iter().filter_map(|id| project.find(&id).ok());
+    let blockers = item.blocked_by().into_iter().filter_map(|id| project.find(&id).ok());
     blockers.filter(|blocker| {
-        let spawned_here =
-            blocker.doc.field("spawned_by").is_some_and(|id| id.eq_ignore_ascii_case(&item.id));
+        let spawned_here = blocker.spawned_by().is_some_and(|id| id == item.id);
         spawned_here && blocker.category().as_deref() == Some("investigation")
     })
 }

@@ -6,13 +6,14 @@ use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::{text, time};
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
 #[derive(Debug, Serialize)]
 pub struct Noted {
     pub entry: Entry,
-    pub slug: String,
+    pub slug: ItemId,
 }
 
 /// Adds a note, whose `id`, `by` and `at` are filled in here.

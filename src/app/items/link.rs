@@ -6,6 +6,7 @@ use crate::app::claims;
 use crate::app::project::{Edit, Project};
 use crate::error::{Code, Error, Result};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,12 +51,14 @@ pub fn link(
 }
 
 /// The ID that `name` means. An unreadable file's ID will do, since it still blocks.
-pub fn link_target(project: &Project, name: &str) -> Result<String> {
-    project.find(name).map(|item| item.id).or_else(|error| {
-        let is_exact =
-            error.code == Code::Unreadable && !project.catalog()?.paths_of(name)?.is_empty();
-        if is_exact { Ok(name.to_owned()) } else { Err(error) }
-    })
+pub fn link_target(project: &Project, name: &str) -> Result<ItemId> {
+    let error = match project.find(name) {
+        Ok(item) => return Ok(item.id),
+        Err(error) => error,
+    };
+    let id = ItemId::new(name);
+    let is_taken = error.code == Code::Unreadable && !project.catalog()?.paths_of(&id)?.is_empty();
+    if is_taken { Ok(id) } else { Err(error) }
 }
 
 fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Result<()> {
@@ -71,7 +74,7 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
         }
         if *edge != Edge::Parent {
             item.add_to(edge.key(), &other)?;
-        } else if !item.parent().is_some_and(|parent| parent.eq_ignore_ascii_case(&other)) {
+        } else if item.parent().as_ref() != Some(&other) {
             guard_inherited_blockers(project, item)?;
             item.doc.set(edge.key(), other.as_str())?;
         }
@@ -89,20 +92,21 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
 }
 
 /// Refuses the edges that `add` makes on `id` if they close a circle.
-pub fn refuse_cycle(project: &Project, id: &str, add: impl FnOnce(&mut Graph)) -> Result<()> {
+pub fn refuse_cycle(project: &Project, id: &ItemId, add: impl FnOnce(&mut Graph)) -> Result<()> {
+    let circle_in = |graph: &Graph| -> Vec<String> {
+        graph.cycle_from(id).into_iter().flatten().map(ItemId::to_string).collect()
+    };
     let mut graph = project.catalog()?.graph()?;
-    let had_one = graph.cycle_from(id).map(|circle| circle.join(" "));
+    let earlier = circle_in(&graph);
     add(&mut graph);
-    let Some(circle) = graph.cycle_from(id).filter(|circle| Some(circle.join(" ")) != had_one)
-    else {
+    let mut circle = circle_in(&graph);
+    if circle.is_empty() || circle == earlier {
         return Ok(());
-    };
-    let shown = if circle.len() > 12 {
-        [&circle[..6], &["…"], &circle[circle.len() - 4..]].concat()
-    } else {
-        circle
-    };
-    Err(Error::refused(Code::Cycle, format!("that would make a cycle: {}", shown.join(" -> ")))
+    }
+    if circle.len() > 12 {
+        circle.splice(6..circle.len() - 4, ["…".to_owned()]);
+    }
+    Err(Error::refused(Code::Cycle, format!("that would make a cycle: {}", circle.join(" -> ")))
         .hint("remove one of its links first, with `sprag link --remove`"))
 }
 
@@ -111,12 +115,10 @@ fn unlink(edit: &mut Edit<'_>, item: &mut Item, edges: &[(Edge, String)]) -> Res
     let mut others = Vec::new();
     for (edge, name) in edges {
         // A ghost has no item to resolve to, and is removed by its name.
-        let written = item.list(edge.key()).into_iter().find(|id| id.eq_ignore_ascii_case(name));
+        let written = item.ids(edge.key()).into_iter().find(|id| *id == name.as_str());
         let other = written.map_or_else(|| link_target(project, name), Ok)?;
         let removed = match edge {
-            Edge::Parent
-                if item.parent().is_some_and(|parent| parent.eq_ignore_ascii_case(&other)) =>
-            {
+            Edge::Parent if item.parent().as_ref() == Some(&other) => {
                 guard_inherited_blockers(project, item)?;
                 item.doc.set(edge.key(), serde_json::Value::Null).map(|()| true)?
             }
@@ -140,13 +142,10 @@ fn unlink(edit: &mut Edit<'_>, item: &mut Item, edges: &[(Edge, String)]) -> Res
     others.iter_mut().try_for_each(|other| claims::save(edit, other))
 }
 
-fn guard_unblocking(project: &Project, item: &Item, blocker: &str) -> Result<()> {
+fn guard_unblocking(project: &Project, item: &Item, blocker: &ItemId) -> Result<()> {
     let graph = project.catalog()?.graph()?;
-    let is_open =
-        graph.open_blockers(&item.id).iter().any(|open| open.id.eq_ignore_ascii_case(blocker));
-    if is_open
-        && any_started(project, &[vec![item.id.as_str()], graph.descendants(&item.id)].concat())
-    {
+    let is_open = graph.open_blockers(&item.id).iter().any(|open| open.id == *blocker);
+    if is_open && any_started(project, &[vec![&item.id], graph.descendants(&item.id)].concat()) {
         let command = format!("sprag link {} --blocked-by {blocker} --remove", item.id);
         project.require_person("unlink the blocker of a started item", &command)?;
     }

@@ -15,6 +15,7 @@ use crate::work::catalog::Selection;
 use crate::work::elsewhere;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -120,10 +121,7 @@ pub fn views_of(
         catalog.summaries(selection)
     };
     let views = summaries?.into_iter().map(|summary| {
-        let holder = (!holders.is_empty())
-            .then(|| holders.get(&fields::key(&summary.id)))
-            .flatten()
-            .cloned();
+        let holder = (!holders.is_empty()).then(|| holders.get(&summary.id)).flatten().cloned();
         with_held_in(project, ItemView::new(summary, &graph, holder))
     });
     Ok((views.collect(), graph))
@@ -139,7 +137,7 @@ fn problems(project: &Project, items: &[ItemView], graph: &Graph) -> Result<Vec<
                 .is_none_or(|w| w.route(view.summary.category.as_deref()).index_of(node).is_some())
         };
         let has_odd_node = view.summary.is_hand_moved || !view.summary.node.iter().all(is_known);
-        let ghosts: Vec<&String> =
+        let ghosts: Vec<&ItemId> =
             view.blocked_by.iter().filter(|id| graph.status(id).is_none()).collect();
         if (has_odd_node || !ghosts.is_empty())
             && let Ok(Some(item)) = crate::work::item::Item::load(&project.repo, &view.summary.path)
@@ -180,9 +178,7 @@ pub fn id_order(id: &str) -> Vec<u8> {
 fn mark_closed_in_worktrees(project: &Project, items: &mut [ItemView]) {
     let closed = elsewhere::in_worktrees(&project.repo, &open_among(items));
     for item in items.iter_mut().filter(|_| !closed.is_empty()) {
-        if let Some(there) =
-            closed.get(&fields::key(&item.summary.id)).and_then(|it| it.worktree.as_ref())
-        {
+        if let Some(there) = closed.get(&item.summary.id).and_then(|it| it.worktree.as_ref()) {
             item.held_in =
                 Some(HeldIn { worktree: there.display().to_string(), place: "closed".into() });
         }
@@ -198,12 +194,12 @@ fn retain_available(project: &Project, items: &mut Vec<ItemView>) {
         elsewhere::closings(&project.repo, &project.config.paths.work, &open_among(items));
     let closed_remotely =
         project.claims().all_last_heard().into_iter().filter(|seen| seen.is_closed_by_another());
-    let closed: HashSet<String> = closed_remotely
-        .map(|seen| fields::key(&seen.record.id))
+    let closed: HashSet<ItemId> = closed_remotely
+        .map(|seen| seen.record.id.clone())
         .chain(closings.keys().cloned())
         .collect();
     if !closed.is_empty() {
-        items.retain(|item| !closed.contains(&fields::key(&item.summary.id)));
+        items.retain(|item| !closed.contains(&item.summary.id));
     }
     if let Some(closing) = closings.values().min_by_key(|it| &it.id).filter(|_| items.is_empty()) {
         project.warn(format!("{}; {}", claims::describe(closing), claims::fetch_step(closing)));
@@ -211,7 +207,7 @@ fn retain_available(project: &Project, items: &mut Vec<ItemView>) {
 }
 
 /// The ID and path of each open item.
-fn open_among(items: &[ItemView]) -> Vec<(&str, &str)> {
+fn open_among(items: &[ItemView]) -> Vec<(&ItemId, &str)> {
     let open = items.iter().map(|item| &item.summary).filter(|item| item.status.is_open());
-    open.map(|item| (item.id.as_str(), item.path.as_str())).collect()
+    open.map(|item| (&item.id, item.path.as_str())).collect()
 }

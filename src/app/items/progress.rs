@@ -3,6 +3,7 @@
 use crate::app::project::{Channel, Project};
 use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// The position of an open item. A hand edit of its node is pointed out, and has no effect.
@@ -24,7 +25,7 @@ pub fn position_to_move_from<'p>(project: &'p Project, item: &Item) -> Result<Po
 }
 
 /// An item that cannot be read counts as started, and so does one that another worktree holds.
-pub fn any_started(project: &Project, ids: &[&str]) -> bool {
+pub fn any_started(project: &Project, ids: &[&ItemId]) -> bool {
     ids.iter().any(|id| {
         project.find(id).map_or(true, |item| {
             item.is_open() && (is_started(project, &item) || project.claims().live(id).is_some())

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::work::fields::Status;
 use crate::work::graph::{Blocker, Graph};
 use crate::work::history;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::Summary;
 
@@ -17,8 +18,8 @@ use crate::work::summary::Summary;
 pub struct ItemView {
     /// Its `status` is the computed one, so it may be blocked.
     pub summary: Summary,
-    pub blocked_by: Vec<String>,
-    pub blocks: Vec<String>,
+    pub blocked_by: Vec<ItemId>,
+    pub blocks: Vec<ItemId>,
     pub open_blockers: Vec<Blocker>,
     pub claimed_by: Option<String>,
     pub held_in: Option<HeldIn>,
@@ -26,7 +27,7 @@ pub struct ItemView {
 
 impl ItemView {
     pub fn new(mut summary: Summary, graph: &Graph, claimed_by: Option<String>) -> Self {
-        let owned = |ids: Vec<&str>| ids.into_iter().map(str::to_owned).collect();
+        let owned = |ids: Vec<&ItemId>| ids.into_iter().cloned().collect();
         let open_blockers = graph.open_blockers(&summary.id);
         if !open_blockers.is_empty() && summary.status.is_open() {
             summary.status = Status::Blocked;
@@ -58,8 +59,8 @@ pub struct Changed {
 struct Computed<'a> {
     status: Status,
     path: &'a str,
-    blocked_by: &'a [String],
-    blocks: &'a [String],
+    blocked_by: &'a [ItemId],
+    blocks: &'a [ItemId],
     open_blockers: Vec<&'a str>,
     claimed_by: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

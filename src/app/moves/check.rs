@@ -8,10 +8,11 @@ use crate::app::project::Project;
 use crate::app::{assess, claims, gates, items, notes};
 use crate::cycle::gate::Gate;
 use crate::error::Result;
+use crate::work::id::ItemId;
 
 #[derive(Debug, Serialize)]
 pub struct Checked {
-    pub slug: String,
+    pub slug: ItemId,
     /// `plan`, or `implement:tests`.
     pub place: String,
     pub gate: Gate,

@@ -5,17 +5,18 @@ use crate::app::{claims, items};
 use crate::error::{Code, Error, Result};
 use crate::store::time;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// Marks the item complete and returns the items that this frees.
-pub fn complete(edit: &mut Edit<'_>, item: &mut Item) -> Result<Vec<String>> {
+pub fn complete(edit: &mut Edit<'_>, item: &mut Item) -> Result<Vec<ItemId>> {
     let project = edit.project;
     let unblocked = end_item(edit, item, Status::Complete)?;
     items::warn_of_questions(project, item);
     Ok(unblocked)
 }
 
-pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<Vec<String>> {
+pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<Vec<ItemId>> {
     let project = edit.project;
     let is_here = project
         .claims()
@@ -49,13 +50,13 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
         return Ok(Vec::new());
     }
     let graph = project.catalog()?.graph()?;
-    let freed: Vec<&str> = graph
+    let freed: Vec<&ItemId> = graph
         .waiters(&item.id)
         .into_iter()
         .filter(|id| graph.open_blockers(id).is_empty())
         .collect();
     claims::refile_all(edit, &freed)?;
-    Ok(freed.into_iter().map(str::to_owned).collect())
+    Ok(freed.into_iter().cloned().collect())
 }
 
 pub fn required_reason(reason: &str) -> Result<&str> {

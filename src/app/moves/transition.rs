@@ -15,12 +15,13 @@ use crate::error::Result;
 use crate::monitor::assessment::Assessment;
 use crate::monitor::situation::Line;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 #[derive(Debug, Serialize)]
 pub struct Transition {
     /// The item's ID.
-    pub slug: String,
+    pub slug: ItemId,
     /// Such as `plan->implement`; within one node, `tests->code`.
     pub transition: String,
     pub actor: String,
@@ -48,7 +49,7 @@ pub struct Transition {
     pub heard: Vec<String>,
     /// The items that this one's end has freed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unblocked: Option<Vec<String>>,
+    pub unblocked: Option<Vec<ItemId>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gardening: Option<Gardening>,
 }
@@ -61,7 +62,7 @@ pub struct Journey {
     pub changed_node: bool,
     pub gate: Gate,
     pub created: Vec<String>,
-    pub unblocked: Option<Vec<String>>,
+    pub unblocked: Option<Vec<ItemId>>,
     /// The summaries of the items that overcame the errors that its gates' commands printed.
     pub recalled: Vec<Hit>,
 }

@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::text::{clip, random_suffix, some_of};
 use crate::store::{git, secrets, time};
+use crate::work::id::ItemId;
 
 /// Begins an edit in which the notes are read afresh.
 pub fn begin_brain_edit(project: &Project) -> Result<Edit<'_>> {
@@ -156,7 +157,7 @@ pub fn pick_row<Row>(
 
 /// Consolidation is work of its own, and mixes badly with an item's.
 pub fn warn_of_claimed_work(project: &Project) {
-    let claimed: Vec<String> =
+    let claimed: Vec<ItemId> =
         claims::items_here(project).into_iter().map(|(_, item)| item.id).collect();
     if !claimed.is_empty() {
         project.warn(format!(

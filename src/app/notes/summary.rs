@@ -54,7 +54,7 @@ pub fn task_summary(project: &Project, item: &Item) -> TaskSummary {
         }
     });
     TaskSummary {
-        id: item.id.clone(),
+        id: item.id.to_string(),
         title: item.title().to_owned(),
         closed: item.finished_at().map(time::date).unwrap_or_default(),
         outcome,
@@ -97,10 +97,10 @@ fn reviews(item: &Item) -> Vec<String> {
 fn errors_overcome(project: &Project, item: &Item) -> Vec<String> {
     let local = project.repo.local_dir();
     let mut ledger = Ledger::load(&local, &item.id);
-    if let Some(parent) = item.doc.field("spawned_by") {
+    if let Some(parent) = item.spawned_by() {
         let is_named = |error: &String| item.title().contains(text::prefix(error, 40));
         let asked: Vec<String> =
-            Ledger::load(&local, parent).errors.into_iter().filter(is_named).collect();
+            Ledger::load(&local, &parent).errors.into_iter().filter(is_named).collect();
         ledger.note_errors(&asked);
     }
     // An amendment may be closed where the errors were never seen.

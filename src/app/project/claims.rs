@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::Project;
 use crate::work::claims::{Claim, ClaimStore};
 use crate::work::fields;
-use crate::work::remote_claims::{Memory, Sighting};
+use crate::work::id::ItemId;
+use crate::work::remote_claims::{RemoteCache, Sighting};
 
 pub struct Claims<'p> {
     project: &'p Project,
@@ -28,28 +29,28 @@ impl<'p> Claims<'p> {
             .collect()
     }
 
-    pub fn live(&self, id: &str) -> Option<Claim> {
+    pub fn live(&self, id: &ItemId) -> Option<Claim> {
         self.stored
             .get(id)
             .filter(|claim| claim.is_live(self.project.now(), self.project.config.claims.lease.0))
     }
 
     /// Who holds the item, here or, as last heard, on another machine.
-    pub fn holder_of(&self, id: &str) -> Option<String> {
+    pub fn holder_of(&self, id: &ItemId) -> Option<String> {
         let local = self.live(id).map(|claim| claim.holder);
         local.or_else(|| Some(self.last_heard(id)?.live_holder(self.project.now())?.to_owned()))
     }
 
     /// [`Self::holder_of`] for every held item, by key.
-    pub fn holders(&self) -> HashMap<String, String> {
+    pub fn holders(&self) -> HashMap<ItemId, String> {
         let remote = self.all_last_heard().into_iter().filter_map(|sighting| {
             let holder = sighting.live_holder(self.project.now())?.to_owned();
-            Some((fields::key(&sighting.record.id), holder))
+            Some((sighting.record.id.clone(), holder))
         });
         let is_live =
             |claim: &Claim| claim.is_live(self.project.now(), self.project.config.claims.lease.0);
         let local = self.stored.all().into_iter().filter(is_live);
-        remote.chain(local.map(|claim| (fields::key(&claim.id), claim.holder))).collect()
+        remote.chain(local.map(|claim| (claim.id.clone(), claim.holder))).collect()
     }
 
     /// A person at the terminal, or an agent whose client tells no session.
@@ -79,11 +80,11 @@ impl<'p> Claims<'p> {
         self.project.config.claims.remote.as_deref().map(str::trim).filter(|name| !name.is_empty())
     }
 
-    pub fn last_heard(&self, id: &str) -> Option<Sighting> {
-        self.remote_name().and_then(|_| Memory(&self.project.repo).heard(id))
+    pub fn last_heard(&self, id: &ItemId) -> Option<Sighting> {
+        self.remote_name().and_then(|_| RemoteCache(&self.project.repo).heard(id))
     }
 
     pub fn all_last_heard(&self) -> Vec<Sighting> {
-        self.remote_name().map(|_| Memory(&self.project.repo).all_heard()).unwrap_or_default()
+        self.remote_name().map(|_| RemoteCache(&self.project.repo).all_heard()).unwrap_or_default()
     }
 }

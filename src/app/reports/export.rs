@@ -11,6 +11,7 @@ use crate::error::{Problem, Result};
 use crate::store::yaml::Node;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// The version of an exported record's shape.
@@ -25,7 +26,7 @@ pub struct Diagram {
 
 #[derive(Debug, Serialize)]
 pub struct Vertex {
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
     pub status: Status,
 }
@@ -33,8 +34,8 @@ pub struct Vertex {
 /// `from` blocks `to`, or is its parent.
 #[derive(Debug, Serialize)]
 pub struct Arrow {
-    pub from: String,
-    pub to: String,
+    pub from: ItemId,
+    pub to: ItemId,
     pub kind: ArrowKind,
 }
 
@@ -68,17 +69,17 @@ pub fn diagram(project: &Project, filter: &Filter, around: Option<&str>) -> Resu
     let graph = project.catalog()?.graph()?;
     if let Some(name) = around {
         let near = bearing_on(&graph, &items::link_target(project, name)?);
-        items.retain(|item| near.contains(&fields::key(&item.summary.id)));
+        items.retain(|item| near.contains(&item.summary.id));
     }
     items.truncate(filter.limit.unwrap_or(items.len()));
-    let drawn: HashMap<String, &String> =
-        items.iter().map(|item| (fields::key(&item.summary.id), &item.summary.id)).collect();
+    let drawn: HashMap<ItemId, &ItemId> =
+        items.iter().map(|item| (item.summary.id.clone(), &item.summary.id)).collect();
     let mut edges = Vec::new();
     for item in &items {
         let to = &item.summary.id;
-        let blockers = item.blocked_by.iter().map(|id| (id.as_str(), ArrowKind::Blocks));
+        let blockers = item.blocked_by.iter().map(|id| (id, ArrowKind::Blocks));
         for (from, kind) in blockers.chain(graph.parent(to).map(|id| (id, ArrowKind::Parent))) {
-            let from = drawn.get(&fields::key(from));
+            let from = drawn.get(from);
             edges.extend(from.map(|&from| Arrow { from: from.clone(), to: to.clone(), kind }));
         }
     }
@@ -100,14 +101,14 @@ fn exported(view: &ItemView, item: &Item) -> Value {
     record
 }
 
-/// The keys of an item, its descendants, and all that these wait for or hold up.
-fn bearing_on(graph: &Graph, id: &str) -> HashSet<String> {
+/// An item, its descendants, and all that these wait for or hold up.
+fn bearing_on(graph: &Graph, id: &ItemId) -> HashSet<ItemId> {
     let family = [vec![id], graph.descendants(id)].concat();
     let mut near = HashSet::new();
     for is_upstream in [true, false] {
         let (mut seen, mut pending) = (HashSet::new(), family.clone());
         while let Some(id) = pending.pop() {
-            if seen.insert(fields::key(id)) {
+            if seen.insert(id.clone()) {
                 pending.extend(if is_upstream { graph.blocked_by(id) } else { graph.blocks(id) });
                 pending.extend(graph.parent(id).filter(|_| is_upstream));
             }

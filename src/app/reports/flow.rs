@@ -14,6 +14,7 @@ use crate::store::{parallel, time};
 use crate::work::catalog::Selection;
 use crate::work::fields::Status;
 use crate::work::history::Visit;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::records::Waiver;
 use crate::work::summary::Summary;
@@ -61,7 +62,7 @@ pub struct Refused {
 pub struct Waived {
     pub criterion: String,
     pub count: usize,
-    pub items: Vec<String>,
+    pub items: Vec<ItemId>,
 }
 
 #[derive(Default)]
@@ -96,7 +97,7 @@ pub fn flow(project: &Project, period: Option<Duration>) -> Result<Flow> {
     let route_nodes = project.workflow()?.routes.iter().flat_map(|route| &route.nodes);
     let mut nodes: IndexMap<String, Tally> =
         route_nodes.map(|node| (node.name.clone(), Tally::default())).collect();
-    let (mut cycles, mut waivers) = (Vec::new(), BTreeMap::<String, Vec<String>>::new());
+    let (mut cycles, mut waivers) = (Vec::new(), BTreeMap::<String, Vec<ItemId>>::new());
     for (item, (visits, waived)) in items.iter().zip(records_of(project, &items)) {
         if let Some(node) = item.node.as_ref().filter(|_| item.status.is_open()) {
             nodes.entry(node.clone()).or_default().open += 1;
@@ -146,7 +147,7 @@ fn records_of(project: &Project, items: &[Summary]) -> Vec<(Vec<Visit>, Vec<Waiv
 }
 
 fn most_refused(project: &Project, is_recent: impl Fn(Option<Timestamp>) -> bool) -> Vec<Refused> {
-    let mut refused: BTreeMap<(String, String), Vec<String>> = BTreeMap::new();
+    let mut refused: BTreeMap<(String, String), Vec<ItemId>> = BTreeMap::new();
     for refusal in gates::logged_refusals(project)
         .into_iter()
         .filter(|refusal| is_recent(time::parse(&refusal.at)))
@@ -155,7 +156,7 @@ fn most_refused(project: &Project, is_recent: impl Fn(Option<Timestamp>) -> bool
             refused.entry((refusal.place.clone(), criterion)).or_default().push(refusal.id.clone());
         }
     }
-    let row = |((place, criterion), ids): ((String, String), Vec<String>)| Refused {
+    let row = |((place, criterion), ids): ((String, String), Vec<ItemId>)| Refused {
         place,
         criterion,
         count: ids.len(),
@@ -166,7 +167,7 @@ fn most_refused(project: &Project, is_recent: impl Fn(Option<Timestamp>) -> bool
     rows
 }
 
-fn waived((criterion, mut items): (String, Vec<String>)) -> Waived {
+fn waived((criterion, mut items): (String, Vec<ItemId>)) -> Waived {
     let count = items.len();
     items.sort();
     items.dedup();

@@ -8,6 +8,7 @@ use crate::app::items::{self, Filter, ItemView, Listing, Selected};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
 use crate::work::fields::{self, Status};
+use crate::work::id::ItemId;
 
 /// Dropped items are counted apart: they are neither done nor left to do.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -61,7 +62,7 @@ pub struct Tree {
 
 #[derive(Debug, Serialize)]
 pub struct Branch {
-    pub id: String,
+    pub id: ItemId,
     pub depth: usize,
     /// Over all of its own children, listed or not.
     pub children: Progress,
@@ -101,28 +102,27 @@ pub fn groups(project: &Project, mut filter: Filter, key: &str) -> Result<Groups
 pub fn list_tree(project: &Project, filter: &Filter) -> Result<Tree> {
     let Selected { items, problems } = items::select(project, filter)?;
     let graph = project.catalog()?.graph()?;
-    let mut progress: HashMap<String, Progress> = HashMap::new();
+    let mut progress: HashMap<ItemId, Progress> = HashMap::new();
     for id in project.catalog()?.ids()? {
         if let (Some(parent), Some(status)) = (graph.parent(&id), graph.status(&id)) {
             let is_blocked = !graph.open_blockers(&id).is_empty();
-            progress.entry(fields::key(parent)).or_default().add(if is_blocked {
+            progress.entry(parent.clone()).or_default().add(if is_blocked {
                 Status::Blocked
             } else {
                 status
             });
         }
     }
-    let places: HashMap<String, usize> =
-        items.iter().map(|item| fields::key(&item.summary.id)).zip(0..).collect();
-    let parent_of =
-        |item: &ItemView| places.get(&fields::key(graph.parent(&item.summary.id)?)).copied();
+    let places: HashMap<ItemId, usize> =
+        items.iter().map(|item| item.summary.id.clone()).zip(0..).collect();
+    let parent_of = |item: &ItemView| places.get(graph.parent(&item.summary.id)?).copied();
     let order = depth_first(&items.iter().map(parent_of).collect::<Vec<_>>());
 
     let mut unplaced: Vec<Option<ItemView>> = items.into_iter().map(Some).collect();
     let items = order.iter().filter_map(|&(place, _)| unplaced[place].take()).collect();
     let listing = Listing::cut(items, filter.limit, problems);
     let branch = |(item, (_, depth)): (&ItemView, (usize, usize))| {
-        let children = progress.get(&fields::key(&item.summary.id)).copied().unwrap_or_default();
+        let children = progress.get(&item.summary.id).copied().unwrap_or_default();
         Branch { id: item.summary.id.clone(), depth, children }
     };
     Ok(Tree { tree: listing.items.iter().zip(order).map(branch).collect(), listing })

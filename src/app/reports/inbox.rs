@@ -11,6 +11,7 @@ use crate::cycle::approval::{CHANGES, CONFIRMATION};
 use crate::error::Result;
 use crate::store::text;
 use crate::work::catalog::Selection;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -30,7 +31,7 @@ pub enum Ask {
 #[derive(Debug, Serialize)]
 pub struct Waiting {
     pub kind: Ask,
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
     /// The root of the worktree in which to answer.
     pub worktree: PathBuf,
@@ -52,7 +53,7 @@ pub struct Inbox {
 pub fn inbox(project: &Project) -> Result<Inbox> {
     let worktrees = project.worktrees();
     // Every branch has a copy of an item. The one that is claimed speaks, or else the furthest on.
-    let mut copies: BTreeMap<String, ((bool, usize), &Project, Item)> = BTreeMap::new();
+    let mut copies: BTreeMap<ItemId, ((bool, usize), &Project, Item)> = BTreeMap::new();
     for there in &worktrees {
         for item in items_that_may_wait(there)? {
             let is_claimed = there
@@ -67,9 +68,9 @@ pub fn inbox(project: &Project) -> Result<Inbox> {
             });
             let rank = (is_claimed, progress(&item));
             if (is_claimed || !is_behind)
-                && copies.get(&item.key()).is_none_or(|(best, ..)| rank > *best)
+                && copies.get(&item.id).is_none_or(|(best, ..)| rank > *best)
             {
-                copies.insert(item.key(), (rank, there, item));
+                copies.insert(item.id.clone(), (rank, there, item));
             }
         }
     }

@@ -8,6 +8,7 @@ use crate::app::items::{self, Filter, ItemView, Listing, Selected};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// Each list is cut here; its `total` says how long it was.
@@ -41,7 +42,7 @@ pub fn overview(project: &Project) -> Result<Overview> {
         matches!(item.summary.status, Status::Active | Status::Blocked)
             && (item.claimed_by.is_some() || has_moved(item))
     });
-    let own: Vec<String> =
+    let own: Vec<ItemId> =
         claims::current_items(project)?.into_iter().map(|item| item.id).collect();
     items.sort_by_key(|item| !own.contains(&item.summary.id));
     let mut started = Listing::cut(items, Some(2 * SHOWN), Vec::new());

@@ -7,11 +7,12 @@ use crate::app::gates;
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::time;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 #[derive(Debug, Serialize)]
 pub struct Timeline {
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
     pub events: Vec<Event>,
 }
@@ -34,9 +35,7 @@ impl Event {
 pub fn timeline(project: &Project, name: &str) -> Result<Timeline> {
     let item = project.find(name)?;
     let mut events = vec![creation(&item)];
-    for refusal in
-        gates::logged_refusals(project).into_iter().filter(|r| r.id.eq_ignore_ascii_case(&item.id))
-    {
+    for refusal in gates::logged_refusals(project).into_iter().filter(|r| r.id == item.id) {
         let text = format!("{}: {}", refusal.place, refusal.criteria.join(", "));
         events.push(Event::signed("refused", &refusal.at, refusal.by, text));
     }
@@ -58,7 +57,7 @@ fn creation(item: &Item) -> Event {
     let origins = [
         mark.and_then(|mark| mark.get("from")?.text())
             .map(|format| format!("later imported from {format}")),
-        item.doc.field("spawned_by").map(|id| format!("spawned by {id}")),
+        item.spawned_by().map(|id| format!("spawned by {id}")),
     ];
     let text = origins.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let by = item.history().into_iter().next().and_then(|visit| visit.by);

@@ -15,6 +15,7 @@ use crate::store::{files, parallel};
 use crate::work::catalog::Selection;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::layout;
 use crate::work::summary::{Links, Summary};
 
@@ -109,11 +110,10 @@ fn already_imported(project: &Project, format: Format, items: &[Summary]) -> Res
         let Marked { imported } = serde_json::from_str(item.json.as_ref()?).ok()?;
         (imported.from == format.name).then(|| (item.id.clone(), imported))
     };
-    let mut imported: Vec<(String, Mark)> = items.iter().filter_map(mark).collect();
+    let mut imported: Vec<(ItemId, Mark)> = items.iter().filter_map(mark).collect();
     imported.sort_by(|(a, _), (b, _)| a.cmp(b));
-    let taken: HashSet<String> =
-        project.catalog()?.ids()?.iter().map(|id| fields::key(id)).collect();
-    let readable: HashSet<String> = items.iter().map(|item| fields::key(&item.id)).collect();
+    let taken: HashSet<ItemId> = project.catalog()?.ids()?.into_iter().collect();
+    let readable: HashSet<ItemId> = items.iter().map(|item| item.id.clone()).collect();
     Ok(Present { unreadable: &taken - &readable, taken, imported })
 }
 
@@ -123,8 +123,8 @@ fn graph_with(project: &Project, items: &[Summary], arrivals: &[Arrival]) -> Res
     let known = items.iter().map(|item| Links {
         id: item.id.clone(),
         status: item.status,
-        parent: graph.parent(&item.id).map(str::to_owned),
-        blocked_by: graph.blocked_by(&item.id).into_iter().map(str::to_owned).collect(),
+        parent: graph.parent(&item.id).cloned(),
+        blocked_by: graph.blocked_by(&item.id).into_iter().cloned().collect(),
         blocks: Vec::new(),
     });
     let new = arrivals.iter().map(|arrival| Links {
@@ -175,10 +175,10 @@ fn write_arrivals(
 
 /// One problem for each circle through a new item. Its links are kept: only a person knows which is wrong.
 fn cycles(graph: &Graph, arrivals: &[Arrival]) -> Vec<Problem> {
-    let by_id: HashMap<&str, &Arrival> =
-        arrivals.iter().map(|new| (new.id.as_str(), new)).collect();
-    let problem = |circle: Vec<&str>| {
+    let by_id: HashMap<&ItemId, &Arrival> = arrivals.iter().map(|new| (&new.id, new)).collect();
+    let problem = |circle: Vec<&ItemId>| {
         let arrival = circle.iter().find_map(|id| by_id.get(id))?;
+        let circle: Vec<&str> = circle.iter().map(|id| id.as_str()).collect();
         let message = format!(
             "a cycle: {}; break it with `sprag link --remove`",
             crate::store::text::clip(&circle.join(" -> "), 300)

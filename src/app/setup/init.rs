@@ -19,6 +19,7 @@ use crate::store::config::{CONFIG_PATH, CONFIG_VERSION, Config, PERSONAL_FOLDER,
 use crate::store::progress::Progress;
 use crate::store::repo::Repo;
 use crate::store::{globs, yaml};
+use crate::work::id::ItemId;
 
 pub const IGNORE_PATH: &str = ".sprag/.gitignore";
 
@@ -192,7 +193,7 @@ fn adopted_folders(repo: &Repo, defaults: &Paths) -> Vec<(&'static str, String)>
 }
 
 /// The commonest prefix, if most IDs are numbered.
-fn numbered_prefix(ids: &[String]) -> Option<&str> {
+fn numbered_prefix(ids: &[ItemId]) -> Option<&str> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for (prefix, suffix) in ids.iter().filter_map(|id| id.split_once('-')) {
         let digits = suffix.strip_suffix(char::is_alphabetic).unwrap_or(suffix);

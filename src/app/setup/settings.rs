@@ -78,7 +78,7 @@ fn sort_into_folders(edit: &mut Edit<'_>) -> Result<()> {
         edit.create(&format!("{}/{folder}/.gitkeep", project.config.paths.work), "")?;
     }
     let items = project.checked_catalog()?.summaries(Selection::All)?;
-    claims::refile_all(edit, &items.into_iter().map(|item| item.id).collect::<Vec<_>>())
+    claims::refile_all(edit, &items.iter().map(|item| &item.id).collect::<Vec<_>>())
 }
 
 fn look_up(config: &Config, key: &str) -> Result<Value> {

@@ -18,6 +18,7 @@ use crate::store::config::Strictness;
 use crate::store::tree::{self, Change, Changes};
 use crate::store::{git, text, time};
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::merge::Sides;
 use crate::work::merge::lines::merge_lines;
@@ -28,7 +29,7 @@ const MAX_LISTED: usize = 20;
 impl Verifier<'_> {
     /// Gives each subject its changes, and reports the files that are no item's to change.
     pub(super) fn attribute(&self, subjects: &mut [Subject]) -> Result<Vec<Finding>> {
-        let mut closers: HashMap<String, Vec<(String, Change)>> = HashMap::new();
+        let mut closers: HashMap<String, Vec<(ItemId, Change)>> = HashMap::new();
         for subject in
             subjects.iter_mut().filter(|subject| subject.item.status() == Status::Complete)
         {
@@ -75,7 +76,7 @@ impl Verifier<'_> {
 
     /// Whether the file is what git makes of the versions that items closed on side by side. Where
     /// they conflict, or a rebase has dropped them, it cannot be told, and is taken to be.
-    fn is_their_merge(&self, path: &str, records: &[(String, Change)], change: &Change) -> bool {
+    fn is_their_merge(&self, path: &str, records: &[(ItemId, Change)], change: &Change) -> bool {
         let mut pending: Vec<&Change> = records.iter().map(|(_, record)| record).collect();
         // A version that another item went on from is in that item's.
         pending.retain(|record| !records.iter().any(|(_, later)| later.before == record.after));
@@ -244,7 +245,7 @@ impl Verifier<'_> {
     }
 
     /// `files` pairs each path with the item that had closed on another version of it.
-    fn without_item(&self, files: Vec<(Option<String>, String)>) -> Vec<Finding> {
+    fn without_item(&self, files: Vec<(Option<ItemId>, String)>) -> Vec<Finding> {
         let is_error =
             self.project.config.verify.no_item == Strictness::Error && self.range.was_adopted;
         let finding = |path: &str, message: String| {
@@ -259,7 +260,7 @@ impl Verifier<'_> {
                 format!("{} changed with no item", text::some_of(&paths, 5)),
             )];
         }
-        let one = |(closer, path): &(Option<String>, String)| match closer {
+        let one = |(closer, path): &(Option<ItemId>, String)| match closer {
             Some(id) => finding(path, format!("changed again after {id} closed")).about(id),
             None => finding(path, "changed with no item".to_owned()),
         };
@@ -269,7 +270,7 @@ impl Verifier<'_> {
 
 /// Whether closed items account for a change. Where none began from the base's version, a merge or
 /// rebase has mixed in other work, and their having recorded the path must do.
-fn explains(records: &[(String, Change)], change: &Change) -> bool {
+fn explains(records: &[(ItemId, Change)], change: &Change) -> bool {
     records.iter().any(|(_, record)| record.after == change.after)
         || !records.iter().any(|(_, record)| record.before == change.before)
 }

@@ -27,7 +27,7 @@ pub fn losses(item: &Item, past: &Item) -> Vec<Finding> {
     let approvals = item.approvals();
     // Ratifying replaces a provisional approval, and renumbering changes a hash.
     for old in past.approvals().into_iter().filter(|old| !old.provisional) {
-        let is_renumbered = item.key() != past.key();
+        let is_renumbered = item.id != past.id;
         let stands = approvals.iter().any(|new| {
             (&new.document, &new.by, &new.at, new.agent)
                 == (&old.document, &old.by, &old.at, old.agent)

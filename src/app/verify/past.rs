@@ -10,14 +10,15 @@ use crate::store::repo::Repo;
 use crate::store::tree::{self, ABSENT, Change, Changes};
 use crate::store::{git, globs};
 use crate::work::catalog::is_work_file;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 #[derive(Default)]
 pub struct Past {
     /// Each document that differs, with the text that it had; `None` if it is new.
     pub texts: BTreeMap<String, Option<String>>,
-    /// The items that those documents held, by key.
-    items: HashMap<String, Vec<Item>>,
+    /// The items that those documents held, by ID.
+    items: HashMap<ItemId, Vec<Item>>,
 }
 
 impl Past {
@@ -57,7 +58,7 @@ impl Past {
             }
             let held = text.clone().filter(|_| is_item_path(paths, path));
             if let Some(item) = held.and_then(|text| Item::parse(path, text).ok()) {
-                past.items.entry(item.key()).or_default().push(item);
+                past.items.entry(item.id.clone()).or_default().push(item);
             }
             past.texts.insert(path.clone(), text);
         }
@@ -69,7 +70,7 @@ impl Past {
         if !self.texts.contains_key(item.path()) {
             return Some(item);
         }
-        let holders = |id: &str| self.items.get(&id.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let holders = |id: &str| self.items.get(&ItemId::new(id)).map_or(&[][..], Vec::as_slice);
         let is_twin = |old: &&Item| old.created_at() == item.created_at();
         let same_id = holders(&item.id);
         let former_id = item.doc.field(RENUMBERED_FROM).map_or(&[][..], holders);

@@ -8,6 +8,7 @@ use super::receipt::Receipt;
 use super::subject::Subject;
 use crate::cycle::approval::CONFIRMATION;
 use crate::store::config::{Approver, Config};
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::records::{Approval, Waiver};
 
@@ -33,7 +34,7 @@ pub struct Verified {
 
 #[derive(Debug, Serialize)]
 pub struct Checked {
-    pub id: String,
+    pub id: ItemId,
     pub title: String,
     pub path: String,
     /// Its node and phase at the base, or its status if it had ended; none if it is new.
@@ -47,7 +48,7 @@ pub struct Checked {
 /// A record with the ID of its item.
 #[derive(Debug, Serialize)]
 pub struct Of<T> {
-    pub id: String,
+    pub id: ItemId,
     #[serde(flatten)]
     pub record: T,
 }
@@ -62,7 +63,7 @@ pub struct Reopening {
 /// A criterion that cannot be tried again, and rests on the item's own record.
 #[derive(Debug, Serialize)]
 pub struct Attested {
-    pub id: String,
+    pub id: ItemId,
     pub criterion: String,
     pub claim: String,
 }

@@ -16,6 +16,7 @@ use crate::store::repo::Repo;
 use crate::store::tree::{self, Changes};
 use crate::store::{git, globs, text};
 use crate::work::catalog::Selection;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::{Reading, Summary};
 
@@ -100,7 +101,7 @@ fn touched_work_files(project: &Project, range: &Range, repo: &Repo) -> Result<B
         }
         let texts = [then.clone(), repo.read(path).ok().flatten()].into_iter().flatten();
         let named = texts.filter_map(|text| {
-            Some(Document::parse(path, text).ok()?.field("backlog_id")?.to_owned())
+            Some(Document::parse(path, text).ok()?.field("backlog_id").map(ItemId::new)?)
         });
         for id in named.chain(audit::ids_in_path(path)) {
             paths.extend(catalog.paths_of(&id)?);
@@ -134,7 +135,7 @@ fn staged_documents<'a>(
     subjects: &[Subject],
 ) -> Vec<&'a String> {
     let paths = &project.config.paths;
-    let ids: HashSet<String> = subjects.iter().map(|subject| subject.item.key()).collect();
+    let ids: HashSet<ItemId> = subjects.iter().map(|subject| subject.item.id.clone()).collect();
     let links = subjects.iter().filter_map(|subject| subject.item.doc.fields().get("cycle_docs"));
     let links: HashSet<&str> = links
         .flat_map(|links| links.entries())
@@ -144,8 +145,7 @@ fn staged_documents<'a>(
     let is_read = |path: &&String| {
         links.contains(path.as_str())
             || globs::is_under(path, &paths.templates)
-            || (path.ends_with(".md")
-                && audit::ids_in_path(path).any(|id| ids.contains(&id.to_lowercase())))
+            || (path.ends_with(".md") && audit::ids_in_path(path).any(|id| ids.contains(&id)))
     };
     range.files.keys().filter(|_| !subjects.is_empty()).filter(is_read).collect()
 }

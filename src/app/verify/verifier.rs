@@ -23,6 +23,7 @@ use crate::error::Result;
 use crate::store::progress::Progress;
 use crate::store::text;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 pub struct Verifier<'a> {
@@ -236,7 +237,7 @@ impl Verifier<'_> {
     /// An item that closed while it was blocked, or that shed an open blocker once it was started.
     fn blockers(&self, subject: &Subject) -> Result<Vec<Finding>> {
         let (item, mut findings) = (&subject.item, Vec::new());
-        let is_unfinished = |id: &String| {
+        let is_unfinished = |id: &ItemId| {
             // One that is open again for an amendment had been finished.
             let has_ended = |blocker: &Item| {
                 let last = position::route_of(self.workflow, blocker).nodes.last();
@@ -247,11 +248,11 @@ impl Verifier<'_> {
                         .any(|visit| visit.node == node.name && visit.gate.passed)
                 })
             };
-            self.project.find(id).is_ok_and(|blocker| {
-                blocker.id.eq_ignore_ascii_case(id) && blocker.is_open() && !has_ended(&blocker)
-            })
+            self.project
+                .find(id)
+                .is_ok_and(|blocker| blocker.id == *id && blocker.is_open() && !has_ended(&blocker))
         };
-        let blockers = item.list("blocked_by");
+        let blockers = item.blocked_by();
         if !item.is_open() && !subject.is_settled() {
             for id in blockers.iter().filter(|id| is_unfinished(id)) {
                 let message = format!("{} is complete, but its blocker {id} is open", item.id);
@@ -265,7 +266,7 @@ impl Verifier<'_> {
             .past
             .iter()
             .filter(|_| item.history().len() > 1)
-            .flat_map(|past| past.list("blocked_by"));
+            .flat_map(|past| past.blocked_by());
         for id in earlier.filter(|id| !blockers.contains(id) && is_unfinished(id)) {
             let message = format!("{} no longer waits for {id}, which is open", item.id);
             findings.push(Finding::on("blocked", item, "blocked_by", message).warning());

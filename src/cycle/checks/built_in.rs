@@ -31,7 +31,7 @@ fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
     let describe = |blocker: &Blocker| match (&blocker.through, blocker.missing) {
         (_, true) => format!("{} (no such item)", blocker.id),
         (Some(ancestor), _) => format!("{} (through its parent {ancestor})", blocker.id),
-        (None, _) => blocker.id.clone(),
+        (None, _) => blocker.id.to_string(),
     };
     let fix = if first.missing {
         format!(

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::markdown::{Checkbox, Outline, Section};
 use crate::store::text;
-use crate::work::fields::looks_like_id;
+use crate::work::id::ItemId;
 
 const DONE_HEADING: &str = "Definition of Done";
 pub const LEARNED_HEADING: &str = "Learned";
@@ -210,12 +210,13 @@ fn item_fault(look: &Inspection<'_>, own: &str) -> Result<Option<String>> {
         for (index, word) in words.filter(|word| *word != "x").enumerate() {
             let has_own_prefix =
                 word.split_once('-').is_some_and(|(prefix, _)| own_prefixes.contains(&prefix));
-            if word.eq_ignore_ascii_case(&look.item.id) || !(has_own_prefix || looks_like_id(word))
+            if word.eq_ignore_ascii_case(&look.item.id)
+                || !(has_own_prefix || ItemId::is_plausible(word))
             {
                 continue;
             }
             // `UTF-8` in a sentence is no ID; at the head of a list entry, or with our prefix, it is.
-            match look.facts.has_item(word)? {
+            match look.facts.has_item(&ItemId::new(word))? {
                 true => named += 1,
                 false if has_own_prefix || (index == 0 && line.starts_with(['-', '*', '|'])) => {
                     ghosts.push(word)

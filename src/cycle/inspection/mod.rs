@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::store::progress::Progress;
 use crate::store::tree::Changes;
 use crate::work::graph::Blocker;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::records::FrozenTests;
 
@@ -29,7 +30,7 @@ pub use self::judgement::{Judgement, Pass};
 /// What a gate needs to know of the world beyond the item and the tree.
 pub trait Facts {
     fn blockers(&self, item: &Item) -> Result<Vec<Blocker>>;
-    fn has_item(&self, id: &str) -> Result<bool>;
+    fn has_item(&self, id: &ItemId) -> Result<bool>;
     fn has_note(&self, id: &str) -> Result<bool>;
     /// Whether the subagent ran in the item's present phase; `None` where no hook could have seen it.
     fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool>;

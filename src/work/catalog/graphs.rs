@@ -9,6 +9,7 @@ use super::tables::{LINKS, read_links, rows};
 use crate::error::Result;
 use crate::work::fields;
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::{Links, Reading};
 
@@ -27,17 +28,17 @@ impl Catalog {
     /// The part of the graph that decides whether `item` is blocked and what it blocks: its
     /// ancestors, and the blockers of each with theirs. These are read from their files.
     pub fn surroundings(&self, item: &Item) -> Result<Graph> {
-        let mut seen = HashSet::from([item.key()]);
+        let mut seen = HashSet::from([item.id.clone()]);
         let mut found = Vec::new();
         // The flag marks the item and its ancestors, whose blockers count.
         let mut pending = vec![(Links::of(item), true)];
         while let Some((links, counts)) = pending.pop() {
-            let mut wanted: Vec<(String, bool)> =
+            let mut wanted: Vec<(ItemId, bool)> =
                 links.parent.iter().map(|parent| (parent.clone(), counts)).collect();
             if counts {
                 let sql = format!("{LINKS} JOIN mentions USING (file) WHERE target = ?");
                 for other in self.index.query(|db| rows(db, &sql, [&links.id], read_links))? {
-                    if other.blocks.iter().any(|id| id.eq_ignore_ascii_case(&links.id)) {
+                    if other.blocks.iter().any(|id| *id == links.id) {
                         wanted.push((other.id, false));
                     } else if links.id == item.id {
                         found.push(other);
@@ -45,7 +46,7 @@ impl Catalog {
                 }
                 wanted.extend(links.blocked_by.iter().map(|id| (id.clone(), false)));
             }
-            for (id, counts) in wanted.into_iter().filter(|(id, _)| seen.insert(fields::key(id))) {
+            for (id, counts) in wanted.into_iter().filter(|(id, _)| seen.insert((*id).clone())) {
                 pending.extend(self.fresh_links(&id)?.into_iter().map(|links| (links, counts)));
             }
             found.push(links);
@@ -53,10 +54,8 @@ impl Catalog {
         Ok(Graph::new(found))
     }
 
-    fn fresh_links(&self, id: &str) -> Result<Vec<Links>> {
-        let read = |path: String| {
-            Reading::of(&self.repo, &path).links.filter(|l| l.id.eq_ignore_ascii_case(id))
-        };
+    fn fresh_links(&self, id: &ItemId) -> Result<Vec<Links>> {
+        let read = |path: String| Reading::of(&self.repo, &path).links.filter(|l| l.id == *id);
         let links: Vec<Links> = self.paths_of(id)?.into_iter().filter_map(read).collect();
         if links.is_empty() && !self.index.is_checked() {
             self.check(&crate::store::progress::Silent)?;
@@ -74,13 +73,12 @@ fn links_around_open_items(db: &Connection) -> rusqlite::Result<Vec<Links>> {
          ON target = id AND NOT mentions.is_open WHERE links.is_open)"
     );
     found.extend(rows(db, &naming_open_items, [], read_links)?);
-    let mut seen: foldhash::HashSet<String> =
-        found.iter().map(|links| fields::key(&links.id)).collect();
+    let mut seen: foldhash::HashSet<ItemId> = found.iter().map(|links| links.id.clone()).collect();
     let by_id = format!("{LINKS} WHERE id = ?");
     let mut next = 0;
     while let Some(links) = found.get(next) {
         let edges = links.blocked_by.iter().chain(&links.blocks).filter(|_| next < open);
-        let unseen = edges.chain(&links.parent).filter(|id| seen.insert(fields::key(id)));
+        let unseen = edges.chain(&links.parent).filter(|id| seen.insert((*id).clone()));
         for id in unseen.cloned().collect::<Vec<_>>() {
             found.extend(rows(db, &by_id, [id], read_links)?);
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use self::tables::{SUMMARY_COLUMNS, WorkFiles, read_summary, rows};
 use super::fields;
+use super::id::ItemId;
 use super::item::Item;
 use super::summary::Summary;
 use crate::error::{Code, Error, Problem, Result};
@@ -92,7 +93,7 @@ impl Catalog {
         if !self.index.is_checked()
             && let [(_, path)] = &self.places("links.id = ?1", name)?[..]
             && let Ok(Some(item)) = Item::load(&self.repo, path)
-            && item.id.eq_ignore_ascii_case(name)
+            && item.id == name
         {
             return Ok(item);
         }
@@ -101,9 +102,7 @@ impl Catalog {
         match &places[..] {
             [] => Err(self.not_found(name)),
             [(_, path)] => Item::load(&self.repo, path)?.ok_or_else(|| self.not_found(name)),
-            [(id, _), rest @ ..]
-                if rest.iter().all(|(other, _)| other.eq_ignore_ascii_case(id)) =>
-            {
+            [(id, _), rest @ ..] if rest.iter().all(|(other, _)| other == id) => {
                 let paths: Vec<String> = places
                     .iter()
                     .map(|(_, path)| format!("{path}:{}", self.id_line(path)))
@@ -126,8 +125,8 @@ impl Catalog {
         }
     }
 
-    fn matching(&self, name: &str) -> Result<Vec<(String, String)>> {
-        if !fields::is_valid_id(name) {
+    fn matching(&self, name: &str) -> Result<Vec<(ItemId, String)>> {
+        if !ItemId::is_valid(name) {
             return Ok(Vec::new());
         }
         let by_start = "links.id >= ?1 AND links.id < ?1 || '~'";
@@ -141,7 +140,7 @@ impl Catalog {
         Ok(Vec::new())
     }
 
-    fn places(&self, condition: &str, name: &str) -> Result<Vec<(String, String)>> {
+    fn places(&self, condition: &str, name: &str) -> Result<Vec<(ItemId, String)>> {
         let sql = format!(
             "SELECT links.id, path FROM links JOIN files ON files.id = file WHERE {condition} ORDER BY path"
         );
@@ -149,7 +148,7 @@ impl Catalog {
     }
 
     /// The files that hold exactly this ID, readable or not.
-    pub fn paths_of(&self, id: &str) -> Result<Vec<String>> {
+    pub fn paths_of(&self, id: &ItemId) -> Result<Vec<String>> {
         Ok(self.places("links.id = ?1", id)?.into_iter().map(|(_, path)| path).collect())
     }
 
@@ -159,7 +158,7 @@ impl Catalog {
 
     fn not_found(&self, name: &str) -> Error {
         let ids = self.ids().unwrap_or_default();
-        let hint = match text::nearest(name, ids.iter().map(String::as_str)) {
+        let hint = match text::nearest(name, ids.iter().map(ItemId::as_str)) {
             Some(near) => format!("did you mean {near}?"),
             None => "run `sprag list --all` to see the items".to_owned(),
         };
@@ -168,7 +167,7 @@ impl Catalog {
     }
 
     /// Every ID that is taken.
-    pub fn ids(&self) -> Result<Vec<String>> {
+    pub fn ids(&self) -> Result<Vec<ItemId>> {
         self.index.query(|db| rows(db, "SELECT id FROM links", [], |row| row.get(0)))
     }
 
@@ -207,7 +206,7 @@ impl Catalog {
             })
         })?;
         let sql = "SELECT id FROM once_shared WHERE (SELECT count(*) FROM links WHERE links.id = once_shared.id) > 1";
-        for id in self.index.query(|db| rows(db, sql, [], |row| row.get::<_, String>(0)))? {
+        for id in self.index.query(|db| rows(db, sql, [], |row| row.get::<_, ItemId>(0)))? {
             let paths = self.paths_of(&id)?;
             for path in &paths {
                 let others: Vec<&String> =

@@ -6,6 +6,7 @@ use crate::store::index::Indexer;
 use crate::store::repo::Repo;
 use crate::store::scan::{self, Scanned};
 use crate::work::fields::{Priority, Status};
+use crate::work::id::ItemId;
 use crate::work::summary::{Links, Reading, Summary};
 
 pub const LINKS: &str = "SELECT id, status, parent, blocked_by, blocks FROM links";
@@ -124,13 +125,18 @@ pub fn rows<T>(
     db.prepare_cached(sql)?.query_map(parameters, read)?.collect()
 }
 
-fn joined(list: &[String]) -> String {
-    list.join(SEPARATOR.encode_utf8(&mut [0; 4]))
+fn joined(list: &[impl AsRef<str>]) -> String {
+    let texts: Vec<&str> = list.iter().map(AsRef::as_ref).collect();
+    texts.join(SEPARATOR.encode_utf8(&mut [0; 4]))
 }
 
 fn list(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
     let text = row.get_ref(column)?.as_str()?;
     Ok(text.split_terminator(SEPARATOR).map(str::to_owned).collect())
+}
+
+fn ids(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<ItemId>> {
+    Ok(list(row, column)?.into_iter().map(ItemId::new).collect())
 }
 
 fn one_of<T: Copy>(row: &Row<'_>, column: usize, values: &[T]) -> rusqlite::Result<T> {
@@ -146,8 +152,8 @@ pub fn read_links(row: &Row<'_>) -> rusqlite::Result<Links> {
         id: row.get(0)?,
         status: one_of(row, 1, &Status::ALL)?,
         parent: row.get(2)?,
-        blocked_by: list(row, 3)?,
-        blocks: list(row, 4)?,
+        blocked_by: ids(row, 3)?,
+        blocks: ids(row, 4)?,
     })
 }
 

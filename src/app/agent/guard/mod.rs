@@ -78,7 +78,7 @@ pub fn place_of(project: &Project, path: &Path) -> Option<String> {
 
 /// The index is asked only about an item whose own file gives cause.
 pub fn names_open_blocker(project: &Project, item: &Item) -> Result<bool> {
-    let may_wait = !item.list("blocked_by").is_empty() || item.parent().is_some();
+    let may_wait = !item.blocked_by().is_empty() || item.parent().is_some();
     Ok(may_wait && project.is_blocked(item)?)
 }
 

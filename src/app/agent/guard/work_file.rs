@@ -35,7 +35,7 @@ impl Guard<'_> {
                 ));
             }
         };
-        if before.as_ref().is_none_or(|before| before.key() != after.key()) {
+        if before.as_ref().is_none_or(|before| before.id != after.id) {
             self.require_free_id(&after)?;
         }
         match before {
@@ -122,7 +122,7 @@ impl Guard<'_> {
             };
         }
         if items::is_started(project, before) {
-            if before.key() != after.key() {
+            if before.id != after.id {
                 return refuse("id", "a started item keeps its ID");
             }
             let is_mirrored = after.doc.field("current_phase") == after.phase().as_deref();

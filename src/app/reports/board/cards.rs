@@ -14,6 +14,7 @@ use crate::cycle::workflow::Workflow;
 use crate::error::{Problem, Result};
 use crate::monitor::signal::ImpasseType;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 
 /// The column of finished items. No node has a colon in its name.
 const DONE: &str = ":done";
@@ -50,7 +51,7 @@ struct Column {
 
 #[derive(Debug, Serialize)]
 struct Card {
-    id: String,
+    id: ItemId,
     title: String,
     status: Status,
     priority: &'static str,
@@ -58,7 +59,7 @@ struct Card {
     phase: Option<String>,
     route: Vec<String>,
     labels: Vec<String>,
-    blockers: Vec<String>,
+    blockers: Vec<ItemId>,
     holder: Option<String>,
     worktree: Option<PathBuf>,
     impasse: Option<ImpasseType>,

@@ -11,6 +11,7 @@ use crate::app::items::ItemView;
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::work::fields::{self, Status};
+use crate::work::id::ItemId;
 
 const MAX_ITEMS: usize = 120;
 
@@ -22,7 +23,7 @@ const MAX_EDGES: usize = 300;
 pub struct GraphQuery {
     q: String,
     /// The ID of the item to start from.
-    focus: Option<String>,
+    focus: Option<ItemId>,
     finished: bool,
 }
 
@@ -36,7 +37,7 @@ pub struct Dependencies {
 
 #[derive(Debug, Serialize)]
 pub struct Vertex {
-    id: String,
+    id: ItemId,
     title: String,
     state: &'static str,
     place: String,
@@ -92,9 +93,9 @@ pub fn dependencies(project: &Project, query: &GraphQuery) -> Result<Dependencie
 
 fn edges_between(project: &Project, items: &[ItemView]) -> Result<Vec<Dependency>> {
     let graph = project.catalog()?.graph()?;
-    let places: HashMap<String, usize> =
-        items.iter().enumerate().map(|(at, view)| (fields::key(&view.summary.id), at)).collect();
-    let place = |id: &str| places.get(&fields::key(id)).copied();
+    let places: HashMap<ItemId, usize> =
+        items.iter().enumerate().map(|(at, view)| (view.summary.id.clone(), at)).collect();
+    let place = |id: &ItemId| places.get(id).copied();
     let mut edges = Vec::new();
     for (at, view) in items.iter().enumerate() {
         let blockers = view.blocked_by.iter().filter_map(|id| place(id));

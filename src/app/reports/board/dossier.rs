@@ -15,6 +15,7 @@ use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::error::Result;
 use crate::monitor::verdict::Impasse;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::records::Evidence;
 
@@ -55,7 +56,7 @@ struct Stop {
 
 #[derive(Debug, Serialize)]
 struct Relative {
-    id: String,
+    id: ItemId,
     /// `None` if no readable item has this ID.
     title: Option<String>,
     is_open: bool,
@@ -63,7 +64,8 @@ struct Relative {
 
 /// Reads the item in `worktree`, or else where it is held, or else here.
 pub fn dossier(project: &Project, name: &str, worktree: Option<PathBuf>) -> Result<Dossier> {
-    let where_held = || in_worktree(project, &project.claims().live(name)?.worktree).ok();
+    let where_held =
+        || in_worktree(project, &project.claims().live(&ItemId::new(name))?.worktree).ok();
     let there = worktree.map(|root| in_worktree(project, &root)).transpose()?.or_else(where_held);
     let Some(there) = there.filter(|there| there.repo.root != project.repo.root) else {
         return own_dossier(project, name);
@@ -138,27 +140,27 @@ fn relatives_of(
     view: &ItemView,
 ) -> Result<IndexMap<&'static str, Vec<Relative>>> {
     let graph = project.catalog()?.graph()?;
-    let is_child = |id: &&str| graph.parent(id).is_some_and(|p| p.eq_ignore_ascii_case(&item.id));
+    let is_child = |id: &&ItemId| graph.parent(id) == Some(&item.id);
     let children = graph.descendants(&item.id).into_iter().filter(is_child);
     let inherited = view.open_blockers.iter().filter(|blocker| blocker.through.is_some());
     let inherited = inherited.map(|blocker| blocker.id.clone());
     let relations = [
         ("blocked_by", view.blocked_by.iter().cloned().chain(inherited).collect()),
         ("blocks", view.blocks.clone()),
-        ("parent", item.parent().into_iter().map(str::to_owned).collect()),
-        ("children", children.map(str::to_owned).collect()),
-        ("spawned_by", item.doc.field("spawned_by").into_iter().map(str::to_owned).collect()),
-        ("related", item.list("related")),
-        ("enables", item.list("enables")),
+        ("parent", item.parent().into_iter().collect()),
+        ("children", children.cloned().collect()),
+        ("spawned_by", item.spawned_by().into_iter().collect()),
+        ("related", item.ids("related")),
+        ("enables", item.ids("enables")),
     ];
-    let relative = |id: String| {
+    let relative = |id: ItemId| {
         let other = graph.status(&id).and_then(|_| project.find(&id).ok());
         let is_open = other.as_ref().is_none_or(Item::is_open);
         Relative { id, title: other.map(|other| other.title().to_owned()), is_open }
     };
-    let listed = |(name, ids): (&'static str, Vec<String>)| {
+    let listed = |(name, ids): (&'static str, Vec<ItemId>)| {
         let more = ids.len().checked_sub(MAX_RELATIVES).filter(|more| *more > 0);
-        let more = more.map(|more| relative(format!("and {more} more")));
+        let more = more.map(|more| relative(ItemId::new(format!("and {more} more"))));
         (name, ids.into_iter().take(MAX_RELATIVES).map(relative).chain(more).collect())
     };
     Ok(relations.into_iter().filter(|(_, ids)| !ids.is_empty()).map(listed).collect())

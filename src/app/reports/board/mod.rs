@@ -78,11 +78,11 @@ fn latest_items<'a>(project: &'a Project, worktrees: &'a [Project]) -> Result<Ve
             && let Some(there) = worktrees.iter().find(|there| there.repo.root == claim.worktree)
             && let Ok(view) = there.find(&claim.id).and_then(|item| items::view_of(there, &item))
         {
-            held_elsewhere.insert(fields::key(&claim.id), Latest { view, project: there });
+            held_elsewhere.insert(claim.id.clone(), Latest { view, project: there });
         }
     }
     let (mut own, _) = items::views_of(project, Selection::All, true)?;
-    own.retain(|view| !held_elsewhere.contains_key(&fields::key(&view.summary.id)));
+    own.retain(|view| !held_elsewhere.contains_key(&view.summary.id));
     let own = own.into_iter().map(|view| Latest { view, project });
     Ok(own.chain(held_elsewhere.into_values()).collect())
 }
@@ -93,7 +93,8 @@ pub fn has_words(view: &ItemView, query: &str) -> bool {
         return true;
     }
     let item = &view.summary;
-    let texts = [&item.id, &item.title].into_iter().chain(&item.labels);
+    let id = item.id.to_string();
+    let texts = [&id, &item.title].into_iter().chain(&item.labels);
     let texts: Vec<String> =
         texts.chain(&item.milestone).chain(&view.claimed_by).map(|t| t.to_lowercase()).collect();
     query.to_lowercase().split_whitespace().all(|word| texts.iter().any(|text| text.contains(word)))

@@ -15,6 +15,7 @@ use crate::app::reports::inbox::{Ask, Waiting, inbox};
 use crate::cycle::approval::CHANGES;
 use crate::error::{Code, Error, Result};
 use crate::store::state;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -39,7 +40,7 @@ pub struct Review {
 #[derive(Debug, Serialize)]
 pub struct Request {
     kind: Ask,
-    id: String,
+    id: ItemId,
     title: String,
     worktree: Option<PathBuf>,
     holder: Option<String>,

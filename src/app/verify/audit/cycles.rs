@@ -6,17 +6,18 @@ use crate::app::verify::finding::Finding;
 use crate::store::text;
 use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::summary::Summary;
 
 pub fn find(graph: &Graph, items: &[Summary]) -> Vec<Finding> {
-    let paths: HashMap<String, &str> =
-        items.iter().map(|item| (fields::key(&item.id), item.path.as_str())).collect();
-    let finding = |circle: Vec<&str>| {
+    let paths: HashMap<ItemId, &str> =
+        items.iter().map(|item| (item.id.clone(), item.path.as_str())).collect();
+    let finding = |circle: Vec<&ItemId>| {
         let of_parents = circle.windows(2).all(|pair| graph.parent(pair[0]) == Some(pair[1]));
         let (relation, flag) =
             if of_parents { ("parents", "--parent") } else { ("blockers", "--blocked-by") };
         let (first, ids) = circle.split_last()?;
-        let path = ids.iter().find_map(|id| paths.get(&fields::key(id)))?;
+        let path = ids.iter().find_map(|id| paths.get(*id))?;
         let message =
             format!("a circle of {relation}: {}, and {first} again", text::some_of(ids, 12));
         // A circle of waiting that holds a finished item keeps nothing waiting for ever.

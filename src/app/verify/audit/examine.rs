@@ -14,8 +14,9 @@ use crate::cycle::position;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::store::config::Config;
 use crate::store::repo::Repo;
-use crate::work::fields::{self, Status, looks_like_id};
+use crate::work::fields::{self, Status};
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::layout;
 
@@ -28,11 +29,11 @@ pub struct Examiner<'a> {
     pub library: &'a Library,
     pub adoption: Adoption<'a>,
     pub clock: Clock,
-    /// The keys of the brain's notes.
-    pub notes: HashSet<String>,
+    /// The IDs of the brain's notes, as an item would cite them.
+    pub notes: HashSet<ItemId>,
     pub brain: Layout,
-    /// The commits that say that they finish an item, by its key.
-    pub finishing_commits: HashMap<String, String>,
+    /// The commits that say that they finish an item, by its ID.
+    pub finishing_commits: HashMap<ItemId, String>,
 }
 
 #[derive(Default)]
@@ -132,19 +133,19 @@ impl Examiner<'_> {
             )
         };
         for key in ["blocked_by", "blocks", "parent"] {
-            for id in item.list(key).iter().filter(|id| self.graph.status(id).is_none()) {
+            for id in item.ids(key).iter().filter(|id| self.graph.status(id).is_none()) {
                 let finding = ghost(key, id, "item").error_if(item.is_open());
                 found.add(finding.hint(format!("restore {id}, or take it out of `{key}`")));
             }
         }
         for key in ["spawned_by", "spawned_by_investigation", "enables", "related"] {
-            for id in item.list(key).iter().filter(|id| self.is_ghost(id)) {
+            for id in item.ids(key).iter().filter(|id| self.is_ghost(id)) {
                 found.add(ghost(key, id, "item").warning());
             }
         }
         let is_outside = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
-        for id in item.list("memory_refs") {
-            if !is_outside(&id) && !self.notes.contains(&fields::key(&id)) {
+        for id in item.ids("memory_refs") {
+            if !is_outside(&id) && !self.notes.contains(&id) {
                 found.add(ghost("memory_refs", &id, "note").warning());
             }
         }
@@ -154,12 +155,11 @@ impl Examiner<'_> {
     }
 
     /// Whether a loose reference has the shape of an ID, and names no item, decision or note.
-    fn is_ghost(&self, id: &str) -> bool {
-        let key = fields::key(id);
-        looks_like_id(id)
+    fn is_ghost(&self, id: &ItemId) -> bool {
+        ItemId::is_plausible(id)
             && self.graph.status(id).is_none()
-            && !self.library.decisions.contains(&key)
-            && !self.notes.contains(&key)
+            && !self.library.decisions.contains(id)
+            && !self.notes.contains(id)
     }
 
     fn spawned_ghosts(&self, paper: &Paper) -> impl Iterator<Item = Finding> {
@@ -228,7 +228,7 @@ impl Examiner<'_> {
             );
             found.add_with(finding.warning(), item.finished_at().map(|_| Repair::ClosedDate));
         }
-        if !self.notes.contains(&fields::key(&task_summary::place(&self.brain, id).id)) {
+        if !self.notes.contains(&ItemId::new(task_summary::place(&self.brain, id).id)) {
             let finding = Finding::on(
                 "gap",
                 item,
@@ -305,7 +305,7 @@ impl Examiner<'_> {
             is_its_end && Status::parse(&paper.status) == Some(Status::Complete)
         };
         let paper = self.library.of(&item.id).iter().find(is_done);
-        let commit = || self.finishing_commits.get(&item.key());
+        let commit = || self.finishing_commits.get(&item.id);
         let is_all_ticked = || {
             let outline = item.doc.outline();
             let boxes = outline.checkboxes(outline.whole());

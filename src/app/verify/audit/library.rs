@@ -11,8 +11,9 @@ use crate::store::config::Paths;
 use crate::store::document::Document;
 use crate::store::repo::Repo;
 use crate::store::{globs, parallel, scan, time};
-use crate::work::fields::{self, looks_like_id};
+use crate::work::fields;
 use crate::work::graph::Graph;
+use crate::work::id::ItemId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Genre {
@@ -31,20 +32,20 @@ pub struct Paper {
     /// The latest date in its front matter.
     pub dated: Option<Timestamp>,
     /// The item that `backlog_id` names, and its line.
-    pub named_owner: Option<(String, usize)>,
+    pub named_owner: Option<(ItemId, usize)>,
     /// The IDs that head the entries of Spawned Work Items, with their lines.
-    pub spawned: Vec<(String, usize)>,
+    pub spawned: Vec<(ItemId, usize)>,
 }
 
 #[derive(Default)]
 pub struct Library {
-    by_owner: HashMap<String, Vec<Paper>>,
+    by_owner: HashMap<ItemId, Vec<Paper>>,
     pub unowned: Vec<Paper>,
-    /// The keys of the decisions' own numbers, which an item may cite.
-    pub decisions: HashSet<String>,
+    /// The decisions' own numbers, which an item may cite.
+    pub decisions: HashSet<ItemId>,
     pub findings: Vec<Finding>,
     /// The path of each item's first live plan and investigation, by genre and `backlog_id`.
-    firsts: HashMap<(&'static str, String), String>,
+    firsts: HashMap<(&'static str, ItemId), String>,
 }
 
 impl Library {
@@ -77,10 +78,8 @@ impl Library {
         if !paper.is_live() || holders.count() != 1 {
             return;
         }
-        let first = self
-            .firsts
-            .entry((paper.name(), fields::key(id)))
-            .or_insert_with(|| paper.path.clone());
+        let first =
+            self.firsts.entry((paper.name(), id.clone())).or_insert_with(|| paper.path.clone());
         if *first != paper.path {
             let message = format!("{first} is also the {} of {id}", paper.name());
             let finding =
@@ -92,22 +91,22 @@ impl Library {
 
     fn file(&mut self, paper: Paper, graph: &Graph) {
         if let Some(number) = paper.decision_number()
-            && !self.decisions.insert(fields::key(&number))
+            && !self.decisions.insert(ItemId::new(&number))
         {
             let message = format!("another decision is also {number}");
             let finding = Finding::at("duplicate-id", &paper.path, 1, message).warning();
             self.findings.push(finding.hint("give the later one the next free number"));
         }
         let named = paper.named_owner.as_ref().map(|(id, _)| id.clone());
-        let is_item = |id: &String| graph.status(id).is_some();
+        let is_item = |id: &ItemId| graph.status(id).is_some();
         match named.filter(is_item).or_else(|| ids_in_path(&paper.path).find(is_item)) {
-            Some(owner) => self.by_owner.entry(fields::key(&owner)).or_default().push(paper),
+            Some(owner) => self.by_owner.entry(owner).or_default().push(paper),
             None => self.unowned.push(paper),
         }
     }
 
-    pub fn of(&self, id: &str) -> &[Paper] {
-        self.by_owner.get(&fields::key(id)).map_or(&[], Vec::as_slice)
+    pub fn of(&self, id: &ItemId) -> &[Paper] {
+        self.by_owner.get(id).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -117,7 +116,7 @@ impl Paper {
         else {
             return Ok(None);
         };
-        let owner = document.field("backlog_id").map(str::to_owned);
+        let owner = document.field("backlog_id").map(ItemId::new);
         Ok(Some(Self {
             path: path.to_owned(),
             genre,
@@ -173,14 +172,14 @@ fn genre_of(paths: &Paths, path: &str) -> Option<Genre> {
 }
 
 /// What may be the ID of a document's item: `PLAN-{id}-slug.md`, or a folder above it.
-pub fn ids_in_path(path: &str) -> impl Iterator<Item = String> {
+pub fn ids_in_path(path: &str) -> impl Iterator<Item = ItemId> {
     let mut names = path.trim_end_matches(".md").rsplit('/');
     let words: Vec<&str> = names.next().unwrap_or_default().split('-').skip(1).take(3).collect();
     let in_name = (1..=words.len()).rev().map(move |count| words[..count].join("-"));
-    in_name.chain(names.map(str::to_owned))
+    in_name.chain(names.map(str::to_owned)).map(ItemId::new)
 }
 
-fn spawned(document: &Document) -> Vec<(String, usize)> {
+fn spawned(document: &Document) -> Vec<(ItemId, usize)> {
     let outline = document.outline();
     let Some(section) = outline.section("Spawned Work Items") else { return Vec::new() };
     let head = |line: &str| {
@@ -188,7 +187,7 @@ fn spawned(document: &Document) -> Vec<(String, usize)> {
         let entry =
             ["[ ]", "[x]", "[X]"].iter().fold(entry, |rest, mark| rest.trim_start_matches(mark));
         let word = entry.split([' ', ':', '*', '`', '|', ',']).find(|word| !word.is_empty())?;
-        looks_like_id(word).then(|| (word.to_owned(), section.line))
+        ItemId::is_plausible(word).then(|| (ItemId::new(word), section.line))
     };
     outline.visible(section.body.clone()).lines().filter_map(head).collect()
 }

@@ -25,6 +25,7 @@ use crate::error::Result;
 use crate::store::{git, parallel, scan};
 use crate::work::catalog::Selection;
 use crate::work::fields;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::Links;
 
@@ -100,7 +101,7 @@ fn survey_items(project: &Project) -> Result<Survey> {
         library: &library,
         adoption: gate_history::Adoption::of(&project.repo, &project.config.paths),
         clock: stale::Clock::of(project),
-        notes: note_keys(project),
+        notes: note_ids(project),
         brain: Notes::of(project).layout(),
         finishing_commits: finishing_commits(project),
     };
@@ -134,17 +135,17 @@ fn with_item_id(project: &Project, finding: Finding) -> Finding {
     }
 }
 
-/// The keys of the brain's notes, from the names of their files.
-fn note_keys(project: &Project) -> HashSet<String> {
+/// The IDs of the brain's notes, from the names of their files.
+fn note_ids(project: &Project) -> HashSet<ItemId> {
     let files =
         scan::scan(&project.repo.root, &project.config.paths.brain, |path| path.ends_with(".md"));
     let names =
         files.iter().filter_map(|file| file.path.trim_end_matches(".md").rsplit('/').next());
-    names.flat_map(|name| [name, name.split('_').next().unwrap_or(name)]).map(fields::key).collect()
+    names.flat_map(|name| [name, name.split('_').next().unwrap_or(name)]).map(ItemId::new).collect()
 }
 
-/// The recent commits that say "closes ID" or the like, by the key of that ID.
-fn finishing_commits(project: &Project) -> HashMap<String, String> {
+/// The recent commits that say "closes ID" or the like, by that ID.
+fn finishing_commits(project: &Project) -> HashMap<ItemId, String> {
     const VERBS: [&str; 9] = [
         "close",
         "closes",
@@ -165,7 +166,7 @@ fn finishing_commits(project: &Project) -> HashMap<String, String> {
             .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
             .collect();
         for pair in words.windows(2).filter(|pair| VERBS.contains(&pair[0].as_str())) {
-            commits.insert(pair[1].clone(), words[0].clone());
+            commits.insert(ItemId::new(&pair[1]), words[0].clone());
         }
     }
     commits

@@ -16,6 +16,7 @@ use crate::store::document::Document;
 use crate::store::{globs, scan, state, text};
 use crate::work::claims::Claim;
 use crate::work::fields;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// The prefix of an ID that is a prefix and a number.
@@ -26,7 +27,7 @@ pub fn numbered_prefix(id: &str) -> Option<&str> {
 /// One item on its way from one ID to another.
 struct Renumbering<'a> {
     item: &'a Item,
-    new_id: String,
+    new_id: ItemId,
     /// The other items that have its ID.
     rivals: Vec<&'a Item>,
 }
@@ -40,9 +41,9 @@ impl Renumbering<'_> {
 pub fn renumber_collisions(project: &Project) -> Result<Vec<Fixed>> {
     let mut edit = project.begin_edit()?;
     let catalog = project.checked_catalog()?;
-    let mut counts: HashMap<String, usize> = HashMap::new();
-    catalog.ids()?.iter().for_each(|id| *counts.entry(fields::key(id)).or_default() += 1);
-    let mut shared: Vec<String> =
+    let mut counts: HashMap<ItemId, usize> = HashMap::new();
+    catalog.ids()?.iter().for_each(|id| *counts.entry(id.clone()).or_default() += 1);
+    let mut shared: Vec<ItemId> =
         counts.into_iter().filter(|(_, count)| *count > 1).map(|(key, _)| key).collect();
     shared.sort();
     let mut fixed = Vec::new();
@@ -59,7 +60,7 @@ pub fn renumber_collisions(project: &Project) -> Result<Vec<Fixed>> {
 }
 
 /// The items that share an ID, unless one is unreadable or two are copies of one item.
-fn different_holders(project: &Project, id: &str) -> Result<Option<Vec<Item>>> {
+fn different_holders(project: &Project, id: &ItemId) -> Result<Option<Vec<Item>>> {
     let paths = project.checked_catalog()?.paths_of(id)?;
     let items: Option<Vec<Item>> =
         paths.iter().map(|path| Item::load(&project.repo, path).ok()?).collect();
@@ -79,13 +80,13 @@ fn renumber(edit: &mut Edit<'_>, item: &Item, rivals: Vec<&Item>) -> Result<Vec<
     let (local, memo) =
         (project.repo.local_dir(), format!("renumbering/{}.json", text::digest(item.path())));
     let kept =
-        state::read::<String>(&local, &memo).filter(|id| fields::is_valid_id(id) && *id != item.id);
+        state::read::<ItemId>(&local, &memo).filter(|id| ItemId::is_valid(id) && *id != item.id);
     let new_id = kept.map_or_else(|| next_number_like(edit, &item.id), Ok)?;
     edit.write_state(&local, &memo, &new_id)?;
     let change = Renumbering { item, new_id, rivals };
     let record = |path: String, message: String| Fixed {
         kind: "duplicate-id".into(),
-        id: Some(change.new_id.clone()),
+        id: Some(change.new_id.to_string()),
         path,
         message,
     };
@@ -98,7 +99,7 @@ fn renumber(edit: &mut Edit<'_>, item: &Item, rivals: Vec<&Item>) -> Result<Vec<
     edit.remove_state(&local, &memo).map(|()| fixed)
 }
 
-fn next_number_like(edit: &mut Edit<'_>, id: &str) -> Result<String> {
+fn next_number_like(edit: &mut Edit<'_>, id: &str) -> Result<ItemId> {
     let project = edit.project;
     items::next_numbered_id(edit, numbered_prefix(id).unwrap_or(&project.config.id_prefix))
 }

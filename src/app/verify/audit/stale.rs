@@ -8,6 +8,7 @@ use crate::app::project::Project;
 use crate::store::config::AuditConfig;
 use crate::store::time;
 use crate::work::fields;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 pub struct Clock {
@@ -15,8 +16,8 @@ pub struct Clock {
     limits: AuditConfig,
     /// When each recorded session began, oldest first.
     sessions: Vec<Timestamp>,
-    /// When the holder of each claim was last active, by the item's key.
-    renewals: HashMap<String, Timestamp>,
+    /// When the holder of each claim was last active, by the item's ID.
+    renewals: HashMap<ItemId, Timestamp>,
 }
 
 impl Clock {
@@ -26,7 +27,7 @@ impl Clock {
             now: project.now(),
             limits: project.config.audit.clone(),
             sessions: project.sessions().starts(),
-            renewals: claims.map(|claim| (fields::key(&claim.id), claim.renewed)).collect(),
+            renewals: claims.map(|claim| (claim.id.clone(), claim.renewed)).collect(),
         }
     }
 
@@ -54,7 +55,7 @@ impl Clock {
         let approvals =
             item.approvals().into_iter().filter_map(|approval| time::parse(&approval.at));
         let updated = item.doc.field("last_updated").and_then(time::parse);
-        let renewed = self.renewals.get(&item.key()).copied();
+        let renewed = self.renewals.get(&item.id).copied();
         visits
             .chain(notes)
             .chain(approvals)

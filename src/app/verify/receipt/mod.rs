@@ -24,6 +24,7 @@ use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::text;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::records::Approval;
 
 pub use self::outcome::{Outcome, Proof, TestProof};
@@ -39,7 +40,7 @@ pub struct Receipt {
 
 #[derive(Debug, Serialize)]
 pub struct ItemReceipt {
-    pub id: String,
+    pub id: ItemId,
     pub route: String,
     pub documents: Vec<DocumentReceipt>,
     pub tests: Vec<TestProof>,
