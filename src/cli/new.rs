@@ -5,6 +5,7 @@ use crate::app::items::{self, Changed, NewItem};
 use crate::app::moves;
 use crate::error::Result;
 use crate::view;
+use crate::work::key::Key;
 
 /// Create a work item
 #[derive(Debug, clap::Args)]
@@ -63,7 +64,7 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         parent: args.parent,
         blocked_by: args.blocked_by,
         body: args.body.map(|body| context.long_text(body)).transpose()?,
-        extra: args.spike.then(|| ("spike".to_owned(), true.into())).into_iter().collect(),
+        extra: args.spike.then(|| (Key::Spike, true.into())).into_iter().collect(),
         ..origin
     };
     let project = context.project()?;

@@ -4,13 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::store::document::Document;
 use crate::store::{text, yaml};
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
-use crate::work::records::Approval;
-
-/// The `document` of an approval that lifts the limit on changed files.
-pub const CHANGES: &str = "changes";
-/// The `document` of a person's word on the check that a plan leaves to them.
-pub const CONFIRMATION: &str = "confirmation";
+use crate::work::records::{Approvable, Approval};
 
 const UNBOUND_KEYS: [&str; 7] =
     ["status", "date", "created", "generated", "updated", "last_updated", "lifecycle_phase"];
@@ -45,8 +41,8 @@ pub enum Standing {
     Holds(Approval),
 }
 
-pub fn standing(item: &Item, kind: &str, document: &Document) -> Standing {
-    match item.approval(kind) {
+pub fn standing(item: &Item, kind: &DocumentKind, document: &Document) -> Standing {
+    match item.approval(&Approvable::Document(kind.clone())) {
         None => Standing::Missing,
         Some(approval) if approval.hash.as_deref() == Some(&hash(document)) => {
             Standing::Holds(approval)
@@ -57,9 +53,8 @@ pub fn standing(item: &Item, kind: &str, document: &Document) -> Standing {
 
 /// Something that a gate wants approved.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Approvable {
-    /// A `cycle_docs` key, or [`CHANGES`].
-    pub kind: String,
+pub struct WantedApproval {
+    pub subject: Approvable,
     /// The status that approving gives the document.
     pub sets: String,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::approval::Approvable;
+use super::approval::WantedApproval;
 use super::checks::section::SectionRule;
 use super::checks::tests::{Tests, Want};
 use super::gate::Verdict;
@@ -50,7 +50,7 @@ pub trait Check: std::fmt::Debug + Send + Sync {
     }
 
     /// What `approve` can do for it.
-    fn approvable(&self, _node: &Node) -> Option<Approvable> {
+    fn approvable(&self, _node: &Node) -> Option<WantedApproval> {
         None
     }
 

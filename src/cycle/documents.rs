@@ -7,7 +7,7 @@ use crate::store::config::Config;
 use crate::store::document::Document;
 use crate::store::globs;
 use crate::store::repo::{Repo, is_plain_relative};
-use crate::store::yaml::Node;
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 
 #[derive(Clone, Copy)]
@@ -24,13 +24,15 @@ impl Scaffold {
     }
 
     /// Its key in `cycle_docs`.
-    pub fn key(&self) -> &str {
-        if self.is_tests() { "tests" } else { &self.kind }
+    pub fn key(&self) -> DocumentKind {
+        if self.is_tests() { DocumentKind::Tests } else { DocumentKind::parse(&self.kind) }
     }
 
     /// The template that it is made from, unless a shell command makes it.
     pub fn template(&self) -> Option<&str> {
-        let Some(command) = &self.command else { return Some(self.key()) };
+        let Some(command) = &self.command else {
+            return Some(if self.is_tests() { "tests" } else { &self.kind });
+        };
         let name = command
             .split_whitespace()
             .next()?
@@ -43,47 +45,50 @@ impl Scaffold {
     pub fn pattern(&self, config: &Config) -> Option<String> {
         let paths = &config.paths;
         self.pattern.clone().or_else(|| match self.key() {
-            "plan" => Some(format!("{}/PLAN-{{id}}-*.md", paths.plans)),
-            "investigation" => Some(format!("{}/INVESTIGATION-{{id}}-*.md", paths.investigations)),
-            "adr" => Some(format!("{}/ADR-{{number}}-*.md", paths.adr)),
-            "tests" => paths.test_scaffold.clone(),
-            "demo" | "closure" => None,
+            DocumentKind::Plan => Some(format!("{}/PLAN-{{id}}-*.md", paths.plans)),
+            DocumentKind::Investigation => {
+                Some(format!("{}/INVESTIGATION-{{id}}-*.md", paths.investigations))
+            }
+            DocumentKind::Adr => Some(format!("{}/ADR-{{number}}-*.md", paths.adr)),
+            DocumentKind::Tests => paths.test_scaffold.clone(),
+            DocumentKind::Demo | DocumentKind::Closure => None,
             _ if self.template().is_none() => None,
-            kind => Some(format!("{}/{}-{{id}}-*.md", paths.plans, kind.to_uppercase())),
+            kind => Some(format!("{}/{}-{{id}}-*.md", paths.plans, kind.name().to_uppercase())),
         })
     }
 }
 
 impl Documents<'_> {
     /// The path of the item's document of this kind, if it has one.
-    pub fn find(&self, kind: &str) -> Option<String> {
+    pub fn find(&self, kind: &DocumentKind) -> Option<String> {
         self.linked(kind)
             .or_else(|| self.by_pattern(&self.scaffold(kind).pattern(self.config)?))
             .or_else(|| self.beside(kind))
     }
 
     /// The route's scaffold of this kind, or the default one.
-    pub fn scaffold(&self, kind: &str) -> Scaffold {
-        let own =
-            self.route.scaffolds().find(|scaffold| scaffold.key() == kind || scaffold.kind == kind);
-        own.cloned().unwrap_or_else(|| Scaffold { kind: kind.to_owned(), ..Scaffold::default() })
+    pub fn scaffold(&self, kind: &DocumentKind) -> Scaffold {
+        let own = self
+            .route
+            .scaffolds()
+            .find(|scaffold| scaffold.key() == *kind || scaffold.kind == kind.name());
+        own.cloned().unwrap_or_else(|| Scaffold { kind: kind.to_string(), ..Scaffold::default() })
     }
 
     /// The kind and path of each document that the item has, the latest node's first.
-    pub fn all(&self) -> Vec<(String, String)> {
+    pub fn all(&self) -> Vec<(DocumentKind, String)> {
         let visited = |node: &&super::workflow::Node| {
             !node.optional || self.item.history().iter().any(|v| v.node == node.name)
         };
         let scaffolds =
             self.route.nodes.iter().rev().filter(visited).flat_map(|node| &node.scaffolds);
         let kinds = scaffolds.filter(|scaffold| !scaffold.is_tests()).map(Scaffold::key);
-        kinds.filter_map(|kind| Some((kind.to_owned(), self.find(kind)?))).collect()
+        kinds.filter_map(|kind| Some((kind.clone(), self.find(&kind)?))).collect()
     }
 
     /// The document that `cycle_docs` names, from the root or from the item's own folder.
-    pub fn linked(&self, kind: &str) -> Option<String> {
-        let links = self.item.doc.fields().get("cycle_docs")?.get(kind)?.items();
-        let links = links.iter().filter_map(Node::text).map(|link| link.replace('\\', "/"));
+    pub fn linked(&self, kind: &DocumentKind) -> Option<String> {
+        let links = self.item.linked_paths_of(kind).into_iter().map(|link| link.replace('\\', "/"));
         let places =
             links.flat_map(|link| [format!("{}/{link}", self.folder()), link].into_iter().rev());
         places.filter(|place| is_plain_relative(place)).find_map(|place| self.first(&place))
@@ -97,7 +102,7 @@ impl Documents<'_> {
             .into_iter()
             .find(|path| {
                 let document = Document::load(self.repo, path).ok().flatten();
-                match document.as_ref().and_then(|document| document.field("backlog_id")) {
+                match document.as_ref().and_then(|document| document.item_id()) {
                     Some(owner) if names_item || is_numbered => {
                         owner.eq_ignore_ascii_case(&self.item.id)
                     }
@@ -107,7 +112,7 @@ impl Documents<'_> {
     }
 
     /// `plans/PLAN.md` and the like, in a folder that is the item's own.
-    fn beside(&self, kind: &str) -> Option<String> {
+    fn beside(&self, kind: &DocumentKind) -> Option<String> {
         let folder = Some(self.folder()).filter(|folder| {
             folder.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case(&self.item.id))
         })?;

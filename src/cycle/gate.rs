@@ -4,6 +4,7 @@
 use serde::Serialize;
 
 use super::checks::built_in::BLOCKERS;
+use crate::work::records::Approvable;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Verdict {
@@ -28,9 +29,9 @@ pub struct Verdict {
     /// Only a person can mend it.
     #[serde(skip)]
     pub waits_for_person: bool,
-    /// The kind of document whose approval would mend it.
+    /// That whose approval would mend it.
     #[serde(skip)]
-    pub approves: Option<String>,
+    pub approves: Option<Approvable>,
 }
 
 impl Verdict {

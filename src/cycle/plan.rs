@@ -5,6 +5,8 @@ use super::approval::{self, Standing};
 use super::documents::Documents;
 use crate::store::document::Document;
 use crate::store::yaml::Node;
+use crate::work::documents::DocumentKind;
+use crate::work::records::Approvable;
 
 #[derive(Debug, Clone, Default)]
 pub struct PlanTerms {
@@ -25,10 +27,14 @@ pub struct PlanTerms {
 impl PlanTerms {
     pub fn of(documents: &Documents<'_>) -> Self {
         let approved = || {
-            documents.item.approval("plan")?;
-            let plan = Document::load(documents.repo, &documents.find("plan")?).ok()??;
-            matches!(approval::standing(documents.item, "plan", &plan), Standing::Holds(_))
-                .then_some(plan)
+            documents.item.approval(&Approvable::PLAN)?;
+            let plan =
+                Document::load(documents.repo, &documents.find(&DocumentKind::Plan)?).ok()??;
+            matches!(
+                approval::standing(documents.item, &DocumentKind::Plan, &plan),
+                Standing::Holds(_)
+            )
+            .then_some(plan)
         };
         let node =
             || Some(&documents.route.nodes[documents.route.index_of(&documents.item.node()?)?]);

@@ -1,11 +1,13 @@
 //! Where an item stands on its route, by its history alone.
 
 use super::criterion::{Criterion, Recheck};
+use super::scope::EditScope;
 use super::workflow::{Node, Phase, Route, Scaffold, Workflow};
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::text;
 use crate::work::history::Visit;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Position<'w> {
@@ -49,15 +51,37 @@ impl<'w> Position<'w> {
         Self { route, node_index, phase_index: 0 }
     }
 
+    /// Where a complete item is reopened: the phase in which code is written, or on a route without
+    /// one the end of the node before the last.
+    pub fn for_amendment(route: &'w Route) -> Self {
+        let edits = |at: &Self, scope: fn(&EditScope) -> bool| at.phase().edit.iter().any(scope);
+        if let Some(coding) =
+            Self::all(route).find(|at| edits(at, |scope| *scope == EditScope::Code))
+        {
+            return coding;
+        }
+        // Where patterns stand for tests and then for code, the code comes last.
+        let by_pattern = Self::all(route).filter(|at| {
+            !at.node().optional && edits(at, |scope| matches!(scope, EditScope::Pattern(_)))
+        });
+        by_pattern.last().unwrap_or_else(|| {
+            let last = route.nodes.len() - 1;
+            let node_index =
+                (1..last).rev().find(|&index| !route.nodes[index].optional).unwrap_or(last);
+            Self { route, node_index, phase_index: route.nodes[node_index].phases.len() - 1 }
+        })
+    }
+
+    /// Every phase of the route, in order.
+    fn all(route: &'w Route) -> impl Iterator<Item = Self> {
+        route.nodes.iter().enumerate().flat_map(move |(node_index, node)| {
+            (0..node.phases.len()).map(move |phase_index| Self { route, node_index, phase_index })
+        })
+    }
+
     /// The node, or else the phase, that `name` means; also `node:phase`.
     pub fn named(route: &'w Route, name: &str) -> Result<Self> {
-        let mut all = (0..route.nodes.len()).flat_map(|node_index| {
-            (0..route.nodes[node_index].phases.len()).map(move |phase_index| Self {
-                route,
-                node_index,
-                phase_index,
-            })
-        });
+        let mut all = Self::all(route);
         let is_meant = |at: &Self| {
             at.label().eq_ignore_ascii_case(name)
                 || at.node().phase_index(name) == Some(at.phase_index)
@@ -216,7 +240,7 @@ pub fn node_problem(workflow: &Workflow, item: &Item) -> Option<Problem> {
     if route.index_of(&in_force).is_none() {
         return Some(off_route(route, item, &in_force, item.node_line()));
     }
-    let (written, line) = (item.hand_edited_node()?, item.doc.line_of_key("current_node"));
+    let (written, line) = (item.hand_edited_node()?, item.line_of(Key::CurrentNode));
     Some(match route.index_of(&written) {
         None => off_route(route, item, &written, line),
         Some(_) => {

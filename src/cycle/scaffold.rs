@@ -35,11 +35,11 @@ impl Scaffolder<'_> {
                 self.add_section(item, scaffold)?;
                 continue;
             };
-            if self.documents(item).find(scaffold.key()).is_none()
+            if self.documents(item).find(&scaffold.key()).is_none()
                 && let Some((path, text)) = self.draft(item, scaffold, &pattern)?
                 && transaction.create(&path, &text)?
             {
-                link(item, scaffold.key(), &path)?;
+                item.link_document(&scaffold.key(), &path)?;
                 created.push(path);
             }
         }
@@ -56,7 +56,7 @@ impl Scaffolder<'_> {
             else {
                 continue;
             };
-            if self.documents(item).find(scaffold.key()).is_some() {
+            if self.documents(item).find(&scaffold.key()).is_some() {
                 continue;
             }
             let (command, timeout) = (holes.fill_command(command), self.workspace.config.timeout.0);
@@ -75,7 +75,7 @@ impl Scaffolder<'_> {
                     format!("`{command}` failed: {}", text::clip(&run.output, 300)),
                 ));
             }
-            created.extend(self.documents(item).find(scaffold.key()));
+            created.extend(self.documents(item).find(&scaffold.key()));
         }
         Ok(created)
     }
@@ -84,8 +84,8 @@ impl Scaffolder<'_> {
     pub fn link_documents(&self, item: &mut Item) -> Result<()> {
         for kind in self.position.node().scaffolds.iter().map(Scaffold::key) {
             let documents = self.documents(item);
-            if let (None, Some(path)) = (documents.linked(kind), documents.find(kind)) {
-                link(item, kind, &path)?;
+            if let (None, Some(path)) = (documents.linked(&kind), documents.find(&kind)) {
+                item.link_document(&kind, &path)?;
             }
         }
         Ok(())
@@ -191,21 +191,6 @@ impl Scaffolder<'_> {
     }
 }
 
-/// Writes `cycle_docs`, and the list under `documents` where the file keeps one.
-fn link(item: &mut Item, kind: &str, path: &str) -> Result<()> {
-    item.doc.set_at(&["cycle_docs", kind], Some(path.into()))?;
-    let list = format!("{kind}s");
-    let Some(listed) = item.doc.fields().get("documents").and_then(|lists| lists.get(&list)) else {
-        return Ok(());
-    };
-    let mut paths: Vec<serde_json::Value> =
-        listed.items().iter().map(|node| node.to_json()).collect();
-    if !paths.contains(&path.into()) {
-        paths.push(path.into());
-    }
-    item.doc.set_at(&["documents", &list], Some(paths.into()))
-}
-
 /// A document for a type that has no template: the headings that the node's gate asks for.
 fn skeleton(node: &Node, item: &Item) -> Result<String> {
     let mut body = format!("# {}\n", item.title());
@@ -217,7 +202,5 @@ fn skeleton(node: &Node, item: &Item) -> Result<String> {
             }
         }
     }
-    let fields =
-        serde_json::json!({"backlog_id": item.id, "title": item.title(), "status": "draft"});
-    Ok(Document::compose(item.path(), &fields, &body)?.text().to_owned())
+    Ok(Document::draft_for(item, &body)?.text().to_owned())
 }

@@ -36,6 +36,51 @@ impl FileKind {
     }
 }
 
+/// One entry of a phase's `edit` list.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum EditScope {
+    /// The item's own documents.
+    Documents,
+    /// The project's prose.
+    Docs,
+    Tests,
+    Code,
+    Pattern(String),
+}
+
+impl EditScope {
+    pub fn parse(word: &str) -> Self {
+        match word {
+            "documents" => Self::Documents,
+            "docs" => Self::Docs,
+            "tests" => Self::Tests,
+            "code" => Self::Code,
+            pattern => Self::Pattern(pattern.to_owned()),
+        }
+    }
+
+    /// A pattern counts, since the files that it will match are not known.
+    pub fn may_change_code(&self) -> bool {
+        match self {
+            Self::Tests | Self::Code | Self::Pattern(_) => true,
+            Self::Documents | Self::Docs => false,
+        }
+    }
+
+    fn covers(&self, paths: &Paths, kind: FileKind, path: &str) -> bool {
+        match self {
+            Self::Documents => false,
+            Self::Docs => kind == FileKind::Docs,
+            Self::Code => matches!(kind, FileKind::Code | FileKind::TestConfig),
+            Self::Tests => {
+                matches!(kind, FileKind::Test | FileKind::TestConfig)
+                    || globs::any(&paths.inline_tests, path)
+            }
+            Self::Pattern(pattern) => globs::matches(pattern, path),
+        }
+    }
+}
+
 impl Phase {
     /// Whether the phase's `edit` list covers `path`. Which of sprag's own files may be touched is
     /// for the guard to say.
@@ -44,28 +89,22 @@ impl Phase {
         if kind == FileKind::Code && !plan.files.is_empty() && !globs::any(&plan.files, path) {
             return false;
         }
-        let covers = |word: &String| match word.as_str() {
-            "documents" => false,
-            "docs" => kind == FileKind::Docs,
-            "code" => matches!(kind, FileKind::Code | FileKind::TestConfig),
-            "tests" => {
-                matches!(kind, FileKind::Test | FileKind::TestConfig)
-                    || globs::any(&paths.inline_tests, path)
-            }
-            pattern => globs::matches(pattern, path),
-        };
+
         matches!(kind, FileKind::Own | FileKind::Free)
             || plan.is_spiking
             || self.edit.is_empty()
-            || self.edit.iter().any(covers)
+            || self.edit.iter().any(|scope| scope.covers(paths, kind, path))
     }
 
     /// The `edit` list in words.
     pub fn editable(&self, plan: &PlanTerms) -> String {
-        let name = |word: &String| match word.as_str() {
-            "documents" => "its documents".to_owned(),
-            "code" if !plan.files.is_empty() => plan.files.join(", "),
-            other => other.to_owned(),
+        let name = |scope: &EditScope| match scope {
+            EditScope::Documents => "its documents".to_owned(),
+            EditScope::Docs => "docs".to_owned(),
+            EditScope::Tests => "tests".to_owned(),
+            EditScope::Code if plan.files.is_empty() => "code".to_owned(),
+            EditScope::Code => plan.files.join(", "),
+            EditScope::Pattern(pattern) => pattern.clone(),
         };
         if self.edit.is_empty() || plan.is_spiking {
             "anything".into()

@@ -8,10 +8,12 @@ use serde_saphyr::Spanned;
 use super::checks::section::SectionRule;
 use super::checks::{CriterionFile, built_in, subagent};
 use super::criterion::Criterion;
+use super::scope::EditScope;
 use crate::error::{Problem, Result};
 use crate::store::config::{one_or_many, refuse_newer};
 use crate::store::repo::Repo;
 use crate::store::{text, yaml};
+use crate::work::documents::DocumentKind;
 
 pub const WORKFLOW_PATH: &str = ".sprag/workflow.yaml";
 pub const BINDINGS_PATHS: [&str; 2] =
@@ -93,7 +95,7 @@ pub struct Scaffold {
 impl Scaffold {
     /// Whether it is the Closure section of the work file.
     pub fn is_closure(&self) -> bool {
-        self.kind == "closure" && self.pattern.is_none()
+        self.key() == DocumentKind::Closure && self.pattern.is_none()
     }
 }
 
@@ -129,7 +131,7 @@ pub struct Phase {
     pub name: Option<String>,
     pub guide: Option<String>,
     /// Empty where paths are not policed.
-    pub edit: Vec<String>,
+    pub edit: Vec<EditScope>,
     pub criteria: Vec<Criterion>,
 }
 
@@ -259,7 +261,7 @@ impl NodeFile {
             phases.push(Phase {
                 name,
                 guide: phase.guide.clone().or_else(|| self.guide.clone()),
-                edit: if phase.edit.is_empty() { self.edit.clone() } else { phase.edit.clone() },
+                edit: scopes(if phase.edit.is_empty() { &self.edit } else { &phase.edit }),
                 criteria: criteria(phase.subagent.as_deref(), phase.exit_criteria.as_deref())?,
             });
         }
@@ -269,7 +271,7 @@ impl NodeFile {
             None => phases.push(Phase {
                 name: None,
                 guide: self.guide.clone(),
-                edit: self.edit.clone(),
+                edit: scopes(&self.edit),
                 criteria: own,
             }),
         }
@@ -285,7 +287,7 @@ impl NodeFile {
             .criteria()
             .filter_map(|criterion| criterion.check.section())
             .any(SectionRule::reads_closure)
-            && !node.scaffolds.iter().any(|s| s.kind == "closure")
+            && !node.scaffolds.iter().any(|s| s.key() == DocumentKind::Closure)
         {
             node.scaffolds.push(Scaffold { kind: "closure".into(), ..Scaffold::default() });
         }
@@ -361,23 +363,19 @@ impl Node {
 
     /// Whether nothing but documents may change here. With no `edit` list anything may.
     pub fn edits_only_prose_for(&self, item: &crate::work::item::Item) -> bool {
-        let is_prose = |word: &String| word == "documents" || word == "docs";
-        !self.edits_code_for(item)
-            && self
-                .phases
-                .iter()
-                .all(|phase| !phase.edit.is_empty() && phase.edit.iter().all(is_prose))
+        !self.edits_code_for(item) && self.phases.iter().all(|phase| !phase.edit.is_empty())
     }
 
     pub fn investigates(&self) -> bool {
-        self.scaffolds.iter().any(|scaffold| scaffold.kind == "investigation")
+        self.scaffolds.iter().any(|scaffold| scaffold.key() == DocumentKind::Investigation)
     }
 
     /// Whether code is written here, which one worktree can judge for only one item at a time.
     pub fn edits_code(&self) -> bool {
-        self.phases
-            .iter()
-            .flat_map(|phase| &phase.edit)
-            .any(|word| word == "code" || word == "tests")
+        self.phases.iter().flat_map(|phase| &phase.edit).any(EditScope::may_change_code)
     }
+}
+
+fn scopes(words: &[String]) -> Vec<EditScope> {
+    words.iter().map(|word| EditScope::parse(word)).collect()
 }

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use super::record::{Link, LinkKind, SourceItem};
 use crate::error::Problem;
 use crate::store::{text, time};
-use crate::work::fields;
 use crate::work::id::ItemId;
 
 /// What tells a later run that an item is a record that it has met.

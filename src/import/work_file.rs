@@ -12,9 +12,8 @@ use crate::store::{text, time};
 use crate::work::history::Visit;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
+use crate::work::key::Key;
 
-/// The front matter key that marks an item as imported, and the version of what it holds.
-pub const KEY: &str = "imported";
 const VERSION: u32 = 1;
 const MAX_TITLE_BYTES: usize = 1000;
 
@@ -43,7 +42,7 @@ impl Arrival {
         add_present(&mut front, "issue_type", json!(record.issue_type));
         add_present(&mut front, "resolution", json!(record.resolution));
         add_present(&mut front, "journal", json!(journal));
-        front[KEY] = self.mark(format);
+        front[Key::Imported.name()] = self.mark(format);
 
         let body =
             format!("# {}: {}\n{}", self.id, self.title().replace("<!--", "<! --"), record.body);

@@ -85,7 +85,7 @@ pub fn approval(approval: &Approval) -> String {
     };
     format!(
         "{} approved by {}{standing} on {}",
-        clip(&approval.document, 60),
+        clip(&approval.subject.to_string(), 60),
         clip(&approval.by, 100),
         text::prefix(&approval.at, 10)
     )

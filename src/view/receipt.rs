@@ -6,6 +6,7 @@ use crate::app::verify::receipt::{
 };
 use crate::app::verify::{Checked, Severity, Verified};
 use crate::store::text::{self, clip};
+use crate::work::documents::DocumentKind;
 
 /// Rows of one table or list. GitHub refuses a comment over 64 KiB.
 const MAX_ROWS: usize = 40;
@@ -98,7 +99,7 @@ fn document(document: &DocumentReceipt) -> String {
         Some(approval) => {
             format!(": **changed since** it was {}", prose(&findings::approval(approval)))
         }
-        None if document.kind == "plan" => ": **not approved**".to_owned(),
+        None if document.kind == DocumentKind::Plan => ": **not approved**".to_owned(),
         None => String::new(),
     };
     let terms = (!document.terms.is_empty())

@@ -8,7 +8,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::is_work_file;
-use super::fields;
 use super::id::ItemId;
 use super::item::Item;
 use crate::error::Result;

@@ -5,26 +5,6 @@ use serde::Serialize;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
 
-/// The key that names the broken or flaky test for which an item was filed.
-pub const FILED_FOR: &str = "filed_for";
-
-/// The keys that only a transition, an approval or a waiver writes.
-pub const GUARDED_KEYS: [&str; 9] = [
-    "id",
-    "status",
-    "closed",
-    "current_node",
-    "current_phase",
-    "node_history",
-    "approvals",
-    "waivers",
-    "evidence",
-];
-
-/// The keys that hold lists, though people also write one value.
-pub const LIST_KEYS: [&str; 6] =
-    ["blocked_by", "blocks", "enables", "related", "memory_refs", "labels"];
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {

@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use serde_json::Map;
 
-use super::fields::LIST_KEYS;
 use super::item::Item;
+use super::key::Key;
 use crate::store::{time, yaml};
 
 /// The keys that are worked out when an item is shown, and the one that is sprag's own business.
@@ -40,7 +40,9 @@ impl Item {
             Some(links) => front.add("cycle_docs", links)?,
             None => front.add("cycle_docs", Map::new())?,
         }
-        LIST_KEYS.into_iter().try_for_each(|key| front.add(key, self.list_json(key)))?;
+        for key in Key::LISTS {
+            front.add(key.name(), self.list_json(key.name()))?;
+        }
         self.doc
             .fields()
             .entries()

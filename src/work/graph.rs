@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::Serialize;
 
-use super::fields::{self, Status};
+use super::fields::Status;
 use super::id::ItemId;
 use super::summary::Links;
 

@@ -131,6 +131,29 @@ impl Item {
         if is_open { self.set_in_visit("exited", time::stamp(now).into()) } else { Ok(()) }
     }
 
+    /// Gives each earlier visit that lacks an end the time at which the next began.
+    pub fn end_earlier_visits(&mut self) -> Result<()> {
+        let mut entries: Vec<Value> = self.nodes(KEY).iter().map(Node::to_json).collect();
+        for (entry, pair) in entries.iter_mut().zip(self.history().windows(2)) {
+            if let (Value::Object(entry), None, Some(next)) =
+                (entry, pair[0].exited, pair[1].entered)
+            {
+                entry.insert("exited".into(), time::stamp(next).into());
+            }
+        }
+        self.doc.set(KEY, entries)
+    }
+
+    /// Marks the visit in force as the one that reopened a complete item.
+    pub fn mark_amendment(&mut self) -> Result<()> {
+        self.set_in_visit("amends", true.into())
+    }
+
+    /// Records the route that the item is on, in the visit in force.
+    pub fn set_route(&mut self, route: &str) -> Result<()> {
+        self.set_in_visit("route", route.into())
+    }
+
     pub fn set_phase(&mut self, phase: &str) -> Result<()> {
         self.set_in_visit("phase", phase.into())?;
         self.mirror_position()
@@ -162,7 +185,7 @@ impl Item {
         Ok(())
     }
 
-    pub fn set_in_visit(&mut self, key: &str, value: Value) -> Result<()> {
+    fn set_in_visit(&mut self, key: &str, value: Value) -> Result<()> {
         let mut entries: Vec<Value> = self.nodes(KEY).iter().map(Node::to_json).collect();
         if let Some(Value::Object(last)) = entries.last_mut() {
             let written = last.keys().find(|name| yaml::same_key(name, key)).cloned();

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::fields::{self, Priority, Status};
+use super::fields::{Priority, Status};
 use super::id::ItemId;
+use super::key::Key;
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::document::Document;
 use crate::store::repo::Repo;
@@ -74,6 +75,34 @@ impl Item {
         &self.doc.path
     }
 
+    /// The trimmed text of a scalar field, unless it is null or blank.
+    pub fn text(&self, key: Key) -> Option<&str> {
+        self.doc.field(key.name())
+    }
+
+    /// A field as it is written, even if it is null.
+    pub fn node_at(&self, key: Key) -> Option<&Node> {
+        self.doc.fields().get(key.name())
+    }
+
+    /// The line of a key, or 1 if it is absent.
+    pub fn line_of(&self, key: Key) -> usize {
+        self.doc.line_of_key(key.name())
+    }
+
+    pub fn set(&mut self, key: Key, value: impl Into<Value>) -> Result<()> {
+        self.doc.set(key.name(), value)
+    }
+
+    /// Takes the key out of the file.
+    pub fn unset(&mut self, key: Key) -> Result<()> {
+        self.doc.set_at(&[key.name()], None)
+    }
+
+    pub fn set_status(&mut self, status: Status) -> Result<()> {
+        self.set(Key::Status, status.name())
+    }
+
     pub fn title(&self) -> &str {
         self.doc.field("title").unwrap_or(&self.id)
     }
@@ -106,6 +135,12 @@ impl Item {
         self.doc.field("category").or_else(|| self.doc.field("type")).map(str::to_lowercase)
     }
 
+    /// Writes it under the key that the file has for it.
+    pub fn set_category(&mut self, category: &str) -> Result<()> {
+        let uses_type = self.node_at(Key::Category).is_none() && self.node_at(Key::Type).is_some();
+        self.set(if uses_type { Key::Type } else { Key::Category }, category)
+    }
+
     pub fn parent(&self) -> Option<ItemId> {
         let written = self.nodes("parent").first()?.text()?.trim();
         (!written.is_empty()).then(|| ItemId::new(written))
@@ -113,7 +148,7 @@ impl Item {
 
     /// The items that its own file says it waits for.
     pub fn blocked_by(&self) -> Vec<ItemId> {
-        self.ids("blocked_by")
+        self.ids(Key::BlockedBy)
     }
 
     pub fn spawned_by(&self) -> Option<ItemId> {
@@ -121,7 +156,7 @@ impl Item {
     }
 
     /// A list field that names other items.
-    pub fn ids(&self, key: &str) -> Vec<ItemId> {
+    pub fn ids(&self, key: Key) -> Vec<ItemId> {
         self.list(key).into_iter().map(ItemId::new).collect()
     }
 
@@ -130,7 +165,11 @@ impl Item {
     }
 
     /// The texts of a list field. One scalar is a list too, and may part its values with commas.
-    pub fn list(&self, key: &str) -> Vec<String> {
+    pub fn list(&self, key: Key) -> Vec<String> {
+        self.list_named(key.name())
+    }
+
+    fn list_named(&self, key: &str) -> Vec<String> {
         let values: Vec<&str> = match self.doc.field(key) {
             Some(scalar) => scalar.split(',').collect(),
             None => self.nodes(key).iter().filter_map(Node::text).collect(),
@@ -145,14 +184,18 @@ impl Item {
 
     pub(super) fn list_json(&self, key: &str) -> Vec<Value> {
         match self.doc.field(key) {
-            Some(_) => self.list(key).iter().map(|value| yaml::typed(value)).collect(),
+            Some(_) => self.list_named(key).iter().map(|value| yaml::typed(value)).collect(),
             None => self.nodes(key).iter().map(Node::to_json).collect(),
         }
     }
 
     /// Adds a value to a list field unless it is there in any letter case; says whether it did.
-    pub fn add_to(&mut self, key: &str, value: &str) -> Result<bool> {
-        if self.list(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
+    pub fn add_to(&mut self, key: Key, value: &str) -> Result<bool> {
+        self.add_to_named(key.name(), value)
+    }
+
+    pub(super) fn add_to_named(&mut self, key: &str, value: &str) -> Result<bool> {
+        if self.list_named(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
             return Ok(false);
         }
         let number =
@@ -167,7 +210,11 @@ impl Item {
     }
 
     /// Takes a value out of a list field; says whether it was there.
-    pub fn remove_from(&mut self, key: &str, value: &str) -> Result<bool> {
+    pub fn remove_from(&mut self, key: Key, value: &str) -> Result<bool> {
+        self.remove_from_named(key.name(), value)
+    }
+
+    pub(super) fn remove_from_named(&mut self, key: &str, value: &str) -> Result<bool> {
         let mut values = self.list_json(key);
         let before = values.len();
         let is_it = |known: &Value| {
@@ -200,7 +247,7 @@ impl Item {
 
     /// Faults that leave the item usable.
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems = Vec::new();
+        let mut problems = [self.journal_problems(), self.record_problems()].concat();
         let mut check = |key: &str, is_good: &dyn Fn(&str) -> bool, complaint: &str| {
             if let Some(value) = self.doc.field(key).filter(|value| !is_good(value)) {
                 let message =
@@ -240,9 +287,7 @@ impl Item {
     /// Writes the item if it changed, renewing `last_updated` where the file has one.
     pub fn save(&mut self, transaction: &mut Transaction, now: Timestamp) -> Result<()> {
         if self.is_modified() {
-            if self.doc.fields().get("last_updated").is_some() {
-                self.doc.set("last_updated", time::stamp(now))?;
-            }
+            self.doc.renew_stamp(now)?;
             self.doc.save(transaction, &self.saved)?;
             self.saved = self.doc.text().to_owned();
             self.seal(transaction);

@@ -2,11 +2,12 @@
 //! that the monitor reasons about. Entries are only added; a later one settles an earlier one.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fields;
 use super::item::Item;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Problem, Result};
+use crate::store::{text, yaml};
 
 const KEY: &str = "journal";
 
@@ -47,14 +48,18 @@ impl EntryKind {
         }
     }
 
+    fn parse(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()))
+    }
+
     pub fn from_argument(text: &str) -> Result<Self> {
-        let kind = Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
-        kind.ok_or_else(|| fields::unknown("kind of note", text, &Self::ALL.map(Self::name)))
+        Self::parse(text)
+            .ok_or_else(|| fields::unknown("kind of note", text, &Self::ALL.map(Self::name)))
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "Value")]
 pub struct Entry {
     /// The kind's initial and a number, such as `U-1`.
     pub id: String,
@@ -83,9 +88,88 @@ impl Entry {
     }
 }
 
+/// People edit entries by hand, so every entry reads as something and keeps its ID.
+/// [`Item::journal_problems`] reports what had to be guessed.
+impl From<Value> for Entry {
+    fn from(written: Value) -> Self {
+        if !written.is_object() {
+            return Self { text: text_of(&written).unwrap_or_default(), ..Self::default() };
+        }
+        let text = |key: &str| text_of(field(&written, key));
+        let flag = |key: &str| flag_of(field(&written, key)).unwrap_or(false);
+        Self {
+            id: text("id").unwrap_or_default(),
+            kind: text("kind").and_then(|kind| EntryKind::parse(&kind)).unwrap_or_default(),
+            text: text("text").unwrap_or_default(),
+            by: text("by").unwrap_or_default(),
+            at: text("at").unwrap_or_default(),
+            blocking: flag("blocking"),
+            soft: flag("soft"),
+            resolves: text("resolves"),
+            invalidates: text("invalidates"),
+            conflicts: text("conflicts"),
+        }
+    }
+}
+
+fn field<'a>(entry: &'a Value, key: &str) -> &'a Value {
+    let mut fields = entry.as_object().into_iter().flatten();
+    fields.find(|(name, _)| yaml::same_key(name, key)).map_or(&Value::Null, |(_, value)| value)
+}
+
+fn text_of(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+/// `None` for a value that is neither a yes nor a no.
+fn flag_of(value: &Value) -> Option<bool> {
+    match text_of(value).unwrap_or_default().to_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" | "" => Some(false),
+        _ => None,
+    }
+}
+
 impl Item {
     pub fn journal(&self) -> Vec<Entry> {
-        self.records(KEY)
+        self.nodes(KEY).iter().map(|entry| Entry::from(entry.to_json())).collect()
+    }
+
+    /// The values in entries that sprag does not know.
+    pub(super) fn journal_problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for node in self.nodes(KEY) {
+            let written = node.to_json();
+            let mut complain = |key: &str, complaint: &str| {
+                let value = text::clip(&text_of(field(&written, key)).unwrap_or_default(), 60);
+                let line = self.doc.line_of(node.get(key).unwrap_or(node));
+                problems.push(Problem::new(
+                    "bad-value",
+                    self.path(),
+                    line,
+                    format!("`{key}: {value}` {complaint}"),
+                ));
+            };
+            if text_of(field(&written, "kind"))
+                .is_some_and(|kind| EntryKind::parse(&kind).is_none())
+            {
+                let kinds = EntryKind::ALL.map(EntryKind::name).join(", ");
+                complain(
+                    "kind",
+                    &format!("is no kind of note and reads as progress; write one of {kinds}"),
+                );
+            }
+            for key in ["blocking", "soft"] {
+                if flag_of(field(&written, key)).is_none() {
+                    complain(key, "reads as false; write true or false");
+                }
+            }
+        }
+        problems
     }
 
     /// Gives the entry its ID and adds it. The entries that it refers to must exist.
@@ -111,7 +195,7 @@ impl Item {
         let prefix = format!("{}-", entry.kind.name()[..1].to_uppercase());
         let last = journal
             .iter()
-            .filter_map(|known| known.id.strip_prefix(&prefix)?.parse::<u32>().ok())
+            .filter_map(|known| known.id.to_uppercase().strip_prefix(&prefix)?.parse::<u32>().ok())
             .max();
         entry.id = format!("{prefix}{}", u64::from(last.unwrap_or(0)) + 1);
         self.push(KEY, json!(entry))?;

@@ -1,6 +1,9 @@
 //! The special states that an item can be in: a spike, parked, or reopened as an amendment.
 
+use super::fields::Status;
 use super::item::Item;
+use super::key::Key;
+use crate::error::Result;
 use crate::store::yaml::Node;
 
 /// The front matter under `parked`.
@@ -20,6 +23,17 @@ impl Item {
         let parked = self.doc.fields().get("parked").filter(|_| self.is_open())?;
         let text = |key: &str| parked.get(key).and_then(Node::text).map(str::to_owned);
         Some(Parking { question: text("question")?, diff: text("diff") })
+    }
+
+    /// `question` is the ID of its note, and `diff` the path of its saved changes.
+    pub fn park(&mut self, question: &str, diff: Option<&str>) -> Result<()> {
+        self.set(Key::Parked, serde_json::json!({"question": question, "diff": diff}))?;
+        self.set_status(Status::Deferred)
+    }
+
+    pub fn unpark(&mut self) -> Result<()> {
+        self.unset(Key::Parked)?;
+        self.set_status(Status::Active)
     }
 
     /// Whether the item was complete once and has been reopened since.

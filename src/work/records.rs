@@ -2,11 +2,13 @@
 //! that it travels with the branch and a reviewer sees it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::documents::DocumentKind;
 use super::item::Item;
 use crate::error::{Problem, Result};
 use crate::store::tree::{Blob, Change, Changes};
@@ -17,8 +19,8 @@ const EVIDENCE_VERSION: u32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
-    /// A `cycle_docs` key, or `changes` where a limit on changed files was lifted.
-    pub document: String,
+    #[serde(rename = "document")]
+    pub subject: Approvable,
     /// The document's hash when it was approved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
@@ -30,6 +32,54 @@ pub struct Approval {
     /// Given under a grant; a person has yet to ratify it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional: bool,
+}
+
+/// What an approval is of.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Approvable {
+    Document(DocumentKind),
+    /// More changed files than the route allows.
+    Changes,
+    /// The check that a plan leaves to a person.
+    Confirmation,
+}
+
+impl Approvable {
+    pub const PLAN: Self = Self::Document(DocumentKind::Plan);
+
+    pub fn document(&self) -> Option<&DocumentKind> {
+        match self {
+            Self::Document(kind) => Some(kind),
+            Self::Changes | Self::Confirmation => None,
+        }
+    }
+}
+
+impl From<String> for Approvable {
+    fn from(name: String) -> Self {
+        match name.as_str() {
+            "changes" => Self::Changes,
+            "confirmation" => Self::Confirmation,
+            kind => Self::Document(DocumentKind::parse(kind)),
+        }
+    }
+}
+
+impl From<Approvable> for String {
+    fn from(subject: Approvable) -> Self {
+        subject.to_string()
+    }
+}
+
+impl fmt::Display for Approvable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Document(kind) => kind.fmt(f),
+            Self::Changes => f.write_str("changes"),
+            Self::Confirmation => f.write_str("confirmation"),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -114,16 +164,16 @@ impl Item {
         self.records("approvals")
     }
 
-    /// The latest approval of a document, whether or not it still holds.
-    pub fn approval(&self, document: &str) -> Option<Approval> {
-        self.approvals().into_iter().rfind(|approval| approval.document == document)
+    /// The latest approval of this, whether or not it still holds.
+    pub fn approval(&self, subject: &Approvable) -> Option<Approval> {
+        self.approvals().into_iter().rfind(|approval| approval.subject == *subject)
     }
 
     /// The approvals that an agent gave under a grant and no person has ratified.
     pub fn provisional_approvals(&self) -> Vec<Approval> {
         let mut latest = self.approvals();
         latest.retain(|approval| {
-            approval.provisional && self.approval(&approval.document).as_ref() == Some(approval)
+            approval.provisional && self.approval(&approval.subject).as_ref() == Some(approval)
         });
         latest
     }
@@ -171,6 +221,22 @@ impl Item {
 
     pub(super) fn records<T: DeserializeOwned>(&self, key: &str) -> Vec<T> {
         self.nodes(key).iter().filter_map(read).collect()
+    }
+
+    /// The approvals and waivers that cannot be read, and so count for nothing.
+    pub(super) fn record_problems(&self) -> Vec<Problem> {
+        let approvals =
+            self.nodes("approvals").iter().filter(|node| read::<Approval>(node).is_none());
+        let waivers = self.nodes("waivers").iter().filter(|node| read::<Waiver>(node).is_none());
+        let problem = |what: &str, node: &Node| {
+            let message =
+                format!("this {what} cannot be read and does not count; restore it from git");
+            Problem::new("bad-value", self.path(), self.doc.line_of(node), message)
+        };
+        approvals
+            .map(|node| problem("approval", node))
+            .chain(waivers.map(|node| problem("waiver", node)))
+            .collect()
     }
 
     /// Evidence that sprag wrote and can no longer read must not pass for no evidence.

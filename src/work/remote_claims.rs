@@ -7,7 +7,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::fields;
 use super::id::ItemId;
 use crate::error::{Code, Error, Result};
 use crate::store::remote::Remote;

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::item::Item;
+use super::key::Key;
+use super::protection::{self, HandEdit};
 use crate::store::repo::Repo;
 use crate::store::transaction::Transaction;
 use crate::store::{state, text, yaml};
 
-/// The keys that only sprag's commands write.
-pub const RECORD_KEYS: [&str; 4] = ["node_history", "approvals", "waivers", "evidence"];
 /// Enough to know an earlier state that a stash or a branch brings back.
 const MAX_SEALS: usize = 64;
 
@@ -24,13 +24,15 @@ pub struct Seals {
 
 impl Item {
     /// A field's value, where an empty one is the same as none.
-    pub fn value_of(&self, key: &str) -> Value {
-        let value = self.doc.fields().get(key).map_or(Value::Null, yaml::Node::to_json);
+    pub fn value_of(&self, key: Key) -> Value {
+        let value = self.node_at(key).map_or(Value::Null, yaml::Node::to_json);
         if value == json!([]) || value == json!({}) { Value::Null } else { value }
     }
 
     pub fn records_digest(&self) -> String {
-        let mut records = json!([self.is_open(), RECORD_KEYS.map(|key| self.value_of(key))]);
+        let sealed: Vec<Value> =
+            protection::keys_where(HandEdit::Sealed).map(|key| self.value_of(key)).collect();
+        let mut records = json!([self.is_open(), sealed]);
         records.sort_all_objects();
         text::digest(records.to_string())
     }

@@ -1,8 +1,9 @@
 //! What the catalogue keeps of one work file, readable or not.
 
-use super::fields::{self, Priority, Status};
+use super::fields::{Priority, Status};
 use super::id::ItemId;
 use super::item::Item;
+use super::key::Key;
 use crate::error::Problem;
 use crate::store::text::without_bom;
 
@@ -55,7 +56,7 @@ impl Links {
             status: item.status(),
             parent: item.parent(),
             blocked_by: item.blocked_by(),
-            blocks: item.ids("blocks"),
+            blocks: item.ids(Key::Blocks),
         }
     }
 
@@ -120,7 +121,7 @@ impl Summary {
             is_hand_moved: item.hand_edited_node().is_some(),
             owner: text("owner"),
             milestone: text("milestone"),
-            labels: item.list("labels"),
+            labels: item.list(Key::Labels),
             created_at: item.created_at().map(|at| at.as_millisecond()),
             finished_at: item.finished_at().map(|at| at.as_millisecond()),
             has_journal: !item.nodes("journal").is_empty(),
@@ -133,7 +134,7 @@ impl Summary {
             filed_for: item
                 .doc
                 .fields()
-                .get(fields::FILED_FOR)
+                .get(Key::FiledFor.name())
                 .and_then(|test| test.text())
                 .map(str::to_owned),
             json: item.front_json().ok(),

@@ -55,7 +55,9 @@ fn one_close_does_from_the_last_working_phase() {
     env.sprag(&["check"]).expect(0).says("holds; run `sprag close W-1 --done");
     env.ok(&["note", "W-1", "Should it shout?", "--kind", "question"]);
     assert_eq!(env.refused(&["close", "--done"]), ["memory-stored"]);
-    env.sprag(&["close", "--learned", "Keep the default."]).expect(0).says("Q-1 is not answered");
+    env.sprag(&["close", "--done", "--learned", "Keep the default."])
+        .expect(0)
+        .says("Q-1 is not answered");
     assert_eq!(env.read(&env.work_file("W-1")).matches("[ ]").count(), 1);
 }
 

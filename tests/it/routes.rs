@@ -240,7 +240,7 @@ fn a_bindings_file_runs_as_written() {
     env.write("checks/E2-1.sh", "false\n");
     assert_eq!(env.refused(&["close", "--learned", "It runs."]).len(), 1);
     env.write("checks/E2-1.sh", "true\n");
-    env.agent().ok(&["close"]);
+    env.agent().ok(&["close", "--learned", "It runs."]);
 }
 
 #[test]

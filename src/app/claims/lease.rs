@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::work::claims::{CLAIM_VERSION, Claim};
 use crate::work::elsewhere;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::remote_claims::Standing;
 
 /// Stores what `revise` makes of this worktree's claims. The lock is taken only if it changes any.
@@ -72,8 +73,8 @@ pub fn claim(edit: &mut Edit<'_>, item: &mut Item, takes: bool) -> Result<()> {
             renewed: now,
         },
     };
-    if item.doc.field("owner") != Some(&claim.holder) {
-        item.doc.set("owner", claim.holder.as_str())?;
+    if item.text(Key::Owner) != Some(&claim.holder) {
+        item.set(Key::Owner, claim.holder.as_str())?;
     }
     if !project.claims().stored.put(edit, &claim)? {
         project.warn("other worktrees cannot see this claim, since their shared folder is read-only here; start items through MCP");

@@ -8,7 +8,6 @@ use crate::store::lock::Lock;
 use crate::store::remote::Remote;
 use crate::store::{branches, time};
 use crate::work::catalog::Selection;
-use crate::work::fields;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::remote_claims::{

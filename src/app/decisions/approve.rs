@@ -6,7 +6,7 @@ use crate::app::claims;
 use crate::app::gates::{self, GateFacts};
 use crate::app::items::{self, ItemView};
 use crate::app::project::{Edit, Project};
-use crate::cycle::approval::{self, Approvable, CHANGES, CONFIRMATION, Standing};
+use crate::cycle::approval::{self, Standing, WantedApproval};
 use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED};
 use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::plan::PlanTerms;
@@ -14,8 +14,9 @@ use crate::cycle::position::Position;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::{state, text, time};
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
-use crate::work::records::Approval;
+use crate::work::records::{Approvable, Approval};
 
 #[derive(Debug, Serialize)]
 pub struct Approved {
@@ -38,10 +39,11 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
     let mut wanted = approvables(project, &item, position);
     let is_anything_due = !wanted.is_empty();
     wanted.retain(|due| {
-        GateFacts::of(project).caller_may_approve(&due.kind)
-            || (item.is_open() && GateFacts::of(project).caller_is_granted(&due.kind))
+        GateFacts::of(project).caller_may_approve(&due.subject)
+            || (item.is_open() && GateFacts::of(project).caller_is_granted(&due.subject))
     });
-    if wanted.is_empty() && (is_anything_due || !GateFacts::of(project).caller_may_approve("plan"))
+    if wanted.is_empty()
+        && (is_anything_due || !GateFacts::of(project).caller_may_approve(&Approvable::PLAN))
     {
         project.require_person("approve", &format!("sprag approve {}", item.id))?;
     }
@@ -73,60 +75,75 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
     Ok(Approved { item: items::view_of(project, &item)?, approved })
 }
 
+/// Records one approval, and says in words what it was of.
 fn approve_one(
     edit: &mut Edit<'_>,
     item: &mut Item,
     position: Position<'_>,
-    Approvable { kind, sets }: &Approvable,
+    wanted: &WantedApproval,
 ) -> Result<String> {
     let project = edit.project;
-    let (mut hash, mut description) = (None, "more changed files than its route allows".to_owned());
-    if kind == CONFIRMATION {
-        let look = gates::inspect(project, item, position, Commands::AtHand)?;
-        (hash, description) = (
-            Some(look.work_hash()?),
-            format!("the check: {}", look.plan().confirm.as_deref().unwrap_or_default()),
-        );
-    } else if kind != CHANGES {
-        let path = project.workspace.documents(position.route, item).find(kind);
-        let mut document =
-            path.map(|path| Document::load(&project.repo, &path))
-                .transpose()?
-                .flatten()
-                .ok_or_else(|| {
-                    Error::refused(Code::GateUnmet, format!("{} has no {kind} document", item.id))
-                        .hint(format!(
-                            "run `sprag enter {} {}` to scaffold it",
-                            item.id,
-                            position.node().name
-                        ))
-                })?;
-        if item.is_open() {
-            items::set_document_status(edit, &document.path, sets)?;
-            document = Document::load(&project.repo, &document.path)?.unwrap_or(document);
+    let (hash, description) = match &wanted.subject {
+        Approvable::Changes => (None, "more changed files than its route allows".to_owned()),
+        Approvable::Confirmation => {
+            let look = gates::inspect(project, item, position, Commands::AtHand)?;
+            let check = look.plan().confirm.as_deref().unwrap_or_default();
+            (Some(look.work_hash()?), format!("the check: {check}"))
         }
-        let digest = approval::hash(&document);
-        // Only a convenience for the next review, which shows what changed since.
-        let _ = state::write(&project.repo.shared_dir(), &copy_name(&digest), &document.text());
-        hash = Some(digest);
-        let terms = PlanTerms::read(&document).describe();
-        description = if terms.is_empty() {
-            document.path
-        } else {
-            format!("{} ({})", document.path, terms.join("; "))
-        };
-    }
+        Approvable::Document(kind) => {
+            let document = mark_approved(edit, item, position, kind, &wanted.sets)?;
+            let hash = approval::hash(&document);
+            // Only a convenience for the next review, which shows what changed since.
+            let _ = state::write(&project.repo.shared_dir(), &copy_name(&hash), &document.text());
+            let terms = PlanTerms::read(&document).describe();
+            let description = if terms.is_empty() {
+                document.path
+            } else {
+                format!("{} ({})", document.path, terms.join("; "))
+            };
+            (Some(hash), description)
+        }
+    };
     let agent = project.caller.is_agent();
-    let provisional = !GateFacts::of(project).caller_may_approve(kind);
-    if !item.approval(kind).is_some_and(|known| known.hash == hash && (agent || !known.agent)) {
-        let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
-        item.add_approval(&Approval { document: kind.clone(), hash, by, at, agent, provisional })?;
+    // A person's approval is worth recording after an agent's of the same text.
+    let is_recorded = item
+        .approval(&wanted.subject)
+        .is_some_and(|known| known.hash == hash && (agent || !known.agent));
+    if !is_recorded {
+        item.add_approval(&Approval {
+            subject: wanted.subject.clone(),
+            hash,
+            by: project.actor().to_owned(),
+            at: time::stamp(project.now()),
+            agent,
+            provisional: !GateFacts::of(project).caller_may_approve(&wanted.subject),
+        })?;
     }
     Ok(description)
 }
 
+/// Gives an open item's document its approved `status`, and returns it as it then is.
+fn mark_approved(
+    edit: &mut Edit<'_>,
+    item: &Item,
+    position: Position<'_>,
+    kind: &DocumentKind,
+    status: &str,
+) -> Result<Document> {
+    let project = edit.project;
+    let missing = || {
+        Error::refused(Code::GateUnmet, format!("{} has no {kind} document", item.id))
+            .hint(format!("run `sprag enter {} {}` to scaffold it", item.id, position.node().name))
+    };
+    let path = project.workspace.documents(position.route, item).find(kind).ok_or_else(missing)?;
+    if item.is_open() {
+        items::set_document_status(edit, &path, status)?;
+    }
+    Document::load(&project.repo, &path)?.ok_or_else(missing)
+}
+
 /// A document as it was last approved, if it has changed since and this machine saw it then.
-pub fn approved_text(project: &Project, item: &Item, kind: &str) -> Option<String> {
+pub fn approved_text(project: &Project, item: &Item, kind: &DocumentKind) -> Option<String> {
     let path = project.workspace.documents(project.position(item).ok()?.route, item).find(kind)?;
     match approval::standing(item, kind, &Document::load(&project.repo, &path).ok()??) {
         Standing::Outdated(approval) => {
@@ -137,18 +154,19 @@ pub fn approved_text(project: &Project, item: &Item, kind: &str) -> Option<Strin
 }
 
 /// What `approve` would act on.
-pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Vec<Approvable> {
+pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Vec<WantedApproval> {
     let documents = project.workspace.documents(position.route, item);
-    let has_lapsed = |wanted: &Approvable| {
-        let document = documents
-            .find(&wanted.kind)
-            .and_then(|path| Document::load(&project.repo, &path).ok()?);
-        match document {
-            Some(document) => {
-                !matches!(approval::standing(item, &wanted.kind, &document), Standing::Holds(approval) if !approval.provisional)
-            }
-            None => wanted.kind == CHANGES && item.approval(CHANGES).is_none(),
+    let has_lapsed = |wanted: &WantedApproval| match &wanted.subject {
+        Approvable::Document(kind) => {
+            let document =
+                documents.find(kind).and_then(|path| Document::load(&project.repo, &path).ok()?);
+            document.is_some_and(|document| match approval::standing(item, kind, &document) {
+                Standing::Holds(approval) => approval.provisional,
+                Standing::Missing | Standing::Outdated(_) => true,
+            })
         }
+        Approvable::Changes => item.approval(&Approvable::Changes).is_none(),
+        Approvable::Confirmation => false,
     };
     let own = position
         .node()
@@ -158,14 +176,14 @@ pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Ve
         .standing(&item.history())
         .into_iter()
         .filter_map(|(node, criterion)| criterion.check.approvable(node));
-    let mut wanted: Vec<Approvable> = own.chain(standing.filter(has_lapsed)).collect();
+    let mut wanted: Vec<WantedApproval> = own.chain(standing.filter(has_lapsed)).collect();
     wanted.dedup();
     let is_unconfirmed = || {
         gates::gate_at_hand(project, item, position)
             .is_ok_and(|gate| gate.unmet().any(|verdict| verdict.name == CONFIRMED))
     };
     if PlanTerms::of(&documents).confirm.is_some() && is_unconfirmed() {
-        wanted.push(Approvable { kind: CONFIRMATION.to_owned(), sets: String::new() });
+        wanted.push(WantedApproval { subject: Approvable::Confirmation, sets: String::new() });
     }
     wanted
 }

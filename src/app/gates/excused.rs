@@ -6,8 +6,8 @@ use crate::cycle::gate::{Excuse, Gate};
 use crate::error::Result;
 use crate::store::text;
 use crate::work::catalog::Selection;
-use crate::work::fields::FILED_FOR;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// Files each already broken or flaky test as an item, unless one is open for it.
 pub fn file_excused(edit: &mut Edit<'_>, item: &Item, gate: &Gate) {
@@ -49,7 +49,7 @@ pub fn file_excused(edit: &mut Edit<'_>, item: &Item, gate: &Gate) {
                     "The gate of {} ran `{}`, and this test {story}.",
                     item.id, excused.command
                 )),
-                extra: [(FILED_FOR.to_owned(), excused.test.as_str().into())].into_iter().collect(),
+                extra: vec![(Key::FiledFor, excused.test.as_str().into())],
                 ..NewItem::default()
             };
             let filed = items::create_in(edit, &request)?;

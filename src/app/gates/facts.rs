@@ -17,6 +17,7 @@ use crate::work::catalog::Catalog;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::records::Approvable;
 
 pub struct GateFacts<'p> {
     project: &'p Project,
@@ -60,14 +61,14 @@ impl Facts for GateFacts<'_> {
             .any(|(_, other)| other.id != item.id && codes(other)))
     }
 
-    fn caller_may_approve(&self, kind: &str) -> bool {
+    fn caller_may_approve(&self, subject: &Approvable) -> bool {
         !self.project.caller.is_agent()
             || (self.project.config.approval == Approver::Agent
-                && kind != crate::cycle::approval::CONFIRMATION)
+                && *subject != Approvable::Confirmation)
     }
 
-    fn caller_is_granted(&self, kind: &str) -> bool {
-        kind == "plan" && is_granted(self.project)
+    fn caller_is_granted(&self, subject: &Approvable) -> bool {
+        *subject == Approvable::PLAN && is_granted(self.project)
     }
 
     fn look_again(&self, meanwhile: &dyn Fn()) {

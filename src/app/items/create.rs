@@ -1,7 +1,6 @@
 //! `new` and `spawn`.
 
 use indexmap::IndexSet;
-use serde_json::json;
 
 use super::documents::investigation_of;
 use super::ids::new_id;
@@ -15,7 +14,9 @@ use crate::store::time;
 use crate::work::fields::{self, Priority, Status};
 use crate::work::history::Visit;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::layout;
+use crate::work::new_item::NewFront;
 
 #[derive(Debug, Default)]
 pub struct NewItem {
@@ -34,7 +35,7 @@ pub struct NewItem {
     /// Whether that item must wait for this one.
     pub blocks_spawner: bool,
     /// More front matter.
-    pub extra: serde_json::Map<String, serde_json::Value>,
+    pub extra: Vec<(Key, serde_json::Value)>,
 }
 
 pub fn create(project: &Project, request: &NewItem) -> Result<Item> {
@@ -51,7 +52,7 @@ pub fn create_in(edit: &mut Edit<'_>, request: &NewItem) -> Result<Item> {
     let mut item = draft_item(edit, request, spawner.as_ref())?;
     if let Some(spawner) = spawner.as_mut().filter(|_| request.blocks_spawner) {
         spawner.require_open()?;
-        spawner.add_to("blocked_by", &item.id)?;
+        spawner.add_to(Key::BlockedBy, &item.id)?;
     }
     refuse_cycle_through_new(project, &item, spawner.as_ref().filter(|_| request.blocks_spawner))?;
     if !edit.create(item.path(), item.doc.text())? {
@@ -91,18 +92,22 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         ..Visit::default()
     };
     let investigated = spawner.filter(|spawner| investigation_of(project, spawner).is_some());
-    let mut front = json!({
-        "template": "work_item", "id": id, "title": title, "status": "active",
-        "owner": null, "created": time::date(now), "closed": null,
-        "milestone": request.milestone, "priority": priority.name(), "effort": effort, "category": category,
-        "labels": request.labels, "parent": parent,
-        "spawned_by": spawner.map(|item| &item.id), "spawned_by_investigation": investigated.map(|item| &item.id),
-        "blocked_by": blocked_by, "blocks": [], "enables": [], "related": [],
-        "current_node": first.name, "current_phase": visit.phase, "node_history": [visit.to_json()],
-        "cycle_docs": {}, "memory_refs": [],
-        "documents": {"investigations": [], "adrs": [], "plans": [], "checkpoints": []},
-    });
-    request.extra.iter().for_each(|(key, value)| front[key] = value.clone());
+    let front = NewFront {
+        id: &id,
+        title,
+        created: now,
+        category: &category,
+        priority,
+        effort: &effort,
+        milestone: request.milestone.as_deref(),
+        labels: &request.labels,
+        parent,
+        spawned_by: spawner.map(|item| &item.id),
+        spawned_by_investigation: investigated.map(|item| &item.id),
+        blocked_by: blocked_by.into_iter().collect(),
+        first_visit: visit,
+        extra: &request.extra,
+    };
 
     let holes = Holes {
         id: &id,
@@ -119,7 +124,7 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
     }
     let document = Document::compose(
         &layout::new_path(&project.config, &id, title, Status::Active),
-        &front,
+        &front.to_json(),
         &body,
     );
     let item = document.and_then(Item::from_document).map_err(|problem| {

@@ -5,7 +5,7 @@ use crate::cycle::position::{self, Position};
 use crate::cycle::scaffold::Scaffolder;
 use crate::error::Result;
 use crate::store::document::Document;
-use crate::store::time;
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
@@ -14,7 +14,10 @@ pub fn scaffolder<'a>(project: &'a Project, position: Position<'a>) -> Scaffolde
 }
 
 pub fn investigation_of(project: &Project, item: &Item) -> Option<String> {
-    project.workspace.documents(project.position(item).ok()?.route, item).linked("investigation")
+    project
+        .workspace
+        .documents(project.position(item).ok()?.route, item)
+        .linked(&DocumentKind::Investigation)
 }
 
 /// Gives the plan and the investigation of an item that has ended the status that says so.
@@ -23,9 +26,12 @@ pub fn end_documents(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
     let status = if item.status() == Status::Complete { "complete" } else { "abandoned" };
     let documents =
         project.workspace.documents(position::route_of(project.workflow()?, item), item);
-    for path in ["plan", "investigation"].into_iter().filter_map(|kind| documents.find(kind)) {
+    for path in [DocumentKind::Plan, DocumentKind::Investigation]
+        .iter()
+        .filter_map(|kind| documents.find(kind))
+    {
         if Document::load(&project.repo, &path)?
-            .is_some_and(|found| found.field("status") != Some("complete"))
+            .is_some_and(|found| found.status() != Some("complete"))
         {
             set_document_status(edit, &path, status)?;
         }
@@ -42,9 +48,9 @@ pub fn set_document_status(edit: &mut Edit<'_>, path: &str, status: &str) -> Res
         return Ok(());
     };
     let original = document.text().to_owned();
-    document.set("status", status)?;
-    if document.text() != original && document.fields().get("last_updated").is_some() {
-        document.set("last_updated", time::stamp(project.now()))?;
+    document.set_status(status)?;
+    if document.text() != original {
+        document.renew_stamp(project.now())?;
     }
     document.save(edit, &original)
 }

@@ -14,6 +14,7 @@ use crate::work::fields::{self, Priority, Status};
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::summary::Summary;
 
 #[derive(Debug, Default)]
@@ -145,7 +146,7 @@ impl Words {
             let item = Item::parse(&item.path, text).ok()?;
             let mut prose: Vec<String> =
                 item.journal().into_iter().map(|entry| entry.text).collect();
-            prose.extend(item.doc.field("resolution").map(str::to_owned));
+            prose.extend(item.text(Key::Resolution).map(str::to_owned));
             prose.push(item.doc.body().to_owned());
             Some(has_all(&prose.join("\n")))
         };

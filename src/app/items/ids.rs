@@ -4,7 +4,6 @@ use crate::app::project::Edit;
 use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::{state, text};
-use crate::work::fields;
 use crate::work::id::ItemId;
 
 pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<ItemId> {

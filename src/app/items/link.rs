@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edge {
@@ -18,12 +19,12 @@ pub enum Edge {
 }
 
 impl Edge {
-    fn key(self) -> &'static str {
+    fn key(self) -> Key {
         match self {
-            Self::BlockedBy => "blocked_by",
-            Self::Parent => "parent",
-            Self::Related => "related",
-            Self::Enables => "enables",
+            Self::BlockedBy => Key::BlockedBy,
+            Self::Parent => Key::Parent,
+            Self::Related => Key::Related,
+            Self::Enables => Key::Enables,
         }
     }
 }
@@ -76,7 +77,7 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
             item.add_to(edge.key(), &other)?;
         } else if item.parent().as_ref() != Some(&other) {
             guard_inherited_blockers(project, item)?;
-            item.doc.set(edge.key(), other.as_str())?;
+            item.set(edge.key(), other.as_str())?;
         }
         added.push((*edge, other));
     }
@@ -120,7 +121,7 @@ fn unlink(edit: &mut Edit<'_>, item: &mut Item, edges: &[(Edge, String)]) -> Res
         let removed = match edge {
             Edge::Parent if item.parent().as_ref() == Some(&other) => {
                 guard_inherited_blockers(project, item)?;
-                item.doc.set(edge.key(), serde_json::Value::Null).map(|()| true)?
+                item.set(edge.key(), serde_json::Value::Null).map(|()| true)?
             }
             Edge::Parent => false,
             Edge::BlockedBy => {
@@ -128,7 +129,7 @@ fn unlink(edit: &mut Edit<'_>, item: &mut Item, edges: &[(Edge, String)]) -> Res
                 let mut blocker = project.find(&other).ok();
                 let from_blocker = blocker
                     .as_mut()
-                    .map(|blocker| blocker.remove_from("blocks", &item.id))
+                    .map(|blocker| blocker.remove_from(Key::Blocks, &item.id))
                     .transpose()?;
                 others.extend(blocker);
                 item.remove_from(edge.key(), &other)? || from_blocker == Some(true)

@@ -13,9 +13,10 @@ use crate::error::{Problem, Result};
 use crate::store::{branches, parallel};
 use crate::work::catalog::Selection;
 use crate::work::elsewhere;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
+use crate::work::key::Key;
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -147,7 +148,7 @@ fn problems(project: &Project, items: &[ItemView], graph: &Graph) -> Result<Vec<
             );
             problems.extend(ghosts.iter().map(|ghost| {
                 let message = format!("its blocker {ghost} is no item; run `sprag link {} --blocked-by {ghost} --remove`", item.id);
-                Problem::new("ghost-id", item.path(), item.doc.line_of_key("blocked_by"), message)
+                Problem::new("ghost-id", item.path(), item.line_of(Key::BlockedBy), message)
             }));
         }
     }

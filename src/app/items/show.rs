@@ -32,9 +32,7 @@ pub fn show(project: &Project, name: &str) -> Result<Shown> {
                 .iter()
                 .for_each(|problem| project.warn(problem.to_string()));
             let found = project.workspace.documents(position::route_of(workflow, &item), &item);
-            let kinds =
-                item.doc.fields().get("cycle_docs").map_or(&[][..], |links| links.entries());
-            documents = kinds.iter().filter_map(|(kind, _)| found.linked(kind.key())).collect();
+            documents = item.linked_kinds().iter().filter_map(|kind| found.linked(kind)).collect();
         }
         Err(error) => project.warn(error.message),
     }

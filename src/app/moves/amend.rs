@@ -8,9 +8,10 @@ use crate::app::claims::{self, Claiming};
 use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
-use crate::cycle::workflow::Route;
 use crate::error::{Code, Error, Result};
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
+use crate::work::key::Key;
 use crate::work::records::Base;
 
 pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> {
@@ -38,13 +39,13 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
             .hint(format!("to go back, run `sprag enter {} TARGET --reason R`", item.id)));
     }
     // An item that passed no gates has nothing that could stand, and starts its route afresh.
-    let target = if was_gated { amendment_start(route) } else { Position::at(route, 0) };
+    let target = if was_gated { Position::for_amendment(route) } else { Position::at(route, 0) };
     if target.node().edits_code() {
         claims::require_sole_coder(project, &item)?;
     }
-    item.doc.set("status", Status::Active.name())?;
-    item.doc.set("closed", serde_json::Value::Null)?;
-    item.doc.set_at(&["resolution"], None)?;
+    item.set_status(Status::Active)?;
+    item.set(Key::Closed, serde_json::Value::Null)?;
+    item.unset(Key::Resolution)?;
     // What others have committed since is not this item's; its own recorded changes carry over.
     let today = project.workspace.record_base(project.now())?;
     item.update_evidence(|evidence| match was_gated {
@@ -53,12 +54,12 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     })?;
     let created = arrive(&mut edit, &mut item, target, Some(reason.to_owned()))?;
     if was_gated {
-        item.set_in_visit("amends", true.into())?;
+        item.mark_amendment()?;
         claims::claim(&mut edit, &mut item, true)?;
     }
     claims::save(&mut edit, &mut item)?;
     let documents = project.workspace.documents(route, &item);
-    if let Some(plan) = documents.find("plan").filter(|_| was_gated) {
+    if let Some(plan) = documents.find(&DocumentKind::Plan).filter(|_| was_gated) {
         items::set_document_status(&mut edit, &plan, "approved")?;
     }
     claims::refile_all(&mut edit, &project.catalog()?.graph()?.waiters(&item.id))?;
@@ -74,19 +75,4 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         reopened.then = Some(format!("run `sprag close {}`", item.id));
     }
     Ok(reopened)
-}
-
-/// The phase in which code is written, or on a route without one the node before the last.
-fn amendment_start(route: &Route) -> Position<'_> {
-    let coding = route.nodes.iter().enumerate().find_map(|(node_index, node)| {
-        let phase_index =
-            node.phases.iter().position(|phase| phase.edit.iter().any(|word| word == "code"))?;
-        Some(Position { route, node_index, phase_index })
-    });
-    coding.unwrap_or_else(|| {
-        let last = route.nodes.len() - 1;
-        let node_index =
-            (1..last).rev().find(|&index| !route.nodes[index].optional).unwrap_or(last);
-        Position { route, node_index, phase_index: route.nodes[node_index].phases.len() - 1 }
-    })
 }

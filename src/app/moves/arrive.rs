@@ -26,7 +26,7 @@ pub fn ensure_visit_and_base(project: &Project, item: &mut Item, here: Position<
     match item.history().last() {
         None => item.begin_visit(&new_visit(project, here, None), project.now())?,
         Some(visit) if visit.route.as_ref() != Some(&here.route.name) => {
-            item.set_in_visit("route", here.route.name.as_str().into())?
+            item.set_route(&here.route.name)?
         }
         Some(_) => {}
     }

@@ -7,6 +7,7 @@ use crate::app::{claims, gates, items};
 use crate::error::Result;
 use crate::work::fields::Status;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// Archives an item that will not be done.
 pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transition> {
@@ -28,7 +29,7 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
         .and_then(|()| require_droppable(project, &item))
         .map_err(gates::with_gate)?;
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
-    item.doc.set("resolution", reason)?;
+    item.set(Key::Resolution, reason)?;
     let unblocked = Some(end_item(&mut edit, &mut item, Status::Archived)?);
     edit.commit()?;
     describe_move(project, &item, Journey { step, unblocked, ..Journey::default() })

@@ -7,6 +7,7 @@ use crate::store::time;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// Marks the item complete and returns the items that this frees.
 pub fn complete(edit: &mut Edit<'_>, item: &mut Item) -> Result<Vec<ItemId>> {
@@ -39,8 +40,8 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
             Err(error) => project.warn(format!("its changed paths were not recorded: {error}")),
         }
     }
-    item.doc.set("status", status.name())?;
-    item.doc.set("closed", time::date(project.now()))?;
+    item.set_status(status)?;
+    item.set(Key::Closed, time::date(project.now()))?;
     item.end_visit(project.now())?;
     item.mirror_position()?;
     claims::save(edit, item)?;

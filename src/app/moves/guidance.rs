@@ -18,7 +18,8 @@ pub fn guide_for(project: &Project, item: &Item, at: Position<'_>) -> Option<Str
     let was_passed =
         item.history().iter().any(|visit| visit.node == at.node().name && visit.gate.passed);
     let documents = project.workspace.documents(at.route, item);
-    let document = at.node().scaffolds.iter().find_map(|scaffold| documents.linked(scaffold.key()));
+    let document =
+        at.node().scaffolds.iter().find_map(|scaffold| documents.linked(&scaffold.key()));
     match document.filter(|_| was_passed && !at.node().edits_code()) {
         Some(path) => {
             let is_approved = at

@@ -1,7 +1,6 @@
 //! `park`: an item's code is saved as a diff and taken out of the worktree.
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::release::release;
 use crate::app::claims;
@@ -10,7 +9,6 @@ use crate::app::project::{Edit, Project};
 use crate::error::{Code, Error, Result};
 use crate::store::time;
 use crate::store::tree::Changes;
-use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -49,8 +47,7 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
     let diff = (!changes.is_empty()).then(|| free_diff_path(project, &item));
     diff.iter().try_for_each(|path| project.workspace.save_diff(&mut edit, &changes, path))?;
     project.workspace.restore(&mut edit, &changes)?;
-    item.doc.set("parked", json!({"question": asked.id, "diff": diff}))?;
-    item.doc.set("status", Status::Deferred.name())?;
+    item.park(&asked.id, diff.as_deref())?;
     item.update_evidence(|evidence| (evidence.base, evidence.changes) = Default::default())?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
@@ -64,8 +61,7 @@ pub fn unpark(edit: &mut Edit<'_>, item: &mut Item) -> Result<()> {
     let Some(parking) = item.parking() else { return Ok(()) };
     let base = project.workspace.record_base(project.now())?;
     item.update_evidence(|evidence| evidence.base = Some(base))?;
-    item.doc.set_at(&["parked"], None)?;
-    item.doc.set("status", Status::Active.name())?;
+    item.unpark()?;
     let Some(diff) = parking.diff else { return Ok(()) };
     project.repo.contained(&diff)?;
     match project.workspace.apply_diff(edit, &diff) {

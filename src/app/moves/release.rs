@@ -4,6 +4,7 @@ use super::transition::{Journey, Transition, describe_move};
 use crate::app::project::Project;
 use crate::app::{claims, gates};
 use crate::error::Result;
+use crate::work::key::Key;
 use crate::work::remote_claims::Standing;
 
 /// Gives the item up where it stands.
@@ -21,8 +22,8 @@ pub fn release(project: &Project, name: &str) -> Result<Transition> {
         project.warn(format!("{} was not claimed", item.id));
     }
     if item.is_open() {
-        if item.doc.field("owner").is_some() {
-            item.doc.set("owner", serde_json::Value::Null)?;
+        if item.text(Key::Owner).is_some() {
+            item.set(Key::Owner, serde_json::Value::Null)?;
         }
         // With nothing changed yet, whoever resumes it measures from the tree of that day.
         let is_here = project

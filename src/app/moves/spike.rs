@@ -7,7 +7,9 @@ use crate::cycle::position::Position;
 use crate::cycle::scope::FileKind;
 use crate::error::{Code, Error, Result};
 use crate::store::tree::Changes;
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// Lets an investigation edit code, which must be restored before it ends.
 pub fn declare_spike(project: &Project, name: &str) -> Result<SetAside> {
@@ -30,7 +32,7 @@ pub fn declare_spike(project: &Project, name: &str) -> Result<SetAside> {
     if investigates(position) {
         claims::require_sole_coder(project, &item)?;
     }
-    item.doc.set("spike", true)?;
+    item.set(Key::Spike, true)?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     Ok(SetAside { item: items::view_of(project, &item)?, diff: None, restored: Vec::new() })
@@ -48,7 +50,10 @@ pub fn end_spike(project: &Project, name: &str) -> Result<SetAside> {
     let changes = keep_spike_diff(&mut edit, &mut item)?;
     project.workspace.restore(&mut edit, &changes)?;
     edit.commit()?;
-    let diff = project.workspace.documents(project.position(&item)?.route, &item).linked("spike");
+    let diff = project
+        .workspace
+        .documents(project.position(&item)?.route, &item)
+        .linked(&DocumentKind::Spike);
     Ok(SetAside {
         item: items::view_of(project, &item)?,
         diff,
@@ -70,7 +75,7 @@ pub fn keep_spike_diff(edit: &mut Edit<'_>, item: &mut Item) -> Result<Changes> 
     if !changes.is_empty() {
         let path = diff_path(project, "SPIKE", item);
         project.workspace.save_diff(edit, &changes, &path)?;
-        item.doc.set_at(&["cycle_docs", "spike"], Some(path.into()))?;
+        item.set_document_link(&DocumentKind::Spike, &path)?;
         claims::save(edit, item)?;
     }
     Ok(changes)

@@ -23,6 +23,7 @@ use crate::brain::task_summary::NoteRef;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::files::MAX_DOCUMENT_BYTES;
+use crate::work::key::Key;
 
 const ENOUGH_BINDINGS: usize = 3;
 
@@ -120,7 +121,7 @@ pub fn deposit(project: &Project, request: &Deposit) -> Result<Deposited> {
     edit.write(&path, &text)?;
     Notes::of(project).mark_changed();
     if let Some(mut item) = item {
-        item.add_to("memory_refs", &deposited.note.id)?;
+        item.add_to(Key::MemoryRefs, &deposited.note.id)?;
         claims::save(&mut edit, &mut item)?;
     }
     update_index(&mut edit, &mut Notes::of(project).survey()?, None)?;

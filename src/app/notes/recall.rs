@@ -15,6 +15,7 @@ use crate::monitor::ledger::Ledger;
 use crate::store::state;
 use crate::store::text::{clip, digest, prefix};
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// What entering a node may hand over.
 pub const ENTRY_BYTES: usize = 900;
@@ -41,10 +42,11 @@ pub fn recall_for(project: &Project, item: &Item, budget_bytes: usize) -> Result
     let end = second_section.map_or(outline.whole().end, |heading| heading.span.start);
     let opening = outline.visible(outline.whole().start..end);
     let prose: Vec<&str> = opening.lines().filter(|line| !line.starts_with('#')).collect();
-    let text = format!("{}\n{} {}", item.title(), item.list("labels").join(" "), prose.join("\n"));
+    let text =
+        format!("{}\n{} {}", item.title(), item.list(Key::Labels).join(" "), prose.join("\n"));
 
     let cited: Vec<NoteId> =
-        item.list("memory_refs").iter().filter_map(|id| NoteId::parse(id)).collect();
+        item.list(Key::MemoryRefs).iter().filter_map(|id| NoteId::parse(id)).collect();
     let mut hits: Vec<Hit> = Notes::of(project).catalog()?.query(|db| {
         let rows = cited.iter().map(|id| documents::called(db, &id.to_string()));
         let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?.concat();

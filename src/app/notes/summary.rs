@@ -9,8 +9,10 @@ use crate::monitor::ledger::Ledger;
 use crate::store::document::Document;
 use crate::store::text::{self, prefix, some_of};
 use crate::store::{secrets, time};
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 use crate::work::journal::EntryKind;
+use crate::work::key::Key;
 
 /// A summary quotes this much of a document's section, and names the document for the rest.
 const QUOTED_BYTES: usize = 1500;
@@ -20,8 +22,8 @@ const LISTED_PATHS: usize = 20;
 /// The facts of a closed item. They come from its files and its errors alone, so they do not change.
 pub fn task_summary(project: &Project, item: &Item) -> TaskSummary {
     let documents = documents_of(project, item);
-    let quote = |kind: &str, heading: &str| {
-        let (_, document) = documents.iter().find(|(own, _)| own == kind)?;
+    let quote = |kind: DocumentKind, heading: &str| {
+        let (_, document) = documents.iter().find(|(own, _)| *own == kind)?;
         let text = text_of(document, heading);
         let text = secrets::mask(text.trim());
         let rest = if text.len() > QUOTED_BYTES {
@@ -58,28 +60,32 @@ pub fn task_summary(project: &Project, item: &Item) -> TaskSummary {
         title: item.title().to_owned(),
         closed: item.finished_at().map(time::date).unwrap_or_default(),
         outcome,
-        findings: paragraphs(&[quote("investigation", "Findings"), quote("adr", "Decision")]),
-        implementation: paragraphs(&[quote("plan", "Detailed Design"), changed, demo]),
+        findings: paragraphs(&[
+            quote(DocumentKind::Investigation, "Findings"),
+            quote(DocumentKind::Adr, "Decision"),
+        ]),
+        implementation: paragraphs(&[quote(DocumentKind::Plan, "Detailed Design"), changed, demo]),
         reviews: reviews(item),
         learned: text_of(&item.doc, LEARNED_HEADING),
         errors: errors_overcome(project, item),
         progress: progress.collect(),
-        tags: item.list("labels"),
-        cites: item.list("memory_refs"),
+        tags: item.list(Key::Labels),
+        cites: item.list(Key::MemoryRefs),
     }
 }
 
-pub fn documents_of(project: &Project, item: &Item) -> Vec<(String, Document)> {
+pub fn documents_of(project: &Project, item: &Item) -> Vec<(DocumentKind, Document)> {
     let all = project.position(item).map(|at| project.workspace.documents(at.route, item).all());
-    let load =
-        |(kind, path): (String, String)| Some((kind, Document::load(&project.repo, &path).ok()??));
+    let load = |(kind, path): (DocumentKind, String)| {
+        Some((kind, Document::load(&project.repo, &path).ok()??))
+    };
     all.into_iter().flatten().filter(|(_, path)| path.ends_with(".md")).filter_map(load).collect()
 }
 
 fn reviews(item: &Item) -> Vec<String> {
     let approvals = item.approvals().into_iter().map(|approval| {
         let manner = if approval.agent { " (an agent)" } else { "" };
-        format!("{} approved by {}{manner}", approval.document, approval.by)
+        format!("{} approved by {}{manner}", approval.subject, approval.by)
     });
     let waivers = item
         .waivers()

@@ -13,6 +13,7 @@ use crate::cycle::gate::Verdict;
 use crate::error::Result;
 use crate::store::text::{clip, shell_quote};
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// A contradiction to keep.
 #[derive(Debug, Clone, Default)]
@@ -123,10 +124,9 @@ pub fn move_tension(
 /// its own file or of its documents.
 pub fn tensions_against(project: &Project, item: &Item) -> Result<Vec<Tension>> {
     let documents = documents_of(project, item);
-    let refs = documents.iter().filter_map(|(_, document)| document.fields().get("memory_refs"));
-    let refs = refs.flat_map(|refs| refs.items()).filter_map(|id| id.text());
+    let refs = documents.iter().flat_map(|(_, document)| document.memory_refs());
     let cited = [
-        item.list("memory_refs").join(" "),
+        item.list(Key::MemoryRefs).join(" "),
         refs.collect::<Vec<_>>().join(" "),
         item.doc.body().to_owned(),
     ];
@@ -136,7 +136,7 @@ pub fn tensions_against(project: &Project, item: &Item) -> Result<Vec<Tension>> 
 /// An unmet criterion for each blocking tension against the item.
 pub fn tension_verdicts(project: &Project, item: &Item) -> Vec<Verdict> {
     let unmet = |message: String| {
-        Verdict::unmet(item.path(), item.doc.line_of_key("memory_refs"), message).named(TENSION)
+        Verdict::unmet(item.path(), item.line_of(Key::MemoryRefs), message).named(TENSION)
     };
     match tensions_against(project, item) {
         Err(error) => vec![unmet(format!("cannot tell whether a tension blocks the notes that it cites: {error}"))],

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::Project;
 use crate::work::claims::{Claim, ClaimStore};
-use crate::work::fields;
 use crate::work::id::ItemId;
 use crate::work::remote_claims::{RemoteCache, Sighting};
 

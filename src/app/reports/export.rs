@@ -9,10 +9,11 @@ use crate::app::items::{self, Filter, ItemView, Listing, Selected};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
 use crate::store::yaml::Node;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// The version of an exported record's shape.
 const EXPORT_VERSION: u32 = 1;
@@ -93,7 +94,7 @@ pub fn diagram(project: &Project, filter: &Filter, around: Option<&str>) -> Resu
 
 fn exported(view: &ItemView, item: &Item) -> Value {
     let mut record = serde_json::to_value(view).unwrap_or_default();
-    if let Some(evidence) = item.doc.fields().get("evidence").map(Node::to_json) {
+    if let Some(evidence) = item.node_at(Key::Evidence).map(Node::to_json) {
         record["evidence"] = evidence;
     }
     record["body"] = item.doc.body().into();

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::app::items::{self, Filter, ItemView, Listing, Selected};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 
 /// Dropped items are counted apart: they are neither done nor left to do.

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use crate::app::project::Project;
 use crate::app::{decisions, gates};
-use crate::cycle::approval::{CHANGES, CONFIRMATION};
 use crate::error::Result;
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::records::Approvable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -106,8 +106,8 @@ fn items_that_may_wait(project: &Project) -> Result<Vec<Item>> {
 fn approvals_due(project: &Project, item: &Item, sprag: &str) -> Vec<Waiting> {
     let Ok(position) = project.position(item) else { return Vec::new() };
     let documents = project.workspace.documents(position.route, item);
-    let entry = |ask: Ask, kind: &str, message: String| Waiting {
-        path: documents.find(kind).filter(|_| kind != CHANGES && kind != CONFIRMATION),
+    let entry = |ask: Ask, subject: &Approvable, message: String| Waiting {
+        path: subject.document().and_then(|kind| documents.find(kind)),
         ..waiting_entry(project, ask, item, message, format!("{sprag} approve {}", item.id))
     };
     let gate = (item.is_open() && !decisions::approvables(project, item, position).is_empty())
@@ -118,20 +118,19 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str) -> Vec<Waiting> {
             gate.unmet().filter_map(|verdict| Some((verdict, verdict.approves.as_ref()?)))
         {
             // A document that its writer has not finished is not ready to be read.
-            let is_draft = kind != CHANGES
-                && kind != CONFIRMATION
+            let is_draft = kind.document().is_some()
                 && gate
                     .unmet()
                     .any(|other| other.approves.is_none() && other.path() == verdict.path());
-            let ask = if kind == CONFIRMATION { Ask::Confirm } else { Ask::Approve };
+            let ask = if *kind == Approvable::Confirmation { Ask::Confirm } else { Ask::Approve };
             due.extend((!is_draft).then(|| entry(ask, kind, verdict.reason().to_owned())));
         }
     }
     let ratifications = item.provisional_approvals().into_iter().map(|approval| {
         entry(
             Ask::Ratify,
-            &approval.document,
-            format!("{} approved the {} provisionally", approval.by, approval.document),
+            &approval.subject,
+            format!("{} approved the {} provisionally", approval.by, approval.subject),
         )
     });
     if due.is_empty() { ratifications.collect() } else { due }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::store::time;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Debug, Serialize)]
 pub struct Timeline {
@@ -43,7 +44,7 @@ pub fn timeline(project: &Project, name: &str) -> Result<Timeline> {
     events.extend(moves(&item));
     events[1..].sort_by_key(|event| event.at);
     if !item.is_open() {
-        let text = item.doc.field("resolution").unwrap_or_default().to_owned();
+        let text = item.text(Key::Resolution).unwrap_or_default().to_owned();
         let place =
             events.iter().rposition(|e| e.at <= item.finished_at() || item.finished_at().is_none());
         let end = Event { at: item.finished_at(), kind: item.status().name(), by: None, text };
@@ -53,7 +54,7 @@ pub fn timeline(project: &Project, name: &str) -> Result<Timeline> {
 }
 
 fn creation(item: &Item) -> Event {
-    let mark = item.doc.fields().get(crate::import::work_file::KEY);
+    let mark = item.node_at(Key::Imported);
     let origins = [
         mark.and_then(|mark| mark.get("from")?.text())
             .map(|format| format!("later imported from {format}")),
@@ -87,7 +88,12 @@ fn records(item: &Item) -> impl Iterator<Item = Event> {
     });
     let approvals = item.approvals().into_iter().map(|approval| {
         let manner = if approval.provisional { " (provisional)" } else { "" };
-        Event::signed("approved", &approval.at, approval.by, approval.document + manner)
+        Event::signed(
+            "approved",
+            &approval.at,
+            approval.by,
+            format!("{}{manner}", approval.subject),
+        )
     });
     let waivers = item.waivers().into_iter().map(|waiver| {
         Event::signed(

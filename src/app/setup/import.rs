@@ -13,7 +13,7 @@ use crate::import::plan::{Arrival, Mark, Plan, Present};
 use crate::import::record::{LinkKind, Skipped};
 use crate::store::{files, parallel};
 use crate::work::catalog::Selection;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::layout;

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::cycle::gate::Verdict;
 use crate::error::Problem;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,8 +39,8 @@ impl Finding {
     }
 
     /// An error at a key of an item's front matter.
-    pub fn on(kind: &str, item: &Item, key: &str, message: impl Into<String>) -> Self {
-        Self::at(kind, item.path(), item.doc.line_of_key(key), message).about(&item.id)
+    pub fn on(kind: &str, item: &Item, key: Key, message: impl Into<String>) -> Self {
+        Self::at(kind, item.path(), item.line_of(key), message).about(&item.id)
     }
 
     /// An unmet criterion, at the place that its message opens with.

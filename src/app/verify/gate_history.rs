@@ -13,6 +13,7 @@ use crate::store::repo::Repo;
 use crate::store::{git, scan, text, time};
 use crate::work::fields::Status;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// Whether sprag has ever made or moved the item.
 pub fn is_tracked(item: &Item) -> bool {
@@ -25,7 +26,7 @@ pub fn is_imported(item: &Item) -> bool {
 
 /// What an import wrote of the item's source. It changes whenever a later import updates the item.
 pub fn import_mark(item: &Item) -> Option<serde_json::Value> {
-    item.doc.fields().get("imported").map(|mark| mark.to_json()).filter(|mark| mark.is_object())
+    item.node_at(Key::Imported).map(|mark| mark.to_json()).filter(|mark| mark.is_object())
 }
 
 /// Whether the item came from another tracker and has passed no gate here.
@@ -60,13 +61,13 @@ pub fn skipped_gates(route: &Route, item: &Item, from: usize) -> Option<Finding>
     Some(if item.is_open() {
         let message =
             format!("{id} is in {} with no passed gate for {names}", route.nodes[end].name);
-        Finding::on("ungated", item, "current_node", message)
+        Finding::on("ungated", item, Key::CurrentNode, message)
             .hint(format!("run `sprag enter {id} {first} --reason skipped`"))
     } else {
         Finding::on(
             "ungated",
             item,
-            "status",
+            Key::Status,
             format!("{id} is complete with no passed gate for {names}"),
         )
         .hint(format!(

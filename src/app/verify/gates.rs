@@ -14,6 +14,7 @@ use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// One criterion that the item is past.
 #[derive(Clone, Copy)]
@@ -135,8 +136,7 @@ impl Verifier<'_> {
             Recheck::Judge | Recheck::JudgeUnlessSettled | Recheck::JudgeUnlessShared => None,
         };
         let unrecorded = |why: String| {
-            Verdict::unmet(item.path(), item.doc.line_of_key("node_history"), why)
-                .named(&criterion.name)
+            Verdict::unmet(item.path(), item.line_of(Key::NodeHistory), why).named(&criterion.name)
         };
         let verdict = match claim {
             None => look.judge(node, criterion),

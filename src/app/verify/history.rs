@@ -10,52 +10,53 @@ use crate::cycle::workflow::Workflow;
 use crate::work::fields::Status;
 use crate::work::history::Visit;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 const REWRITTEN: &str = "history-rewritten";
 
 /// What the item had at the base and has lost.
 pub fn losses(item: &Item, past: &Item) -> Vec<Finding> {
-    let lost = |key: &str, what: String| {
+    let lost = |key: Key, what: String| {
         Finding::on(REWRITTEN, item, key, format!("{}: {what} was removed or altered", item.id))
             .hint(format!("restore `{key}` from git"))
     };
     let mut findings = Vec::new();
     if gate_history::is_tracked(past) {
         let visit = lost_visit(&past.history(), &item.history());
-        findings.extend(visit.map(|node| lost("node_history", format!("the record of {node}"))));
+        findings.extend(visit.map(|node| lost(Key::NodeHistory, format!("the record of {node}"))));
     }
     let approvals = item.approvals();
     // Ratifying replaces a provisional approval, and renumbering changes a hash.
     for old in past.approvals().into_iter().filter(|old| !old.provisional) {
         let is_renumbered = item.id != past.id;
         let stands = approvals.iter().any(|new| {
-            (&new.document, &new.by, &new.at, new.agent)
-                == (&old.document, &old.by, &old.at, old.agent)
+            (&new.subject, &new.by, &new.at, new.agent)
+                == (&old.subject, &old.by, &old.at, old.agent)
                 && (new.hash == old.hash || is_renumbered)
         });
         if !stands {
             findings.push(lost(
-                "approvals",
-                format!("the approval of its {} by {}", old.document, old.by),
+                Key::Approvals,
+                format!("the approval of its {} by {}", old.subject, old.by),
             ));
         }
     }
     let waivers = item.waivers();
     for old in past.waivers().into_iter().filter(|old| !waivers.contains(old)) {
-        findings.push(lost("waivers", format!("the waiver of {}", old.criterion)));
+        findings.push(lost(Key::Waivers, format!("the waiver of {}", old.criterion)));
     }
     let (then, now) = (past.evidence(), item.evidence());
     let history = item.history();
     let went_back_since =
         history.iter().skip(past.history().len()).any(|visit| visit.reason.is_some());
     // Releasing or parking an item gives up its base, which whoever resumes it records anew.
-    let is_given_up = item.status() != Status::Complete && item.doc.field("owner").is_none();
+    let is_given_up = item.status() != Status::Complete && item.text(Key::Owner).is_none();
     let lost_base = then.base.is_some() && now.base.is_none() && !is_given_up;
     // The tests are frozen again some commits after the going back that reopened them.
     let may_refreeze = now.tests.is_some() && history.iter().any(|visit| visit.reason.is_some());
     let lost_tests = then.tests.is_some() && now.tests != then.tests && !may_refreeze;
     if (lost_base || lost_tests) && !went_back_since {
-        findings.push(lost("evidence", "its evidence".to_owned()));
+        findings.push(lost(Key::Evidence, "its evidence".to_owned()));
     }
     findings
 }
@@ -106,7 +107,8 @@ pub fn route_changes(workflow: &Workflow, subject: &Subject) -> Vec<Finding> {
             let message =
                 format!("{by} moved {} from the {from} route to the lighter {to}", item.id);
             findings.push(
-                Finding::on("route-changed", item, "node_history", message).error_if(!is_recorded),
+                Finding::on("route-changed", item, Key::NodeHistory, message)
+                    .error_if(!is_recorded),
             );
         }
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::audit::RENUMBERED_FROM;
 use crate::error::Result;
 use crate::store::config::Paths;
 use crate::store::repo::Repo;
@@ -12,6 +11,7 @@ use crate::store::{git, globs};
 use crate::work::catalog::is_work_file;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Default)]
 pub struct Past {
@@ -73,7 +73,7 @@ impl Past {
         let holders = |id: &str| self.items.get(&ItemId::new(id)).map_or(&[][..], Vec::as_slice);
         let is_twin = |old: &&Item| old.created_at() == item.created_at();
         let same_id = holders(&item.id);
-        let former_id = item.doc.field(RENUMBERED_FROM).map_or(&[][..], holders);
+        let former_id = item.text(Key::RenumberedFrom).map_or(&[][..], holders);
         (same_id.iter().find(|old| old.path() == item.path()))
             .or_else(|| same_id.iter().chain(former_id).find(is_twin))
             .or(same_id.first())

@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::finding::{self, Finding, Severity};
 use super::receipt::Receipt;
 use super::subject::Subject;
-use crate::cycle::approval::CONFIRMATION;
 use crate::store::config::{Approver, Config};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::records::{Approval, Waiver};
+use crate::work::key::Key;
+use crate::work::records::{Approvable, Approval, Waiver};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Verified {
@@ -84,7 +84,7 @@ impl Verified {
             path: item.path().to_owned(),
             from: past.as_ref().map(place),
             to: place(item),
-            resolution: item.doc.field("resolution").filter(|_| !item.is_open()).map(str::to_owned),
+            resolution: item.text(Key::Resolution).filter(|_| !item.is_open()).map(str::to_owned),
         });
         self.approvals.extend(of(item, item.approvals()));
         self.waivers.extend(of(item, item.waivers()));
@@ -106,22 +106,26 @@ fn place(item: &Item) -> String {
 /// The approvals in force that no person stands behind, where the rules want one to.
 pub fn unratified(config: &Config, item: &Item, is_staged: bool) -> Vec<Finding> {
     let in_force =
-        |approval: &Approval| item.approval(&approval.document).as_ref() == Some(approval);
-    let fault = |Approval { document, by, agent, provisional, .. }: Approval| {
+        |approval: &Approval| item.approval(&approval.subject).as_ref() == Some(approval);
+    let fault = |Approval { subject: document, by, agent, provisional, .. }: Approval| {
         let finding = match provisional {
             // An agent that works overnight under a grant must be able to commit.
             true => Finding::on(
                 "provisional",
                 item,
-                "approvals",
+                Key::Approvals,
                 format!("{}: {by} approved its {document} provisionally", item.id),
             )
             .error_if(!is_staged),
-            false if agent && (config.approval != Approver::Agent || document == CONFIRMATION) => {
+            false
+                if agent
+                    && (config.approval != Approver::Agent
+                        || document == Approvable::Confirmation) =>
+            {
                 Finding::on(
                     "approval",
                     item,
-                    "approvals",
+                    Key::Approvals,
                     format!(
                         "{}: the agent {by} approved its {document}, which only a person may",
                         item.id

@@ -18,6 +18,7 @@ use crate::store::{git, globs, text};
 use crate::work::catalog::Selection;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::summary::{Reading, Summary};
 
 #[derive(Clone)]
@@ -100,9 +101,7 @@ fn touched_work_files(project: &Project, range: &Range, repo: &Repo) -> Result<B
             continue;
         }
         let texts = [then.clone(), repo.read(path).ok().flatten()].into_iter().flatten();
-        let named = texts.filter_map(|text| {
-            Some(Document::parse(path, text).ok()?.field("backlog_id").map(ItemId::new)?)
-        });
+        let named = texts.filter_map(|text| Some(Document::parse(path, text).ok()?.item_id()?));
         for id in named.chain(audit::ids_in_path(path)) {
             paths.extend(catalog.paths_of(&id)?);
         }
@@ -136,12 +135,8 @@ fn staged_documents<'a>(
 ) -> Vec<&'a String> {
     let paths = &project.config.paths;
     let ids: HashSet<ItemId> = subjects.iter().map(|subject| subject.item.id.clone()).collect();
-    let links = subjects.iter().filter_map(|subject| subject.item.doc.fields().get("cycle_docs"));
-    let links: HashSet<&str> = links
-        .flat_map(|links| links.entries())
-        .flat_map(|(_, link)| link.items())
-        .filter_map(|link| link.text())
-        .collect();
+    let links: HashSet<&str> =
+        subjects.iter().flat_map(|subject| subject.item.linked_paths()).collect();
     let is_read = |path: &&String| {
         links.contains(path.as_str())
             || globs::is_under(path, &paths.templates)
@@ -157,7 +152,7 @@ fn duplicate_id_finding(project: &Project, range: &Range, item: &Item) -> Result
     });
     let message = format!("{} is also the ID of {}", item.id, text::some_of(&others, 3));
     Ok((!others.is_empty()).then(|| {
-        Finding::on("duplicate-id", item, "id", message)
+        Finding::on("duplicate-id", item, Key::Id, message)
             .hint("give one of them another `id`, or run `sprag audit --fix`")
     }))
 }

@@ -25,6 +25,7 @@ use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 pub struct Verifier<'a> {
     /// The project under the base's rules.
@@ -140,8 +141,7 @@ impl Verifier<'_> {
         let findings = &mut verified.findings;
         let route = position::route_of(self.workflow, item);
         let is_tracked = gate_history::is_tracked(item);
-        let has_moved =
-            |past: &Item| past.doc.field("current_node") != item.doc.field("current_node");
+        let has_moved = |past: &Item| past.text(Key::CurrentNode) != item.text(Key::CurrentNode);
         let is_own_doing = is_tracked || subject.past.as_ref().is_some_and(has_moved);
         findings.extend(
             position::node_problem(self.workflow, item)
@@ -197,7 +197,7 @@ impl Verifier<'_> {
         let finding = Finding::on(
             "gate-unmet",
             item,
-            "cycle_docs",
+            Key::CycleDocs,
             format!("{} is staged without {paths}", item.id),
         );
         vec![
@@ -257,7 +257,7 @@ impl Verifier<'_> {
             for id in blockers.iter().filter(|id| is_unfinished(id)) {
                 let message = format!("{} is complete, but its blocker {id} is open", item.id);
                 findings.push(
-                    Finding::on("blocked", item, "blocked_by", message)
+                    Finding::on("blocked", item, Key::BlockedBy, message)
                         .hint(format!("finish {id}")),
                 );
             }
@@ -269,13 +269,13 @@ impl Verifier<'_> {
             .flat_map(|past| past.blocked_by());
         for id in earlier.filter(|id| !blockers.contains(id) && is_unfinished(id)) {
             let message = format!("{} no longer waits for {id}, which is open", item.id);
-            findings.push(Finding::on("blocked", item, "blocked_by", message).warning());
+            findings.push(Finding::on("blocked", item, Key::BlockedBy, message).warning());
         }
         for id in blockers.iter().filter(|_| subject.is_touched) {
             if self.project.catalog()?.paths_of(id)?.is_empty() {
                 let message = format!("`blocked_by` of {} names {id}, which is no item", item.id);
                 findings.push(
-                    Finding::on("ghost-id", item, "blocked_by", message)
+                    Finding::on("ghost-id", item, Key::BlockedBy, message)
                         .error_if(!subject.is_settled()),
                 );
             }

@@ -2,20 +2,29 @@
 
 use super::CriterionFile;
 use super::source::{Source, find};
-use crate::cycle::approval::{self, Approvable, Standing};
+use crate::cycle::approval::{self, Standing, WantedApproval};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::document::Document;
+use crate::work::documents::DocumentKind;
+use crate::work::records::Approvable;
 
-pub fn read(file: &CriterionFile) -> Option<Approvable> {
-    let sets = file.sets.clone().unwrap_or_else(|| "approved".into());
-    Some(Approvable { kind: file.approval.clone()?, sets })
+#[derive(Debug)]
+pub struct Approved {
+    kind: DocumentKind,
+    /// The status that approving gives the document.
+    sets: String,
 }
 
-impl Check for Approvable {
+pub fn read(file: &CriterionFile) -> Option<Approved> {
+    let sets = file.sets.clone().unwrap_or_else(|| "approved".into());
+    Some(Approved { kind: DocumentKind::parse(file.approval.as_ref()?), sets })
+}
+
+impl Check for Approved {
     fn default_name(&self) -> String {
         format!("{} approved", self.kind)
     }
@@ -37,12 +46,15 @@ impl Check for Approvable {
         "approval"
     }
 
-    fn approvable(&self, _node: &Node) -> Option<Approvable> {
-        Some(self.clone())
+    fn approvable(&self, _node: &Node) -> Option<WantedApproval> {
+        Some(WantedApproval {
+            subject: Approvable::Document(self.kind.clone()),
+            sets: self.sets.clone(),
+        })
     }
 }
 
-pub fn approval_of(look: &Inspection<'_>, kind: &str, document: &Document) -> Verdict {
+pub fn approval_of(look: &Inspection<'_>, kind: &DocumentKind, document: &Document) -> Verdict {
     let message = match approval::standing(look.item, kind, document) {
         Standing::Holds(approval) => return Verdict::met(format!("approved by {}", approval.by)),
         Standing::Outdated(approval) => {
@@ -52,15 +64,17 @@ pub fn approval_of(look: &Inspection<'_>, kind: &str, document: &Document) -> Ve
     };
     needs_approval(
         look,
-        kind,
-        Verdict::unmet(&document.path, document.line_of_key("status"), message),
+        &Approvable::Document(kind.clone()),
+        Verdict::unmet(&document.path, document.status_line(), message),
     )
 }
 
 /// A verdict that an approval would mend.
-pub fn needs_approval(look: &Inspection<'_>, kind: &str, verdict: Verdict) -> Verdict {
-    let (id, may) =
-        (&look.item.id, look.facts.caller_may_approve(kind) || look.facts.caller_is_granted(kind));
+pub fn needs_approval(look: &Inspection<'_>, subject: &Approvable, verdict: Verdict) -> Verdict {
+    let (id, may) = (
+        &look.item.id,
+        look.facts.caller_may_approve(subject) || look.facts.caller_is_granted(subject),
+    );
     let fix = if may {
         format!("run `sprag approve {id}`")
     } else {
@@ -68,5 +82,5 @@ pub fn needs_approval(look: &Inspection<'_>, kind: &str, verdict: Verdict) -> Ve
         let sprag = if repo.is_linked_worktree() { repo.sprag_here() } else { "sprag".into() };
         format!("ask the user to review it and run `{sprag} approve {id}`")
     };
-    Verdict { waits_for_person: !may, approves: Some(kind.to_owned()), ..verdict.fix(fix) }
+    Verdict { waits_for_person: !may, approves: Some(subject.clone()), ..verdict.fix(fix) }
 }

@@ -2,7 +2,6 @@
 
 use super::about_item;
 use super::approval::needs_approval;
-use crate::cycle::approval::CONFIRMATION;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::scope::FileKind;
@@ -10,6 +9,8 @@ use crate::error::Result;
 use crate::store::text;
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
+use crate::work::key::Key;
+use crate::work::records::Approvable;
 
 pub const BLOCKERS: &str = "blockers";
 pub const PATHS: &str = "paths";
@@ -44,7 +45,7 @@ fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
     };
     let names: Vec<String> = blockers.iter().map(describe).collect();
     let message = format!("{} is blocked by {}", item.id, text::some_of(&names, 8));
-    Ok(Verdict::unmet(item.path(), item.doc.line_of_key("blocked_by"), message).fix(fix))
+    Ok(Verdict::unmet(item.path(), item.line_of(Key::BlockedBy), message).fix(fix))
 }
 
 fn route(look: &Inspection<'_>) -> Result<Verdict> {
@@ -126,12 +127,16 @@ pub fn confirmed(look: &Inspection<'_>) -> Result<Verdict> {
     let Some(check) = is_due.then(|| look.plan().confirm.as_ref()).flatten() else {
         return Ok(Verdict::met("there is nothing to confirm"));
     };
-    let state = match look.item.approval(CONFIRMATION) {
+    let state = match look.item.approval(&Approvable::Confirmation) {
         Some(given) if !look.item.is_open() || given.hash == Some(look.work_hash()?) => {
             return Ok(Verdict::met(format!("confirmed by {}", given.by)));
         }
         Some(_) => "the code changed after a person confirmed",
         None => "a person must confirm",
     };
-    Ok(needs_approval(look, CONFIRMATION, about_item(look, format!("{state}: {check}"))))
+    Ok(needs_approval(
+        look,
+        &Approvable::Confirmation,
+        about_item(look, format!("{state}: {check}")),
+    ))
 }

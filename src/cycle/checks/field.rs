@@ -3,14 +3,17 @@
 use super::CriterionFile;
 use super::approval::{approval_of, needs_approval};
 use super::source::{Found, Source, find};
-use crate::cycle::approval::{Approvable, is_approved_status};
+use crate::cycle::approval::{WantedApproval, is_approved_status};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::workflow::{Node, Scaffold};
 use crate::error::Result;
 use crate::store::text;
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
+use crate::work::key::Key;
+use crate::work::records::Approvable;
 
 #[derive(Debug)]
 pub struct Field {
@@ -26,7 +29,7 @@ pub fn read(file: &CriterionFile) -> Option<Field> {
 impl Field {
     /// How a bindings file asks for approval.
     fn asks_for_approval(&self) -> bool {
-        self.key == "status" && self.value.as_deref().is_some_and(is_approved_status)
+        self.key == Key::Status.name() && self.value.as_deref().is_some_and(is_approved_status)
     }
 }
 
@@ -60,7 +63,9 @@ impl Check for Field {
             let verdict =
                 unmet(format!("`{key}` is {}, and must be {wanted}", text::clip(actual, 60)));
             return Ok(if is_approval {
-                needs_approval(look, kind.as_deref().unwrap_or_default(), verdict)
+                // The work file is of no kind.
+                let kind = kind.unwrap_or_else(|| DocumentKind::Other(String::new()));
+                needs_approval(look, &Approvable::Document(kind), verdict)
             } else {
                 verdict
             });
@@ -68,15 +73,14 @@ impl Check for Field {
         // A person may write the word by hand, but an agent's own `status: approved` counts for nothing.
         let was_gated = crate::cycle::position::has_passed(&look.item.history(), &node.name)
             && (node.name != look.position.node().name || !look.item.is_open());
-        match kind.filter(|_| is_approval) {
-            Some(kind)
-                if look.item.approval(&kind).is_some()
-                    || !(was_gated || look.facts.caller_may_approve(&kind)) =>
-            {
-                Ok(approval_of(look, &kind, &document))
+        if is_approval && let Some(kind) = kind {
+            let subject = Approvable::Document(kind.clone());
+            let word_counts = was_gated || look.facts.caller_may_approve(&subject);
+            if look.item.approval(&subject).is_some() || !word_counts {
+                return Ok(approval_of(look, &kind, &document));
             }
-            _ => Ok(Verdict::met(format!("`{key}` is {wanted}"))),
         }
+        Ok(Verdict::met(format!("`{key}` is {wanted}")))
     }
 
     fn stands(&self) -> bool {
@@ -87,14 +91,14 @@ impl Check for Field {
         Recheck::Judge
     }
 
-    fn approvable(&self, node: &Node) -> Option<Approvable> {
+    fn approvable(&self, node: &Node) -> Option<WantedApproval> {
         let sets = self.value.clone().filter(|_| self.asks_for_approval())?;
         let kind = match &self.source {
-            Source::Kind(kind) => kind,
+            Source::Kind(kind) => kind.clone(),
             Source::Pattern(pattern) => {
                 let is_named = |scaffold: &&Scaffold| {
                     scaffold.pattern.as_ref().map_or_else(
-                        || pattern.to_lowercase().contains(scaffold.key()),
+                        || pattern.to_lowercase().contains(scaffold.key().name()),
                         |own| own == pattern,
                     )
                 };
@@ -102,6 +106,6 @@ impl Check for Field {
             }
             Source::Nearest | Source::WorkFile => node.scaffolds.first()?.key(),
         };
-        Some(Approvable { kind: kind.to_owned(), sets })
+        Some(WantedApproval { subject: Approvable::Document(kind), sets })
     }
 }

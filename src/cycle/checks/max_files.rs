@@ -1,9 +1,8 @@
 //! `max_files`: a change is small, or its size is approved.
 
-use super::CriterionFile;
-use super::about_item;
 use super::approval::needs_approval;
-use crate::cycle::approval::{Approvable, CHANGES};
+use super::{CriterionFile, about_item};
+use crate::cycle::approval::WantedApproval;
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -11,6 +10,7 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::text;
+use crate::work::records::Approvable;
 
 #[derive(Debug)]
 pub struct MaxFiles(usize);
@@ -37,7 +37,7 @@ impl Check for MaxFiles {
         if counted.len() <= limit {
             return Ok(Verdict::met(format!("{} of at most {limit} files changed", counted.len())));
         }
-        if let Some(approval) = look.item.approval(CHANGES) {
+        if let Some(approval) = look.item.approval(&Approvable::Changes) {
             return Ok(Verdict::met(format!(
                 "{} files changed, as {} approved",
                 counted.len(),
@@ -49,7 +49,7 @@ impl Check for MaxFiles {
             counted.len(),
             text::some_of(&counted, 5)
         );
-        Ok(needs_approval(look, CHANGES, about_item(look, message)))
+        Ok(needs_approval(look, &Approvable::Changes, about_item(look, message)))
     }
 
     fn stands(&self) -> bool {
@@ -64,7 +64,7 @@ impl Check for MaxFiles {
         Ok(format!("at most {} files changed, or more were approved", self.0))
     }
 
-    fn approvable(&self, _node: &Node) -> Option<Approvable> {
-        Some(Approvable { kind: CHANGES.to_owned(), sets: String::new() })
+    fn approvable(&self, _node: &Node) -> Option<WantedApproval> {
+        Some(WantedApproval { subject: Approvable::Changes, sets: String::new() })
     }
 }

@@ -10,7 +10,8 @@ use crate::cycle::inspection::Inspection;
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::document::Document;
-use crate::store::{text, yaml};
+use crate::store::text;
+use crate::work::key::Key;
 
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -36,12 +37,7 @@ impl Check for Resolve {
             .into_iter()
             .filter_map(|(_, path)| Document::load(&look.workspace.repo, &path).ok()?);
         for document in [look.item.doc.clone()].into_iter().chain(linked) {
-            let refs = document
-                .fields()
-                .get("memory_refs")
-                .map_or(&[][..], yaml::Node::items)
-                .iter()
-                .filter_map(yaml::Node::text);
+            let refs = document.memory_refs();
             let mut ghosts = Vec::new();
             for id in refs.flat_map(|refs| refs.split(',')).map(str::trim) {
                 if !id.bytes().all(|byte| byte.is_ascii_digit()) && !look.facts.has_note(id)? {
@@ -57,7 +53,7 @@ impl Check for Resolve {
                 );
                 return Ok(Verdict::unmet(
                     &document.path,
-                    document.line_of_key("memory_refs"),
+                    document.line_of_key(Key::MemoryRefs.name()),
                     message,
                 )
                 .fix(fix));

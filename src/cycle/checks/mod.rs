@@ -11,6 +11,7 @@ mod memory_refs;
 mod passing;
 pub mod section;
 mod source;
+mod spawned;
 pub mod subagent;
 pub mod tests;
 

@@ -8,7 +8,7 @@ use crate::cycle::runs::Record;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
-use crate::work::fields::FILED_FOR;
+use crate::work::key::Key;
 
 pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let site = Site::of_tests(look);
@@ -120,7 +120,7 @@ fn own_failures(
 
 /// Whether the item wrote this test, or was filed to mend it.
 fn is_its_task(look: &Inspection<'_>, name: &str) -> Result<bool> {
-    Ok(look.test_delta()?.is_own(name) || look.item.doc.field(FILED_FOR) == Some(name))
+    Ok(look.test_delta()?.is_own(name) || look.item.text(Key::FiledFor) == Some(name))
 }
 
 /// A second run is worth its time unless the tests are the item's own, or failed on its last tree too.

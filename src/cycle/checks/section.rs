@@ -1,7 +1,7 @@
 //! `section`, and the two sections of a closure: `dod_verified` and `memory_stored`.
 
-use super::CriterionFile;
 use super::source::{Source, find};
+use super::{CriterionFile, spawned};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::markdown::{Checkbox, Outline, Section};
 use crate::store::text;
-use crate::work::id::ItemId;
+use crate::work::documents::DocumentKind;
 
 const DONE_HEADING: &str = "Definition of Done";
 pub const LEARNED_HEADING: &str = "Learned";
@@ -123,7 +123,7 @@ fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdi
     if let Some((line, message)) = box_fault(rule, &outline, &section) {
         return unmet(line, message);
     }
-    let own = own_text(&outline, &section, &template_text(look, node, found.kind.as_deref())?);
+    let own = own_text(&outline, &section, &template_text(look, node, found.kind.as_ref())?);
     let length = own.chars().count();
     if length == 0 && !rule.all_checked && !rule.has_boxes {
         return unmet(section.line, format!("`{title}` is empty"));
@@ -140,7 +140,8 @@ fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdi
     {
         return unmet(section.line, format!("`{title}` still says \"{banned}\""));
     }
-    if let Some(fault) = rule.names_items.then(|| item_fault(look, &own)).transpose()?.flatten() {
+    if let Some(fault) = rule.names_items.then(|| spawned::fault(look, &own)).transpose()?.flatten()
+    {
         let fix =
             format!("run `sprag spawn {} TITLE` for each, or write \"None\" and why", look.item.id);
         return Ok(unmet(section.line, format!("`{title}` {fault}"))?.fix(fix));
@@ -179,7 +180,11 @@ fn box_fault(
 }
 
 /// The words that the document was scaffolded with, which are not the writer's own.
-fn template_text(look: &Inspection<'_>, node: &Node, kind: Option<&str>) -> Result<String> {
+fn template_text(
+    look: &Inspection<'_>,
+    node: &Node,
+    kind: Option<&DocumentKind>,
+) -> Result<String> {
     let (repo, config) = (&look.workspace.repo, &look.workspace.config);
     let scaffolds =
         kind.map_or_else(|| node.scaffolds.clone(), |kind| vec![look.documents().scaffold(kind)]);
@@ -194,54 +199,4 @@ fn template_text(look: &Inspection<'_>, node: &Node, kind: Option<&str>) -> Resu
         }
     }
     Ok(text)
-}
-
-/// Why a Spawned Work Items section does not do, if it does not.
-fn item_fault(look: &Inspection<'_>, own: &str) -> Result<Option<String>> {
-    let is_id_char = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let own_prefixes =
-        [look.workspace.config.id_prefix.as_str(), look.item.id.split('-').next().unwrap_or("")];
-    let (mut named, mut ghosts) = (0, Vec::new());
-    for line in own.lines() {
-        let words = line
-            .split(|c| !is_id_char(c))
-            .map(|word| word.trim_matches(['.', '-', '_']))
-            .filter(|word| !word.is_empty());
-        for (index, word) in words.filter(|word| *word != "x").enumerate() {
-            let has_own_prefix =
-                word.split_once('-').is_some_and(|(prefix, _)| own_prefixes.contains(&prefix));
-            if word.eq_ignore_ascii_case(&look.item.id)
-                || !(has_own_prefix || ItemId::is_plausible(word))
-            {
-                continue;
-            }
-            // `UTF-8` in a sentence is no ID; at the head of a list entry, or with our prefix, it is.
-            match look.facts.has_item(&ItemId::new(word))? {
-                true => named += 1,
-                false if has_own_prefix || (index == 0 && line.starts_with(['-', '*', '|'])) => {
-                    ghosts.push(word)
-                }
-                false => {}
-            }
-        }
-    }
-    let lower = own.to_lowercase();
-    let words: Vec<&str> =
-        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let is_other_language = own.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
-    let denies =
-        words.iter().any(|word| ["none", "no", "nothing", "not", "skipped"].contains(word))
-            || is_other_language;
-    let says_why = denies
-        && (words.len() >= 3 || (is_other_language && own.len() >= 12))
-        && !lower.contains("none yet");
-    Ok(match () {
-        () if !ghosts.is_empty() => {
-            Some(format!("names {}, which is no item", text::some_of(&ghosts, 5)))
-        }
-        () if named == 0 && !says_why => {
-            Some("names no item, and does not say why there is none".into())
-        }
-        () => None,
-    })
 }

@@ -6,6 +6,7 @@ use crate::cycle::template::Holes;
 use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
+use crate::work::documents::DocumentKind;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Source {
@@ -13,7 +14,7 @@ pub enum Source {
     #[default]
     Nearest,
     WorkFile,
-    Kind(String),
+    Kind(DocumentKind),
     Pattern(String),
 }
 
@@ -23,7 +24,7 @@ impl Source {
         {
             (Some(pattern), _) => Self::Pattern(pattern.clone()),
             (None, Some("work" | "work_item" | "item")) => Self::WorkFile,
-            (None, Some(kind)) => Self::Kind(kind.to_owned()),
+            (None, Some(kind)) => Self::Kind(DocumentKind::parse(kind)),
             (None, None) => Self::Nearest,
         }
     }
@@ -31,7 +32,7 @@ impl Source {
 
 /// A document with its `cycle_docs` key; the work file has none.
 pub struct Found {
-    pub kind: Option<String>,
+    pub kind: Option<DocumentKind>,
     pub document: Document,
 }
 
@@ -54,28 +55,28 @@ pub fn find(
 ) -> Result<Found> {
     let documents = look.documents();
     let work_file = || Found { kind: None, document: look.item.doc.clone() };
-    let load = |kind: Option<&str>, path: Option<String>, what: &str| {
+    let load = |kind: Option<&DocumentKind>, path: Option<String>, what: &str| {
         let document =
             path.map(|path| Document::load(documents.repo, &path)).transpose()?.flatten();
         Ok(Found {
-            kind: kind.map(str::to_owned),
+            kind: kind.cloned(),
             document: document.ok_or_else(|| missing(look, node, what))?,
         })
     };
-    let of_kind = |kind: &str| -> Result<Found> {
+    let of_kind = |kind: &DocumentKind| -> Result<Found> {
         load(Some(kind), documents.find(kind), &format!("its {kind} document"))
     };
     let is_document = |scaffold: &&crate::cycle::workflow::Scaffold| {
         !scaffold.is_tests() && scaffold.pattern(documents.config).is_some()
     };
-    let own: Vec<&str> =
+    let own: Vec<DocumentKind> =
         node.scaffolds.iter().filter(is_document).map(|scaffold| scaffold.key()).collect();
     match source {
         Source::WorkFile => Ok(work_file()),
         Source::Kind(kind) => of_kind(kind),
         Source::Pattern(pattern) => {
             let path = documents.by_pattern(pattern);
-            let kind = own.iter().copied().find(|kind| documents.find(kind) == path);
+            let kind = own.iter().find(|kind| documents.find(kind) == path);
             load(kind, path, &Holes::of(look.item).fill_pattern(pattern))
         }
         // A node with documents of its own is judged by them alone.

@@ -23,7 +23,7 @@ use crate::store::tree::Changes;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::records::FrozenTests;
+use crate::work::records::{Approvable, FrozenTests};
 
 pub use self::judgement::{Judgement, Pass};
 
@@ -39,9 +39,9 @@ pub trait Facts {
     /// Whether another open item is writing code in this worktree.
     fn has_coding_sibling(&self, item: &Item) -> Result<bool>;
     /// Whether the caller's approval of this kind of document is final.
-    fn caller_may_approve(&self, kind: &str) -> bool;
+    fn caller_may_approve(&self, subject: &Approvable) -> bool;
     /// Whether a grant lets the caller approve it provisionally.
-    fn caller_is_granted(&self, kind: &str) -> bool;
+    fn caller_is_granted(&self, subject: &Approvable) -> bool;
     /// Looks at the other items again, since a command has run, and does `meanwhile`.
     fn look_again(&self, meanwhile: &dyn Fn());
     /// Unmet criteria that other systems raise.

@@ -12,6 +12,7 @@ use crate::app::reports::board::{self, Dependencies, Paper, Review, Vertex};
 use crate::web::answer::{Answer, reading};
 use crate::web::layout::{Area, layered};
 use crate::web::{diff, markdown};
+use crate::work::documents::DocumentKind;
 
 /// Something of the app's, with its documents rendered.
 #[derive(Serialize)]
@@ -23,7 +24,7 @@ struct WithPapers<T> {
 
 #[derive(Serialize)]
 struct Rendered {
-    kind: String,
+    kind: DocumentKind,
     path: String,
     hash: String,
     terms: Vec<String>,

@@ -7,7 +7,6 @@ use rusqlite::Connection;
 use super::Catalog;
 use super::tables::{LINKS, read_links, rows};
 use crate::error::Result;
-use crate::work::fields;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;

@@ -7,11 +7,10 @@ use super::parts::Parts;
 use super::{Merged, Merger, Sides, merge_sets};
 use crate::store::document::Document;
 use crate::store::{time, yaml};
-use crate::work::fields::LIST_KEYS;
 use crate::work::item::Item;
+use crate::work::key::Key;
+use crate::work::protection;
 
-/// Where an item stands, and the evidence for it. Mixing two sides' would forge a record.
-const PROGRESS: [&str; 4] = ["node_history", "current_node", "current_phase", "evidence"];
 const REFERENCES: [&str; 3] = ["resolves", "invalidates", "conflicts"];
 const CLOSING_RULE: &str = "---";
 
@@ -30,7 +29,8 @@ impl Merger<'_> {
         let ahead = ahead(documents);
         documents.map(parts).all()?.merge(|key, texts| {
             let Sides { ours, theirs, .. } = texts.map(Option::unwrap_or_default);
-            let is_progress = PROGRESS.iter().any(|name| yaml::same_key(name, key));
+            let is_progress =
+                protection::progress_keys().any(|known| yaml::same_key(known.name(), key));
             let merged = match ahead {
                 Ahead::Ours if is_progress => Some(ours.to_owned()),
                 Ahead::Theirs if is_progress => Some(theirs.to_owned()),
@@ -71,7 +71,9 @@ fn parts(document: &Document) -> Option<Parts<'_>> {
 
 /// After a squash merge both sides have changed the history, but one only continues the other's.
 fn ahead(documents: Sides<&Document>) -> Ahead {
-    let progress = |document: &Document| PROGRESS.map(|key| value_of(document, key));
+    let progress = |document: &Document| {
+        protection::progress_keys().map(|key| value_of(document, key.name())).collect::<Vec<_>>()
+    };
     if documents.map(progress).agreed().is_some() {
         return Ahead::Either;
     }
@@ -98,7 +100,7 @@ fn ahead(documents: Sides<&Document>) -> Ahead {
 }
 
 fn value_of(document: &Document, key: &str) -> Option<Value> {
-    let is_list = LIST_KEYS.iter().any(|name| yaml::same_key(name, key));
+    let is_list = Key::LISTS.iter().any(|list| yaml::same_key(list.name(), key));
     let node = document.fields().get(key)?;
     Some(match node.text() {
         Some(text) if is_list => text.split(',').map(|value| yaml::typed(value.trim())).collect(),

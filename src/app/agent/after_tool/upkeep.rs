@@ -8,9 +8,11 @@ use crate::app::{claims, gates, items, moves};
 use crate::cycle::approval::{self, Standing};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
-use crate::store::{state, time};
+use crate::store::state;
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// A stamp this young is left alone, since each rewrite makes the agent's copy of the file stale.
 const FRESH_SECONDS: i64 = 60;
@@ -45,14 +47,14 @@ fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) ->
         state::remove(&local, &origin_file(&item))?;
     }
     let from = origin.filter(|_| item.history().is_empty()).or_else(|| item.node());
-    let written = item.doc.field("current_node").map(str::to_lowercase);
+    let written = item.text(Key::CurrentNode).map(str::to_lowercase);
     let (Some(from), Some(target)) = (from, written) else { return Ok(()) };
     if from == target || !item.is_open() {
         return Ok(());
     }
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &item.id)?;
-    item.doc.set("current_node", from.as_str())?;
+    item.set(Key::CurrentNode, from.as_str())?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     match moves::enter(project, &item.id, &target, Some("`current_node` was edited by hand")) {
@@ -69,9 +71,9 @@ fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) ->
 fn follow_approval(project: &Project, document: &Document) -> Result<Option<Error>> {
     let Some((item, kind)) = guard::owner_of(project, document) else { return Ok(None) };
     let (approved, unapproved) =
-        if kind == "adr" { ("accepted", "proposed") } else { ("approved", "draft") };
+        if kind == DocumentKind::Adr { ("accepted", "proposed") } else { ("approved", "draft") };
     let problem = match approval::standing(&item, &kind, document) {
-        Standing::Holds(_) if document.field("status").is_none_or(|s| s == unapproved) => {
+        Standing::Holds(_) if document.status().is_none_or(|s| s == unapproved) => {
             return set_status(project, &document.path, approved).map(|()| None);
         }
         Standing::Outdated(_) if guard::says_approved(document) => {
@@ -93,17 +95,19 @@ fn set_status(project: &Project, path: &str, status: &str) -> Result<()> {
 
 /// Renews `last_updated` in one of sprag's documents that has it.
 fn renew_stamp(project: &Project, path: &str) -> Result<()> {
-    let document =
-        Document::load(&project.repo, path)?.filter(|_| project.config.paths.is_own(path));
-    let Some(mut document) = document.filter(|d| d.fields().get("last_updated").is_some()) else {
-        return Ok(());
-    };
-    let stamp = document.field("last_updated").and_then(time::parse);
-    if stamp.is_some_and(|at| project.now().duration_since(at).as_secs().abs() < FRESH_SECONDS) {
+    let Some(mut document) = Document::load(&project.repo, path)? else { return Ok(()) };
+    let now = project.now();
+    let is_fresh = document
+        .last_updated()
+        .is_some_and(|at| now.duration_since(at).as_secs().abs() < FRESH_SECONDS);
+    if is_fresh || !project.config.paths.is_own(path) {
         return Ok(());
     }
     let original = document.text().to_owned();
-    document.set("last_updated", time::stamp(project.now()))?;
+    document.renew_stamp(now)?;
+    if document.text() == original {
+        return Ok(());
+    }
     let mut edit = project.begin_edit()?;
     document.save(&mut edit, &original)?;
     edit.commit()

@@ -10,14 +10,16 @@ use crate::cycle::inspection::Facts;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::globs;
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
+use crate::work::records::Approvable;
 
 pub fn says_approved(document: &Document) -> bool {
-    document.field("status").is_some_and(approval::is_approved_status)
+    document.status().is_some_and(approval::is_approved_status)
 }
 
 /// The open item that a document belongs to, and the document's kind.
-pub fn owner_of(project: &Project, document: &Document) -> Option<(Item, String)> {
+pub fn owner_of(project: &Project, document: &Document) -> Option<(Item, DocumentKind)> {
     let with_kind = |item: Item| {
         let route = project.position(&item).ok()?.route;
         let documents = project.workspace.documents(route, &item).all();
@@ -25,7 +27,7 @@ pub fn owner_of(project: &Project, document: &Document) -> Option<(Item, String)
         item.is_open().then_some((item, kind))
     };
     let here = claims::items_here(project).into_iter().find_map(|(_, item)| with_kind(item));
-    here.or_else(|| with_kind(project.find(document.field("backlog_id")?).ok()?))
+    here.or_else(|| with_kind(project.find(&document.item_id()?).ok()?))
 }
 
 impl Guard<'_> {
@@ -35,7 +37,7 @@ impl Guard<'_> {
             return self.after(edit).and_then(parse).map_or(Ok(()), |new| self.new_document(&new));
         };
         let (before, after) = (parse(before), self.after(edit).and_then(parse));
-        let owner = |document: &Document| document.field("backlog_id").map(str::to_lowercase);
+        let owner = |document: &Document| document.item_id();
         if let Some(after) =
             after.as_ref().filter(|after| owner(after) != before.as_ref().and_then(owner))
         {
@@ -43,7 +45,8 @@ impl Guard<'_> {
         }
         let Some(before) = before.filter(Document::has_front_matter) else { return Ok(()) };
         let Some((item, kind)) = owner_of(self.project, &before) else { return Ok(()) };
-        let approved_hash = item.approval(&kind).and_then(|approval| approval.hash);
+        let approved_hash =
+            item.approval(&Approvable::Document(kind.clone())).and_then(|approval| approval.hash);
         let stays_approved =
             after.as_ref().is_some_and(|a| Some(approval::hash(a)) == approved_hash);
         if stays_approved {
@@ -92,10 +95,10 @@ impl Guard<'_> {
         let is_paper = [&paths.plans, &paths.investigations, &paths.adr]
             .into_iter()
             .any(|folder| is_under(folder));
-        let Some(id) = new.field("backlog_id").filter(|_| is_paper) else { return Ok(()) };
-        if says_approved(new) && project.find(id).is_ok() {
+        let Some(id) = new.item_id().filter(|_| is_paper) else { return Ok(()) };
+        if says_approved(new) && project.find(&id).is_ok() {
             let message = format!("{}: only `sprag approve` marks it approved", new.path);
-            return Err(Error::refused(Code::Ungated, message).hint(self.way_to_approve(id)));
+            return Err(Error::refused(Code::Ungated, message).hint(self.way_to_approve(&id)));
         }
         self.refuse_twin(new)
     }
@@ -106,7 +109,7 @@ impl Guard<'_> {
         let folders =
             [("plan", &paths.plans), ("investigation", &paths.investigations), ("adr", &paths.adr)];
         let kind = folders.into_iter().find(|(_, folder)| globs::is_under(&new.path, folder));
-        let (Some((kind, folder)), Some(id)) = (kind, new.field("backlog_id")) else {
+        let (Some((kind, folder)), Some(id)) = (kind, new.item_id()) else {
             return Ok(());
         };
         // One item may lead to several decisions, and folders may be shared between kinds.
@@ -114,7 +117,7 @@ impl Guard<'_> {
             let other =
                 Document::load(&project.repo, path).ok().flatten().filter(|_| *path != new.path);
             other.is_some_and(|other| {
-                other.field("backlog_id").is_some_and(|theirs| theirs.eq_ignore_ascii_case(id))
+                other.item_id().is_some_and(|theirs| theirs.eq_ignore_ascii_case(&id))
             })
         };
         if kind == "adr" || folders.iter().filter(|(_, other)| *other == folder).count() > 1 {

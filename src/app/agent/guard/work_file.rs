@@ -10,16 +10,9 @@ use crate::error::{Code, Error, Kind, Result};
 use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::item::Item;
-use crate::work::seal::RECORD_KEYS;
-
-/// Fields that choose a started item's gates, each with the command that sets it.
-const STEERING_KEYS: [(&str, &str); 5] = [
-    ("category", "set {id} category=C"),
-    ("type", "set {id} category=C"),
-    ("spike", "spike"),
-    ("parked", "start {id}"),
-    ("current_phase", "next {id}"),
-];
+use crate::work::key::Key;
+use crate::work::protection::{self, HandEdit};
+use crate::work::records::Approvable;
 
 impl Guard<'_> {
     pub(super) fn work_file(&self, edit: &Edit<'_>) -> Result<()> {
@@ -46,9 +39,11 @@ impl Guard<'_> {
 
     fn unforeseen(&self, edit: &Edit<'_>, before: Option<&Item>) -> Result<()> {
         let Some(item) = before else { return Ok(()) };
-        let keys = ["status", "current_node", "current_phase", "blocked_by", "category"];
-        let names_record =
-            |clue: &str| keys.iter().chain(&RECORD_KEYS).any(|key| clue.contains(key));
+        let names_record = |clue: &str| {
+            protection::ALL
+                .iter()
+                .any(|protected| protected.is_watched && clue.contains(protected.key.name()))
+        };
         match edit.effect {
             Effect::Remove if self.project.checked_catalog()?.paths_of(&item.id)?.len() > 1 => {
                 Ok(())
@@ -79,7 +74,8 @@ impl Guard<'_> {
     }
 
     fn new_item(&self, item: &Item) -> Result<()> {
-        let has_records = RECORD_KEYS[1..].iter().any(|key| !item.value_of(key).is_null());
+        let has_records = protection::keys_where(HandEdit::Sealed)
+            .any(|key| key != Key::NodeHistory && !item.value_of(key).is_null());
         if item.is_open() && !has_records && !items::is_started(self.project, item) {
             return Ok(());
         }
@@ -90,21 +86,21 @@ impl Guard<'_> {
 
     fn changed_item(&self, before: &Item, after: &Item) -> Result<()> {
         let (project, id) = (self.project, &before.id);
-        let refuse = |key: &str, step: &str| {
-            let line = after.doc.line_of_key(key);
+        let refuse = |key: Key, step: &str| {
+            let line = after.line_of(key);
             let message = format!("{}:{line}: `{key}` may not be edited by hand", before.path());
             Err(Error::refused(Code::Ungated, message).hint(step.replace("{id}", id)))
         };
-        let differs = |key: &str| before.value_of(key) != after.value_of(key);
+        let differs = |key: Key| before.value_of(key) != after.value_of(key);
         // Putting back what sprag last wrote undoes a script's forgery.
         let restores =
             || after.seals(&project.repo).digests.last() == Some(&after.records_digest());
-        match RECORD_KEYS.into_iter().find(|key| differs(key)) {
+        match protection::keys_where(HandEdit::Sealed).find(|key| differs(*key)) {
             Some(_) if restores() => return Ok(()),
-            Some("approvals") => return refuse("approvals", &self.way_to_approve(id)),
-            Some("waivers") => {
+            Some(Key::Approvals) => return refuse(Key::Approvals, &self.way_to_approve(id)),
+            Some(Key::Waivers) => {
                 return refuse(
-                    "waivers",
+                    Key::Waivers,
                     "ask the user to run `sprag waive {id} CRITERION --reason R`",
                 );
             }
@@ -115,30 +111,34 @@ impl Guard<'_> {
             return match after.status() {
                 _ if after.is_open() && restores() => Ok(()),
                 Status::Complete => {
-                    refuse("status", "run `sprag close {id}`, which checks the gates")
+                    refuse(Key::Status, "run `sprag close {id}`, which checks the gates")
                 }
-                Status::Archived => refuse("status", "run `sprag drop {id} --reason R`"),
-                _ => refuse("status", "run `sprag amend {id} --reason R`"),
+                Status::Archived => refuse(Key::Status, "run `sprag drop {id} --reason R`"),
+                _ => refuse(Key::Status, "run `sprag amend {id} --reason R`"),
             };
         }
         if items::is_started(project, before) {
             if before.id != after.id {
-                return refuse("id", "a started item keeps its ID");
+                return refuse(Key::Id, "a started item keeps its ID");
             }
-            let is_mirrored = after.doc.field("current_phase") == after.phase().as_deref();
-            let steers = |key: &str| differs(key) && !(key == "current_phase" && is_mirrored);
-            if let Some((key, command)) = STEERING_KEYS.into_iter().find(|(key, _)| steers(key)) {
-                return refuse(key, &format!("run `sprag {command}`"));
+            let is_mirrored = after.text(Key::CurrentPhase) == after.phase().as_deref();
+            let steers = |key: Key| differs(key) && !(key == Key::CurrentPhase && is_mirrored);
+            for protected in protection::ALL {
+                if let HandEdit::UntilStarted(command) = protected.by_hand
+                    && steers(protected.key)
+                {
+                    return refuse(protected.key, &format!("run `sprag {command}`"));
+                }
             }
         }
-        let loses = |key: &&str| before.list(key).iter().any(|id| !after.list(key).contains(id));
-        let is_at_stake = |key: &&str| *key == "blocks" || items::is_started(project, before);
+        let loses = |key: &Key| before.ids(*key).iter().any(|id| !after.ids(*key).contains(id));
+        let is_at_stake = |key: &Key| *key == Key::Blocks || items::is_started(project, before);
         if let Some(key) =
-            ["blocked_by", "blocks", "parent"].into_iter().filter(is_at_stake).find(loses)
+            protection::keys_where(HandEdit::OnlyAdding).filter(is_at_stake).find(loses)
         {
             return refuse(key, "finish the blocker, or run `sprag link` with `--remove`");
         }
-        match after.doc.field("current_node").filter(|_| differs("current_node")) {
+        match after.text(Key::CurrentNode).filter(|_| differs(Key::CurrentNode)) {
             Some(target) => self.hand_move(before, after, target),
             None => Ok(()),
         }
@@ -147,8 +147,8 @@ impl Guard<'_> {
     /// Whether the agent may approve anything. `approve` itself decides what.
     pub(super) fn may_approve(&self) -> bool {
         use crate::cycle::inspection::Facts;
-        GateFacts::of(self.project).caller_may_approve("plan")
-            || GateFacts::of(self.project).caller_is_granted("plan")
+        GateFacts::of(self.project).caller_may_approve(&Approvable::PLAN)
+            || GateFacts::of(self.project).caller_is_granted(&Approvable::PLAN)
     }
 
     pub(super) fn way_to_approve(&self, id: &str) -> String {
@@ -173,7 +173,7 @@ impl Guard<'_> {
             position::refuse_skipping(before, here, target)?;
             // The same edit may fill what the gate asks for.
             let mut edited = after.clone();
-            edited.doc.set("current_node", here.node().name.as_str())?;
+            edited.set(Key::CurrentNode, here.node().name.as_str())?;
             let phases = std::iter::successors(Some(here), Position::following);
             for phase in phases.take_while(|phase| phase.order() < target.order()) {
                 let gate = gates::gate_at_hand(project, &edited, phase)?;

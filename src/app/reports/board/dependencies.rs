@@ -10,7 +10,7 @@ use super::{has_words, latest_items};
 use crate::app::items::ItemView;
 use crate::app::project::Project;
 use crate::error::Result;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 
 const MAX_ITEMS: usize = 120;

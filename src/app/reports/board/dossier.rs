@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::monitor::verdict::Impasse;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::records::Evidence;
 
 /// The most items that are listed under one relation.
@@ -150,8 +151,8 @@ fn relatives_of(
         ("parent", item.parent().into_iter().collect()),
         ("children", children.cloned().collect()),
         ("spawned_by", item.spawned_by().into_iter().collect()),
-        ("related", item.ids("related")),
-        ("enables", item.ids("enables")),
+        ("related", item.ids(Key::Related)),
+        ("enables", item.ids(Key::Enables)),
     ];
     let relative = |id: ItemId| {
         let other = graph.status(&id).and_then(|_| project.find(&id).ok());

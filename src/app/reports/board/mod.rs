@@ -18,7 +18,6 @@ use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git;
 use crate::work::catalog::Selection;
-use crate::work::fields;
 
 pub use self::cards::board;
 pub use self::dependencies::{Dependencies, Vertex, dependencies};

@@ -6,12 +6,13 @@ use crate::cycle::plan::PlanTerms;
 use crate::cycle::{approval, position};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
+use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 
 #[derive(Debug)]
 pub struct Paper {
     /// A `cycle_docs` key, or `item` for the work file.
-    pub kind: String,
+    pub kind: DocumentKind,
     pub document: Document,
     /// What its front matter changes about the gates, which the rendered text does not show.
     pub terms: Vec<String>,
@@ -23,7 +24,8 @@ pub struct Paper {
 
 /// The work file, and then the item's documents in the order of its route.
 pub fn papers_for(project: &Project, item: &Item) -> Vec<Paper> {
-    let mut papers = vec![paper_of(project, item, "item".into(), item.doc.clone())];
+    let mut papers =
+        vec![paper_of(project, item, DocumentKind::Other("item".into()), item.doc.clone())];
     let Ok(workflow) = project.workflow() else { return papers };
     let documents = project.workspace.documents(position::route_of(workflow, item), item);
     for (kind, path) in documents.all().into_iter().rev() {
@@ -40,9 +42,13 @@ pub fn papers_for(project: &Project, item: &Item) -> Vec<Paper> {
     papers
 }
 
-fn paper_of(project: &Project, item: &Item, kind: String, document: Document) -> Paper {
+fn paper_of(project: &Project, item: &Item, kind: DocumentKind, document: Document) -> Paper {
     Paper {
-        terms: if kind == "plan" { PlanTerms::read(&document).describe() } else { Vec::new() },
+        terms: if kind == DocumentKind::Plan {
+            PlanTerms::read(&document).describe()
+        } else {
+            Vec::new()
+        },
         hash: approval::hash(&document),
         approved_text: decisions::approved_text(project, item, &kind),
         kind,

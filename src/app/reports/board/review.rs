@@ -12,12 +12,12 @@ use crate::app::items::{self, Noted};
 use crate::app::notes::{self, Notes};
 use crate::app::project::Project;
 use crate::app::reports::inbox::{Ask, Waiting, inbox};
-use crate::cycle::approval::CHANGES;
 use crate::error::{Code, Error, Result};
 use crate::store::state;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
+use crate::work::records::Approvable;
 
 const MAX_REQUESTS: usize = 50;
 
@@ -105,7 +105,7 @@ fn request_of(project: &Project, home: &Project, group: &[Waiting]) -> Result<Re
     let first = &group[0];
     let item = home.find(&first.id)?;
     let kinds = if is_approval(first) { kinds_to_approve(home, &item) } else { Vec::new() };
-    let changed = if kinds.iter().any(|kind| kind == CHANGES) {
+    let changed = if kinds.contains(&Approvable::Changes) {
         home.changes_of(&item)?.into_keys().collect()
     } else {
         Vec::new()
@@ -126,16 +126,19 @@ fn request_of(project: &Project, home: &Project, group: &[Waiting]) -> Result<Re
 }
 
 /// The documents, and whatever else, that `approve` would act on.
-fn kinds_to_approve(project: &Project, item: &Item) -> Vec<String> {
+fn kinds_to_approve(project: &Project, item: &Item) -> Vec<Approvable> {
     let position = project.position(item).ok().filter(|_| item.is_open());
     let due =
         position.into_iter().flat_map(|position| decisions::approvables(project, item, position));
-    let provisional = item.provisional_approvals().into_iter().map(|known| known.document);
-    due.map(|approvable| approvable.kind).chain(provisional).collect()
+    let provisional = item.provisional_approvals().into_iter().map(|known| known.subject);
+    due.map(|approvable| approvable.subject).chain(provisional).collect()
 }
 
-fn papers_of(project: &Project, item: &Item, kinds: &[String]) -> Vec<Paper> {
-    papers_for(project, item).into_iter().filter(|paper| kinds.contains(&paper.kind)).collect()
+fn papers_of(project: &Project, item: &Item, kinds: &[Approvable]) -> Vec<Paper> {
+    papers_for(project, item)
+        .into_iter()
+        .filter(|paper| kinds.iter().any(|kind| kind.document() == Some(&paper.kind)))
+        .collect()
 }
 
 /// `approve`, unless a document is no longer one of those whose hashes were `read`.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::app::verify::finding::Finding;
 use crate::store::text;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::summary::Summary;

@@ -14,10 +14,11 @@ use crate::cycle::position;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::store::config::Config;
 use crate::store::repo::Repo;
-use crate::work::fields::{self, Status};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::layout;
 
 /// What is known of the whole project, shared by the threads that examine its items.
@@ -98,7 +99,7 @@ impl Examiner<'_> {
             let repair =
                 unended.iter().all(|pair| pair[1].entered.is_some()).then_some(Repair::EndVisits);
             found.add_with(
-                Finding::on("status-sync", item, "node_history", message).warning(),
+                Finding::on("status-sync", item, Key::NodeHistory, message).warning(),
                 repair,
             );
         }
@@ -109,7 +110,7 @@ impl Examiner<'_> {
         let status = if item.is_open() && is_blocked() { Status::Blocked } else { item.status() };
         let misplaced = |place: String| {
             let message = format!("{} is {}, but {place}", item.id, status.name());
-            Finding::on("status-sync", item, "status", message).warning()
+            Finding::on("status-sync", item, Key::Status, message).warning()
         };
         if let Some(moved) = layout::refile(self.config, item.path(), &item.id, status) {
             let repair = (is_closed || status != Status::Complete).then_some(Repair::Refile);
@@ -124,7 +125,7 @@ impl Examiner<'_> {
     }
 
     fn check_references(&self, item: &Item, found: &mut Examined) {
-        let ghost = |key: &str, id: &str, what: &str| {
+        let ghost = |key: Key, id: &str, what: &str| {
             Finding::on(
                 "ghost-id",
                 item,
@@ -132,21 +133,21 @@ impl Examiner<'_> {
                 format!("`{key}` of {} names {id}, which is no {what}", item.id),
             )
         };
-        for key in ["blocked_by", "blocks", "parent"] {
+        for key in [Key::BlockedBy, Key::Blocks, Key::Parent] {
             for id in item.ids(key).iter().filter(|id| self.graph.status(id).is_none()) {
                 let finding = ghost(key, id, "item").error_if(item.is_open());
                 found.add(finding.hint(format!("restore {id}, or take it out of `{key}`")));
             }
         }
-        for key in ["spawned_by", "spawned_by_investigation", "enables", "related"] {
+        for key in [Key::SpawnedBy, Key::SpawnedByInvestigation, Key::Enables, Key::Related] {
             for id in item.ids(key).iter().filter(|id| self.is_ghost(id)) {
                 found.add(ghost(key, id, "item").warning());
             }
         }
         let is_outside = |id: &str| id.bytes().all(|byte| byte.is_ascii_digit());
-        for id in item.ids("memory_refs") {
+        for id in item.ids(Key::MemoryRefs) {
             if !is_outside(&id) && !self.notes.contains(&id) {
-                found.add(ghost("memory_refs", &id, "note").warning());
+                found.add(ghost(Key::MemoryRefs, &id, "note").warning());
             }
         }
         for paper in self.library.of(&item.id) {
@@ -219,11 +220,11 @@ impl Examiner<'_> {
         if found.is_earlier {
             return;
         }
-        if item.doc.field("closed").is_none() {
+        if item.text(Key::Closed).is_none() {
             let finding = Finding::on(
                 "status-sync",
                 item,
-                "closed",
+                Key::Closed,
                 format!("{id} is complete, but has no `closed` date"),
             );
             found.add_with(finding.warning(), item.finished_at().map(|_| Repair::ClosedDate));
@@ -232,7 +233,7 @@ impl Examiner<'_> {
             let finding = Finding::on(
                 "gap",
                 item,
-                "status",
+                Key::Status,
                 format!("{id} is complete, but the brain has no summary of it"),
             );
             found.add_with(finding.warning(), Some(Repair::Summary));
@@ -243,8 +244,7 @@ impl Examiner<'_> {
         let (id, papers) = (&item.id, self.library.of(&item.id));
         let is_started =
             item.node().and_then(|node| route.index_of(&node)).is_some_and(|index| index > 0);
-        let says_blocked =
-            item.doc.field("status").and_then(Status::parse) == Some(Status::Blocked);
+        let says_blocked = item.text(Key::Status).and_then(Status::parse) == Some(Status::Blocked);
         if says_blocked && self.graph.open_blockers(id).is_empty() {
             let message = format!(
                 "{id} says that it is blocked, but has no open blocker and counts as active"
@@ -252,11 +252,11 @@ impl Examiner<'_> {
             let hint = format!(
                 "run `sprag link {id} --blocked-by OTHER`, or set its `status` to active or deferred"
             );
-            found.add(Finding::on("status-sync", item, "status", message).warning().hint(hint));
+            found.add(Finding::on("status-sync", item, Key::Status, message).warning().hint(hint));
         }
         if let Some(sign) = self.sign_of_completion(item, is_started) {
             let finding =
-                Finding::on("gap", item, "status", format!("{id} is still open, but {sign}"))
+                Finding::on("gap", item, Key::Status, format!("{id} is still open, but {sign}"))
                     .warning();
             found.add(
                 finding.hint(format!("run `sprag close {id}`, or `sprag drop {id} --reason R`")),
@@ -264,16 +264,10 @@ impl Examiner<'_> {
         }
         if is_started && gate_history::is_tracked(item) {
             let documents = Documents { repo: self.repo, config: self.config, route, item };
-            let links =
-                item.doc.fields().get("cycle_docs").map_or(&[][..], |links| links.entries());
-            for kind in links
-                .iter()
-                .map(|(kind, _)| kind.key())
-                .filter(|kind| documents.find(kind).is_none())
-            {
+            for kind in item.linked_kinds().iter().filter(|kind| documents.find(kind).is_none()) {
                 let message = format!("the {kind} document of {id} is missing");
                 found.add(
-                    Finding::on("gap", item, "cycle_docs", message)
+                    Finding::on("gap", item, Key::CycleDocs, message)
                         .warning()
                         .hint("restore it from git"),
                 );
@@ -287,7 +281,7 @@ impl Examiner<'_> {
         {
             let message =
                 format!("{id} has stood in {} for {idle}", item.node().unwrap_or_default());
-            let finding = Finding::on("stale", item, "current_node", message).warning();
+            let finding = Finding::on("stale", item, Key::CurrentNode, message).warning();
             found.add(
                 finding.hint(format!("run `sprag start {id}`, or `sprag drop {id} --reason R`")),
             );

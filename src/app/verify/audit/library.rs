@@ -10,7 +10,7 @@ use crate::error::Problem;
 use crate::store::config::Paths;
 use crate::store::document::Document;
 use crate::store::repo::Repo;
-use crate::store::{globs, parallel, scan, time};
+use crate::store::{globs, parallel, scan};
 use crate::work::fields;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
@@ -116,17 +116,14 @@ impl Paper {
         else {
             return Ok(None);
         };
-        let owner = document.field("backlog_id").map(ItemId::new);
+        let owner = document.item_id();
         Ok(Some(Self {
             path: path.to_owned(),
             genre,
-            status: document.field("status").unwrap_or_default().to_lowercase(),
-            status_line: document.line_of_key("status"),
-            dated: ["last_updated", "updated", "date", "created"]
-                .into_iter()
-                .filter_map(|key| time::parse(document.field(key)?))
-                .max(),
-            named_owner: owner.map(|id| (id, document.line_of_key("backlog_id"))),
+            status: document.status().unwrap_or_default().to_lowercase(),
+            status_line: document.status_line(),
+            dated: document.latest_date(),
+            named_owner: owner.map(|id| (id, document.item_id_line())),
             spawned: if genre == Genre::Investigation { spawned(&document) } else { Vec::new() },
         }))
     }

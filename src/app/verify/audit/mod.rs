@@ -24,15 +24,11 @@ use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::{git, parallel, scan};
 use crate::work::catalog::Selection;
-use crate::work::fields;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::summary::Links;
 
 pub use self::library::ids_in_path;
-
-/// The front matter key that holds the ID an item had before `--fix` renumbered it.
-pub const RENUMBERED_FROM: &str = "renumbered_from";
 
 /// How many commits are searched for one that says that it finishes an item.
 const SEARCHED_COMMITS: &str = "-1000";

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use serde_json::json;
 
+use super::Fixed;
 use super::mentions::{self, Witness};
-use super::{Fixed, RENUMBERED_FROM};
 use crate::app::items;
 use crate::app::project::{Edit, Project};
 use crate::app::verify::past::{document_folders, is_item_path};
@@ -15,9 +15,10 @@ use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::{globs, scan, state, text};
 use crate::work::claims::Claim;
-use crate::work::fields;
+use crate::work::documents::DocumentKind;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// The prefix of an ID that is a prefix and a number.
 pub fn numbered_prefix(id: &str) -> Option<&str> {
@@ -106,9 +107,7 @@ fn next_number_like(edit: &mut Edit<'_>, id: &str) -> Result<ItemId> {
 
 /// Whether a file is one that the item links, or lies in a folder of the item's own.
 fn is_document_of(item: &Item, path: &str) -> bool {
-    let links = item.doc.fields().get("cycle_docs").map_or(&[][..], |links| links.entries());
-    let is_linked =
-        links.iter().flat_map(|(_, link)| link.items()).any(|link| link.text() == Some(path));
+    let is_linked = item.linked_paths().any(|link| link == path);
     is_linked || own_folder(item).is_some_and(|folder| globs::is_under(path, folder))
 }
 
@@ -166,13 +165,12 @@ fn rewrite_item(edit: &mut Edit<'_>, change: &Renumbering<'_>) -> Result<String>
     let (old, path) = (change.item, change.apply(change.item.path()));
     let mut new = Item::parse(old.path(), change.apply(old.doc.text()))?;
     // Tests and code keep their names.
-    for keys in [&["evidence"][..], &["cycle_docs", "tests"]] {
-        if let Some(value) = keys.iter().try_fold(old.doc.fields(), |node, key| node.get(key)) {
-            new.doc.set_at(keys, Some(value.to_json()))?;
-        }
+    if let Some(evidence) = old.node_at(Key::Evidence) {
+        new.set(Key::Evidence, evidence.to_json())?;
     }
-    new.doc.set("id", change.new_id.as_str())?;
-    new.doc.set(RENUMBERED_FROM, old.id.as_str())?;
+    new.copy_document_link(old, &DocumentKind::Tests)?;
+    new.set(Key::Id, change.new_id.as_str())?;
+    new.set(Key::RenumberedFrom, old.id.as_str())?;
     carry_approvals(project, old, &mut new)?;
     new.doc.save(edit, old.doc.text())?;
     let (folder, name) = old.path().rsplit_once('/').unwrap_or_default();
@@ -201,7 +199,9 @@ fn carry_approvals(project: &Project, old: &Item, new: &mut Item) -> Result<()> 
     let route = position::route_of(project.workflow()?, old);
     let mut approvals = new.approvals();
     for approval in &mut approvals {
-        let find = |item: &Item| project.workspace.documents(route, item).find(&approval.document);
+        let find = |item: &Item| {
+            project.workspace.documents(route, item).find(approval.subject.document()?)
+        };
         let path = find(new).or_else(|| find(old));
         let Some(now) = path.and_then(|path| Document::load(&project.repo, &path).ok()?) else {
             continue;
@@ -211,7 +211,7 @@ fn carry_approvals(project: &Project, old: &Item, new: &mut Item) -> Result<()> 
             approval.hash = Some(approval::hash(&now));
         }
     }
-    if approvals == new.approvals() { Ok(()) } else { new.doc.set("approvals", json!(approvals)) }
+    if approvals == new.approvals() { Ok(()) } else { new.set(Key::Approvals, json!(approvals)) }
 }
 
 /// The folder of an item that is kept as `{id}/WORK.md`.

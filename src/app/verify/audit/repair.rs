@@ -1,14 +1,13 @@
 //! The repairs of `audit --fix`. Each only writes down what the files already show, and none
 //! passes a gate.
 
-use serde_json::Value;
-
 use crate::app::notes::{self, Gardening};
 use crate::app::project::Project;
 use crate::app::{claims, items};
 use crate::error::{Code, Error, Result};
 use crate::store::time;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 #[derive(Debug)]
 pub enum Repair {
@@ -33,11 +32,11 @@ pub fn make_repair(project: &Project, id: &str, repair: &Repair) -> Result<Strin
             format!("set `current_node` back to {}", item.node().unwrap_or_default())
         }
         Repair::EndVisits => {
-            end_visits(&mut item)?;
+            item.end_earlier_visits()?;
             "ended each earlier visit when the next began".to_owned()
         }
         Repair::ClosedDate => {
-            item.doc.set("closed", item.finished_at().map(time::date))?;
+            item.set(Key::Closed, item.finished_at().map(time::date))?;
             "set `closed` from its history".to_owned()
         }
         Repair::Conclude(path, status) => {
@@ -69,15 +68,4 @@ fn write_missing_summary(project: &Project, item: &Item) -> Result<String> {
         }
         Gardening::Skipped { reason, note: None } => Err(Error::environment(Code::Io, reason)),
     }
-}
-
-fn end_visits(item: &mut Item) -> Result<()> {
-    let written = item.doc.fields().get("node_history").map_or(&[][..], |list| list.items());
-    let mut entries: Vec<Value> = written.iter().map(|entry| entry.to_json()).collect();
-    for (entry, pair) in entries.iter_mut().zip(item.history().windows(2)) {
-        if let (Value::Object(entry), None, Some(next)) = (entry, pair[0].exited, pair[1].entered) {
-            entry.insert("exited".into(), time::stamp(next).into());
-        }
-    }
-    item.doc.set("node_history", entries)
 }

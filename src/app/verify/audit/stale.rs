@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use crate::app::project::Project;
 use crate::store::config::AuditConfig;
 use crate::store::time;
-use crate::work::fields;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 
 pub struct Clock {
     now: Timestamp,
@@ -54,7 +54,7 @@ impl Clock {
         let notes = item.journal().into_iter().filter_map(|entry| time::parse(&entry.at));
         let approvals =
             item.approvals().into_iter().filter_map(|approval| time::parse(&approval.at));
-        let updated = item.doc.field("last_updated").and_then(time::parse);
+        let updated = item.text(Key::LastUpdated).and_then(time::parse);
         let renewed = self.renewals.get(&item.id).copied();
         visits
             .chain(notes)

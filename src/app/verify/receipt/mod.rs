@@ -23,9 +23,10 @@ use crate::cycle::testing::suites::{Selected, Selector};
 use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::text;
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
-use crate::work::records::Approval;
+use crate::work::records::{Approvable, Approval};
 
 pub use self::outcome::{Outcome, Proof, TestProof};
 
@@ -56,7 +57,7 @@ pub struct ItemReceipt {
 
 #[derive(Debug, Serialize)]
 pub struct DocumentReceipt {
-    pub kind: String,
+    pub kind: DocumentKind,
     pub path: String,
     pub approval: Option<Approval>,
     /// Whether the document is still the one that was approved.
@@ -164,7 +165,12 @@ impl Verifier<'_> {
         Some(Subject { changes, ..subject.clone() })
     }
 
-    fn document(&self, subject: &Subject, kind: String, path: &str) -> Option<DocumentReceipt> {
+    fn document(
+        &self,
+        subject: &Subject,
+        kind: DocumentKind,
+        path: &str,
+    ) -> Option<DocumentReceipt> {
         let document = Document::load(&self.project.repo, path).ok()??;
         let outline = document.outline();
         let gist = ["Detailed Design", "Decision", "Findings"]
@@ -176,7 +182,7 @@ impl Verifier<'_> {
                 approval::standing(&subject.item, &kind, &document),
                 Standing::Holds(_)
             ),
-            approval: subject.item.approval(&kind),
+            approval: subject.item.approval(&Approvable::Document(kind.clone())),
             terms: PlanTerms::read(&document).describe(),
             gist: gist.filter(|gist| !gist.is_empty()),
             path: path.to_owned(),
@@ -221,7 +227,7 @@ impl Verifier<'_> {
             let plan = self
                 .documents
                 .documents(position::route_of(self.workflow, &subject.item), &subject.item)
-                .find("plan");
+                .find(&DocumentKind::Plan);
             let runs =
                 [self.run_on(&before.with_tests, invocation)?, self.run_at_head(invocation)?];
             tests.push(TestProof::of_command(plan.unwrap_or_default(), shown, &runs));
