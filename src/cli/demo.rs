@@ -157,18 +157,11 @@ impl Stage {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(format!("sprag() {{ \"$SPRAG_PROGRAM\" \"$@\"; }}; exec 2>&1; {line}"));
         shell.current_dir(&self.root).stdin(Stdio::null()).env("SPRAG_PROGRAM", &self.program);
-        for variable in clients::markers().chain(git::HOOK_VARIABLES) {
+        for variable in clients::markers() {
             shell.env_remove(variable);
         }
-        shell
-            .env("SPRAG_ACTOR", "demo")
-            .env("GIT_CONFIG_GLOBAL", "/dev/null")
-            .env("GIT_CONFIG_NOSYSTEM", "1");
-        for role in ["AUTHOR", "COMMITTER"] {
-            shell
-                .env(format!("GIT_{role}_NAME"), "demo")
-                .env(format!("GIT_{role}_EMAIL"), "demo@example.invalid");
-        }
+        shell.env("SPRAG_ACTOR", "demo");
+        git::isolate(&mut shell, "demo", "demo@example.invalid");
         let done = shell.output().map_err(|cause| Error::io("run", Path::new("sh"), &cause))?;
         let (exit, output) =
             (done.status.code().unwrap_or(-1), String::from_utf8_lossy(&done.stdout).into_owned());

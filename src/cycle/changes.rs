@@ -24,7 +24,11 @@ impl Workspace {
             tree.dirty.iter().map(|(path, change)| (path.clone(), change.after.clone())).collect();
         crate::store::repo::ensure_local(&self.repo.local_dir())?;
         dirty.iter().take(MAX_KEPT).for_each(|(path, blob)| self.keep(path, blob));
-        let base = Base { commit: tree.head.clone(), at: time::stamp(now), ..Base::default() };
+        let base = Base {
+            commit: tree.head.clone().map(String::from),
+            at: time::stamp(now),
+            ..Base::default()
+        };
         self.with_dirty(base, dirty)
     }
 
@@ -83,7 +87,7 @@ impl Workspace {
             |changes: Changes| changes.into_iter().map(|(path, change)| (path, change.before));
 
         let mut before: BTreeMap<String, Blob> = blobs_before(tree.dirty.clone()).collect();
-        let moved = tree.head.as_ref().filter(|_| tree.head != base.commit);
+        let moved = tree.head.as_ref().filter(|_| tree.head.as_deref() != base.commit.as_deref());
         let commit = self.known_commit(item, base, moved.is_some())?;
         if let Some(head) = moved {
             before.extend(blobs_before(tree::between(&self.repo.root, commit.as_deref(), head)?));
@@ -125,11 +129,8 @@ impl Workspace {
     ) -> Result<()> {
         let recorded_here = self.dirty_recorded_here(base);
         let was_stashed = std::cell::LazyCell::new(|| {
-            let latest =
-                git::text(&self.repo.root, &["log", "-1", "--format=%ct", "refs/stash", "--"]);
-            latest
-                .and_then(|second| second.parse::<i64>().ok())
-                .is_some_and(|second| second >= since.as_second())
+            git::last_stashed_at(&self.repo.root)
+                .is_some_and(|at| at.as_second() >= since.as_second())
         });
         let tree = self.tree()?;
         for (path, blob) in recorded_here.as_ref().unwrap_or(&base.dirty) {
@@ -148,9 +149,9 @@ impl Workspace {
         let Some(commit) = base.commit.as_ref().filter(|_| has_moved) else {
             return Ok(base.commit.clone());
         };
-        let before = format!("--before={}", base.at);
         let found = git::commit(&self.repo.root, commit)
-            .or_else(|| git::text(&self.repo.root, &["rev-list", "-1", &before, "HEAD", "--"]));
+            .or_else(|| git::last_commit_before(&self.repo.root, &base.at))
+            .map(String::from);
         found.map(Some).ok_or_else(|| {
             Error::environment(
                 Code::UnknownBase,

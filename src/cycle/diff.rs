@@ -1,7 +1,5 @@
 //! Sets an item's changes aside as a patch, and brings them back.
 
-use std::path::Path;
-
 use super::workspace::Workspace;
 use crate::error::{Code, Error, Result};
 use crate::store::transaction::Transaction;
@@ -35,24 +33,9 @@ impl Workspace {
                 tree::is_executable(&change.after),
             )?;
         }
-        // The user's settings for reading diffs would make this one lose or misplace changes.
-        let args = "-c core.autocrlf=false -c core.attributesFile=/dev/null diff --no-index --binary --no-prefix \
-                    --no-color --no-ext-diff --no-renames --no-textconv -U3 -O/dev/null a b";
-        let done = git::command(folder.path(), &args.split_whitespace().collect::<Vec<_>>())
-            .env("GIT_CONFIG_GLOBAL", "/dev/null")
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env_remove("GIT_DIFF_OPTS")
-            .output()
-            .map_err(|cause| Error::io("run", Path::new("git"), &cause))?;
-        // Status 1 only says that the two sides differ.
-        if done.status.code().is_none_or(|code| code > 1) {
-            return Err(Error::environment(
-                Code::Git,
-                format!("git diff failed: {}", String::from_utf8_lossy(&done.stderr).trim()),
-            ));
-        }
+        let patch = git::patch_from_a_to_b(folder.path())?;
         let file = self.repo.contained(path)?;
-        transaction.replace(path, Some(&done.stdout), || files::write_atomic(&file, &done.stdout))
+        transaction.replace(path, Some(&patch), || files::write_atomic(&file, &patch))
     }
 
     /// Puts each changed file back as it was. Save the diff first.
@@ -81,13 +64,8 @@ impl Workspace {
     /// Applies the patch at `path`, whole or not at all.
     pub fn apply_diff(&self, transaction: &mut Transaction, path: &str) -> Result<()> {
         let root = &self.repo.root;
-        let counts = git::run(root, &["apply", "--numstat", "-z", "--", path])?;
-        let touched: Vec<String> = git::fields(&counts)
-            .filter_map(|line| Some(line.splitn(3, '\t').nth(2)?.to_owned()))
-            .collect();
-        transaction.replace_by(&touched, || {
-            git::run(root, &["apply", "--whitespace=nowarn", "--", path]).map(drop)
-        })?;
+        let touched = git::paths_in_patch(root, path)?;
+        transaction.replace_by(&touched, || git::apply_patch(root, path))?;
         self.forget_tree();
         Ok(())
     }
@@ -97,14 +75,7 @@ impl Workspace {
         if blob == ABSENT {
             return Ok(None);
         }
-        let place = format!("--path={path}");
-        let checked_out = || {
-            git::run(
-                &self.repo.root,
-                &["cat-file", "--filters", &place, "--end-of-options", tree::object_id(blob)],
-            )
-            .ok()
-        };
+        let checked_out = || git::blob_as_checked_out(&self.repo.root, tree::object_id(blob), path);
         self.kept_bytes(blob).or_else(checked_out).map(Some).ok_or_else(|| {
             Error::environment(
                 Code::UnknownBase,

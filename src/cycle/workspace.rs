@@ -109,6 +109,6 @@ impl Workspace {
     pub fn blob_bytes(&self, blob: &str) -> Option<Vec<u8>> {
         let id = Some(tree::object_id(blob))
             .filter(|id| *id != ABSENT && id.bytes().all(|b| b.is_ascii_hexdigit()))?;
-        self.kept_bytes(blob).or_else(|| git::run(&self.repo.root, &["cat-file", "blob", id]).ok())
+        self.kept_bytes(blob).or_else(|| git::blob_bytes(&self.repo.root, id))
     }
 }

@@ -1,4 +1,20 @@
-//! Everything that touches the machine: files, the index, git and processes. It knows no rule of work.
+//! Everything that touches the machine: files, the index, git and processes. It knows no rule of
+//! work.
+//!
+//! - **Files.** `repo` finds the worktree and keeps writes inside it. `files` reads and writes one
+//!   file, `transaction` makes several writes all or nothing, and `lock` keeps other processes out
+//!   meanwhile. `state` holds small files that may be lost.
+//! - **Formats.** `document` is a Markdown file with front matter, built on `markdown` and `yaml`.
+//!   `config` is the project's settings. `shell` reads command lines, and `patch` Codex's edits.
+//! - **Many files at once.** `scan` lists them with a stamp, `index` caches what they hold, and
+//!   `parallel` spreads the reading over the cores.
+//! - **Git.** `git` has a function for each question that sprag asks of it. On those answers `tree`
+//!   builds the working tree and its changes, `upstream` what a merge or pull brought in,
+//!   `branches` what other branches hold, and `scratch` a temporary checkout.
+//! - **Processes.** `process` runs a project's command with a time limit, and `progress` is how
+//!   slow work reports itself.
+//! - **Small tools.** `text`, `time`, `globs` and `secrets` work on strings. `timing` measures a
+//!   command, and `fail_point` lets a test stop one at any write.
 
 pub mod branches;
 pub mod config;
@@ -14,7 +30,6 @@ pub mod parallel;
 pub mod patch;
 pub mod process;
 pub mod progress;
-pub mod remote;
 pub mod repo;
 pub mod scan;
 pub mod scratch;

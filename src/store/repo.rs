@@ -152,7 +152,7 @@ impl Repo {
     pub fn pending(&self, name: &str) -> Option<String> {
         fs::read_to_string(self.git_dir.join(name)).ok().or_else(|| {
             let is_in_table = name != "MERGE_HEAD" && self.common_dir.join("reftable").is_dir();
-            is_in_table.then(|| super::git::commit(&self.root, name)).flatten()
+            is_in_table.then(|| super::git::commit(&self.root, name)).flatten().map(String::from)
         })
     }
 

@@ -25,12 +25,9 @@ impl Scratch {
     pub fn at(origin: &Repo, commit: Option<&str>) -> Result<Self> {
         let folder = files::temporary_folder()?;
         let root = folder.path().join(origin.root.file_name().unwrap_or("checkout".as_ref()));
-        share_objects(origin, &root, commit)?;
+        git::clone_sharing_objects(&origin.common_dir, &root, commit)?;
         if let Some(commit) = commit {
-            git::run(
-                &root,
-                &["-c", "core.hooksPath=/dev/null", "checkout", "-q", "--detach", commit, "--"],
-            )?;
+            git::check_out_detached(&root, commit)?;
         }
         let scratch = Self { _folder: folder, root, origin: origin.clone() };
         scratch.borrow_ignored()?;
@@ -58,18 +55,10 @@ impl Scratch {
     /// Points tools at this checkout: an editable Python install would import the user's code, and
     /// a shared cargo target folder would leave the user with builds of the wrong code.
     pub fn environment(&self) -> Vec<(String, String)> {
-        let manifests = [
-            "--no-literal-pathspecs",
-            "ls-files",
-            "-z",
-            "--",
-            "*pyproject.toml",
-            "*setup.py",
-            "*setup.cfg",
-        ];
-        let manifests = git::run(&self.root, &manifests).unwrap_or_default();
-        let packages = git::fields(&manifests)
-            .filter_map(|path| Some(self.root.join(&*path).parent()?.to_owned()));
+        let patterns = ["*pyproject.toml", "*setup.py", "*setup.cfg"];
+        let manifests = git::tracked_files_matching(&self.root, &patterns).unwrap_or_default();
+        let packages =
+            manifests.iter().filter_map(|path| Some(self.root.join(path).parent()?.to_owned()));
         let mut folders: Vec<PathBuf> = packages
             .flat_map(|package| [package.join("src"), package])
             .filter(|p| p.is_dir())
@@ -93,28 +82,15 @@ impl Scratch {
 
     /// The files of submodules, and those that a filter of the user's own decodes.
     fn borrow_what_clones_lack(&self) -> Result<()> {
-        let list = |args: &[&str]| {
-            git::run(
-                &self.origin.root,
-                &[&["--no-literal-pathspecs", "ls-files", "-z"], args].concat(),
-            )
-        };
-        let mut paths = list(&["--", ".", ":(exclude,attr:!filter)"])?;
-        let links = list(&["--stage"])?;
-        for entry in git::fields(&links).filter(|entry| entry.starts_with("160000")) {
-            paths.extend(list(&[
-                "--recurse-submodules",
-                "--",
-                entry.split_once('\t').unwrap_or_default().1,
-            ])?);
-        }
-        for path in git::fields(&paths) {
+        let mut paths = git::files_with_filter(&self.origin.root)?;
+        paths.extend(git::files_in_submodules(&self.origin.root)?);
+        for path in paths {
             let source = self.origin.path(&path);
             if let Some(metadata) = source.symlink_metadata().ok().filter(fs::Metadata::is_file) {
                 self.put(
                     &path,
                     fs::read(&source).ok().as_deref(),
-                    super::tree::mode(&metadata) == "100755",
+                    super::tree::has_executable_bit(&metadata),
                 )?;
             }
         }
@@ -122,12 +98,7 @@ impl Scratch {
     }
 
     fn borrow_ignored(&self) -> Result<()> {
-        let ignored = git::run(
-            &self.origin.root,
-            &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
-        )?;
-        for path in git::fields(&ignored) {
-            let path = path.trim_end_matches('/');
+        for path in &git::ignored_paths(&self.origin.root)? {
             let (source, target) = (self.origin.path(path), self.root.join(path));
             let name = path.rsplit('/').next().unwrap_or(path);
             let is_small = source
@@ -144,34 +115,6 @@ impl Scratch {
         }
         Ok(())
     }
-}
-
-/// Makes a repository at `root` that reads the objects of `origin`. A clone would not share those
-/// of a shallow one.
-fn share_objects(origin: &Repo, root: &Path, commit: Option<&str>) -> Result<()> {
-    let parent = root.parent().unwrap_or(root);
-    let Ok(shallow) = fs::read(origin.common_dir.join("shallow")) else {
-        let mut clone = git::command(
-            parent,
-            &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"],
-        );
-        clone.arg(&origin.common_dir).arg(root);
-        return git::output(clone, &[]).map(drop);
-    };
-    let format = if commit.is_some_and(|id| id.len() == 64) {
-        "--object-format=sha256"
-    } else {
-        "--object-format=sha1"
-    };
-    let mut init = git::command(parent, &["init", "-q", "--template=", format, "--"]);
-    init.arg(root);
-    git::output(init, &[])?;
-    let objects = origin.common_dir.join("objects");
-    files::write_disposable(
-        &root.join(".git/objects/info/alternates"),
-        objects.as_os_str().as_encoded_bytes(),
-    )?;
-    files::write_disposable(&root.join(".git/shallow"), &shallow)
 }
 
 /// Makes `path` under `root` hold `bytes`, or removes it. Nothing outside `root` is touched.

@@ -6,24 +6,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::config::Paths;
-use super::{git, globs, parallel};
+use super::git::{self, CommitId, FileChange, FileVersion, IndexEntry, Mode, StatusEntry};
+use super::{globs, parallel};
 use crate::error::Result;
 
 /// The start of a git blob ID, with `x` appended for an executable; [`ABSENT`] for no file.
 pub type Blob = String;
 pub const ABSENT: &str = "-";
 const BLOB_DIGITS: usize = 12;
-/// Asks git what is dirty, whatever the user has told it to overlook.
-pub const STATUS: [&str; 8] = [
-    "status",
-    "--porcelain=v2",
-    "-z",
-    "--branch",
-    "--no-ahead-behind",
-    "--no-renames",
-    "-uall",
-    "--ignore-submodules=none",
-];
 
 /// What a path was and what it is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,7 +28,7 @@ pub type Changes = BTreeMap<String, Change>;
 #[derive(Debug, Default)]
 pub struct Tree {
     /// `None` before the first commit.
-    pub head: Option<String>,
+    pub head: Option<CommitId>,
     /// Where the working tree differs from `head`.
     pub dirty: Changes,
     /// The dirty paths that git does not track.
@@ -52,34 +42,35 @@ impl Tree {
     /// Reads the tree. Untracked files that are `free` or for which `is_litter` holds are left out.
     pub fn read(root: &Path, paths: &Paths, is_litter: &dyn Fn(&str) -> bool) -> Result<Self> {
         let folders = [&paths.work, &paths.plans, &paths.investigations, &paths.adr, &paths.brain];
-        // Without `glob` a star crosses folders, and git compares only the two ends.
-        let skipped = folders.map(|folder| format!(":(exclude){folder}/*.md"));
-        let ask = |args: &[&str]| {
-            let skipped = skipped.iter().map(String::as_str);
-            let args = ["--no-literal-pathspecs"].iter().chain(args).copied();
-            git::run(root, &args.chain(["--", "."]).chain(skipped).collect::<Vec<_>>())
-        };
+        let folders = folders.map(String::as_str);
         let (listing, status) = parallel::both(
-            || ask(&["ls-files", "-z", "--stage", "-v"]).map(|list| Listing::parse(&list, paths)),
-            || ask(&STATUS),
+            || {
+                git::index_without_markdown_in(root, &folders)
+                    .map(|index| Listing::of(index, paths))
+            },
+            || git::status_without_markdown_in(root, &folders),
         );
         let Listing { files, unwatched } = listing?;
-        let mut tree = Self { files, ..Self::default() };
+        let status = status?;
+        let mut tree = Self { head: status.head, files, ..Self::default() };
         let mut suspects: Vec<(String, Blob)> =
             unwatched.into_iter().filter(|(p, _)| root.join(p).exists()).collect();
-        for entry in git::fields(&status?) {
-            if let Some(head) = entry.strip_prefix("# branch.oid ") {
-                tree.head = Some(head.to_owned()).filter(|head| head != "(initial)");
-            } else if let Some(path) = entry.strip_prefix("? ") {
-                // A path that ends in `/` is another repository or worktree inside this one.
-                let is_ignored =
-                    path.ends_with('/') || globs::any(&paths.free, path) || is_litter(path);
-                if !is_ignored && !paths.is_own(path) {
-                    tree.untracked.push(path.to_owned());
-                    suspects.push((path.to_owned(), ABSENT.to_owned()));
+        for entry in status.entries {
+            match entry {
+                StatusEntry::Changed { path, in_head: before }
+                | StatusEntry::Unmerged { path, ours: before } => {
+                    if !paths.is_own(&path) {
+                        suspects.push((path, blob(&before)));
+                    }
                 }
-            } else {
-                suspects.extend(tracked_entry(&entry).filter(|(path, _)| !paths.is_own(path)));
+                StatusEntry::Untracked { path } => {
+                    let is_ignored = globs::any(&paths.free, &path) || is_litter(&path);
+                    if !is_ignored && !paths.is_own(&path) {
+                        tree.untracked.push(path.clone());
+                        suspects.push((path, ABSENT.to_owned()));
+                    }
+                }
+                StatusEntry::NestedRepository { .. } => {}
             }
         }
         // A file taken out of the index is listed twice, and its tracked entry comes first.
@@ -87,9 +78,7 @@ impl Tree {
         suspects.dedup_by(|a, b| a.0 == b.0);
         let mut blobs = blobs_on_disk(root, paths, suspects.iter().map(|(path, _)| path.as_str()))?;
         // Where git distrusts the disk's modes, as on a Windows drive, it keeps those of its index.
-        let ignores_modes = LazyCell::new(|| {
-            git::text(root, &["config", "--bool", "core.fileMode"]).as_deref() == Some("false")
-        });
+        let ignores_modes = LazyCell::new(|| git::ignores_file_modes(root));
         for ((path, _), blob) in suspects.iter().zip(&mut blobs).filter(|(_, blob)| *blob != ABSENT)
         {
             let was_executable = is_executable(tree.blob(path));
@@ -178,45 +167,33 @@ struct Listing {
 }
 
 impl Listing {
-    fn parse(output: &[u8], paths: &Paths) -> Self {
+    fn of(index: Vec<IndexEntry>, paths: &Paths) -> Self {
         let mut listing = Self { files: Vec::new(), unwatched: Vec::new() };
-        for entry in git::fields(output) {
-            let Some((header, path)) = entry.split_once('\t') else { continue };
-            let mut words = header.split(' ');
-            let (Some(tag), Some(mode), Some(id)) = (words.next(), words.next(), words.next())
-            else {
+        for entry in index {
+            if paths.is_own(&entry.path) {
                 continue;
-            };
-            if !paths.is_own(path) {
-                listing.files.push((path.to_owned(), blob(mode, id)));
-                if !matches!(tag, "H" | "M") {
-                    listing.unwatched.push((path.to_owned(), blob(mode, id)));
-                }
             }
+            let file = (entry.path, blob(&entry.version));
+            if entry.is_unwatched {
+                listing.unwatched.push(file.clone());
+            }
+            listing.files.push(file);
         }
         listing
     }
 }
 
-/// The path of a changed or unmerged status entry, and its blob in `HEAD`.
-fn tracked_entry(entry: &str) -> Option<(String, Blob)> {
-    let (count, mode, id) = match entry.get(..2)? {
-        "1 " => (9, 3, 6),
-        "u " => (11, 4, 8),
-        _ => return None,
-    };
-    let words: Vec<&str> = entry.splitn(count, ' ').collect();
-    Some(((*words.get(count - 1)?).to_owned(), blob(words[mode], words[id])))
+pub fn blob(version: &FileVersion) -> Blob {
+    match version.mode {
+        Mode::Absent => ABSENT.to_owned(),
+        Mode::Executable => shorten(&version.id, true),
+        Mode::Plain | Mode::Submodule => shorten(&version.id, false),
+    }
 }
 
-/// A [`Blob`] from git's mode and object ID.
-pub fn blob(mode: &str, id: &str) -> Blob {
+fn shorten(id: &str, is_executable: bool) -> Blob {
     let id = id.get(..BLOB_DIGITS).unwrap_or(id);
-    match mode {
-        "000000" => ABSENT.to_owned(),
-        "100755" => format!("{id}x"),
-        _ => id.to_owned(),
-    }
+    if is_executable { format!("{id}x") } else { id.to_owned() }
 }
 
 pub fn is_executable(blob: &str) -> bool {
@@ -230,30 +207,14 @@ pub fn object_id(blob: &str) -> &str {
 
 /// How the files of two commits differ. `None` is the empty tree.
 pub fn between(root: &Path, from: Option<&str>, to: &str) -> Result<Changes> {
-    let from = from.map_or_else(|| empty(root), str::to_owned);
-    let output =
-        git::run(root, &["diff-tree", "-r", "-z", "--no-renames", "--end-of-options", &from, to])?;
-    Ok(changes_in(&output))
+    git::changes_between(root, from, to).map(changes_in)
 }
 
-/// The ID of the tree that holds nothing.
-pub fn empty(root: &Path) -> String {
-    git::text(root, &["hash-object", "-t", "tree", "--stdin"]).unwrap_or_default()
-}
-
-/// Reads the raw output of `diff-tree` or `diff-index`, asked for with `-z --no-renames`.
-pub fn changes_in(output: &[u8]) -> Changes {
-    let mut fields = git::fields(output);
+/// What git reported, by path.
+pub fn changes_in(diff: Vec<FileChange>) -> Changes {
     let mut changes = Changes::new();
-    while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
-        if let [old_mode, mode, old_id, id, _] =
-            header.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-        {
-            changes.insert(
-                path.into_owned(),
-                Change { before: blob(old_mode, old_id), after: blob(mode, id) },
-            );
-        }
+    for file in diff {
+        changes.insert(file.path, Change { before: blob(&file.before), after: blob(&file.after) });
     }
     changes
 }
@@ -265,54 +226,46 @@ fn blobs_on_disk<'a>(
     paths: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<Blob>> {
     let mut blobs = Vec::new();
-    let (mut regular, mut names) = (Vec::new(), String::new());
+    // Regular files are hashed together afterwards, and fill the places that are kept for them.
+    let mut regular = Vec::new();
+    let mut places = Vec::new();
     for path in paths {
         let full = root.join(path);
         blobs.push(match full.symlink_metadata() {
             Ok(metadata) if metadata.is_file() => {
-                regular.push((blobs.len(), mode(&metadata)));
-                let escaped = path.replace('\\', "\\\\").replace('"', "\\\"");
-                names += &format!("\"{}\"\n", escaped.replace('\n', "\\n").replace('\r', "\\r"));
+                regular.push(path);
+                places.push((blobs.len(), has_executable_bit(&metadata)));
                 Blob::new()
             }
             Ok(metadata) if metadata.is_symlink() => {
                 let target = std::fs::read_link(&full).unwrap_or_default();
-                let hash = git::command(root, &["hash-object", "--stdin"]);
-                blob(
-                    "",
-                    &String::from_utf8_lossy(&git::output(
-                        hash,
-                        target.as_os_str().as_encoded_bytes(),
-                    )?),
-                )
+                shorten(&git::hash_bytes(root, target.as_os_str().as_encoded_bytes())?, false)
             }
             Ok(_) if full.join(".git").exists() => submodule_blob(&full, config)?,
             _ => ABSENT.to_owned(),
         });
     }
-    if !regular.is_empty() {
-        let ids =
-            git::output(git::command(root, &["hash-object", "--stdin-paths"]), names.as_bytes())?;
-        for ((index, mode), id) in regular.into_iter().zip(String::from_utf8_lossy(&ids).lines()) {
-            blobs[index] = blob(mode, id);
-        }
+    for ((index, is_executable), id) in places.into_iter().zip(git::hash_files(root, &regular)?) {
+        blobs[index] = shorten(&id, is_executable);
     }
     Ok(blobs)
 }
 
 fn submodule_blob(root: &Path, config: &Paths) -> Result<Blob> {
     let tree = Tree::read(root, config, &|_| false)?;
-    let clean_commit = tree.head.clone().filter(|_| tree.dirty.is_empty());
-    Ok(blob("", &clean_commit.unwrap_or_else(|| tree.hash())))
+    Ok(match &tree.head {
+        Some(commit) if tree.dirty.is_empty() => shorten(commit, false),
+        _ => shorten(&tree.hash, false),
+    })
 }
 
 #[cfg(unix)]
-pub(super) fn mode(metadata: &std::fs::Metadata) -> &'static str {
+pub(super) fn has_executable_bit(metadata: &std::fs::Metadata) -> bool {
     use std::os::unix::fs::PermissionsExt;
-    if metadata.permissions().mode() & 0o100 == 0 { "100644" } else { "100755" }
+    metadata.permissions().mode() & 0o100 != 0
 }
 
 #[cfg(not(unix))]
-pub(super) fn mode(_: &std::fs::Metadata) -> &'static str {
-    "100644"
+pub(super) fn has_executable_bit(_: &std::fs::Metadata) -> bool {
+    false
 }

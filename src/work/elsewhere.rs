@@ -13,7 +13,7 @@ use super::item::Item;
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::transaction::Transaction;
-use crate::store::{branches, state};
+use crate::store::{branches, git, state};
 
 const FOLDER: &str = "closed";
 const VERSION: u32 = 1;
@@ -101,7 +101,7 @@ fn in_worktree(repo: &Repo, id: &str, path: &str, name: &str) -> Option<Closing>
     (is_closed(&item, id) && own_name(path) == own_name(&notice.path)).then(|| Closing {
         id: item.id,
         by: Some(notice.by),
-        branch: branches::current(&other),
+        branch: git::current_branch(&other.root),
         worktree: Some(other.root),
         is_committed: false,
     })
@@ -136,7 +136,7 @@ fn outcomes(repo: &Repo, versions: &[branches::Version]) -> HashMap<String, Opti
         state::read(&repo.local_dir(), OUTCOMES).unwrap_or_default();
     let blobs = versions.iter().map(|file| file.blob.as_str());
     let unknown: Vec<&str> = blobs.clone().filter(|blob| !known.contains_key(*blob)).collect();
-    let texts = branches::objects(repo, &unknown).unwrap_or_default();
+    let texts = git::local_object_texts(&repo.root, &unknown).unwrap_or_default();
     if texts.is_empty() {
         return known;
     }

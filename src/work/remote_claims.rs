@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields;
 use crate::error::{Code, Error, Result};
-use crate::store::remote::Remote;
+use crate::store::git::Remote;
 use crate::store::repo::Repo;
 use crate::store::transaction::Transaction;
 use crate::store::{state, text};

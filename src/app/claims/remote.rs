@@ -4,9 +4,9 @@
 use super::access::{Claiming, require_access, require_claimable};
 use crate::app::project::{Channel, Edit, Project};
 use crate::error::{Code, Error, Result};
+use crate::store::git::{self, Remote};
 use crate::store::lock::Lock;
-use crate::store::remote::Remote;
-use crate::store::{branches, time};
+use crate::store::time;
 use crate::work::catalog::Selection;
 use crate::work::fields;
 use crate::work::item::Item;
@@ -158,7 +158,7 @@ fn claim_record(project: &Project, id: &str, state: Standing, clone: &str) -> Re
         holder: project.actor().to_owned(),
         clone: clone.to_owned(),
         host: host(),
-        branch: branches::current(&project.repo),
+        branch: git::current_branch(&project.repo.root),
         at: project.now(),
         lease_seconds: project.config.claims.lease.0.as_secs().max(1),
     }

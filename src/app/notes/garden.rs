@@ -88,11 +88,9 @@ pub fn retry_remote(project: &Project) {
 /// Records that the person chose this server, so that it may be sent their key.
 pub fn trust_brain_remote(project: &Project, url: &str) -> Result<()> {
     match remote::origin(url) {
-        Some(origin) if !project.caller.is_agent() => git::run(
-            &project.repo.root,
-            &["config", "--local", "--replace-all", TRUST_SETTING, &origin],
-        )
-        .map(drop),
+        Some(origin) if !project.caller.is_agent() => {
+            git::set_local_setting(&project.repo.root, TRUST_SETTING, &origin)
+        }
         _ => Ok(()),
     }
 }
@@ -157,6 +155,5 @@ fn deliver(project: &Project, url: &str, fresh: Option<Thought>) -> Result<(), S
 fn is_trusted(project: &Project, origin: &str) -> bool {
     let names_it = |url: &str| remote::origin(url).is_some_and(|chosen| chosen == origin);
     std::env::var(URL_VARIABLE).is_ok_and(|url| names_it(&url))
-        || git::text(&project.repo.root, &["config", "--get-all", TRUST_SETTING])
-            .is_some_and(|urls| urls.lines().any(names_it))
+        || git::setting_values(&project.repo.root, TRUST_SETTING).iter().any(|url| names_it(url))
 }

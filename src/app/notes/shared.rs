@@ -88,20 +88,8 @@ pub fn update_index(
 }
 
 fn is_on_default_branch(project: &Project) -> bool {
-    let git = |args: &[&str]| git::text(&project.repo.root, args);
-    let Some(current) = git(&["symbolic-ref", "--quiet", "HEAD"]) else { return false };
-    if let Some(upstream) = git(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]) {
-        return upstream.strip_prefix("refs/remotes/origin/")
-            == current.strip_prefix("refs/heads/");
-    }
-    let usual = crate::store::branches::USUAL_DEFAULTS.map(|name| format!("refs/heads/{name}"));
-    let usual = usual.each_ref().map(String::as_str);
-    let existing =
-        git(&[&["for-each-ref", "--format=%(refname)"], &usual[..]].concat()).unwrap_or_default();
-    match usual.into_iter().find(|name| existing.lines().any(|line| line == *name)) {
-        Some(default) => default == current,
-        None => !project.repo.is_linked_worktree(),
-    }
+    // Where no branch is the default, the main worktree's stands in for it.
+    git::is_on_default_branch(&project.repo.root).unwrap_or(!project.repo.is_linked_worktree())
 }
 
 /// A person's or an agent's text, without the secrets that pasted output may hold.

@@ -120,9 +120,7 @@ impl Project {
         self.actor.get_or_init(|| {
             let named =
                 self.caller.label.clone().or_else(|| Some(self.caller.agent.as_ref()?.name()));
-            named
-                .or_else(|| git::text(&self.repo.root, &["config", "user.name"]))
-                .unwrap_or_else(|| "person".to_owned())
+            named.or_else(|| git::user_name(&self.repo.root)).unwrap_or_else(|| "person".to_owned())
         })
     }
 

@@ -125,13 +125,9 @@ impl GitHook {
 
     /// The script that runs for this hook and that no hook manager writes over.
     fn script(&self, repo: &Repo) -> Result<PathBuf> {
-        let mut ask =
-            git::command(&repo.root, &["config", "--path", "--default=", "core.hooksPath"]);
-        // Gemini's shell blanks `core.hooksPath` through these.
-        ask.env_remove("GIT_CONFIG_COUNT").env_remove("GIT_CONFIG_PARAMETERS");
-        let folder = match String::from_utf8_lossy(&git::output(ask, &[])?).trim() {
-            "" => repo.common_dir.join("hooks"),
-            configured => repo.root.join(configured),
+        let folder = match git::hooks_path(&repo.root)? {
+            None => repo.common_dir.join("hooks"),
+            Some(configured) => repo.root.join(configured),
         };
         let folder: PathBuf =
             folder.canonicalize().unwrap_or_else(|_| folder.components().collect());

@@ -81,17 +81,15 @@ fn attributes_path(repo: &Repo) -> std::path::PathBuf {
 }
 
 fn configured_command(repo: &Repo) -> Option<String> {
-    git::text(&repo.root, &["config", "--local", SETTING])
+    git::local_setting(&repo.root, SETTING)
 }
 
 fn configure(repo: &Repo, is_wanted: bool) -> Result<()> {
     match (is_wanted, configured_command(repo)) {
         (true, command) if command.as_deref() != Some(COMMAND) => {
-            git::run(&repo.root, &["config", "--local", "--replace-all", SETTING, COMMAND])?;
+            git::set_local_setting(&repo.root, SETTING, COMMAND)?;
         }
-        (false, Some(_)) => {
-            drop(git::run(&repo.root, &["config", "--local", "--remove-section", "merge.sprag"])?)
-        }
+        (false, Some(_)) => git::remove_local_section(&repo.root, "merge.sprag")?,
         _ => {}
     }
     let path = attributes_path(repo);

@@ -16,7 +16,7 @@ use crate::cycle::testing::delta::TestDelta;
 use crate::error::Result;
 use crate::store::config::Strictness;
 use crate::store::tree::{self, Change, Changes};
-use crate::store::{git, text, time};
+use crate::store::{git, text};
 use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::merge::Sides;
@@ -193,8 +193,8 @@ impl Verifier<'_> {
             let strays = look.given(loose.clone(), TestDelta::default()).strays()?;
             loose.retain(|path, _| strays.contains(path) && !is_path_waived(item, path));
         }
-        let head = git::text(&self.project.repo.root, &["log", "-1", "--format=%cI"]);
-        let since = head.and_then(|at| time::parse(&at)).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
+        let since =
+            git::head_committed_at(&self.project.repo.root).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
         for theirs in self.project.finished_changes(since)? {
             loose.retain(|path, change| {
                 theirs.get(path).is_none_or(|their| their.after != change.after)

@@ -116,13 +116,14 @@ impl<'a> Adoption<'a> {
 
     fn find(&self) -> Moment {
         let root = &self.repo.root;
-        let log =
-            git::text(root, &["log", "--diff-filter=A", "--format=%H %aI", "--", CONFIG_PATH]);
-        let added = log.as_ref().and_then(|log| log.lines().last()?.split_once(' '));
-        let commit =
-            added.map(|(commit, _)| commit.to_owned()).or_else(|| git::commit(root, "HEAD"));
+        let added = git::first_addition(root, CONFIG_PATH);
+        let commit = match &added {
+            Some(added) => Some(added.commit.clone()),
+            None => git::commit(root, "HEAD"),
+        };
         let at = added
-            .and_then(|(_, at)| time::parse(at))
+            .as_ref()
+            .and_then(|added| added.authored_at)
             .or_else(|| Timestamp::from_nanosecond(self.written(CONFIG_PATH)?).ok());
         Moment {
             at: at.unwrap_or(Timestamp::MAX),

@@ -23,14 +23,11 @@ pub struct Past {
 impl Past {
     /// How the working tree's documents differ from `commit`; `None` is the empty tree.
     pub fn of_worktree(repo: &Repo, paths: &Paths, commit: Option<&str>) -> Result<Self> {
-        let ask = |args: &[&str]| {
-            git::run(&repo.root, &[args, &["--"], &document_folders(paths)].concat())
-        };
-        let from = commit.map_or_else(|| tree::empty(&repo.root), str::to_owned);
-        let mut changes = tree::changes_in(&ask(&["diff-index", "-z", "--no-renames", &from])?);
-        for path in git::fields(&ask(&["ls-files", "-z", "--others"])?) {
+        let folders = document_folders(paths);
+        let mut changes = tree::changes_in(git::worktree_changes(&repo.root, commit, &folders)?);
+        for path in git::untracked_or_ignored_files(&repo.root, &folders)? {
             let added = Change { before: ABSENT.into(), after: String::new() };
-            changes.entry(path.into_owned()).or_insert(added);
+            changes.entry(path).or_insert(added);
         }
         // Git lists a file that was only touched, and a checkout may have changed its line ends.
         let is_same = |path: &str, then: &str| {
@@ -48,7 +45,9 @@ impl Past {
     ) -> Result<Self> {
         let documents = || changes.iter().filter(|(path, _)| is_document(paths, path));
         let older = documents().map(|(_, change)| change.before.as_str());
-        let mut texts = read_blobs(root, older.filter(|blob| *blob != ABSENT))?.into_iter();
+        let ids: Vec<&str> = older.filter(|blob| *blob != ABSENT).map(tree::object_id).collect();
+        // A blob that this clone lacks reads as empty.
+        let mut texts = git::blob_texts(root, &ids)?.into_iter().map(Option::unwrap_or_default);
         let mut past = Self::default();
         for (path, change) in documents() {
             let text = (change.before != ABSENT).then(|| texts.next().unwrap_or_default());
@@ -94,23 +93,4 @@ fn is_document(paths: &Paths, path: &str) -> bool {
 
 pub fn is_item_path(paths: &Paths, path: &str) -> bool {
     globs::is_under(path, &paths.work) && is_work_file(path)
-}
-
-/// The text of each blob, from one run of git. One that is missing reads as empty.
-fn read_blobs<'a>(root: &Path, blobs: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
-    let names: String =
-        blobs.map(|blob| format!("{}\n", crate::store::tree::object_id(blob))).collect();
-    if names.is_empty() {
-        return Ok(Vec::new());
-    }
-    let output = git::output(git::command(root, &["cat-file", "--batch"]), names.as_bytes())?;
-    let (mut texts, mut rest) = (Vec::new(), &output[..]);
-    while let Some(end) = rest.iter().position(|&byte| byte == b'\n') {
-        let header = String::from_utf8_lossy(&rest[..end]);
-        let size = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
-        let body = size.and_then(|size| rest.get(end + 1..end + 1 + size));
-        texts.push(String::from_utf8_lossy(body.unwrap_or_default()).into_owned());
-        rest = rest.get(end + 1 + body.map_or(0, |body| body.len() + 1)..).unwrap_or_default();
-    }
-    Ok(texts)
 }

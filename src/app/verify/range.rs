@@ -6,9 +6,9 @@ use super::past::Past;
 use super::staged;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
-use crate::store::branches::USUAL_DEFAULTS;
+use crate::store::git::{self, CommitId};
+use crate::store::text;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
-use crate::store::{git, text};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
@@ -21,9 +21,9 @@ pub enum Scope {
 
 pub struct Base {
     /// The commit whose config and workflow judge.
-    pub judge: Option<String>,
+    pub judge: Option<CommitId>,
     /// Where the work branched off from it; `None` before the first commit.
-    pub commit: Option<String>,
+    pub commit: Option<CommitId>,
     /// False where a shallow clone hides that point, so that the base may hold later work.
     pub is_ancestor: bool,
 }
@@ -34,14 +34,12 @@ impl Base {
         let head = git::commit(root, "HEAD");
         if head.is_none() {
             // Git may be refusing the repository itself, as it does one that another user owns.
-            git::run(root, &["rev-parse", "--git-dir"])?;
+            git::check_repository(root)?;
         }
-        let fork = |other: &str| git::text(root, &["merge-base", other, "HEAD"]);
+        let fork = |other: &CommitId| git::fork_point(root, other);
         let Scope::Since(revision) = scope else {
-            let fetched =
-                ["HEAD"].into_iter().chain(USUAL_DEFAULTS).map(|name| format!("origin/{name}"));
-            let defaults = fetched.chain(USUAL_DEFAULTS.map(str::to_owned));
-            let commit = defaults
+            let commit = git::default_branch_names()
+                .into_iter()
                 .filter(|_| *scope == Scope::Everything)
                 .filter_map(|name| git::commit(root, &name))
                 .find_map(|tip| fork(&tip))
@@ -52,14 +50,7 @@ impl Base {
             Error::input(Code::UnknownRevision, format!("`{}` names no commit in this clone", text::clip(revision, 80)))
                 .hint("fetch it first, as with `git fetch origin main`; on GitHub check out with `fetch-depth: 0`")
         })?;
-        // A shallow clone hides a commit's parents from everything but its own text.
-        let is_parent = || {
-            let header = git::text(root, &["cat-file", "commit", "HEAD"]).unwrap_or_default();
-            header
-                .lines()
-                .take_while(|line| !line.is_empty())
-                .any(|line| line == format!("parent {judge}"))
-        };
+        let is_parent = || git::parents_of_head(root).contains(&judge);
         let commit = fork(&judge).or_else(|| is_parent().then(|| judge.clone()));
         if commit.is_none() {
             project.warn(format!(

@@ -112,11 +112,10 @@ fn touched_work_files(project: &Project, range: &Range, repo: &Repo) -> Result<B
 /// Every work file but the finished ones that are older than the last change to the workflow.
 fn work_files_under_present_rules(project: &Project) -> Result<Vec<String>> {
     let catalog = project.checked_catalog()?;
-    let log = ["log", "-1", "--diff-filter=M", "--format=%H", "--", WORKFLOW_PATH];
-    let later: Option<HashSet<String>> =
-        git::text(&project.repo.root, &[&log[..], &BINDINGS_PATHS].concat())
-            .and_then(|commit| tree::between(&project.repo.root, Some(&commit), "HEAD").ok())
-            .map(|changes| changes.into_keys().collect());
+    let rules = [&[WORKFLOW_PATH][..], &BINDINGS_PATHS].concat();
+    let later: Option<HashSet<String>> = git::last_commit_modifying(&project.repo.root, &rules)
+        .and_then(|commit| tree::between(&project.repo.root, Some(&commit), "HEAD").ok())
+        .map(|changes| changes.into_keys().collect());
     let is_due = |item: &Summary| {
         item.status.is_open()
             || item.is_provisional

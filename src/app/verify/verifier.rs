@@ -91,8 +91,11 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
         project.warn("changes that are not committed were verified too");
     }
 
-    let mut verified =
-        Verified { base: range.base.commit.clone(), findings, ..Verified::default() };
+    let mut verified = Verified {
+        base: range.base.commit.clone().map(String::from),
+        findings,
+        ..Verified::default()
+    };
     let mut reruns = Reruns::default();
     for subject in &subjects {
         verifier.verify_item(subject, &mut verified, &mut reruns)?;

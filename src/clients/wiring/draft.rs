@@ -105,10 +105,10 @@ impl Draft {
 /// Whether git tracks `path`, anything in it, or the file that it links to.
 pub fn is_tracked(repo: &Repo, path: &str) -> bool {
     let Ok(real) = repo.path(path).canonicalize() else {
-        return git::text(&repo.root, &["ls-files", "--", path]).is_some();
+        return git::tracks_any(&repo.root, &[path]);
     };
     let real = real.strip_prefix(&repo.root).ok().and_then(|real| real.to_str()).unwrap_or(path);
-    git::text(&repo.root, &["ls-files", "--", path, real]).is_some()
+    git::tracks_any(&repo.root, &[path, real])
 }
 
 /// Deletes a file, and the folders that this leaves empty.

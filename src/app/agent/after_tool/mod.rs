@@ -15,6 +15,7 @@ use crate::app::decisions;
 use crate::app::moves::Transition;
 use crate::app::project::Project;
 use crate::error::{Error, Result};
+use crate::store::git;
 
 #[derive(Debug, Default)]
 pub struct Aftermath {
@@ -33,7 +34,7 @@ pub fn after_tool(
     let is_watching = !attempt.is_harmless() && !decisions::is_paused(project);
     let (looks, root) = (is_watching && attempt.reach == Reach::Anything, &project.repo.root);
     let status = std::thread::scope(|scope| {
-        let status = looks.then(|| scope.spawn(|| strays::status(root)));
+        let status = looks.then(|| scope.spawn(|| git::status(root)));
         // Another command may hold the lock for long; the lease is renewed by a later call.
         let _ = note_activity(project);
         meanwhile();

@@ -2,7 +2,6 @@
 //! the gate is asked only about a file that is new to it and out of bounds.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,10 +14,13 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
 use crate::error::{Code, Error, Result};
 use crate::store::config::NoItem;
-use crate::store::{git, scan, state, text};
+use crate::store::git::{Status, StatusEntry};
+use crate::store::{scan, state, text};
 use crate::work::item::Item;
 
 const SEEN: &str = "guard/seen.json";
+/// The head that is recorded before the first commit. An empty one means that nobody has looked.
+const NO_COMMIT: &str = "(initial)";
 
 /// A file's time may lag the system's clock by a tick.
 const TICK_NANOSECONDS: i128 = 20_000_000;
@@ -43,28 +45,22 @@ pub struct Fresh {
     pub has_new_head: bool,
 }
 
-pub fn status(root: &Path) -> Result<Vec<u8>> {
-    git::run(root, &crate::store::tree::STATUS)
-}
-
 /// Adds what is new in git's `status`; `since` is when the call began, if that is known.
 pub fn add_fresh(
     project: &Project,
     fresh: &mut Fresh,
-    status: &[u8],
+    status: &Status,
     since: Option<Timestamp>,
 ) -> Result<()> {
     let before: Seen = state::read(&project.repo.local_dir(), SEEN).unwrap_or_default();
-    let mut seen = Seen { version: 1, ..Seen::default() };
+    let head = status.head.as_deref().unwrap_or(NO_COMMIT).to_owned();
+    let mut seen = Seen { version: 1, head, ..Seen::default() };
     let listed = fresh.own.len();
-    for entry in git::fields(status) {
-        let path = match entry.split_once(' ') {
-            Some(("?", path)) => Some(path).filter(|path| !path.ends_with('/')),
-            Some(("1", rest)) => rest.splitn(8, ' ').nth(7),
-            _ => None,
+    for entry in &status.entries {
+        let path = match entry {
+            StatusEntry::Changed { path, .. } | StatusEntry::Untracked { path } => path,
+            StatusEntry::Unmerged { .. } | StatusEntry::NestedRepository { .. } => continue,
         };
-        seen.head.extend(entry.strip_prefix("# branch.oid "));
-        let Some(path) = path else { continue };
         let file = scan::one(&project.repo.root, path);
         let stamp = file.as_ref().map_or(0, |file| file.stamp);
         let is_older = file.zip(since).is_some_and(|(file, since)| {

@@ -110,10 +110,7 @@ impl Guard<'_> {
     }
 
     fn folder_removal(&self, folder: &str) -> Result<()> {
-        let listing =
-            ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder];
-        let listed = git::run(&self.project.repo.root, &listing)?;
-        let listed = git::fields(&listed).filter(|path| !path.ends_with('/')).map(String::from);
+        let listed = git::files_not_ignored(&self.project.repo.root, folder)?;
         let settings = watched::paths().filter(|path| globs::is_under(path, folder));
         let mut paths = settings.map(str::to_owned).chain(listed);
         self.settings(&Edit { path: folder, effect: &Effect::Remove })?;
@@ -138,16 +135,12 @@ impl Guard<'_> {
     /// Whether the file is unmerged, or was in the merge that is still under way.
     fn is_conflicted(&self, path: &str) -> bool {
         let list = || {
-            let mut args = vec!["ls-files", "-z", "--unmerged"];
-            let unmerged = git::run(&self.project.repo.root, &args).unwrap_or_default();
-            args[2] = "--resolve-undo";
-            let resolved = self
-                .project
-                .repo
-                .is_merging()
-                .then(|| git::run(&self.project.repo.root, &args).ok());
-            let both = [unmerged, resolved.flatten().unwrap_or_default()].concat();
-            git::fields(&both).filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect()
+            let repo = &self.project.repo;
+            let mut paths = git::unmerged_paths(&repo.root).unwrap_or_default();
+            if repo.is_merging() {
+                paths.extend(git::resolved_paths(&repo.root).unwrap_or_default());
+            }
+            paths
         };
         self.conflicted.get_or_init(list).iter().any(|conflicted| conflicted == path)
     }

@@ -169,10 +169,7 @@ impl Guard<'_> {
 
     /// Ignored files are nobody's business, and undoing a change is always allowed.
     fn is_beyond_policing(&self, edit: &Edit<'_>) -> bool {
-        let root = &self.project.repo.root;
-        let path = format!("./{}", edit.path);
-        let ignored = ["--no-literal-pathspecs", "check-ignore", "-q", "--", &path];
-        git::run(root, &ignored).is_ok() || self.undoes(edit)
+        git::is_ignored(&self.project.repo.root, edit.path) || self.undoes(edit)
     }
 
     fn undoes(&self, edit: &Edit<'_>) -> bool {

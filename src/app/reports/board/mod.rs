@@ -49,7 +49,7 @@ pub fn project_info(project: &Project) -> ProjectInfo {
     let routes = project.workflow().map_or(&[][..], |workflow| &workflow.routes);
     ProjectInfo {
         name: project.name(),
-        branch: git::text(&project.repo.root, &["symbolic-ref", "--quiet", "--short", "HEAD"]),
+        branch: git::current_branch(&project.repo.root),
         is_agent: project.caller.is_agent(),
         is_paused: decisions::is_paused(project),
         categories: routes.iter().map(|route| route.name.clone()).collect(),

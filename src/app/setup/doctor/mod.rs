@@ -125,9 +125,9 @@ fn project_checks(project: &Project) -> Vec<Check> {
 /// Work files that git keeps off the disk are not listed, and their IDs look free.
 fn sparse_checkout(project: &Project) -> Option<Check> {
     let work = &project.config.paths.work;
-    let listed = git::run(&project.repo.root, &["ls-files", "-t", "-z", "--", work]).ok()?;
+    let listed = git::files_outside_sparse_checkout(&project.repo.root, work).ok()?;
     let is_left_out = |path: &str| path.ends_with(".md") && !project.repo.exists(path);
-    git::fields(&listed).find(|entry| entry.strip_prefix("S ").is_some_and(is_left_out))?;
+    listed.iter().find(|path| is_left_out(path))?;
     let message = format!("leaves out work files in {work}, so their IDs could be used again");
     let fix = format!("run `git sparse-checkout add {}`", text::shell_quote(work));
     Some(Check::warning("sparse checkout", message, fix))

@@ -45,20 +45,8 @@ impl<'a> Witness<'a> {
 
     /// The text with `new_id` in the lines that mean the item, and the lines that might.
     pub fn rewrite(&mut self, path: &str, text: &str, new_id: &str) -> (String, Vec<usize>) {
-        // The user's settings could colour the IDs, or name a file of revisions that is not here.
-        let blame = [
-            "-c",
-            "blame.coloring=none",
-            "blame",
-            "--no-ignore-revs-file",
-            "-l",
-            "-s",
-            "--root",
-            "--",
-            path,
-        ];
-        let blame = git::text(&self.repo.root, &blame).unwrap_or_default();
-        let mut commits = blame.lines().map(|line| line.split(' ').next().unwrap_or_default());
+        let blame = git::commit_of_each_line(&self.repo.root, path);
+        let mut commits = blame.iter();
         let (mut rewritten, mut unsure) = (String::new(), Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {
             let (commit, replaced) = (commits.next(), replace(line, &self.item.id, new_id));
@@ -72,7 +60,6 @@ impl<'a> Witness<'a> {
 
     /// A commit means the only holder of the ID that it knew, or else the one that it added.
     fn ask(&mut self, commit: &str) -> Option<bool> {
-        let commit = commit.trim_start_matches('^');
         if !self.answers.contains_key(commit) {
             let answer = match self.holders_at(commit) {
                 (true, true) => match self.holders_at(&format!("{commit}^")) {
@@ -88,11 +75,10 @@ impl<'a> Witness<'a> {
 
     /// Whether a commit holds the item, and whether it holds a rival, in any status folder.
     fn holders_at(&self, commit: &str) -> (bool, bool) {
-        let args = ["ls-tree", "-r", "-z", "--name-only", commit, "--", self.work_folder];
-        let listing = git::run(&self.repo.root, &args).unwrap_or_default();
+        let listing = git::files_at(&self.repo.root, commit, self.work_folder).unwrap_or_default();
         let holds = |item: &Item| {
             let name = item.path().rsplit('/').next().filter(|name| name.len() > "WORK.md".len());
-            git::fields(&listing).any(|path| path.ends_with(name.unwrap_or(item.path())))
+            listing.iter().any(|path| path.ends_with(name.unwrap_or(item.path())))
         };
         (holds(self.item), self.rivals.iter().any(|rival| holds(rival)))
     }

@@ -34,7 +34,7 @@ pub use self::library::ids_in_path;
 pub const RENUMBERED_FROM: &str = "renumbered_from";
 
 /// How many commits are searched for one that says that it finishes an item.
-const SEARCHED_COMMITS: &str = "-1000";
+const SEARCHED_COMMITS: usize = 1000;
 
 #[derive(Debug, Serialize)]
 pub struct Audited {
@@ -156,16 +156,16 @@ fn finishing_commits(project: &Project) -> HashMap<String, String> {
         "implement",
         "implements",
     ];
-    let log = git::run(&project.repo.root, &["log", "-z", SEARCHED_COMMITS, "--format=%h %B"])
-        .unwrap_or_default();
+    let log = git::recent_commits(&project.repo.root, SEARCHED_COMMITS).unwrap_or_default();
     let mut commits = HashMap::new();
-    for entry in git::fields(&log) {
-        let words: Vec<String> = entry
+    for commit in log {
+        let words: Vec<String> = commit
+            .message
             .split_whitespace()
             .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
             .collect();
         for pair in words.windows(2).filter(|pair| VERBS.contains(&pair[0].as_str())) {
-            commits.insert(pair[1].clone(), words[0].clone());
+            commits.insert(pair[1].clone(), commit.short_id.clone());
         }
     }
     commits

@@ -1,4 +1,4 @@
-//! Runs the `git` program. Reading never writes to `.git`, which a sandbox may forbid.
+//! Starts the `git` program, and splits its output.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,8 +10,23 @@ use crate::error::{Code, Error, Result};
 pub const HOOK_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];
 
+/// Paths are taken literally, unless the arguments begin with this.
+pub(super) const WITH_PATTERNS: &str = "--no-literal-pathspecs";
+
+/// Keeps any git that `program` starts away from the user's settings and from a calling hook's
+/// repository, and has it commit under the given name.
+pub fn isolate(program: &mut Command, name: &str, email: &str) {
+    for variable in HOOK_VARIABLES {
+        program.env_remove(variable);
+    }
+    program.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+    for role in ["AUTHOR", "COMMITTER"] {
+        program.env(format!("GIT_{role}_NAME"), name).env(format!("GIT_{role}_EMAIL"), email);
+    }
+}
+
 /// A git command in the worktree at `root`, for callers that need more than [`run`].
-pub fn command(root: &Path, args: &[&str]) -> Command {
+pub(super) fn command(root: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false"]);
     command.args(args).current_dir(root);
@@ -22,13 +37,37 @@ pub fn command(root: &Path, args: &[&str]) -> Command {
     command
 }
 
+/// A command on the index that the calling hook was given, which inside `git commit` may be a
+/// temporary one.
+pub(super) fn command_on_hook_index(root: &Path, args: &[&str]) -> Command {
+    let mut command = command(root, args);
+    if let Some(index) = std::env::var_os("GIT_INDEX_FILE").filter(|index| !index.is_empty()) {
+        command.env("GIT_INDEX_FILE", std::path::absolute(&index).map_or(index, Into::into));
+    }
+    command
+}
+
 /// Git's output, or its complaint as an error.
-pub fn run(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
+pub(super) fn run(root: &Path, args: &[&str]) -> Result<Vec<u8>> {
     output(command(root, args), &[])
 }
 
+/// Runs git on every path but the Markdown files under `folders`.
+pub(super) fn run_without_markdown_in(
+    root: &Path,
+    args: &[&str],
+    folders: &[&str],
+) -> Result<Vec<u8>> {
+    let mut command = command(root, &[&[WITH_PATTERNS], args, &["--", "."]].concat());
+    for folder in folders {
+        // Without `glob` a star crosses folders, and git compares only the two ends.
+        command.arg(format!(":(exclude){folder}/*.md"));
+    }
+    output(command, &[])
+}
+
 /// Runs a prepared command with `input` on its standard input.
-pub fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
     let not_started = |cause: std::io::Error| {
         Error::environment(Code::Git, format!("cannot run git: {cause}"))
             .hint("install git 2.30 or later")
@@ -59,32 +98,17 @@ pub fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// Git's output as trimmed text; `None` if git says no or says nothing.
-pub fn text(root: &Path, args: &[&str]) -> Option<String> {
+pub(super) fn text(root: &Path, args: &[&str]) -> Option<String> {
     let output = run(root, args).ok()?;
     Some(String::from_utf8_lossy(&output).trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 /// The fields of output asked for with `-z`.
-pub fn fields(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
     output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(String::from_utf8_lossy)
 }
 
-/// The commit that `revision` names, if there is one.
-pub fn commit(root: &Path, revision: &str) -> Option<String> {
-    text(
-        root,
-        &[
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ],
-    )
-}
-
-/// The text of a file in a commit, if it has one.
-pub fn file_at(root: &Path, revision: &str, path: &str) -> Option<String> {
-    let bytes = run(root, &["cat-file", "blob", &format!("{revision}:{path}")]).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+/// Runs a command that has `-z` among its arguments, and returns the fields.
+pub(super) fn list(root: &Path, args: &[&str]) -> Result<Vec<String>> {
+    Ok(fields(&run(root, args)?).map(String::from).collect())
 }

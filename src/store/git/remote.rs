@@ -4,11 +4,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::process::{self, Ending, Job};
-use super::progress::Progress;
-use super::repo::Repo;
-use super::{branches, git, text};
+use super::objects::local_object_texts;
+use super::program;
 use crate::error::{Code, Error, Result};
+use crate::store::process::{self, Ending, Job};
+use crate::store::progress::Progress;
+use crate::store::repo::Repo;
+use crate::store::text;
 
 pub struct Remote<'a> {
     pub repo: &'a Repo,
@@ -32,14 +34,14 @@ impl Remote<'_> {
     /// worktrees can read at once.
     pub fn messages(&self, refs: &[(&str, &str)]) -> Result<HashMap<String, String>> {
         let commits: Vec<&str> = refs.iter().map(|(_, commit)| *commit).collect();
-        let mut found = branches::objects(self.repo, &commits)?;
+        let mut found = local_object_texts(&self.repo.root, &commits)?;
         let missing = refs.iter().filter(|(_, commit)| !found.contains_key(*commit));
         let wanted: String = missing.map(|(name, _)| format!("{name}\n")).collect();
         if !wanted.is_empty() {
             let fetch = "fetch --quiet --no-tags --no-write-fetch-head --no-recurse-submodules \
                          --no-auto-gc --no-write-commit-graph --no-prune --refmap= --stdin";
             self.exchange(fetch, None, &wanted)?;
-            found = branches::objects(self.repo, &commits)?;
+            found = local_object_texts(&self.repo.root, &commits)?;
         }
         let message = |text: String| text.split_once("\n\n").unwrap_or_default().1.to_owned();
         Ok(found.into_iter().map(|(commit, text)| (commit, message(text))).collect())
@@ -48,11 +50,11 @@ impl Remote<'_> {
     /// Makes the commit that would follow `parent`.
     pub fn draft(&self, parent: Option<&str>, message: &str) -> Result<String> {
         let line = |output: Vec<u8>| String::from_utf8_lossy(&output).trim().to_owned();
-        let tree = line(git::run(&self.repo.root, &["mktree"])?);
+        let tree = line(program::run(&self.repo.root, &["mktree"])?);
         let commit = |identity: &[&str]| {
             let mut args = [identity, &["commit-tree", "--no-gpg-sign", &tree]].concat();
             args.extend(parent.into_iter().flat_map(|parent| ["-p", parent]));
-            git::output(git::command(&self.repo.root, &args), message.as_bytes())
+            program::output(program::command(&self.repo.root, &args), message.as_bytes())
         };
         let nameless = ["-c", "user.name=sprag", "-c", "user.email=sprag@localhost"];
         commit(&[]).or_else(|_| commit(&nameless)).map(line)

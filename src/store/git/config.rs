@@ -1,0 +1,46 @@
+//! Git's settings. A local one belongs to the clone, and all its worktrees share it.
+
+use std::path::{Path, PathBuf};
+
+use super::program::{command, output, run, text};
+use crate::error::Result;
+
+pub fn user_name(root: &Path) -> Option<String> {
+    text(root, &["config", "user.name"])
+}
+
+/// Whether git distrusts the executable bits on disk, as it does on a Windows drive.
+pub fn ignores_file_modes(root: &Path) -> bool {
+    text(root, &["config", "--bool", "core.fileMode"]).as_deref() == Some("false")
+}
+
+/// The folder that `core.hooksPath` names, which may be relative to the root; `None` if it is unset.
+pub fn hooks_path(root: &Path) -> Result<Option<PathBuf>> {
+    let mut ask = command(root, &["config", "--path", "--default=", "core.hooksPath"]);
+    // Gemini's shell blanks `core.hooksPath` through these.
+    ask.env_remove("GIT_CONFIG_COUNT").env_remove("GIT_CONFIG_PARAMETERS");
+    Ok(match String::from_utf8_lossy(&output(ask, &[])?).trim() {
+        "" => None,
+        folder => Some(PathBuf::from(folder)),
+    })
+}
+
+/// Every value of a setting, from the user's files as well as the clone's.
+pub fn setting_values(root: &Path, key: &str) -> Vec<String> {
+    let values = text(root, &["config", "--get-all", key]).unwrap_or_default();
+    values.lines().map(str::to_owned).collect()
+}
+
+pub fn local_setting(root: &Path, key: &str) -> Option<String> {
+    text(root, &["config", "--local", key])
+}
+
+/// Makes `value` the only local value of `key`.
+pub fn set_local_setting(root: &Path, key: &str, value: &str) -> Result<()> {
+    run(root, &["config", "--local", "--replace-all", key, value]).map(drop)
+}
+
+/// Fails if there is no such section.
+pub fn remove_local_section(root: &Path, section: &str) -> Result<()> {
+    run(root, &["config", "--local", "--remove-section", section]).map(drop)
+}

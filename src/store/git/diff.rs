@@ -1,0 +1,69 @@
+//! Which files differ between a commit and another commit, the index or the working tree. The
+//! older side is `from`, and `None` stands for the empty tree.
+
+use std::path::Path;
+
+use super::ids::FileVersion;
+use super::program::{command_on_hook_index, fields, output, run, text};
+use crate::error::Result;
+
+/// A renamed file counts as one that is deleted and one that is added.
+#[derive(Debug)]
+pub struct FileChange {
+    pub path: String,
+    pub before: FileVersion,
+    pub after: FileVersion,
+}
+
+pub fn changes_between(root: &Path, from: Option<&str>, to: &str) -> Result<Vec<FileChange>> {
+    let from = or_empty_tree(root, from);
+    let args = ["diff-tree", "-r", "-z", "--no-renames", "--end-of-options", &from, to];
+    Ok(parse_raw(&run(root, &args)?))
+}
+
+/// How the index differs. In a git hook, this reads the index that it was given.
+pub fn staged_changes(root: &Path, from: Option<&str>) -> Result<Vec<FileChange>> {
+    let from = or_empty_tree(root, from);
+    let args =
+        ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", &from, "--"];
+    Ok(parse_raw(&output(command_on_hook_index(root, &args), &[])?))
+}
+
+/// How the tracked files under `folders` differ. Git does not read them, so a file that was only
+/// touched is listed too, and the newer side may have no ID.
+pub fn worktree_changes(
+    root: &Path,
+    from: Option<&str>,
+    folders: &[&str],
+) -> Result<Vec<FileChange>> {
+    let from = or_empty_tree(root, from);
+    let args = ["diff-index", "-z", "--no-renames", &from, "--"];
+    Ok(parse_raw(&run(root, &[&args, folders].concat())?))
+}
+
+fn or_empty_tree(root: &Path, revision: Option<&str>) -> String {
+    match revision {
+        Some(revision) => revision.to_owned(),
+        // Its ID depends on the repository's hash function.
+        None => text(root, &["hash-object", "-t", "tree", "--stdin"]).unwrap_or_default(),
+    }
+}
+
+/// Reads git's raw format, asked for with `-z --no-renames`: a header and a path for each file.
+fn parse_raw(output: &[u8]) -> Vec<FileChange> {
+    let mut fields = fields(output);
+    let mut changes = Vec::new();
+    while let (Some(header), Some(path)) = (fields.next(), fields.next()) {
+        if let Some((before, after)) = parse_raw_header(&header) {
+            changes.push(FileChange { path: path.into_owned(), before, after });
+        }
+    }
+    changes
+}
+
+/// The older and the newer side in `:MODE MODE ID ID LETTER`.
+pub(super) fn parse_raw_header(header: &str) -> Option<(FileVersion, FileVersion)> {
+    let columns: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
+    let [old_mode, new_mode, old_id, new_id, _] = columns[..] else { return None };
+    Some((FileVersion::new(old_mode, old_id), FileVersion::new(new_mode, new_id)))
+}

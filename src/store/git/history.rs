@@ -1,0 +1,167 @@
+//! Questions that the log answers: where a branch began, and which commit did what and when.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::diff::{self, FileChange};
+use super::ids::CommitId;
+use super::program::{fields, list, run, text};
+use crate::error::Result;
+use crate::store::time;
+
+/// What `%x01` prints. It marks the start of a commit among the paths in a log.
+const COMMIT_MARK: char = '\u{1}';
+
+/// The last commit that `HEAD` and `other` have in common, if this clone shows one.
+pub fn fork_point(root: &Path, other: &CommitId) -> Option<CommitId> {
+    text(root, &["merge-base", other, "HEAD"]).map(CommitId::new)
+}
+
+/// The parents of `HEAD`, even those that a shallow clone hides from the log.
+pub fn parents_of_head(root: &Path) -> Vec<CommitId> {
+    let commit = text(root, &["cat-file", "commit", "HEAD"]).unwrap_or_default();
+    let header = commit.lines().take_while(|line| !line.is_empty());
+    header.filter_map(|line| line.strip_prefix("parent ")).map(CommitId::new).collect()
+}
+
+pub fn head_committed_at(root: &Path) -> Option<Timestamp> {
+    time::parse(&text(root, &["log", "-1", "--format=%cI"])?)
+}
+
+/// When the newest stash was made, if there is one.
+pub fn last_stashed_at(root: &Path) -> Option<Timestamp> {
+    let second = text(root, &["log", "-1", "--format=%ct", "refs/stash", "--"])?;
+    Timestamp::from_second(second.parse().ok()?).ok()
+}
+
+/// The last commit of `HEAD` from before `date`, which may be in any spelling that git reads.
+pub fn last_commit_before(root: &Path, date: &str) -> Option<CommitId> {
+    text(root, &["rev-list", "-1", &format!("--before={date}"), "HEAD", "--"]).map(CommitId::new)
+}
+
+/// The last commit that modified one of `paths`. Adding or deleting one does not count.
+pub fn last_commit_modifying(root: &Path, paths: &[&str]) -> Option<CommitId> {
+    let log = ["log", "-1", "--diff-filter=M", "--format=%H", "--"];
+    text(root, &[&log, paths].concat()).map(CommitId::new)
+}
+
+pub struct Addition {
+    pub commit: CommitId,
+    pub authored_at: Option<Timestamp>,
+}
+
+/// The oldest commit that added `path`.
+pub fn first_addition(root: &Path, path: &str) -> Option<Addition> {
+    let log = text(root, &["log", "--diff-filter=A", "--format=%H %aI", "--", path])?;
+    let (commit, date) = log.lines().last()?.split_once(' ')?;
+    Some(Addition { commit: CommitId::new(commit), authored_at: time::parse(date) })
+}
+
+pub struct CommitMessage {
+    pub short_id: String,
+    pub message: String,
+}
+
+/// The last `count` commits of `HEAD`, newest first.
+pub fn recent_commits(root: &Path, count: usize) -> Result<Vec<CommitMessage>> {
+    let mut commits = Vec::new();
+    for entry in list(root, &["log", "-z", &format!("-{count}"), "--format=%h %B"])? {
+        if let Some((short_id, message)) = entry.split_once(' ') {
+            commits.push(CommitMessage { short_id: short_id.into(), message: message.into() });
+        }
+    }
+    Ok(commits)
+}
+
+/// The revision that last wrote each line of a file; empty if git does not track it. A line that
+/// is not committed has an ID of zeros.
+pub fn commit_of_each_line(root: &Path, path: &str) -> Vec<String> {
+    // The user's settings could colour the IDs, or name a file of revisions that is not here.
+    let plain = ["-c", "blame.coloring=none", "blame", "--no-ignore-revs-file"];
+    let blame = text(root, &[&plain[..], &["-l", "-s", "--root", "--", path]].concat());
+    let mut commits = Vec::new();
+    for line in blame.unwrap_or_default().lines() {
+        let id = line.split(' ').next().unwrap_or_default();
+        commits.push(id.trim_start_matches('^').to_owned());
+    }
+    commits
+}
+
+/// The commits that were merged into the current branch after `base`, oldest first.
+pub fn merged_since(root: &Path, base: &str) -> Vec<CommitId> {
+    let range = format!("{base}..HEAD");
+    let args = ["rev-list", "--merges", "--first-parent", "--parents", "--reverse", &range];
+    let merges = text(root, &args).unwrap_or_default();
+    // A line has the merge, its first parent, and then what was merged.
+    merges.lines().flat_map(|line| line.split(' ').skip(2)).map(CommitId::new).collect()
+}
+
+/// How far back from a commit to look.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    CommitAlone,
+    WithHistory,
+}
+
+pub struct CommitPaths {
+    pub commit: CommitId,
+    pub paths: Vec<String>,
+}
+
+/// The commits within `reach` of `tip` that none of `known` leads to, with the paths they changed.
+pub fn commits_with_paths(
+    root: &Path,
+    tip: &str,
+    reach: Reach,
+    known: &[String],
+) -> Result<Vec<CommitPaths>> {
+    let excluded: Vec<String> = known.iter().map(|commit| format!("^{commit}")).collect();
+    let mut args = vec!["log", "-z", "--name-only", "--no-renames", "--format=%x01%H", tip];
+    args.extend(excluded.iter().map(String::as_str));
+    if reach == Reach::CommitAlone {
+        args.push("-1");
+    }
+    args.push("--");
+    let mut commits = Vec::new();
+    for field in fields(&run(root, &args)?) {
+        let field = field.trim_start_matches('\n');
+        if let Some(id) = field.strip_prefix(COMMIT_MARK) {
+            commits.push(CommitPaths { commit: CommitId::new(id), paths: Vec::new() });
+        } else if let Some(commit) = commits.last_mut()
+            && !field.is_empty()
+        {
+            commit.paths.push(field.to_owned());
+        }
+    }
+    Ok(commits)
+}
+
+pub struct BranchChange {
+    pub branch: String,
+    pub change: FileChange,
+}
+
+/// What the commits that `HEAD` lacks changed under `folder`, on any local or fetched branch,
+/// newest first.
+pub fn changes_on_other_branches(root: &Path, folder: &str) -> Result<Vec<BranchChange>> {
+    let options = "log -z --raw --no-abbrev --no-renames --no-show-signature --topo-order \
+                   --format=%x01%S --branches --remotes --not HEAD --";
+    let args: Vec<&str> = options.split_whitespace().chain([folder]).collect();
+    let log = run(root, &args)?;
+    let mut fields = fields(&log);
+    let mut branch = String::new();
+    let mut changes = Vec::new();
+    while let Some(field) = fields.next() {
+        let field = field.trim_start_matches('\n');
+        if let Some(source) = field.strip_prefix(COMMIT_MARK) {
+            source.clone_into(&mut branch);
+        } else if let Some((before, after)) = diff::parse_raw_header(field)
+            && let Some(path) = fields.next()
+        {
+            let change = FileChange { path: path.into_owned(), before, after };
+            changes.push(BranchChange { branch: branch.clone(), change });
+        }
+    }
+    Ok(changes)
+}

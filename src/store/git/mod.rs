@@ -1,0 +1,66 @@
+//! Everything that sprag asks of git. No other folder builds git's arguments or reads its output.
+//!
+//! A function takes the root of a worktree and is named for the question that it answers. It
+//! returns a `Result` where the caller should hear git's complaint, and an `Option` or an empty
+//! list where a failure only means "none". Reading never writes to `.git`, which a sandbox may
+//! forbid.
+//!
+//! - `program` starts git. Only this folder may use it: to ask something new, add a function to
+//!   one of the files below.
+//! - `ids` has the values that the answers share: [`CommitId`] and [`FileVersion`].
+//! - `refs` resolves names and knows the branches.
+//! - `objects` reads, hashes and lists what git stores.
+//! - `history` searches the log, and `reflog` tells how `HEAD` has moved.
+//! - `index` lists files: tracked, staged, unmerged, untracked and ignored.
+//! - `status` tells which files are dirty.
+//! - `diff` compares commits, the index and the working tree.
+//! - `patches` makes and applies patches, and merges texts.
+//! - `config` reads and writes git's settings.
+//! - `clones` makes the repository of a scratch checkout.
+//! - `remote` keeps values in refs on a remote. Only it is meant to use the network.
+
+mod clones;
+mod config;
+mod diff;
+mod history;
+mod ids;
+mod index;
+mod objects;
+mod patches;
+mod program;
+mod reflog;
+mod refs;
+mod remote;
+mod status;
+
+pub use self::clones::{check_out_detached, clone_sharing_objects};
+pub use self::config::{
+    hooks_path, ignores_file_modes, local_setting, remove_local_section, set_local_setting,
+    setting_values, user_name,
+};
+pub use self::diff::{FileChange, changes_between, staged_changes, worktree_changes};
+pub use self::history::{
+    Reach, changes_on_other_branches, commit_of_each_line, commits_with_paths, first_addition,
+    fork_point, head_committed_at, last_commit_before, last_commit_modifying, last_stashed_at,
+    merged_since, parents_of_head, recent_commits,
+};
+pub use self::ids::{CommitId, FileVersion, Mode};
+pub use self::index::{
+    IndexEntry, copy_staged_files, files_in_submodules, files_not_ignored,
+    files_outside_sparse_checkout, files_with_filter, ignored_paths, index_without_markdown_in,
+    is_ignored, resolved_paths, staged_files, tracked_files_matching, tracks_any, unmerged_paths,
+    untracked_or_ignored_files,
+};
+pub use self::objects::{
+    blob_as_checked_out, blob_bytes, blob_texts, file_at, files_at, hash_bytes, hash_files,
+    local_object_texts,
+};
+pub use self::patches::{apply_patch, merge_texts, patch_from_a_to_b, paths_in_patch};
+pub use self::program::{HOOK_VARIABLES, isolate};
+pub use self::reflog::{MoveKind, head_moves_since};
+pub use self::refs::{
+    branch_tips, check_repository, commit, current_branch, default_branch_names,
+    is_on_default_branch,
+};
+pub use self::remote::Remote;
+pub use self::status::{Status, StatusEntry, status, status_without_markdown_in};

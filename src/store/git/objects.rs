@@ -1,0 +1,137 @@
+//! Reads what git stores, and tells which ID it would give to a file.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+use super::program::{command, list, output, run};
+use crate::error::Result;
+use crate::store::files::MAX_DOCUMENT_BYTES;
+
+/// The text of a file in a commit, if it has one.
+pub fn file_at(root: &Path, revision: &str, path: &str) -> Option<String> {
+    let bytes = blob_bytes(root, &format!("{revision}:{path}"))?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The paths of the files that a commit has under `folder`.
+pub fn files_at(root: &Path, revision: &str, folder: &str) -> Result<Vec<String>> {
+    list(root, &["ls-tree", "-r", "-z", "--name-only", revision, "--", folder])
+}
+
+/// A blob as it is stored, if the repository has it.
+pub fn blob_bytes(root: &Path, id: &str) -> Option<Vec<u8>> {
+    run(root, &["cat-file", "blob", id]).ok()
+}
+
+/// A blob with the line ends and filters that a checkout to `path` would apply.
+pub fn blob_as_checked_out(root: &Path, id: &str, path: &str) -> Option<Vec<u8>> {
+    let place = format!("--path={path}");
+    run(root, &["cat-file", "--filters", &place, "--end-of-options", id]).ok()
+}
+
+/// The text of each blob, in the order asked; `None` for one that is missing.
+pub fn blob_texts(root: &Path, ids: &[&str]) -> Result<Vec<Option<String>>> {
+    let batch = ask_about_each(command(root, &["cat-file", "--batch"]), ids)?;
+    Ok(parse_batch(&batch))
+}
+
+/// The text of each of these objects that the repository has, by full ID. Nothing is fetched, and
+/// an object over the limit for a document is left out.
+pub fn local_object_texts(root: &Path, ids: &[&str]) -> Result<HashMap<String, String>> {
+    let offline = |mode: &str| {
+        let mut cat_file = command(root, &["cat-file", mode]);
+        // A partial clone would otherwise go to the network for what it lacks.
+        cat_file.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+        cat_file
+    };
+    let headers = ask_about_each(offline("--batch-check"), ids)?;
+    let headers = String::from_utf8_lossy(&headers);
+    let mut small = Vec::new();
+    for (id, size) in headers.lines().filter_map(parse_header) {
+        if size as u64 <= MAX_DOCUMENT_BYTES {
+            small.push(id);
+        }
+    }
+    let batch = ask_about_each(offline("--batch"), &small)?;
+    let mut texts = HashMap::new();
+    for (id, text) in small.into_iter().zip(parse_batch(&batch)) {
+        if let Some(text) = text {
+            texts.insert(id.to_owned(), text);
+        }
+    }
+    Ok(texts)
+}
+
+/// The ID that a blob of these bytes would have.
+pub fn hash_bytes(root: &Path, bytes: &[u8]) -> Result<String> {
+    let id = output(command(root, &["hash-object", "--stdin"]), bytes)?;
+    Ok(String::from_utf8_lossy(&id).trim().to_owned())
+}
+
+/// The ID that each file would have if it were committed now, in the order asked.
+pub fn hash_files(root: &Path, paths: &[&str]) -> Result<Vec<String>> {
+    let quoted: Vec<String> = paths.iter().map(|path| quote(path)).collect();
+    let quoted: Vec<&str> = quoted.iter().map(String::as_str).collect();
+    let ids = ask_about_each(command(root, &["hash-object", "--stdin-paths"]), &quoted)?;
+    Ok(String::from_utf8_lossy(&ids).lines().map(str::to_owned).collect())
+}
+
+/// A path in git's C-style quotes, in which it fits on one line whatever it holds.
+fn quote(path: &str) -> String {
+    let escaped = path.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r"))
+}
+
+/// Gives a command one name on each line of its input. With no names, git is not started.
+fn ask_about_each(command: Command, names: &[&str]) -> Result<Vec<u8>> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    output(command, format!("{}\n", names.join("\n")).as_bytes())
+}
+
+/// The ID and size in `ID TYPE SIZE`; `None` for `NAME missing` and the like.
+fn parse_header(line: &str) -> Option<(&str, usize)> {
+    let [id, _, size] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+    Some((id, size.parse().ok()?))
+}
+
+/// Reads the output of `cat-file --batch`: a header line for each name, and after the header of an
+/// object that exists, its bytes and a newline.
+fn parse_batch(mut rest: &[u8]) -> Vec<Option<String>> {
+    let mut texts = Vec::new();
+    while let Some(end) = rest.iter().position(|&byte| byte == b'\n') {
+        let header = String::from_utf8_lossy(&rest[..end]);
+        rest = &rest[end + 1..];
+        let Some((_, size)) = parse_header(&header) else {
+            texts.push(None);
+            continue;
+        };
+        let Some((body, after)) = rest.split_at_checked(size) else { break };
+        texts.push(Some(String::from_utf8_lossy(body).into_owned()));
+        rest = after.get(1..).unwrap_or_default();
+    }
+    texts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_has_one_answer_for_each_name() {
+        let cases: [(&str, &[Option<&str>]); 5] = [
+            ("", &[]),
+            ("a1 blob 0\n\nb2 blob 2\nhi\n", &[Some(""), Some("hi")]),
+            ("a1 missing\nb2 ambiguous\nc3 blob 1\nx\n", &[None, None, Some("x")]),
+            ("a1 blob 11\nb2 missing\n\n", &[Some("b2 missing\n")]),
+            ("a1 blob 99\ncut short\n", &[]),
+        ];
+        for (batch, expected) in cases {
+            let texts = parse_batch(batch.as_bytes());
+            let texts: Vec<_> = texts.iter().map(Option::as_deref).collect();
+            assert_eq!(texts, expected, "{batch:?}");
+        }
+    }
+}
