@@ -31,7 +31,7 @@ use crate::work::summary::Links;
 pub use self::library::ids_in_path;
 
 /// How many commits are searched for one that says that it finishes an item.
-const SEARCHED_COMMITS: &str = "-1000";
+const SEARCHED_COMMITS: usize = 1000;
 
 #[derive(Debug, Serialize)]
 pub struct Audited {
@@ -153,16 +153,16 @@ fn finishing_commits(project: &Project) -> HashMap<ItemId, String> {
         "implement",
         "implements",
     ];
-    let log = git::run(&project.repo.root, &["log", "-z", SEARCHED_COMMITS, "--format=%h %B"])
-        .unwrap_or_default();
+    let log = git::recent_commits(&project.repo.root, SEARCHED_COMMITS).unwrap_or_default();
     let mut commits = HashMap::new();
-    for entry in git::fields(&log) {
-        let words: Vec<String> = entry
+    for commit in log {
+        let words: Vec<String> = commit
+            .message
             .split_whitespace()
             .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
             .collect();
         for pair in words.windows(2).filter(|pair| VERBS.contains(&pair[0].as_str())) {
-            commits.insert(ItemId::new(&pair[1]), words[0].clone());
+            commits.insert(ItemId::new(&pair[1]), commit.short_id.clone());
         }
     }
     commits
