@@ -58,7 +58,7 @@ mod waive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, FromArgMatches, Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use self::context::Context;
 use crate::error::Result;
@@ -102,14 +102,7 @@ macro_rules! commands {
             $($variant($module::Args),)*
         }
 
-        /// Parses with only the first command that is named, since building all takes a millisecond.
-        /// Help and mistakes are left to the whole tree.
-        fn parse_alone() -> Option<Cli> {
-            std::env::args_os().skip(1).find_map(|word| match word.to_str()? {
-                $(stringify!($module) => Some(parse_as(stringify!($module), Command::$variant)),)*
-                _ => None,
-            })?
-        }
+
 
         fn dispatch(context: &Context, command: Command) -> Result<()> {
             match command {
@@ -171,19 +164,11 @@ commands! {
     Manual => manual,
 }
 
-fn parse_as<A: Args>(name: &'static str, variant: fn(A) -> Command) -> Option<Cli> {
-    let only = A::augment_args(clap::Command::new(name));
-    let sprag = Global::augment_args(clap::Command::new("sprag")).subcommand(only);
-    let matches = sprag.try_get_matches().ok()?;
-    let args = A::from_arg_matches(matches.subcommand_matches(name)?).ok()?;
-    Some(Cli { global: Global::from_arg_matches(&matches).ok()?, command: Some(variant(args)) })
-}
-
 pub fn main() -> ExitCode {
     if hook::run_early() {
         return ExitCode::SUCCESS;
     }
-    let (global, command) = match parse_alone().map_or_else(Cli::try_parse, Ok) {
+    let (global, command) = match Cli::try_parse() {
         Ok(cli) => (cli.global, Ok(cli.command)),
         Err(usage) => {
             let json = std::env::args_os().any(|arg| arg == "--json");

@@ -132,7 +132,7 @@ impl Workspace {
         let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
         let mut record = execute(invocation, &self.repo.root, progress);
         self.forget_tree();
-        facts.look_again(&|| drop(self.tree()));
+        facts.look_again();
         let edited = self.edited_since(&before)?;
         if !edited.is_empty() && record.exit.is_some() {
             let fault = format!(
@@ -159,7 +159,7 @@ impl Workspace {
             tree: self.tree()?.hash_without(changes),
             ..execute_in(&scratch, invocation, progress)
         };
-        facts.look_again(&|| ());
+        facts.look_again();
         Ok(self.remember(&invocation.key, record))
     }
 

@@ -2,7 +2,6 @@
 //! over them; a damaged one, or one of another version, is built again.
 
 use std::cell::{Cell, RefCell};
-
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -113,11 +112,12 @@ impl<I: Indexer> Index<I> {
         Self::connect(Some(path), patience).or_else(|_| Self::connect(None, patience))
     }
 
-    /// Whether files have been added to or replaced in `folder` since the index was last written.
-    /// It is only a forecast of what a check will find.
-    pub fn is_older_than(&self, folder: &str) -> bool {
+    /// Whether the index is empty, or files have been added to or replaced in `folder` since it was
+    /// last written. It looks at no file, so an edit in place escapes it.
+    pub fn seems_behind(&self, folder: &str) -> bool {
         let changed_at = |path: PathBuf| path.metadata().ok().map(|found| scan::changed_at(&found));
-        changed_at(Self::path(&self.repo)) < changed_at(self.repo.path(folder))
+        let is_empty = !state_of(&self.db.borrow()).is_ok_and(|state| state.digest != 0);
+        is_empty || changed_at(Self::path(&self.repo)) < changed_at(self.repo.path(folder))
     }
 
     pub fn is_checked(&self) -> bool {
@@ -136,31 +136,6 @@ impl<I: Indexer> Index<I> {
             synced.or_else(|cause| self.rebuild(&cause, progress))?;
         }
         Ok(())
-    }
-
-    /// As [`Self::check`] and then `answer`, but the two overlap: `answer` is worked out from the
-    /// index as it stands while other threads look at the files, and again if any of them differed.
-    pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
-        let state = || state_of(&self.db.borrow()).ok();
-        if let Some(before) =
-            (!self.checked.get()).then(state).flatten().filter(|state| state.digest != 0)
-        {
-            self.checked.set(true);
-            let (indexer, repo) = (&self.indexer, &self.repo);
-            let guess = || self.settle().map(|()| (state(), answer()));
-            let (files, guess) = parallel::both(|| timed("scan", || indexer.scan(repo)), guess);
-            let scanned =
-                Some(State { digest: digest(files.iter().map(|file| file.stamp)), ..before });
-            let settled = match guess {
-                Ok((then, guess)) if then == scanned && state() == scanned => return Ok(guess),
-                settled => settled.map(drop),
-            };
-            self.checked.set(false);
-            settled
-                .and_then(|()| self.catch_up(files, before.writes, progress))
-                .or_else(|cause| self.rebuild(&cause, progress))?;
-        }
-        self.check(progress).map(|()| answer())
     }
 
     /// Runs a query on the index as it stands: call [`Self::check`] first for a complete answer.
@@ -305,7 +280,6 @@ impl<I: Indexer> Index<I> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
 struct State {
     /// Of the stamps of all files.
     digest: i64,

@@ -4,7 +4,7 @@ use std::fs::{self, DirEntry, Metadata, ReadDir};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::Path;
 
-use super::parallel;
+use rayon::prelude::*;
 
 /// How many files a thread takes at a time. Fewer than this are not worth a thread.
 const BATCH: usize = 128;
@@ -22,12 +22,23 @@ pub struct Scanned {
 /// The files at any depth under `folder` whose path `wanted` accepts, in no order. Names that start
 /// with a dot and links to folders are passed over.
 pub fn scan(root: &Path, folder: &str, wanted: impl Fn(&str) -> bool + Send) -> Vec<Scanned> {
-    let walk = Walk { root, wanted, pending: vec![folder.to_owned()], current: None };
-    parallel::flat_map(walk, BATCH, |(path, entry)| {
-        let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-        let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
-        metadata.ok().filter(Metadata::is_file).map(|metadata| Scanned::new(path, &metadata))
-    })
+    let mut walk = Walk { root, wanted, pending: vec![folder.to_owned()], current: None };
+    let mut files = Vec::new();
+    // A small folder is not worth starting threads for.
+    while files.len() < BATCH {
+        let Some(batch) = walk.next() else { return files };
+        files.extend(batch.into_iter().filter_map(stamp_entry));
+    }
+    // One thread at a time lists the next batch, while the others look at theirs.
+    let rest = walk.par_bridge().flat_map_iter(|batch| batch.into_iter().filter_map(stamp_entry));
+    files.par_extend(rest);
+    files
+}
+
+fn stamp_entry((path, entry): (String, DirEntry)) -> Option<Scanned> {
+    let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+    let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() }.ok()?;
+    metadata.is_file().then(|| Scanned::new(path, &metadata))
 }
 
 /// Lists files in batches. Each is of one folder, since an entry keeps its folder open.

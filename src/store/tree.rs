@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::config::Paths;
 use super::git::{self, CommitId, FileChange, FileVersion, IndexEntry, Mode, StatusEntry};
-use super::{globs, parallel};
+use super::globs;
 use crate::error::Result;
 
 /// The start of a git blob ID, with `x` appended for an executable; [`ABSENT`] for no file.
@@ -43,7 +43,7 @@ impl Tree {
     pub fn read(root: &Path, paths: &Paths, is_litter: &dyn Fn(&str) -> bool) -> Result<Self> {
         let folders = [&paths.work, &paths.plans, &paths.investigations, &paths.adr, &paths.brain];
         let folders = folders.map(String::as_str);
-        let (listing, status) = parallel::both(
+        let (listing, status) = rayon::join(
             || {
                 git::index_without_markdown_in(root, &folders)
                     .map(|index| Listing::of(index, paths))

@@ -42,7 +42,7 @@ fn the_open_items_alone_are_listed_as_they_are_among_all() {
 }
 
 #[test]
-fn an_answer_begun_on_a_stale_index_is_thrown_away_with_its_warnings() {
+fn an_edit_in_place_among_many_files_is_seen_at_once() {
     let env = TestEnv::project();
     for number in 0..300 {
         let text = format!("---\nid: W-{number}\ntitle: aaa\nlabels: [apx]\nstatus: active\n---\n");

@@ -3,11 +3,9 @@
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-use crate::work::catalog::Selection;
 use crate::work::claims::Claim;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::summary::Summary;
 
 /// The items that the caller works on here, as far as a hook can tell.
 pub fn guarded_items(project: &Project) -> Result<Vec<Item>> {
@@ -68,21 +66,8 @@ pub fn named_or_current(project: &Project, name: Option<&str>) -> Result<String>
     }
     let mut ids: Vec<ItemId> = current_items(project)?.into_iter().map(|item| item.id).collect();
     if ids.is_empty() {
-        // Claims are local state and may have been deleted; the files still name an owner.
-        let owned = |item: &Summary| {
-            item.owner.as_deref() == Some(project.actor())
-                && project.claims().stored.get(&item.id).is_none()
-        };
-        let started =
-            |item: &Summary| project.find(&item.id).is_ok_and(|item| item.history().len() > 1);
-        ids = project
-            .checked_catalog()?
-            .summaries(Selection::Open)?
-            .into_iter()
-            .filter(owned)
-            .filter(started)
-            .map(|item| item.id)
-            .collect();
+        project.checked_catalog()?;
+        ids = owned_without_claim(project)?.into_iter().map(|item| item.id).collect();
     }
     match &ids[..] {
         [only] => Ok(only.to_string()),
@@ -108,4 +93,19 @@ pub fn named_or_current(project: &Project, name: Option<&str>) -> Result<String>
         )
         .hint("give the ID")),
     }
+}
+
+/// The started items whose files name the caller as their owner, though nobody claims them. Claims
+/// are local state, and may have been deleted.
+pub fn owned_without_claim(project: &Project) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for id in project.catalog()?.open_owned_by(project.actor(), &*project.progress)? {
+        if project.claims().stored.get(&id).is_none()
+            && let Ok(item) = project.find(&id)
+            && item.history().len() > 1
+        {
+            items.push(item);
+        }
+    }
+    Ok(items)
 }

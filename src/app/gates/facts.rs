@@ -13,7 +13,6 @@ use crate::cycle::inspection::Facts;
 use crate::error::Result;
 use crate::store::config::Approver;
 use crate::store::tree::Changes;
-use crate::work::catalog::Catalog;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -71,13 +70,12 @@ impl Facts for GateFacts<'_> {
         *subject == Approvable::PLAN && is_granted(self.project)
     }
 
-    fn look_again(&self, meanwhile: &dyn Fn()) {
-        self.project.catalog().into_iter().for_each(Catalog::invalidate);
+    fn look_again(&self) {
         // A fault shows again wherever the index is next used.
-        let _ = self
-            .project
-            .catalog()
-            .and_then(|catalog| catalog.while_checking(&*self.project.progress, meanwhile));
+        if let Ok(catalog) = self.project.catalog() {
+            catalog.invalidate();
+            let _ = catalog.check(&*self.project.progress);
+        }
     }
 
     fn objections(&self, item: &Item) -> Vec<Verdict> {

@@ -10,7 +10,6 @@ use super::view::{ItemView, with_held_in};
 use crate::app::claims::{self, HeldIn};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
-use crate::store::{branches, parallel};
 use crate::work::catalog::Selection;
 use crate::work::elsewhere;
 use crate::work::fields::Status;
@@ -41,10 +40,6 @@ pub fn list(project: &Project, filter: &Filter) -> Result<Listing> {
 /// Unless the filter asks for another order: open items first, then those whose title has the
 /// words searched for, then by priority and age.
 pub fn select(project: &Project, filter: &Filter) -> Result<Selected> {
-    project.answer_checked(|| select_indexed(project, filter))
-}
-
-fn select_indexed(project: &Project, filter: &Filter) -> Result<Selected> {
     let wants_finished = filter.all || filter.status.is_some_and(|status| !status.is_open());
     let (items, graph) = views_of(
         project,
@@ -73,19 +68,7 @@ fn select_indexed(project: &Project, filter: &Filter) -> Result<Selected> {
 /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
 pub fn ready(project: &Project, filter: &Filter) -> Result<Listing> {
     claims::refresh_remote_claims(project)?;
-    let (catalog, repo, work) = (project.catalog()?, &project.repo, &project.config.paths.work);
-    if catalog.seems_behind() {
-        // A branch has probably moved too, and git can be walking it meanwhile.
-        parallel::both(
-            || branches::unmerged_versions(repo, work),
-            || catalog.check(&*project.progress),
-        )
-        .1?;
-    }
-    project.answer_checked(|| ready_indexed(project, filter))
-}
 
-fn ready_indexed(project: &Project, filter: &Filter) -> Result<Listing> {
     let (mut items, graph) = views_of(project, Selection::Open, filter.needs_json())?;
     let problems = problems(project, &items, &graph)?;
     let duplicates = problems.iter().filter(|problem| problem.kind == "duplicate-id");

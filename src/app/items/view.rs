@@ -1,5 +1,6 @@
 //! An item as front ends show it: its front matter, and what is computed from other items.
 
+use indexmap::IndexMap;
 use serde::ser::Error as _;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -55,37 +56,40 @@ pub struct Changed {
     pub item: ItemView,
 }
 
+/// An item as programs see it: its front matter, then the keys that are worked out.
 #[derive(Serialize)]
-struct Computed<'a> {
+struct ItemJson<'a> {
+    /// The values are not parsed, since a list may hold thousands of items.
+    #[serde(flatten)]
+    front: IndexMap<String, &'a RawValue>,
     status: Status,
     path: &'a str,
     blocked_by: &'a [ItemId],
     blocks: &'a [ItemId],
-    open_blockers: Vec<&'a str>,
+    open_blockers: Vec<&'a ItemId>,
     claimed_by: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_in: Option<&'a HeldIn>,
 }
 
-/// Joins the stored JSON and the computed keys as text, since a list may hold thousands of items.
 impl Serialize for ItemView {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let computed = serde_json::to_string(&Computed {
+        let front = self
+            .summary
+            .json
+            .as_deref()
+            .ok_or_else(|| S::Error::custom("the item was loaded without its JSON"))?;
+        let json = ItemJson {
+            front: serde_json::from_str(front).map_err(S::Error::custom)?,
             status: self.summary.status,
             path: &self.summary.path,
             blocked_by: &self.blocked_by,
             blocks: &self.blocks,
-            open_blockers: self.open_blockers.iter().map(|blocker| blocker.id.as_str()).collect(),
+            open_blockers: self.open_blockers.iter().map(|blocker| &blocker.id).collect(),
             claimed_by: self.claimed_by.as_deref(),
             held_in: self.held_in.as_ref(),
-        })
-        .map_err(S::Error::custom)?;
-        let stored = self.summary.json.as_ref().and_then(|json| json.strip_suffix('}'));
-        let stored =
-            stored.ok_or_else(|| S::Error::custom("the item was loaded without its JSON"))?;
-        RawValue::from_string([stored, ",", &computed[1..]].concat())
-            .map_err(S::Error::custom)?
-            .serialize(serializer)
+        };
+        json.serialize(serializer)
     }
 }
 

@@ -57,12 +57,9 @@ pub fn search_brain(project: &Project, search: &Search) -> Result<Searched> {
     let wants_markers = search.kinds.is_empty() || search.kinds.contains(&Kind::Marker);
     let meaning = if search.lexical { None } else { embed::meaning_of(project, &search.query) };
     let known: Trails = state::read(&project.repo.local_dir(), TRAILS).unwrap_or_default();
-    let find =
-        |markers: Option<&[Marker]>| find_hits(project, search, meaning.as_ref(), markers, &known);
-    let (hits, mut trails) = match wants_markers {
-        true => project.answer_checked(|| find(Some(&progress_markers(project)?)))?,
-        false => find(None)?,
-    };
+    let markers = if wants_markers { Some(progress_markers(project)?) } else { None };
+    let (hits, mut trails) =
+        find_hits(project, search, meaning.as_ref(), markers.as_deref(), &known)?;
 
     let is_found = |id: &String| hits.iter().any(|hit| hit.kind == Kind::Marker && hit.id == *id);
     if hits.iter().any(|hit| hit.kind == Kind::Marker) {

@@ -42,8 +42,8 @@ pub trait Facts {
     fn caller_may_approve(&self, subject: &Approvable) -> bool;
     /// Whether a grant lets the caller approve it provisionally.
     fn caller_is_granted(&self, subject: &Approvable) -> bool;
-    /// Looks at the other items again, since a command has run, and does `meanwhile`.
-    fn look_again(&self, meanwhile: &dyn Fn());
+    /// Looks at the other items again, since a command has run.
+    fn look_again(&self);
     /// Unmet criteria that other systems raise.
     fn objections(&self, item: &Item) -> Vec<Verdict>;
 }

@@ -59,22 +59,14 @@ impl Catalog {
         self.index.check(progress)
     }
 
-    /// See [`Index::while_checking`].
-    pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
-        if self.seems_behind() {
-            // A first answer would only be thrown away.
+    /// The open items whose file names this owner. Unless the index seems to be behind, as after a
+    /// checkout, it is not checked against the files: a hook has no time for that.
+    pub fn open_owned_by(&self, owner: &str, progress: &dyn Progress) -> Result<Vec<ItemId>> {
+        if self.index.seems_behind(&self.folder) {
             self.check(progress)?;
         }
-        self.index.while_checking(progress, answer)
-    }
-
-    /// Whether a check is likely to find much to read, as after a checkout.
-    pub fn seems_behind(&self) -> bool {
-        !self.is_checked() && self.index.is_older_than(&self.folder)
-    }
-
-    pub fn is_checked(&self) -> bool {
-        self.index.is_checked()
+        let sql = "SELECT id FROM open_items WHERE owner = ?";
+        self.index.query(|db| rows(db, sql, [owner], |row| row.get(0)))
     }
 
     /// Makes the next check look again, after the lock has been let go.
