@@ -34,6 +34,7 @@ pub mod likeness;
 pub mod lines;
 pub mod links;
 pub mod marker;
+pub mod memory_request;
 pub mod note;
 pub mod remote;
 pub mod search;

@@ -1,4 +1,8 @@
-//! The command line. Each command is one file that parses, calls the app and renders.
+//! The command line. Each command is one file that parses, calls the app and renders; `next` is a
+//! short one to copy, and `commands!` below lists them.
+//!
+//! `context` is what a command is handed, `ui` and `progress` print, and `help` and `examples` give
+//! the help. `hook` answers before any parsing, since a client would take a usage error for a refusal.
 
 mod amend;
 mod answer;
@@ -58,7 +62,7 @@ mod waive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{FromArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use self::context::Context;
 use crate::error::Result;

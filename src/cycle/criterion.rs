@@ -28,7 +28,7 @@ pub trait Check: std::fmt::Debug + Send + Sync {
     fn default_name(&self) -> String;
 
     /// What is missing, and where. `line` is the criterion's in the workflow.
-    fn judge(&self, look: &Inspection<'_>, node: &Node, line: usize) -> Result<Verdict>;
+    fn judge(&self, inspection: &Inspection<'_>, node: &Node, line: usize) -> Result<Verdict>;
 
     /// Whether it must go on holding after its phase: a plan cannot be emptied once it has passed.
     fn stands(&self) -> bool;

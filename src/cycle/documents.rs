@@ -1,7 +1,7 @@
 //! Finds an item's documents. Links in adopted files are often absent or dead, so the places where
 //! such a document would be are searched too.
 
-use super::template::Holes;
+use super::template::Placeholders;
 use super::workflow::{Route, Scaffold};
 use crate::store::config::Config;
 use crate::store::document::Document;
@@ -98,7 +98,7 @@ impl Documents<'_> {
     pub fn by_pattern(&self, pattern: &str) -> Option<String> {
         let names_item = pattern.contains("{id");
         let is_numbered = pattern.contains("{number}") || pattern.contains("{nnn}");
-        globs::expand(&self.repo.root, &Holes::of(self.item).fill_pattern(pattern))
+        globs::expand(&self.repo.root, &Placeholders::of(self.item).fill_pattern(pattern))
             .into_iter()
             .find(|path| {
                 let document = Document::load(self.repo, path).ok().flatten();

@@ -1,4 +1,15 @@
 //! Routes, nodes and phases, the documents that they scaffold, and the gates that end them.
+//!
+//! The `workflow` gives each route, and `position` an item's place on one. Entering a node runs its
+//! `scaffold`, from a `template`; `documents` finds them again, and `sections` tells what was
+//! written in them from what was there. `scope` says what a phase may edit, and the `plan` may
+//! narrow that once it has an `approval`.
+//!
+//! Leaving a phase takes an `inspection`, which judges each `criterion` and gives a `gate`. The kinds
+//! of criterion are in `checks`.
+//!
+//! The evidence comes from the `workspace`: the item's `changes`, which `diff` can set aside, and the
+//! `runs` of commands. `testing` knows the test runners.
 
 pub mod approval;
 pub mod changes;

@@ -39,7 +39,7 @@ pub struct Invocation {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct CommandRun {
     pub tree: String,
     /// `None` if the command did not run to its end, which is neither a pass nor a failure.
     pub exit: Option<i32>,
@@ -55,7 +55,7 @@ pub struct Record {
     pub flaky: Vec<String>,
 }
 
-impl Record {
+impl CommandRun {
     pub fn passed(&self) -> bool {
         self.exit == Some(0) && (!self.results.from_report || self.results.failed.is_empty())
     }
@@ -81,7 +81,7 @@ impl Record {
 
 impl Workspace {
     /// The runs of a command that are remembered, the latest first.
-    pub fn records(&self, key: &str) -> Vec<Record> {
+    pub fn records(&self, key: &str) -> Vec<CommandRun> {
         if self.runs != Runs::Remembered {
             let fresh = self.fresh.borrow();
             let own = fresh.iter().filter(|((known, _), _)| known == key);
@@ -91,19 +91,19 @@ impl Workspace {
     }
 
     /// The latest run of a command on a tree.
-    pub fn record(&self, key: &str, tree: &str) -> Option<Record> {
+    pub fn record(&self, key: &str, tree: &str) -> Option<CommandRun> {
         self.fresh_record(key, tree)
             .or_else(|| self.records(key).into_iter().find(|record| record.tree == tree))
     }
 
     /// The run that this request has made already.
-    pub fn fresh_record(&self, key: &str, tree: &str) -> Option<Record> {
+    pub fn fresh_record(&self, key: &str, tree: &str) -> Option<CommandRun> {
         self.fresh.borrow().get(&(key.to_owned(), tree.to_owned())).cloned()
     }
 
     /// The output of each command that has failed on the present tree during this request.
     pub fn fresh_failures(&self) -> Result<Vec<String>> {
-        if self.fresh.borrow().values().all(Record::passed) {
+        if self.fresh.borrow().values().all(CommandRun::passed) {
             return Ok(Vec::new());
         }
         let (tree, fresh) = (self.tree()?.hash(), self.fresh.borrow());
@@ -124,7 +124,7 @@ impl Workspace {
         invocation: &Invocation,
         facts: &dyn Facts,
         progress: &dyn Progress,
-    ) -> Result<Record> {
+    ) -> Result<CommandRun> {
         if self.runs == Runs::InScratch {
             return self.run_without(invocation, &Changes::new(), facts, progress);
         }
@@ -139,7 +139,7 @@ impl Workspace {
                 "is void: {} changed while it ran (if it writes them, add them to `paths.free`)",
                 text::some_of(&edited, 3)
             );
-            record = Record { fault: Some(fault), ..Record::default() };
+            record = CommandRun { fault: Some(fault), ..CommandRun::default() };
         }
         record.tree = self.tree()?.hash();
         Ok(self.remember(&invocation.key, record))
@@ -152,10 +152,10 @@ impl Workspace {
         changes: &Changes,
         facts: &dyn Facts,
         progress: &dyn Progress,
-    ) -> Result<Record> {
+    ) -> Result<CommandRun> {
         let _turn = invocation.queues.then(|| self.wait_for_turn(invocation, progress));
         let scratch = self.scratch_without(changes)?;
-        let record = Record {
+        let record = CommandRun {
             tree: self.tree()?.hash_without(changes),
             ..execute_in(&scratch, invocation, progress)
         };
@@ -193,11 +193,11 @@ impl Workspace {
     }
 
     /// The runs that this request made, for another process to take over.
-    pub fn fresh_runs(&self) -> Vec<(String, Record)> {
+    pub fn fresh_runs(&self) -> Vec<(String, CommandRun)> {
         self.fresh.borrow().iter().map(|((key, _), record)| (key.clone(), record.clone())).collect()
     }
 
-    pub fn adopt_runs(&self, runs: Vec<(String, Record)>) {
+    pub fn adopt_runs(&self, runs: Vec<(String, CommandRun)>) {
         self.forget_tree();
         self.fresh
             .borrow_mut()
@@ -229,7 +229,7 @@ impl Workspace {
         Ok(edited)
     }
 
-    fn remember(&self, key: &str, mut record: Record) -> Record {
+    fn remember(&self, key: &str, mut record: CommandRun) -> CommandRun {
         if record.exit.is_some() {
             let mut records = self.records(key);
             if let Some(index) = records.iter().position(|known| known.tree == record.tree) {
@@ -256,7 +256,11 @@ fn record_file(key: &str) -> String {
 }
 
 /// Runs a command in a scratch checkout. The record is bound to no tree.
-pub fn execute_in(scratch: &Scratch, invocation: &Invocation, progress: &dyn Progress) -> Record {
+pub fn execute_in(
+    scratch: &Scratch,
+    invocation: &Invocation,
+    progress: &dyn Progress,
+) -> CommandRun {
     let env = [invocation.env.clone(), scratch.environment()].concat();
     execute(
         &Invocation { command: scratch.localise(&invocation.command), env, ..invocation.clone() },
@@ -265,7 +269,7 @@ pub fn execute_in(scratch: &Scratch, invocation: &Invocation, progress: &dyn Pro
     )
 }
 
-fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> Record {
+fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> CommandRun {
     let Invocation { command, env, timeout, junit, .. } = invocation;
     let report_path = junit
         .as_ref()
@@ -276,7 +280,7 @@ fn execute(invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> R
     let started = Instant::now();
     let job = Job { command, folder, env, timeout: *timeout, input: None };
     let run = timed("command", || process::run(&job, progress));
-    let mut record = Record { duration: started.elapsed(), ..Record::default() };
+    let mut record = CommandRun { duration: started.elapsed(), ..CommandRun::default() };
     match run.ending {
         Ending::Exited(code) => record.exit = Some(code),
         Ending::DidNotRun(fault) => record.fault = Some(fault),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::documents::Documents;
 use super::position::Position;
-use super::template::{Holes, Template};
+use super::template::{Placeholders, Template};
 use super::workflow::{Node, Scaffold};
 use super::workspace::Workspace;
 use crate::error::{Code, Error, Result};
@@ -50,7 +50,7 @@ impl Scaffolder<'_> {
     /// Runs the scaffold commands whose file is missing, and returns the files that they made.
     pub fn run_commands(&self, item: &Item, progress: &dyn Progress) -> Result<Vec<String>> {
         let mut created = Vec::new();
-        let holes = Holes::of(item);
+        let placeholders = Placeholders::of(item);
         for scaffold in &self.position.node().scaffolds {
             let Some(command) = scaffold.command.as_ref().filter(|_| scaffold.template().is_none())
             else {
@@ -59,11 +59,12 @@ impl Scaffolder<'_> {
             if self.documents(item).find(&scaffold.key()).is_some() {
                 continue;
             }
-            let (command, timeout) = (holes.fill_command(command), self.workspace.config.timeout.0);
+            let (command, timeout) =
+                (placeholders.fill_command(command), self.workspace.config.timeout.0);
             let job = Job {
                 command: &command,
                 folder: &self.workspace.repo.root,
-                env: &holes.environment(),
+                env: &placeholders.environment(),
                 timeout,
                 input: None,
             };
@@ -102,7 +103,8 @@ impl Scaffolder<'_> {
         let Some(template) = self.template(scaffold)?.filter(|_| !scaffold.is_tests()) else {
             return Ok(());
         };
-        let section = template.render(&Holes { date: &time::date(self.now), ..Holes::of(item) })?;
+        let section = template
+            .render(&Placeholders { date: &time::date(self.now), ..Placeholders::of(item) })?;
         let outline = Outline::new(&section, 0);
         let has = |title: &str| item.doc.outline().section(title).is_some();
         if !outline.headings.first().is_some_and(|heading| has(&heading.title)) {
@@ -141,17 +143,17 @@ impl Scaffolder<'_> {
         pattern: &str,
     ) -> Result<Option<(String, String)>> {
         let (date, number) = (time::date(self.now), self.next_number(item, pattern));
-        let holes = Holes { date: &date, number: &number, ..Holes::of(item) };
-        let path = holes.fill_path(pattern);
+        let placeholders = Placeholders { date: &date, number: &number, ..Placeholders::of(item) };
+        let path = placeholders.fill_path(pattern);
         // `touch FILE` needs no shell, so it works from a hook and makes the file's folder too.
         let touched = scaffold.command.as_ref().and_then(|command| command.strip_prefix("touch "));
         if let Some(file) =
             touched.filter(|file| !file.contains([' ', '"', '\'', '$', ';', '*', '&']))
         {
-            return Ok(Some((holes.fill_pattern(file), String::new())));
+            return Ok(Some((placeholders.fill_pattern(file), String::new())));
         }
         let text = match (self.template(scaffold)?, scaffold.template()) {
-            (Some(template), _) => template.render(&holes)?,
+            (Some(template), _) => template.render(&placeholders)?,
             (None, Some(_)) if scaffold.is_tests() => String::new(),
             (None, Some(_)) => skeleton(self.position.node(), item)?,
             (None, None) => return Ok(None),
@@ -175,7 +177,7 @@ impl Scaffolder<'_> {
         else {
             return String::new();
         };
-        let before = Holes::of(item).fill_pattern(before);
+        let before = Placeholders::of(item).fill_pattern(before);
         let number = |path: &String| {
             path.get(before.len()..)?
                 .split(|c: char| !c.is_ascii_digit())

@@ -20,7 +20,7 @@ const BUILT_IN: [(&str, &str); 6] = [
 
 /// What a template or a pattern may name.
 #[derive(Debug, Clone, Default)]
-pub struct Holes<'a> {
+pub struct Placeholders<'a> {
     pub id: &'a str,
     pub title: &'a str,
     pub date: &'a str,
@@ -50,11 +50,11 @@ impl Template {
         Ok(source.or_else(built_in).map(|source| Self { path, source }))
     }
 
-    pub fn render(&self, holes: &Holes<'_>) -> Result<String> {
+    pub fn render(&self, placeholders: &Placeholders<'_>) -> Result<String> {
         let mut engine = Environment::new();
         engine.set_undefined_behavior(UndefinedBehavior::Strict);
         engine.add_filter("yaml", |value: &str| yaml::render::string(value, false));
-        let Holes { id, title, date, number, body } = *holes;
+        let Placeholders { id, title, date, number, body } = *placeholders;
         let values = BTreeMap::from(
             [
                 ("id", id),
@@ -62,7 +62,7 @@ impl Template {
                 ("date", date),
                 ("number", number),
                 ("body", body),
-                ("slug", &holes.slug()),
+                ("slug", &placeholders.slug()),
             ]
             .map(|(name, value)| (name, value.to_owned())),
         );
@@ -79,7 +79,7 @@ impl Template {
     }
 }
 
-impl<'a> Holes<'a> {
+impl<'a> Placeholders<'a> {
     pub fn of(item: &'a crate::work::item::Item) -> Self {
         Self { id: &item.id, title: item.title(), ..Self::default() }
     }
@@ -155,8 +155,8 @@ impl<'a> Holes<'a> {
 mod tests {
     use super::*;
 
-    const HOLES: Holes<'_> =
-        Holes { id: "E2-7", title: "Fix $(it)", date: "", number: "", body: "" };
+    const HOLES: Placeholders<'_> =
+        Placeholders { id: "E2-7", title: "Fix $(it)", date: "", number: "", body: "" };
 
     #[test]
     fn a_title_reaches_a_command_only_through_the_environment() {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::documents::Documents;
-use super::runs::Record;
+use super::runs::CommandRun;
 use super::workflow::Route;
 use crate::error::Result;
 use crate::store::config::Config;
@@ -36,7 +36,7 @@ pub struct Workspace {
     pub runs: Runs,
     tree: RefCell<Option<Rc<Tree>>>,
     /// The runs that this request made, by command and tree. They are not repeated, even if failed.
-    pub(super) fresh: RefCell<HashMap<(String, String), Record>>,
+    pub(super) fresh: RefCell<HashMap<(String, String), CommandRun>>,
 }
 
 impl Workspace {

@@ -11,7 +11,7 @@ use crate::work::id::ItemId;
 
 /// What tells a later run that an item is a record that it has met.
 #[derive(Debug, Deserialize)]
-pub struct Mark {
+pub struct ImportMark {
     pub from: String,
     pub id: ItemId,
     pub digest: String,
@@ -21,18 +21,18 @@ pub struct Mark {
 
 /// What the project holds already.
 #[derive(Debug, Default)]
-pub struct Present {
+pub struct AlreadyHere {
     /// The key of every ID in use.
     pub taken: HashSet<ItemId>,
     /// The keys of the IDs whose files cannot be read.
     pub unreadable: HashSet<ItemId>,
     /// The items that came from this format, each with its ID here.
-    pub imported: Vec<(ItemId, Mark)>,
+    pub imported: Vec<(ItemId, ImportMark)>,
 }
 
 /// A record that is to be written, with its links as IDs of this project.
 #[derive(Debug)]
-pub struct Arrival {
+pub struct PlannedItem {
     pub id: ItemId,
     pub record: SourceItem,
     pub blocked_by: Vec<ItemId>,
@@ -47,14 +47,14 @@ pub struct Arrival {
 
 #[derive(Debug, Default)]
 pub struct Plan {
-    pub arrivals: Vec<Arrival>,
+    pub arrivals: Vec<PlannedItem>,
     /// How many records an earlier run brought.
     pub existing: usize,
     pub problems: Vec<Problem>,
 }
 
 impl Plan {
-    pub fn new(records: Vec<SourceItem>, mut present: Present) -> Self {
+    pub fn new(records: Vec<SourceItem>, mut present: AlreadyHere) -> Self {
         let mut plan = Self::default();
         let earlier = match_earlier_imports(&records, &present.imported);
         let wanted: HashSet<ItemId> =
@@ -131,7 +131,12 @@ impl Plan {
         id
     }
 
-    fn link(&mut self, id: ItemId, record: SourceItem, ids: &HashMap<ItemId, ItemId>) -> Arrival {
+    fn link(
+        &mut self,
+        id: ItemId,
+        record: SourceItem,
+        ids: &HashMap<ItemId, ItemId>,
+    ) -> PlannedItem {
         let (mut blocked_by, mut related, mut dangling, mut linked) =
             <(Vec<ItemId>, Vec<ItemId>, Vec<Link>, Vec<LinkKind>)>::default();
         let (mut parent, mut spawned_by) = (None::<ItemId>, None::<ItemId>);
@@ -173,7 +178,7 @@ impl Plan {
                 (LinkKind::SpawnedBy | LinkKind::Related, _) => add(&mut related, other),
             }
         }
-        Arrival { id, record, blocked_by, parent, spawned_by, related, dangling, linked }
+        PlannedItem { id, record, blocked_by, parent, spawned_by, related, dangling, linked }
     }
 }
 
@@ -192,13 +197,13 @@ fn sanitized_id(id: &str) -> String {
 /// out again, so the ID is not enough: the text or else the time of creation must agree too.
 fn match_earlier_imports(
     records: &[SourceItem],
-    imported: &[(ItemId, Mark)],
+    imported: &[(ItemId, ImportMark)],
 ) -> Vec<Option<usize>> {
     let mut unmatched: HashMap<ItemId, Vec<usize>> = HashMap::new();
     for (index, (_, mark)) in imported.iter().enumerate() {
         unmatched.entry(mark.id.clone()).or_default().push(index);
     }
-    let tests: [fn(&SourceItem, &Mark) -> bool; 2] = [
+    let tests: [fn(&SourceItem, &ImportMark) -> bool; 2] = [
         |record, mark| record.digest == mark.digest,
         |record, mark| {
             record.created.map(time::stamp)
@@ -236,7 +241,7 @@ mod tests {
         #[test]
         fn every_record_gets_a_valid_id_of_its_own(ids in prop::collection::vec("[aA2./é -]{1,4}|x{55,70}", 0..30)) {
             let records = ids.iter().map(|id| SourceItem::new(id.clone(), "f", 1, String::new(), Fields::default()));
-            let present = Present { taken: [ItemId::new("a")].into(), ..Present::default() };
+            let present = AlreadyHere { taken: [ItemId::new("a")].into(), ..AlreadyHere::default() };
             let plan = Plan::new(records.collect(), present);
             let given: HashSet<ItemId> = plan.arrivals.iter().map(|new| new.id.clone()).collect();
             prop_assert_eq!(given.len(), ids.len());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::plan::Arrival;
+use super::plan::PlannedItem;
 use super::record::Comment;
 use crate::cycle::workflow::Route;
 use crate::error::Problem;
@@ -17,7 +17,7 @@ use crate::work::key::Key;
 const VERSION: u32 = 1;
 const MAX_TITLE_BYTES: usize = 1000;
 
-impl Arrival {
+impl PlannedItem {
     pub fn title(&self) -> String {
         text::clip(&self.record.title, MAX_TITLE_BYTES)
     }

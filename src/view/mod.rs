@@ -1,4 +1,5 @@
-//! Results as short text, the same for a terminal, a hook and an MCP tool.
+//! Results as short text, the same for a terminal, a hook and an MCP tool. Each file renders the
+//! result that it is named for, and `table` lays out columns.
 
 pub mod brain;
 pub mod diagram;

@@ -39,7 +39,7 @@ pub fn transition(moved: &Transition) -> String {
         Gardening::Skipped { reason, note: None } => format!("no summary was written: {reason}"),
     }));
     lines.extend(moved.assessment.as_ref().and_then(render::notice));
-    if let Some((editable, then)) = moved.editable.as_ref().zip(moved.then.as_ref()) {
+    if let Some((editable, then)) = moved.editable.as_ref().zip(moved.next_command.as_ref()) {
         let guide = moved
             .guide
             .clone()
@@ -50,7 +50,7 @@ pub fn transition(moved: &Transition) -> String {
 }
 
 pub fn checked(checked: &Checked) -> String {
-    let holds = format!("the gate of {} holds; {}", checked.place, checked.then);
+    let holds = format!("the gate of {} holds; {}", checked.place, checked.next_command);
     waivers(&checked.gate).chain([holds]).collect::<Vec<_>>().join("\n")
 }
 

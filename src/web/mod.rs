@@ -1,5 +1,9 @@
-//! The web board and the memory API. Each request opens the project afresh and makes the calls
-//! that the command line makes, so the server holds no state that a file does not.
+//! The web board and the memory API. Each request opens the project afresh and makes the calls that
+//! the command line makes.
+//!
+//! `access` decides who may ask, `routes` what is called, and `answer` the shape of the reply. The
+//! page's own files are in `assets`; `markdown`, `diff` and `layout` prepare what it shows, and
+//! `version` tells it when to load again.
 
 mod access;
 mod answer;

@@ -1,4 +1,14 @@
-//! Work items: their files, the catalogue of them, what blocks what, and who holds which.
+//! Work items. Only this folder knows the keys of a work file's front matter.
+//!
+//! One file is an `item`, known by its `id`. Its front matter is read by `key`, with the values in
+//! `fields`; `history`, `journal`, `records`, `documents` and `modes` each handle one part of it.
+//! `new_item` is how it begins, `assignment` how `set` changes it, and `front_json` how programs see
+//! it. `protection` lists the keys that gates rest on, and `seal` notices their forgery.
+//!
+//! Many items are the `catalog`, which keeps a `summary` of each and builds the blocking `graph`.
+//! `numbering` counts IDs up, `layout` says where a file lives, and `merge` merges two versions.
+//!
+//! Who holds an item is in `claims` and `remote_claims`, and who has closed it in `elsewhere`.
 
 pub mod assignment;
 pub mod catalog;
@@ -17,6 +27,7 @@ pub mod layout;
 pub mod merge;
 pub mod modes;
 pub mod new_item;
+pub mod numbering;
 pub mod protection;
 pub mod records;
 pub mod remote_claims;

@@ -1,4 +1,4 @@
-//! Claims as the caller meets them: who may move an item, and which items are under way here.
+//! Refuses a caller who may not start or move an item, because another holds it.
 
 use super::elsewhere::{require_not_closed_elsewhere, warn_of_older_copy};
 use crate::app::project::Project;

@@ -1,4 +1,4 @@
-//! TOUR
+//! The items that are under way in this worktree, and the one that a command with no ID means.
 
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};

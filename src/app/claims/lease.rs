@@ -1,4 +1,4 @@
-//! TOUR
+//! A claim's life: it is taken, renewed by each use of the item, and ended with the item.
 
 use super::remote::{confirm_on_remote, queue_for_remote};
 use crate::app::project::{Edit, Project};

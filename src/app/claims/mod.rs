@@ -1,4 +1,12 @@
-//! TOUR
+//! Who may work on an item, and the reads and writes that keep its claim in step.
+//!
+//! - `current`: which items are under way in this worktree, and which one a bare command means
+//! - `access`: the refusals of a caller who does not hold the item
+//! - `lease`: taking, renewing and ending a claim
+//! - `saving`: finding an item for a change, and writing it back
+//! - `sole_coder`: the rule of one coding item to a worktree
+//! - `elsewhere`: copies in other worktrees and on other branches
+//! - `remote`: claims between machines
 
 mod access;
 mod current;

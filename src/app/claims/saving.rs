@@ -1,4 +1,4 @@
-//! TOUR
+//! Finds an item for a change and writes it back, keeping the index and its claim in step.
 
 use super::elsewhere::warn_of_older_copy;
 use super::lease::renew_claim;

@@ -86,9 +86,9 @@ fn approve_one(
     let (hash, description) = match &wanted.subject {
         Approvable::Changes => (None, "more changed files than its route allows".to_owned()),
         Approvable::Confirmation => {
-            let look = gates::inspect(project, item, position, Commands::AtHand)?;
-            let check = look.plan().confirm.as_deref().unwrap_or_default();
-            (Some(look.work_hash()?), format!("the check: {check}"))
+            let inspection = gates::inspect(project, item, position, Commands::AtHand)?;
+            let check = inspection.plan().confirm.as_deref().unwrap_or_default();
+            (Some(inspection.work_hash()?), format!("the check: {check}"))
         }
         Approvable::Document(kind) => {
             let document = mark_approved(edit, item, position, kind, &wanted.sets)?;

@@ -1,4 +1,10 @@
-//! TOUR
+//! What is for a person to decide, and the ways for an agent to ask.
+//!
+//! - `approve`: accepts a document, a large change, or a check that was left to a person
+//! - `waive`: lets an item past one criterion
+//! - `questions`: `ask`, `questions` and `answer`
+//! - `pause`: switches the guard off for a while, and `attach`es what changed meanwhile to an item
+//! - `grant`: lets agents approve plans provisionally
 
 mod approve;
 mod grant;

@@ -1,4 +1,4 @@
-//! TOUR
+//! A person's grant, under which an agent may approve plans provisionally.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

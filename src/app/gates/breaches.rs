@@ -1,4 +1,5 @@
-//! TOUR
+//! Changes to sprag's settings or to an item's records that went round the guard. The tree does not
+//! show them, so they are remembered, and fail the gate until they are undone or waived.
 
 use serde::{Deserialize, Serialize};
 

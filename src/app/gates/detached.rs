@@ -15,7 +15,7 @@ use super::judge::inspect;
 use crate::app::project::{Channel, Project};
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::inspection::Commands;
-use crate::cycle::runs::Record;
+use crate::cycle::runs::CommandRun;
 use crate::error::{Code, Error, Result};
 use crate::store::lock::Lock;
 use crate::store::{state, time};
@@ -42,16 +42,16 @@ struct Order {
 #[derive(Debug, Serialize, Deserialize)]
 struct Report {
     order: Order,
-    runs: Vec<(String, Record)>,
+    runs: Vec<(String, CommandRun)>,
 }
 
 /// One item's files in local state.
-struct Slot {
+struct WorkerFiles {
     folder: PathBuf,
     key: String,
 }
 
-impl Slot {
+impl WorkerFiles {
     fn name(&self, ending: &str) -> String {
         format!("running-{}.{ending}", self.key)
     }
@@ -78,8 +78,8 @@ impl Slot {
     }
 }
 
-fn slot_of(project: &Project, item: &Item) -> Slot {
-    Slot { folder: project.repo.local_dir(), key: item.id.file_name() }
+fn worker_files(project: &Project, item: &Item) -> WorkerFiles {
+    WorkerFiles { folder: project.repo.local_dir(), key: item.id.file_name() }
 }
 
 /// Whether the caller is an agent whose worker would outlive this process.
@@ -93,19 +93,21 @@ pub fn detaches(project: &Project) -> bool {
 /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
 /// can do it, so that the caller must.
 pub fn gather_detached(project: &Project, item: &Item) -> Result<bool> {
-    let (slot, mark) =
-        (slot_of(project, item), format!("{REPORT_VERSION} {}", project.workspace.edit_mark()?));
+    let (files, mark) = (
+        worker_files(project, item),
+        format!("{REPORT_VERSION} {}", project.workspace.edit_mark()?),
+    );
     let mut worker = None;
-    let order = match slot.order() {
+    let order = match files.order() {
         Some(order)
             if order.mark == mark
-                && (slot.is_working() || slot.folder.join(slot.name("report")).exists()) =>
+                && (files.is_working() || files.folder.join(files.name("report")).exists()) =>
         {
             order
         }
         earlier => {
             let (was_voided, has_died) =
-                (earlier.as_ref().is_some_and(|order| order.mark != mark), !slot.is_working());
+                (earlier.as_ref().is_some_and(|order| order.mark != mark), !files.is_working());
             if was_voided && !has_died {
                 project.warn(
                     "files changed while the tests ran, so that run is void and they start again",
@@ -113,19 +115,19 @@ pub fn gather_detached(project: &Project, item: &Item) -> Result<bool> {
             }
             let deaths = earlier.filter(|_| !was_voided).map_or(0, |order| order.deaths + 1);
             let order = Order { mark, since: project.now(), deaths };
-            slot.clear()?;
+            files.clear()?;
             if deaths >= MAX_DEATHS {
                 return Ok(false);
             }
-            state::write(&slot.folder, &slot.name("order"), &order)?;
+            state::write(&files.folder, &files.name("order"), &order)?;
             worker = spawn_worker(project, item);
             if worker.is_none() {
-                return slot.clear().map(|()| false);
+                return files.clear().map(|()| false);
             }
             order
         }
     };
-    await_report(project, item, &slot, &order, worker)
+    await_report(project, item, &files, &order, worker)
 }
 
 fn spawn_worker(project: &Project, item: &Item) -> Option<Child> {
@@ -137,7 +139,7 @@ fn spawn_worker(project: &Project, item: &Item) -> Option<Child> {
 fn await_report(
     project: &Project,
     item: &Item,
-    slot: &Slot,
+    files: &WorkerFiles,
     order: &Order,
     mut worker: Option<Child>,
 ) -> Result<bool> {
@@ -146,17 +148,17 @@ fn await_report(
         // A worker that was just started may not hold its lock yet.
         let is_alive = worker
             .as_mut()
-            .map_or_else(|| slot.is_working(), |child| matches!(child.try_wait(), Ok(None)));
-        if let Some(report) = slot.take_report() {
+            .map_or_else(|| files.is_working(), |child| matches!(child.try_wait(), Ok(None)));
+        if let Some(report) = files.take_report() {
             project.workspace.adopt_runs(report.runs);
             reap(worker);
             return Ok(true);
         }
         if !is_alive {
             // Another caller may have taken the report; what it stored serves this one too.
-            let was_taken = slot.order().is_none();
+            let was_taken = files.order().is_none();
             project.workspace.forget_tree();
-            return slot.clear().map(|()| was_taken);
+            return files.clear().map(|()| was_taken);
         }
         let patience = project.config.detach_after.0;
         if project.began.elapsed() > patience
@@ -189,9 +191,9 @@ pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
     #[cfg(unix)]
     let _ = rustix::process::setsid();
     let item = project.find(id)?;
-    let (slot, watched) = (slot_of(project, &item), slot_of(project, &item));
-    let _working = Lock::named(&slot.folder, &slot.name("lock"), project.patience())?;
-    let Some(order) = slot.order() else { return Ok(()) };
+    let (files, watched) = (worker_files(project, &item), worker_files(project, &item));
+    let _working = Lock::named(&files.folder, &files.name("lock"), project.patience())?;
+    let Some(order) = files.order() else { return Ok(()) };
     let own_order = order.clone();
     std::thread::spawn(move || {
         while watched.order().as_ref() == Some(&own_order) {
@@ -202,8 +204,8 @@ pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
     });
     inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?.gate();
     state::write(
-        &slot.folder,
-        &slot.name("report"),
+        &files.folder,
+        &files.name("report"),
         &Report { order, runs: project.workspace.fresh_runs() },
     )
 }

@@ -1,4 +1,4 @@
-//! TOUR
+//! Runs a gate's commands.
 
 use super::detached::{detaches, gather_detached};
 use super::judge::inspect;

@@ -1,4 +1,4 @@
-//! Runs an item's gate, for `check` and for every move.
+//! Looks at an item's gate.
 
 use super::GateFacts;
 use crate::app::project::Project;

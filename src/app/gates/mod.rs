@@ -1,4 +1,11 @@
-//! TOUR
+//! Gives a gate what it needs from the project. The criteria themselves are in `crate::cycle::checks`.
+//!
+//! - `judge`: a gate on the evidence at hand; start here
+//! - `facts`: what a gate asks of other systems, with `approvers`, `subagents` and `breaches` behind it
+//! - `evidence`: runs the commands that a gate lacks, in a `detached` worker if the caller is an agent
+//! - `baseline`: the run made before an item writes tests
+//! - `excused`: files the failures that were not the item's
+//! - `refusal`, `refusal_log`: words an unmet gate, and counts it
 
 mod approvers;
 mod baseline;

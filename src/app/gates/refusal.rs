@@ -1,4 +1,4 @@
-//! TOUR
+//! An unmet gate as an error: what is missing, and what to run next.
 
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::position::Position;

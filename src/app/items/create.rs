@@ -7,7 +7,7 @@ use super::ids::new_id;
 use super::link::{link_target, refuse_cycle};
 use crate::app::claims;
 use crate::app::project::{Edit, Project};
-use crate::cycle::template::{Holes, Template};
+use crate::cycle::template::{Placeholders, Template};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::time;
@@ -109,18 +109,18 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         extra: &request.extra,
     };
 
-    let holes = Holes {
+    let placeholders = Placeholders {
         id: &id,
         title,
         date: &time::date(now),
         body: request.body.as_deref().unwrap_or(""),
-        ..Holes::default()
+        ..Placeholders::default()
     };
     let template = Template::load(&project.repo, &project.config, "work")?;
     let mut body =
-        template.map(|template| template.render(&holes)).transpose()?.unwrap_or_default();
-    if !body.contains(holes.body) {
-        body = format!("{body}\n{}\n", holes.body);
+        template.map(|template| template.render(&placeholders)).transpose()?.unwrap_or_default();
+    if !body.contains(placeholders.body) {
+        body = format!("{body}\n{}\n", placeholders.body);
     }
     let document = Document::compose(
         &layout::new_path(&project.config, &id, title, Status::Active),

@@ -1,4 +1,4 @@
-//! TOUR
+//! Finds an item's documents, and keeps their `status` in step with it.
 
 use crate::app::project::{Edit, Project};
 use crate::cycle::position::{self, Position};

@@ -1,10 +1,11 @@
-//! TOUR
+//! Gives a new item its ID.
 
 use crate::app::project::Edit;
 use crate::error::{Code, Error, Result};
 use crate::store::config::IdStyle;
 use crate::store::{state, text};
 use crate::work::id::ItemId;
+use crate::work::numbering;
 
 pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<ItemId> {
     let project = edit.project;
@@ -38,21 +39,8 @@ pub fn new_id(edit: &mut Edit<'_>, wanted: Option<&str>) -> Result<ItemId> {
 /// One past the highest number that any worktree has given out, padded like the highest here.
 pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<ItemId> {
     let project = edit.project;
-    let prefix = format!("{id_prefix}-");
-    let numbered = |id: &ItemId| {
-        let suffix =
-            id.get(prefix.len()..).filter(|_| id[..prefix.len()].eq_ignore_ascii_case(&prefix))?;
-        let digits = suffix.trim_end_matches(char::is_alphabetic).split('.').next()?;
-        Some((
-            digits
-                .parse::<u32>()
-                .ok()
-                .filter(|_| suffix.len() <= digits.len() + 1 || suffix.contains('.'))?,
-            digits.len(),
-        ))
-    };
     let (highest, width) =
-        project.catalog()?.ids()?.iter().filter_map(numbered).max().unwrap_or((0, 1));
+        numbering::highest(&project.catalog()?.ids()?, id_prefix).unwrap_or((0, 1));
     let counter = format!("numbers/{}.json", id_prefix.to_lowercase());
     let number = state::read::<u64>(&project.repo.shared_dir(), &counter)
         .unwrap_or(0)
@@ -62,5 +50,5 @@ pub fn next_numbered_id(edit: &mut Edit<'_>, id_prefix: &str) -> Result<ItemId> 
         project
             .warn("other worktrees cannot be told of this number; `sprag audit` finds a collision");
     }
-    Ok(ItemId::new(format!("{prefix}{number:0width$}")))
+    Ok(ItemId::new(format!("{id_prefix}-{number:0width$}")))
 }

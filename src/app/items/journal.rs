@@ -1,4 +1,4 @@
-//! `note`: an entry in an item's journal.
+//! `note`, and the questions in an item's journal that have no answer yet.
 
 use serde::Serialize;
 

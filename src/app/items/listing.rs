@@ -11,11 +11,11 @@ use crate::app::claims::{self, HeldIn};
 use crate::app::project::Project;
 use crate::error::{Problem, Result};
 use crate::work::catalog::Selection;
-use crate::work::elsewhere;
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::key::Key;
+use crate::work::{elsewhere, numbering};
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -60,7 +60,7 @@ pub fn select(project: &Project, filter: &Filter) -> Result<Selected> {
             Order::Closed => (None, item.finished_at.map_or(i64::MAX, |at| -at)),
             Order::Id => (None, 0),
         };
-        (usual, time, id_order(&item.id))
+        (usual, time, numbering::natural_order(&item.id))
     });
     Ok(Selected { items, problems })
 }
@@ -84,7 +84,7 @@ pub fn ready(project: &Project, filter: &Filter) -> Result<Listing> {
             item.priority,
             Reverse(graph.unblocks(&item.id)),
             item.created_at.unwrap_or(i64::MAX),
-            id_order(&item.id),
+            numbering::natural_order(&item.id),
         )
     });
     Ok(Listing::cut(items, filter.limit, problems))
@@ -144,18 +144,6 @@ impl Listing {
         items.truncate(limit.unwrap_or(total));
         Self { items, total, problems }
     }
-}
-
-/// A key that puts `W-9` before `W-10`: each run of digits is led by its length.
-pub fn id_order(id: &str) -> Vec<u8> {
-    let mut key = Vec::with_capacity(id.len() + 4);
-    for run in id.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run.iter().all(u8::is_ascii_digit) {
-            key.extend([b'0', run.len() as u8]);
-        }
-        key.extend(run.iter().map(u8::to_ascii_lowercase));
-    }
-    key
 }
 
 /// Marks the open items that another worktree has closed.

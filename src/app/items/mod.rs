@@ -1,4 +1,13 @@
-//! TOUR
+//! Work items, apart from their moves.
+//!
+//! - `create`, `ids`: `new` and `spawn`
+//! - `link`, `journal`: `link` and `note`
+//! - `show`, `view`: one item as front ends show it, with what its `investigations` found
+//! - `listing`, `filter`: `list` and `ready`
+//! - `documents`: the status of an item's plan and investigation
+//! - `progress`: whether an item is started, and where it would move from
+//!
+//! `set` is in `moves`, since a new category can move an item.
 
 mod create;
 mod documents;
@@ -21,7 +30,7 @@ pub use self::investigations::{
 };
 pub use self::journal::{Noted, note, unanswered, warn_of_questions};
 pub use self::link::{Edge, link, link_target};
-pub use self::listing::{Listing, Selected, id_order, list, ready, select, views_of};
+pub use self::listing::{Listing, Selected, list, ready, select, views_of};
 pub use self::progress::{any_started, is_started, position_to_move_from};
 pub use self::show::{Shown, show};
 pub use self::view::{Changed, ItemView, view_of};

@@ -1,4 +1,4 @@
-//! TOUR
+//! How far an item has got.
 
 use crate::app::project::{Channel, Project};
 use crate::cycle::position::{self, Position};

@@ -1,4 +1,4 @@
-//! Finding, showing and saving one item.
+//! `show`: one item, read from its own file and those of its blockers.
 
 use serde::Serialize;
 

@@ -72,7 +72,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     )?;
     if was_gated {
         reopened.guide = Some("Make the changes that were asked for.".into());
-        reopened.then = Some(format!("run `sprag close {}`", item.id));
+        reopened.next_command = Some(format!("run `sprag close {}`", item.id));
     }
     Ok(reopened)
 }

@@ -1,4 +1,4 @@
-//! TOUR
+//! `check`: the gate, with its commands run, and no move.
 
 use serde::Serialize;
 
@@ -18,7 +18,7 @@ pub struct Checked {
     pub gate: Gate,
     /// What to run now, in words.
     #[serde(skip)]
-    pub then: String,
+    pub next_command: String,
 }
 
 /// The gate, without moving the item.
@@ -58,7 +58,7 @@ pub fn check(project: &Project, name: Option<&str>) -> Result<Checked> {
     let there =
         claims::command_there(project, &item, "check").map(|command| format!("run `{command}`"));
     Ok(Checked {
-        then: there.unwrap_or_else(|| next_command(project, &item, position)),
+        next_command: there.unwrap_or_else(|| next_command(project, &item, position)),
         slug: item.id,
         place: position.label(),
         gate,

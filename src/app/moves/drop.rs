@@ -1,4 +1,4 @@
-//! TOUR
+//! `drop`: ends an item that will not be done.
 
 use super::finish::{end_item, required_reason};
 use super::transition::{Journey, Transition, describe_move};

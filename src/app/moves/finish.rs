@@ -1,4 +1,4 @@
-//! The two ends of an item: complete, once its last gate has passed, and dropped.
+//! Ends an item, whether it is complete or dropped: its record, its claim, and the items that it frees.
 
 use crate::app::project::Edit;
 use crate::app::{claims, items};

@@ -1,4 +1,4 @@
-//! TOUR
+//! `enter`, when its target is not ahead of the item.
 
 use super::arrive::{arrive, run_scaffold_commands, scaffold_node};
 use super::transition::{Journey, Transition, describe_move};

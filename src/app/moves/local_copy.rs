@@ -1,4 +1,4 @@
-//! TOUR
+//! Under `init --local` git merges no document, so an item that ends in a linked worktree is copied.
 
 use crate::app::project::{Project, local};
 use crate::store::config::PERSONAL_FOLDER;

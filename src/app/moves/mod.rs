@@ -1,4 +1,14 @@
-//! TOUR
+//! All that changes where an item stands.
+//!
+//! Forward: `start` and `advance` (`next`, `enter`, `close`) set a `goal`, and take one `step` after
+//! another towards it. A step ends in `arrive`, or at the end of the route in `finish`. `closure`
+//! holds the text that `close` is given, and `check` judges a gate without moving.
+//!
+//! Back or aside: `go_back`, `amend`, `park`, `spike`, `release` and `drop`, and `set`, whose new
+//! category can put an item on another route.
+//!
+//! A move answers with a `transition`, whose advice comes from `guidance`. `local_copy` saves an
+//! ended item's documents from a worktree whose set-up git ignores.
 
 mod advance;
 mod amend;

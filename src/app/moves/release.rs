@@ -1,4 +1,4 @@
-//! TOUR
+//! `release`: gives up the claim on an item.
 
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::project::Project;

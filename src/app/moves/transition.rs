@@ -43,7 +43,7 @@ pub struct Transition {
     pub editable: Option<String>,
     /// What to run when that is done, in words.
     #[serde(skip)]
-    pub then: Option<String>,
+    pub next_command: Option<String>,
     /// The IDs of those `recalled` that this caller was handed earlier for this item.
     #[serde(skip)]
     pub heard: Vec<String>,
@@ -134,7 +134,7 @@ pub fn describe_move(project: &Project, item: &Item, journey: Journey) -> Result
         cycle: position.and_then(|at| at.node().cycle.clone()),
         guide: position.and_then(|at| guide_for(project, item, at)),
         editable,
-        then: position.map(|at| next_command(project, item, at)),
+        next_command: position.map(|at| next_command(project, item, at)),
         heard,
         unblocked: journey.unblocked,
         gardening,

@@ -1,4 +1,4 @@
-//! TOUR
+//! Reads a project's brain: where its files are, their index, and one note by name.
 
 use rusqlite::Connection;
 

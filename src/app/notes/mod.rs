@@ -1,4 +1,12 @@
-//! TOUR
+//! The use cases of the brain. Its rules and formats are in `crate::brain`.
+//!
+//! [`Notes`] reads the brain of a project, and `shared` holds what its writers have in common. Most
+//! other files are one `sprag brain` command each. These serve the rest of sprag:
+//!
+//! - `recall`: the notes to hand over for an item or an error
+//! - `summary`, `garden`: what a closed item leaves in the brain, and sending that to a server
+//! - `tension`: also the blocking tensions that stop a gate
+//! - `memory`: the memory API
 
 mod deposit;
 pub mod embed;

@@ -34,7 +34,7 @@ pub fn recall(project: &Project, text: &str, budget_bytes: usize) -> Result<Vec<
     Ok(within(relevant_notes(project, text, &[])?, budget_bytes))
 }
 
-/// As [`Self::recall`] for an item: the notes that it cites come first, and its own documents are left out.
+/// As [`recall`] for an item: the notes that it cites come first, and its own documents are left out.
 pub fn recall_for(project: &Project, item: &Item, budget_bytes: usize) -> Result<Vec<Hit>> {
     let outline = item.doc.outline();
     // What follows the first section is the tool's scaffolding, the same in every item.

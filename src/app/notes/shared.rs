@@ -1,4 +1,5 @@
-//! The brain's use cases, and what they share: the catalog, and the rule for when the index is rewritten.
+//! What the brain's writers share: a new note's place, the rule for when the index is rewritten,
+//! and the cleaning of text.
 
 use super::handle::Notes;
 use crate::app::claims;

@@ -1,4 +1,4 @@
-//! What the brain reads from work items: their summaries, their markers, and the tensions that stop them.
+//! Gathers the summary of a closed item from its files.
 
 use super::handle::Notes;
 use crate::app::project::Project;

@@ -1,4 +1,4 @@
-//! TOUR
+//! Reads the claims as one caller sees them. Changing them is for `app::claims`.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
-//! TOUR
+//! `init --local`: one person's sprag, which git never sees. Git does not carry it to a linked
+//! worktree either, so that gets a copy when it is first opened.
 
 use crate::clients::Client;
 use crate::clients::wiring::draft::{Draft, Written};

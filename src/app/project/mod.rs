@@ -1,5 +1,9 @@
-//! The use cases, and the one place where the systems meet. Each is a method of [`App`], in the
-//! file of its subject. Nothing here prints.
+//! The project as one request sees it. Every use case starts from a [`Project`].
+//!
+//! It opens the workflow, the catalogue and the tree on first use, so a hook pays only for what it
+//! reads. `edit` is the way to write, `caller` says who is asking, `claims` who holds which item,
+//! and `sessions` what is known of agents' sessions. `local` gives a new worktree the set-up of
+//! `init --local`.
 
 mod caller;
 mod claims;

@@ -9,6 +9,7 @@ use crate::app::project::Project;
 use crate::error::{Problem, Result};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
+use crate::work::numbering;
 
 /// Dropped items are counted apart: they are neither done nor left to do.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -78,7 +79,7 @@ pub fn gather(items: &[ItemView], key: &str) -> Vec<Group> {
             rest.progress.add(item.summary.status);
         }
         for name in names {
-            let group = named.entry(items::id_order(&name.to_lowercase()));
+            let group = named.entry(numbering::natural_order(&name.to_lowercase()));
             let group = group.or_insert(Group { name: Some(name), progress: Progress::default() });
             group.progress.add(item.summary.status);
         }

@@ -1,4 +1,11 @@
-//! TOUR
+//! Views of many items, or of one item's whole life.
+//!
+//! - `overview`: `status`
+//! - `inbox`: all that waits for a person, in every worktree
+//! - `groups`: `list` by a field or as a tree
+//! - `flow`, `timeline`: where the time goes, over all items and for one
+//! - `export`: `export` and `graph`
+//! - `board`: the pages of the web board
 
 pub mod board;
 mod export;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Problem, Result};
 use crate::import::Format;
-use crate::import::plan::{Arrival, Mark, Plan, Present};
+use crate::import::plan::{AlreadyHere, ImportMark, Plan, PlannedItem};
 use crate::import::record::{LinkKind, Skipped};
 use crate::store::{files, parallel};
 use crate::work::catalog::Selection;
@@ -53,7 +53,7 @@ impl Imported {
         self.problems.iter().filter(|problem| problem.kind == "unreadable").count()
     }
 
-    fn count(&mut self, arrival: &Arrival) {
+    fn count(&mut self, arrival: &PlannedItem) {
         self.imported += 1;
         *self.statuses.entry(arrival.record.status.name()).or_default() += 1;
         *self.source_statuses.entry(arrival.record.source_status.clone()).or_default() += 1;
@@ -101,24 +101,24 @@ pub fn import(project: &Project, format: Format, path: &Path, dry_run: bool) -> 
     project.checked_catalog().map(|_| report)
 }
 
-fn already_imported(project: &Project, format: Format, items: &[Summary]) -> Result<Present> {
+fn already_imported(project: &Project, format: Format, items: &[Summary]) -> Result<AlreadyHere> {
     #[derive(Deserialize)]
     struct Marked {
-        imported: Mark,
+        imported: ImportMark,
     }
     let mark = |item: &Summary| {
         let Marked { imported } = serde_json::from_str(item.json.as_ref()?).ok()?;
         (imported.from == format.name).then(|| (item.id.clone(), imported))
     };
-    let mut imported: Vec<(ItemId, Mark)> = items.iter().filter_map(mark).collect();
+    let mut imported: Vec<(ItemId, ImportMark)> = items.iter().filter_map(mark).collect();
     imported.sort_by(|(a, _), (b, _)| a.cmp(b));
     let taken: HashSet<ItemId> = project.catalog()?.ids()?.into_iter().collect();
     let readable: HashSet<ItemId> = items.iter().map(|item| item.id.clone()).collect();
-    Ok(Present { unreadable: &taken - &readable, taken, imported })
+    Ok(AlreadyHere { unreadable: &taken - &readable, taken, imported })
 }
 
 /// The graph as it will be after the import.
-fn graph_with(project: &Project, items: &[Summary], arrivals: &[Arrival]) -> Result<Graph> {
+fn graph_with(project: &Project, items: &[Summary], arrivals: &[PlannedItem]) -> Result<Graph> {
     let graph = project.catalog()?.graph()?;
     let known = items.iter().map(|item| Links {
         id: item.id.clone(),
@@ -139,14 +139,14 @@ fn graph_with(project: &Project, items: &[Summary], arrivals: &[Arrival]) -> Res
 
 fn write_arrivals(
     project: &Project,
-    arrivals: &[Arrival],
+    arrivals: &[PlannedItem],
     graph: &Graph,
     report: &mut Imported,
 ) -> Result<()> {
     let (repo, config, route) = (&project.repo, &project.config, project.workflow()?.route(None));
     let (format, dry_run) = (report.format, report.dry_run);
     // The outer error stops the import; the inner one leaves out one record.
-    let write = |arrival: &Arrival| -> Result<Result<(), Problem>> {
+    let write = |arrival: &PlannedItem| -> Result<Result<(), Problem>> {
         let is_blocked = !graph.open_blockers(&arrival.id).is_empty();
         let status = if is_blocked { Status::Blocked } else { arrival.record.status };
         let path = layout::new_path(config, &arrival.id, &arrival.title(), status);
@@ -174,8 +174,8 @@ fn write_arrivals(
 }
 
 /// One problem for each circle through a new item. Its links are kept: only a person knows which is wrong.
-fn cycles(graph: &Graph, arrivals: &[Arrival]) -> Vec<Problem> {
-    let by_id: HashMap<&ItemId, &Arrival> = arrivals.iter().map(|new| (&new.id, new)).collect();
+fn cycles(graph: &Graph, arrivals: &[PlannedItem]) -> Vec<Problem> {
+    let by_id: HashMap<&ItemId, &PlannedItem> = arrivals.iter().map(|new| (&new.id, new)).collect();
     let problem = |circle: Vec<&ItemId>| {
         let arrival = circle.iter().find_map(|id| by_id.get(id))?;
         let circle: Vec<&str> = circle.iter().map(|id| id.as_str()).collect();

@@ -1,8 +1,6 @@
 //! `init`: writes sprag's own settings, adopts what the repository has without changing it, and
 //! wires the agents that it is asked to.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -19,7 +17,7 @@ use crate::store::config::{CONFIG_PATH, CONFIG_VERSION, Config, PERSONAL_FOLDER,
 use crate::store::progress::Progress;
 use crate::store::repo::Repo;
 use crate::store::{globs, yaml};
-use crate::work::id::ItemId;
+use crate::work::numbering;
 
 pub const IGNORE_PATH: &str = ".sprag/.gitignore";
 
@@ -70,7 +68,7 @@ pub fn init(
         let mut settings = first_settings(repo, options, is_local);
         let found =
             open(Config::parse(&yaml::render::block(&settings, 0))?).checked_catalog()?.ids()?;
-        if let Some(prefix) = numbered_prefix(&found) {
+        if let Some(prefix) = numbering::commonest_prefix(&found) {
             settings["ids"] = "sequential".into();
             settings["id_prefix"] = prefix.into();
         }
@@ -190,20 +188,6 @@ fn adopted_folders(repo: &Repo, defaults: &Paths) -> Vec<(&'static str, String)>
         ("memory", repo.exists(".claude/memory").then(|| Some(".claude/memory".to_owned()))),
     ];
     found.into_iter().filter_map(|(key, folder)| Some((key, folder??))).collect()
-}
-
-/// The commonest prefix, if most IDs are numbered.
-fn numbered_prefix(ids: &[ItemId]) -> Option<&str> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for (prefix, suffix) in ids.iter().filter_map(|id| id.split_once('-')) {
-        let digits = suffix.strip_suffix(char::is_alphabetic).unwrap_or(suffix);
-        if digits.parse::<u32>().is_ok() && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        {
-            *counts.entry(prefix).or_default() += 1;
-        }
-    }
-    let is_most = counts.values().sum::<usize>() * 2 > ids.len();
-    counts.into_iter().max_by_key(|(_, count)| *count).filter(|_| is_most).map(|(prefix, _)| prefix)
 }
 
 /// Whether any gate runs the configured test command.

@@ -1,4 +1,11 @@
-//! TOUR
+//! Brings sprag into a repository, and takes it out again.
+//!
+//! - `init`, `undo`: sprag's own files, the clients' wiring, the `git_hook` and the `merge_driver`
+//! - `personal`: what `init --local` adds to that
+//! - `outside_items`: keeps those writes out of an open item's changes
+//! - `settings`: `config`
+//! - `import`: the items of another tracker
+//! - `doctor`: whether all of it works
 
 pub mod doctor;
 mod git_hook;

@@ -1,4 +1,4 @@
-//! TOUR
+//! What `init` writes while an item is open is not that item's work.
 
 use crate::app::claims;
 use crate::app::project::Project;

@@ -1,5 +1,4 @@
-//! `init --local`: one person's sprag, which git never sees. Git does not carry it to a linked
-//! worktree either, so that gets a copy, and sends an item's documents home when the item ends.
+//! Begins a set-up that git never sees, and gives it to the other worktrees.
 
 use crate::app::project::local;
 use crate::clients::Client;

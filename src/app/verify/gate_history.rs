@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use jiff::Timestamp;
 
 use super::finding::Finding;
-use super::past::Past;
+use super::past::PastDocuments;
 use crate::cycle::workflow::Route;
 use crate::store::config::{CONFIG_PATH, Paths};
 use crate::store::repo::Repo;
@@ -86,7 +86,7 @@ pub struct Adoption<'a> {
 struct Moment {
     at: Timestamp,
     /// The documents at the commit that added the config, or at `HEAD` while none has.
-    past: Past,
+    past: PastDocuments,
     is_committed: bool,
 }
 
@@ -128,7 +128,8 @@ impl<'a> Adoption<'a> {
             .or_else(|| Timestamp::from_nanosecond(self.written(CONFIG_PATH)?).ok());
         Moment {
             at: at.unwrap_or(Timestamp::MAX),
-            past: Past::of_worktree(self.repo, self.paths, commit.as_deref()).unwrap_or_default(),
+            past: PastDocuments::of_worktree(self.repo, self.paths, commit.as_deref())
+                .unwrap_or_default(),
             is_committed: added.is_some(),
         }
     }

@@ -1,4 +1,14 @@
-//! TOUR
+//! Checks again, from the files and git alone, what the gates checked.
+//!
+//! `verifier` is `sprag verify`; start there. It takes a `range` of commits or what is `staged`,
+//! under the base's `rules`, and picks each `subject` beside its `past` version. Then:
+//!
+//! - `attribute`: whose each changed file is
+//! - `history`, `gate_history`: whether the item's records are whole, and show every gate
+//! - `gates`, `commands`, `test_changes`: the criteria judged again, and their commands run again
+//! - `report`, `receipt`: the answer, and the reviewer's account of each item
+//!
+//! `audit` looks for drift in all of the project's files. Both report each fault as a `finding`.
 
 mod attribute;
 pub mod audit;

@@ -14,14 +14,14 @@ use crate::work::item::Item;
 use crate::work::key::Key;
 
 #[derive(Default)]
-pub struct Past {
+pub struct PastDocuments {
     /// Each document that differs, with the text that it had; `None` if it is new.
     pub texts: BTreeMap<String, Option<String>>,
     /// The items that those documents held, by ID.
     items: HashMap<ItemId, Vec<Item>>,
 }
 
-impl Past {
+impl PastDocuments {
     /// How the working tree's documents differ from `commit`; `None` is the empty tree.
     pub fn of_worktree(repo: &Repo, paths: &Paths, commit: Option<&str>) -> Result<Self> {
         let folders = document_folders(paths);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::past::Past;
+use super::past::PastDocuments;
 use super::staged;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -73,7 +73,7 @@ pub struct Range {
     /// The changes to the project's own files.
     pub changes: Changes,
     /// The changes to sprag's documents.
-    pub past: Past,
+    pub past: PastDocuments,
     /// Every file on the side that is judged.
     pub files: HashMap<String, Blob>,
 }
@@ -84,7 +84,7 @@ impl Range {
         let (mut changes, past, files);
         if scope == Scope::Staged {
             changes = staged::changes(&project.repo, commit)?;
-            past = Past::read(&project.repo.root, paths, &changes, |_, _| false)?;
+            past = PastDocuments::read(&project.repo.root, paths, &changes, |_, _| false)?;
             files = staged::files(&project.repo)?;
         } else {
             let tree = project.workspace.tree()?;
@@ -97,7 +97,7 @@ impl Range {
                     changes.insert(path, Change { before, after });
                 }
             }
-            past = Past::of_worktree(&project.repo, paths, commit)?;
+            past = PastDocuments::of_worktree(&project.repo, paths, commit)?;
             files =
                 tree.paths().map(|path| (path.to_owned(), tree.blob(path).to_owned())).collect();
         }

@@ -1,4 +1,4 @@
-//! `sprag brain`: linked notes, their index, and search.
+//! `sprag brain`: linked notes, their index, and search. Each subcommand is one file.
 
 mod deposit;
 mod embed;

@@ -29,9 +29,9 @@ impl Check for Approved {
         format!("{} approved", self.kind)
     }
 
-    fn judge(&self, look: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
-        let found = find(look, node, &Source::Kind(self.kind.clone()), &|_| true)?;
-        Ok(approval_of(look, &self.kind, &found.document))
+    fn judge(&self, inspection: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
+        let found = find(inspection, node, &Source::Kind(self.kind.clone()), &|_| true)?;
+        Ok(approval_of(inspection, &self.kind, &found.document))
     }
 
     fn stands(&self) -> bool {
@@ -54,8 +54,12 @@ impl Check for Approved {
     }
 }
 
-pub fn approval_of(look: &Inspection<'_>, kind: &DocumentKind, document: &Document) -> Verdict {
-    let message = match approval::standing(look.item, kind, document) {
+pub fn approval_of(
+    inspection: &Inspection<'_>,
+    kind: &DocumentKind,
+    document: &Document,
+) -> Verdict {
+    let message = match approval::standing(inspection.item, kind, document) {
         Standing::Holds(approval) => return Verdict::met(format!("approved by {}", approval.by)),
         Standing::Outdated(approval) => {
             format!("the {kind} changed after {} approved it", approval.by)
@@ -63,22 +67,26 @@ pub fn approval_of(look: &Inspection<'_>, kind: &DocumentKind, document: &Docume
         Standing::Missing => format!("the {kind} is not approved"),
     };
     needs_approval(
-        look,
+        inspection,
         &Approvable::Document(kind.clone()),
         Verdict::unmet(&document.path, document.status_line(), message),
     )
 }
 
 /// A verdict that an approval would mend.
-pub fn needs_approval(look: &Inspection<'_>, subject: &Approvable, verdict: Verdict) -> Verdict {
+pub fn needs_approval(
+    inspection: &Inspection<'_>,
+    subject: &Approvable,
+    verdict: Verdict,
+) -> Verdict {
     let (id, may) = (
-        &look.item.id,
-        look.facts.caller_may_approve(subject) || look.facts.caller_is_granted(subject),
+        &inspection.item.id,
+        inspection.facts.caller_may_approve(subject) || inspection.facts.caller_is_granted(subject),
     );
     let fix = if may {
         format!("run `sprag approve {id}`")
     } else {
-        let repo = &look.workspace.repo;
+        let repo = &inspection.workspace.repo;
         let sprag = if repo.is_linked_worktree() { repo.sprag_here() } else { "sprag".into() };
         format!("ask the user to review it and run `{sprag} approve {id}`")
     };

@@ -26,8 +26,8 @@ pub const ALL: [(&str, Judge); 5] = [
     (CONFIRMED, confirmed),
 ];
 
-fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
-    let (item, blockers) = (look.item, look.facts.blockers(look.item)?);
+fn blockers(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let (item, blockers) = (inspection.item, inspection.facts.blockers(inspection.item)?);
     let Some(first) = blockers.first() else { return Ok(Verdict::met("no open blocker")) };
     let describe = |blocker: &Blocker| match (&blocker.through, blocker.missing) {
         (_, true) => format!("{} (no such item)", blocker.id),
@@ -48,36 +48,39 @@ fn blockers(look: &Inspection<'_>) -> Result<Verdict> {
     Ok(Verdict::unmet(item.path(), item.line_of(Key::BlockedBy), message).fix(fix))
 }
 
-fn route(look: &Inspection<'_>) -> Result<Verdict> {
-    Ok(match look.position.skipped(&look.item.history()).first() {
+fn route(inspection: &Inspection<'_>) -> Result<Verdict> {
+    Ok(match inspection.position.skipped(&inspection.item.history()).first() {
         Some(node) => {
-            about_item(look, format!("the history shows no passed gate for {}", node.name))
-                .fix(format!("run `sprag enter {} {} --reason skipped`", look.item.id, node.name))
+            about_item(inspection, format!("the history shows no passed gate for {}", node.name))
+                .fix(format!(
+                    "run `sprag enter {} {} --reason skipped`",
+                    inspection.item.id, node.name
+                ))
         }
         None => Verdict::met("no node was skipped"),
     })
 }
 
 /// The changes that none of the phases so far allowed. Prose needs no item, so it never strays.
-pub fn strays(look: &Inspection<'_>) -> Result<Vec<String>> {
-    let (history, paths) = (look.item.history(), &look.workspace.config.paths);
-    let reached = look.position.reached(&history);
-    if look.item.evidence().base.is_none() || look.position.phase().edit.is_empty() {
+pub fn strays(inspection: &Inspection<'_>) -> Result<Vec<String>> {
+    let (history, paths) = (inspection.item.history(), &inspection.workspace.config.paths);
+    let reached = inspection.position.reached(&history);
+    if inspection.item.evidence().base.is_none() || inspection.position.phase().edit.is_empty() {
         return Ok(Vec::new());
     }
     // A first node with no `edit` list says nothing about the nodes after it.
-    let first = &look.position.route.nodes[0].phases[0];
+    let first = &inspection.position.route.nodes[0].phases[0];
     let policing =
         || reached.iter().filter(|phase| !(std::ptr::eq(**phase, first) && phase.edit.is_empty()));
     let is_allowed = |path: &str| {
         FileKind::of(paths, path) == FileKind::Docs
-            || policing().any(|phase| phase.allows(paths, look.plan(), path))
+            || policing().any(|phase| phase.allows(paths, inspection.plan(), path))
     };
     let strays: Vec<String> =
-        look.changes()?.keys().filter(|path| !is_allowed(path)).cloned().collect();
+        inspection.changes()?.keys().filter(|path| !is_allowed(path)).cloned().collect();
     let are_a_siblings = !strays.is_empty()
-        && !look.position.has_reached_code(&history)
-        && look.facts.has_coding_sibling(look.item)?;
+        && !inspection.position.has_reached_code(&history)
+        && inspection.facts.has_coding_sibling(inspection.item)?;
     Ok(if are_a_siblings { Vec::new() } else { strays })
 }
 
@@ -87,56 +90,64 @@ pub fn is_path_waived(item: &Item, path: &str) -> bool {
         .any(|waiver| waiver.criterion == PATHS && waiver.paths.iter().any(|waived| waived == path))
 }
 
-pub fn paths(look: &Inspection<'_>) -> Result<Verdict> {
+pub fn paths(inspection: &Inspection<'_>) -> Result<Verdict> {
     let (waived, strays): (Vec<String>, Vec<String>) =
-        strays(look)?.into_iter().partition(|path| is_path_waived(look.item, path));
+        strays(inspection)?.into_iter().partition(|path| is_path_waived(inspection.item, path));
     let Some(first) = strays.first() else {
         return Ok(Verdict {
             waived: !waived.is_empty(),
             ..Verdict::met("every change is within its phase, or waived")
         });
     };
-    let (label, editable) = (look.position.label(), look.position.phase().editable(look.plan()));
+    let (label, editable) =
+        (inspection.position.label(), inspection.position.phase().editable(inspection.plan()));
     let message =
         format!("{} changed, but {label} may edit only {editable}", text::some_of(&strays, 5));
     Ok(Verdict::unmet(first, 1, message).fix(format!(
         "undo or stash that until its phase, or have a person run `sprag waive {} {PATHS} --reason R`",
-        look.item.id
+        inspection.item.id
     )))
 }
 
 /// A spike leaves its node only with the code as it found it.
-fn spike_restored(look: &Inspection<'_>) -> Result<Verdict> {
-    let is_leaving = look.item.is_spike() && look.plan().is_spiking && look.position.ends_node();
-    let changes = if is_leaving { look.changes()? } else { Default::default() };
+fn spike_restored(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let is_leaving = inspection.item.is_spike()
+        && inspection.plan().is_spiking
+        && inspection.position.ends_node();
+    let changes = if is_leaving { inspection.changes()? } else { Default::default() };
     let is_code = |path: &&String| {
-        !matches!(FileKind::of(&look.workspace.config.paths, path), FileKind::Docs | FileKind::Free)
+        !matches!(
+            FileKind::of(&inspection.workspace.config.paths, path),
+            FileKind::Docs | FileKind::Free
+        )
     };
     let left: Vec<&String> = changes.keys().filter(is_code).collect();
     let Some(first) = left.first() else { return Ok(Verdict::met("no spike has code left")) };
     Ok(Verdict::unmet(first, 1, format!("the spike has not restored {}", text::some_of(&left, 5)))
-        .fix(format!("run `sprag spike {} --restore`, which keeps the diff", look.item.id)))
+        .fix(format!("run `sprag spike {} --restore`, which keeps the diff", inspection.item.id)))
 }
 
 /// The check that the plan leaves to a person, due once the code is written.
-pub fn confirmed(look: &Inspection<'_>) -> Result<Verdict> {
-    let (here, history) = (look.position, look.item.history());
+pub fn confirmed(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let (here, history) = (inspection.position, inspection.item.history());
     let is_due = here.has_reached_code(&history)
         && here.ends_node()
         && (here.node().edits_code() || here.following().is_none());
-    let Some(check) = is_due.then(|| look.plan().confirm.as_ref()).flatten() else {
+    let Some(check) = is_due.then(|| inspection.plan().confirm.as_ref()).flatten() else {
         return Ok(Verdict::met("there is nothing to confirm"));
     };
-    let state = match look.item.approval(&Approvable::Confirmation) {
-        Some(given) if !look.item.is_open() || given.hash == Some(look.work_hash()?) => {
+    let state = match inspection.item.approval(&Approvable::Confirmation) {
+        Some(given)
+            if !inspection.item.is_open() || given.hash == Some(inspection.work_hash()?) =>
+        {
             return Ok(Verdict::met(format!("confirmed by {}", given.by)));
         }
         Some(_) => "the code changed after a person confirmed",
         None => "a person must confirm",
     };
     Ok(needs_approval(
-        look,
+        inspection,
         &Approvable::Confirmation,
-        about_item(look, format!("{state}: {check}")),
+        about_item(inspection, format!("{state}: {check}")),
     ))
 }

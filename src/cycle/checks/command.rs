@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::CriterionFile;
-use super::evidence::{Site, current, with_evidence};
+use super::evidence::{CommandPlace, current, with_evidence};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::Invocation;
-use crate::cycle::template::Holes;
+use crate::cycle::template::Placeholders;
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::text;
@@ -30,26 +30,26 @@ impl Check for Command {
         format!("command {}", text::prefix(&self.command, 30))
     }
 
-    fn judge(&self, look: &Inspection<'_>, _node: &Node, line: usize) -> Result<Verdict> {
+    fn judge(&self, inspection: &Inspection<'_>, _node: &Node, line: usize) -> Result<Verdict> {
         let Self { command, exit_code, timeout } = self;
-        let holes = Holes::of(look.item);
-        let command = holes.fill_command(command);
+        let placeholders = Placeholders::of(inspection.item);
+        let command = placeholders.fill_command(command);
         let invocation = Invocation {
             // Its script may read the item from the environment, so no other item's run counts.
-            key: holes.bind(&command),
+            key: placeholders.bind(&command),
             command,
-            env: holes.environment(),
-            timeout: timeout.unwrap_or(look.workspace.config.timeout.0),
+            env: placeholders.environment(),
+            timeout: timeout.unwrap_or(inspection.workspace.config.timeout.0),
             junit: None,
             queues: false,
         };
-        let site = Site { path: look.workflow.path.clone(), line };
-        with_evidence(look, |commands| {
-            Ok(match current(look, &invocation, commands)? {
+        let place = CommandPlace { path: inspection.workflow.path.clone(), line };
+        with_evidence(inspection, |commands| {
+            Ok(match current(inspection, &invocation, commands)? {
                 Some(record) if record.exit == Some(*exit_code) => {
                     Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
                 }
-                record => site.refusal(&invocation.command, record.as_ref(), |code| {
+                record => place.refusal(&invocation.command, record.as_ref(), |code| {
                     format!("exits {code}, and must exit {exit_code}")
                 }),
             })

@@ -2,7 +2,7 @@
 
 use crate::cycle::gate::{Excuse, Excused, Verdict};
 use crate::cycle::inspection::{Commands, Inspection};
-use crate::cycle::runs::{Invocation, Record};
+use crate::cycle::runs::{CommandRun, Invocation};
 use crate::cycle::testing::suites::{Selected, Selector};
 use crate::error::Result;
 use crate::store::config::CONFIG_PATH;
@@ -10,12 +10,12 @@ use crate::store::tree::Changes;
 
 /// Judges on the evidence at hand, and only if that does not do, and it may, by running commands.
 pub fn with_evidence(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     judge: impl Fn(Commands<'_>) -> Result<Verdict>,
 ) -> Result<Verdict> {
     let at_hand = judge(Commands::AtHand)?;
-    let verdict = match look.commands {
-        Commands::Run(_) if !at_hand.passed => judge(look.commands)?,
+    let verdict = match inspection.commands {
+        Commands::Run(_) if !at_hand.passed => judge(inspection.commands)?,
         _ => at_hand,
     };
     Ok(Verdict { wants_run: !verdict.passed, ..verdict })
@@ -24,17 +24,17 @@ pub fn with_evidence(
 /// The command's run on the present tree. A stored failure is run again, since its cause may have
 /// been outside the tree.
 pub fn current(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     invocation: &Invocation,
     commands: Commands<'_>,
-) -> Result<Option<Record>> {
-    let (workspace, tree) = (look.workspace, look.workspace.tree()?.hash());
+) -> Result<Option<CommandRun>> {
+    let (workspace, tree) = (inspection.workspace, inspection.workspace.tree()?.hash());
     let stored = workspace.record(&invocation.key, &tree);
-    let is_settled = stored.as_ref().is_some_and(Record::passed)
+    let is_settled = stored.as_ref().is_some_and(CommandRun::passed)
         || workspace.fresh_record(&invocation.key, &tree).is_some();
     match commands {
         Commands::Run(progress) if !is_settled => {
-            workspace.run(invocation, &*look.facts, progress).map(Some)
+            workspace.run(invocation, &*inspection.facts, progress).map(Some)
         }
         _ => Ok(stored),
     }
@@ -42,35 +42,38 @@ pub fn current(
 
 /// The run on the tree without the item's changes: the one made on entry, or one in a scratch copy.
 pub fn baseline(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     selected: &Selected,
     commands: Commands<'_>,
-) -> Result<Option<Record>> {
+) -> Result<Option<CommandRun>> {
     let Some(invocation) = &selected.baseline else {
-        return Ok(Some(Record { exit: Some(0), ..Record::default() }));
+        return Ok(Some(CommandRun { exit: Some(0), ..CommandRun::default() }));
     };
-    let changes = look.changes()?;
+    let changes = inspection.changes()?;
     match (
-        look.workspace.record(&invocation.key, &look.workspace.tree()?.hash_without(&changes)),
+        inspection
+            .workspace
+            .record(&invocation.key, &inspection.workspace.tree()?.hash_without(&changes)),
         commands,
     ) {
-        (None, Commands::Run(progress)) => {
-            look.workspace.run_without(invocation, &changes, &*look.facts, progress).map(Some)
-        }
+        (None, Commands::Run(progress)) => inspection
+            .workspace
+            .run_without(invocation, &changes, &*inspection.facts, progress)
+            .map(Some),
         (stored, _) => Ok(stored),
     }
 }
 
 /// Runs a failed command once more on the same tree, which shows the flaky tests.
 pub fn run_again(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     selected: &Selected,
-    record: Record,
+    record: CommandRun,
     commands: Commands<'_>,
-) -> Result<Record> {
+) -> Result<CommandRun> {
     match commands {
         Commands::Run(progress) if !record.repeated => {
-            look.workspace.run(&selected.invocation, &*look.facts, progress)
+            inspection.workspace.run(&selected.invocation, &*inspection.facts, progress)
         }
         _ => Ok(record),
     }
@@ -78,54 +81,55 @@ pub fn run_again(
 
 /// The test commands of this gate; `None` if the project has none.
 pub fn select(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     changes: &Changes,
     full: bool,
 ) -> Result<Option<Vec<Selected>>> {
-    let selector = Selector::new(&look.workspace.config, look.item, changes);
-    let has_suites = !look.workspace.config.suites().is_empty();
-    Ok(match &look.plan().test {
+    let selector = Selector::new(&inspection.workspace.config, inspection.item, changes);
+    let has_suites = !inspection.workspace.config.suites().is_empty();
+    Ok(match &inspection.plan().test {
         Some(narrower) if !full || !has_suites => Some(vec![selector.command(narrower, None)]),
         _ if !has_suites => None,
         _ if full => Some(selector.full()),
-        _ => Some(selector.focused(&look.test_delta()?.files())),
+        _ => Some(selector.focused(&inspection.test_delta()?.files())),
     })
 }
 
 /// The command that the approved plan gives in place of a test.
-pub fn reproduction(look: &Inspection<'_>, changes: &Changes) -> Option<Selected> {
-    let selector = Selector::new(&look.workspace.config, look.item, changes);
-    look.plan().reproduce.as_ref().map(|command| selector.command(command, None))
+pub fn reproduction(inspection: &Inspection<'_>, changes: &Changes) -> Option<Selected> {
+    let selector = Selector::new(&inspection.workspace.config, inspection.item, changes);
+    inspection.plan().reproduce.as_ref().map(|command| selector.command(command, None))
 }
 
 /// Notes a failure that is not the item's, and any remark on the run that showed it.
-pub fn excuse(look: &Inspection<'_>, selected: &Selected, test: &str, reason: Excuse) {
+pub fn excuse(inspection: &Inspection<'_>, selected: &Selected, test: &str, reason: Excuse) {
     let excused = Excused { test: test.to_owned(), reason, command: selected.shown.clone() };
-    let all = &mut look.findings.borrow_mut().excused;
+    let all = &mut inspection.findings.borrow_mut().excused;
     if !all.iter().any(|known| known.test == test) {
         all.push(excused);
     }
 }
 
-pub fn remark_on(look: &Inspection<'_>, selected: &Selected, record: &Record) {
+pub fn remark_on(inspection: &Inspection<'_>, selected: &Selected, record: &CommandRun) {
     if let Some(fault) = &record.results.report_fault {
-        look.findings
+        inspection
+            .findings
             .borrow_mut()
             .remarks
             .push(format!("the report {fault}, so the exit code of `{}` decides", selected.shown));
     }
-    record.flaky.iter().for_each(|test| excuse(look, selected, test, Excuse::Flaky));
+    record.flaky.iter().for_each(|test| excuse(inspection, selected, test, Excuse::Flaky));
 }
 
 /// The line that names a command.
-pub struct Site {
+pub struct CommandPlace {
     pub path: String,
     pub line: usize,
 }
 
-impl Site {
-    pub fn of_tests(look: &Inspection<'_>) -> Self {
-        let config = look.workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
+impl CommandPlace {
+    pub fn of_tests(inspection: &Inspection<'_>) -> Self {
+        let config = inspection.workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
         Self {
             path: CONFIG_PATH.into(),
             line: config
@@ -150,7 +154,7 @@ impl Site {
     pub fn refusal(
         &self,
         shown: &str,
-        record: Option<&Record>,
+        record: Option<&CommandRun>,
         ended: impl Fn(i32) -> String,
     ) -> Verdict {
         let Some(record) = record else {

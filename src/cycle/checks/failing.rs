@@ -1,10 +1,10 @@
 //! The failing run, which must be this item's: it wrote tests, and what fails did not fail before.
 
 use super::about_item;
-use super::evidence::{self, Site};
+use super::evidence::{self, CommandPlace};
 use crate::cycle::gate::{Excuse, Verdict};
 use crate::cycle::inspection::{Commands, Inspection};
-use crate::cycle::runs::Record;
+use crate::cycle::runs::CommandRun;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::TestDelta;
 use crate::cycle::testing::suites::Selected;
@@ -13,59 +13,61 @@ use crate::store::text;
 use crate::store::tree::ABSENT;
 use crate::work::records::FrozenTests;
 
-pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
-    let (delta, site) = (look.test_delta()?, Site::of_tests(look));
+pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let (delta, place) = (inspection.test_delta()?, CommandPlace::of_tests(inspection));
     let frozen = FrozenTests {
         files: delta.written.clone(),
         retired: delta.retired.clone(),
         ..FrozenTests::default()
     };
-    if let Some(reproduction) = evidence::reproduction(look, &*look.changes()?) {
-        return evidence::with_evidence(look, |commands| {
-            let record = evidence::current(look, &reproduction.invocation, commands)?;
+    if let Some(reproduction) = evidence::reproduction(inspection, &*inspection.changes()?) {
+        return evidence::with_evidence(inspection, |commands| {
+            let record = evidence::current(inspection, &reproduction.invocation, commands)?;
             if record.as_ref().and_then(|record| record.exit).is_none_or(|code| code == 0)
-                && look.item.evidence().tests.is_none()
+                && inspection.item.evidence().tests.is_none()
             {
-                return Ok(site.refusal(&reproduction.shown, record.as_ref(), |_| {
+                return Ok(place.refusal(&reproduction.shown, record.as_ref(), |_| {
                     "passes, so it does not reproduce the bug".into()
                 }));
             }
-            look.freeze(FrozenTests {
+            inspection.freeze(FrozenTests {
                 command: Some(reproduction.shown.clone()),
                 ..frozen.clone()
             });
             Ok(Verdict::met(format!("`{}` reproduces the bug", reproduction.shown)))
         });
     }
-    let Some(suites) = evidence::select(look, &*look.changes()?, false)? else {
-        return Ok(site.no_command());
+    let Some(suites) = evidence::select(inspection, &*inspection.changes()?, false)? else {
+        return Ok(place.no_command());
     };
-    if look.plan().skips_failing_run {
-        look.freeze(frozen);
+    if inspection.plan().skips_failing_run {
+        inspection.freeze(frozen);
         return Ok(Verdict::met("the approved plan drops the failing run"));
     }
     if delta.written.is_empty() {
-        let patterns = text::some_of(&look.workspace.config.paths.tests, 4);
+        let patterns = text::some_of(&inspection.workspace.config.paths.tests, 4);
         return Ok(about_item(
-            look,
+            inspection,
             format!("no test was added or changed (tests are in {patterns})"),
         ));
     }
-    if let Some(earlier) = look.item.evidence().tests.filter(|earlier| earlier.command.is_some()) {
+    if let Some(earlier) =
+        inspection.item.evidence().tests.filter(|earlier| earlier.command.is_some())
+    {
         let revised =
             earlier.revised || earlier.files != frozen.files || earlier.retired != frozen.retired;
         let failed = earlier.failed.into_iter().filter(|name| delta.is_own(name)).collect();
-        look.freeze(FrozenTests { command: earlier.command, failed, revised, ..frozen });
+        inspection.freeze(FrozenTests { command: earlier.command, failed, revised, ..frozen });
         return Ok(Verdict::met("the earlier failing run stands"));
     }
-    evidence::with_evidence(look, |commands| {
-        let mut refusal = site.unmet("no suite's `paths` cover the changed tests");
+    evidence::with_evidence(inspection, |commands| {
+        let mut refusal = place.unmet("no suite's `paths` cover the changed tests");
         for (index, selected) in suites.iter().enumerate() {
-            match own_failures(look, &site, selected, commands)? {
+            match own_failures(inspection, &place, selected, commands)? {
                 Ok(failed) => {
                     let met =
                         Verdict::met(format!("`{}` fails on this item's tests", selected.shown));
-                    look.freeze(FrozenTests {
+                    inspection.freeze(FrozenTests {
                         command: Some(selected.shown.clone()),
                         failed,
                         ..frozen.clone()
@@ -82,20 +84,20 @@ pub fn check(look: &Inspection<'_>) -> Result<Verdict> {
 
 /// The item's own tests that fail, which may be none by name; or why this run is no failing run.
 fn own_failures(
-    look: &Inspection<'_>,
-    site: &Site,
+    inspection: &Inspection<'_>,
+    place: &CommandPlace,
     selected: &Selected,
     commands: Commands<'_>,
 ) -> Result<Result<Vec<String>, Verdict>> {
-    let delta = look.test_delta()?;
-    let mut record = evidence::current(look, &selected.invocation, commands)?;
+    let delta = inspection.test_delta()?;
+    let mut record = evidence::current(inspection, &selected.invocation, commands)?;
     if let Some(first) = record.take_if(|record| names_failures(record)) {
-        record = Some(evidence::run_again(look, selected, first, commands)?)
+        record = Some(evidence::run_again(inspection, selected, first, commands)?)
             .filter(|r| r.repeated || !names_failures(r));
     }
-    record.iter().for_each(|record| evidence::remark_on(look, selected, record));
+    record.iter().for_each(|record| evidence::remark_on(inspection, selected, record));
     let refuse =
-        |why: &str| Ok(Err(site.refusal(&selected.shown, record.as_ref(), |_| why.to_owned())));
+        |why: &str| Ok(Err(place.refusal(&selected.shown, record.as_ref(), |_| why.to_owned())));
     let Some(run) = record.as_ref().filter(|run| run.exit.is_some() && !run.passed()) else {
         return refuse(
             "passes, so the new tests show nothing yet; they must fail before the code is written",
@@ -110,15 +112,15 @@ fn own_failures(
         return Ok(Ok(own(delta, &failed)));
     }
 
-    let Some(before) = evidence::baseline(look, selected, commands)? else {
+    let Some(before) = evidence::baseline(inspection, selected, commands)? else {
         return refuse("has not run without this item's changes");
     };
-    let had_no_tests =
-        found_no_tests(&before) && (look.plan().test.is_some() || !has_older_tests(look)?);
+    let had_no_tests = found_no_tests(&before)
+        && (inspection.plan().test.is_some() || !has_older_tests(inspection)?);
     if !before.passed() && !had_no_tests && (before.results.failed.is_empty() || failed.is_empty())
     {
         let before = before.fault.as_deref().unwrap_or("failed");
-        let verdict = site.refusal(&selected.shown, Some(run), |_| {
+        let verdict = place.refusal(&selected.shown, Some(run), |_| {
             format!("{before} before this item too, and names no test that is new in failing")
         });
         return Ok(Err(verdict.fix("mend the suite first, or give the plan a narrower `test:`")));
@@ -126,7 +128,8 @@ fn own_failures(
     let (old, new): (Vec<&String>, Vec<&String>) =
         failed.iter().partition(|name| before.results.failed.contains(name));
     if run.results.is_trusted {
-        old.iter().for_each(|name| evidence::excuse(look, selected, name, Excuse::AlreadyBroken));
+        old.iter()
+            .for_each(|name| evidence::excuse(inspection, selected, name, Excuse::AlreadyBroken));
     }
     if new.is_empty() && !old.is_empty() {
         return refuse(&format!(
@@ -148,7 +151,7 @@ fn own_failures(
 }
 
 /// Named failures are run twice, since a flaky one is no failing run.
-fn names_failures(record: &Record) -> bool {
+fn names_failures(record: &CommandRun) -> bool {
     record.exit.is_some() && record.results.is_whole && !record.results.failed.is_empty()
 }
 
@@ -157,7 +160,7 @@ fn own(delta: &TestDelta, failed: &[&String]) -> Vec<String> {
 }
 
 /// Many runners fail when they find no test, which is no failure that came before the item's.
-fn found_no_tests(record: &Record) -> bool {
+fn found_no_tests(record: &CommandRun) -> bool {
     const SIGNS: [&str; 6] = [
         "no tests ran",
         "NO TESTS RAN",
@@ -172,11 +175,11 @@ fn found_no_tests(record: &Record) -> bool {
 }
 
 /// Whether the project had a test file before the item.
-fn has_older_tests(look: &Inspection<'_>) -> Result<bool> {
-    let (changes, tree) = (look.changes()?, look.workspace.tree()?);
+fn has_older_tests(inspection: &Inspection<'_>) -> Result<bool> {
+    let (changes, tree) = (inspection.changes()?, inspection.workspace.tree()?);
     let is_older = |path: &&str| changes.get(*path).is_none_or(|change| change.before != ABSENT);
     Ok(tree
         .paths()
         .filter(is_older)
-        .any(|path| FileKind::of(&look.workspace.config.paths, path) == FileKind::Test))
+        .any(|path| FileKind::of(&inspection.workspace.config.paths, path) == FileKind::Test))
 }

@@ -38,10 +38,10 @@ impl Check for Field {
         format!("{} {}", self.key, self.value.as_deref().unwrap_or(""))
     }
 
-    fn judge(&self, look: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
+    fn judge(&self, inspection: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
         let (source, key, wanted) = (&self.source, self.key.as_str(), self.value.as_deref());
         let Found { kind, document } =
-            find(look, node, source, &|document| document.fields().get(key).is_some())?;
+            find(inspection, node, source, &|document| document.fields().get(key).is_some())?;
         let unmet =
             |message: String| Verdict::unmet(&document.path, document.line_of_key(key), message);
         let Some(wanted) = wanted else {
@@ -58,26 +58,27 @@ impl Check for Field {
         let actual = document.field(key).unwrap_or("not set");
         let is_approval = self.asks_for_approval();
         // Closing an item marks its plan complete, which is past approved.
-        let is_past = is_approval && look.item.status() == Status::Complete && actual == "complete";
+        let is_past =
+            is_approval && inspection.item.status() == Status::Complete && actual == "complete";
         if !actual.eq_ignore_ascii_case(wanted) && !is_past {
             let verdict =
                 unmet(format!("`{key}` is {}, and must be {wanted}", text::clip(actual, 60)));
             return Ok(if is_approval {
                 // The work file is of no kind.
                 let kind = kind.unwrap_or_else(|| DocumentKind::Other(String::new()));
-                needs_approval(look, &Approvable::Document(kind), verdict)
+                needs_approval(inspection, &Approvable::Document(kind), verdict)
             } else {
                 verdict
             });
         }
         // A person may write the word by hand, but an agent's own `status: approved` counts for nothing.
-        let was_gated = crate::cycle::position::has_passed(&look.item.history(), &node.name)
-            && (node.name != look.position.node().name || !look.item.is_open());
+        let was_gated = crate::cycle::position::has_passed(&inspection.item.history(), &node.name)
+            && (node.name != inspection.position.node().name || !inspection.item.is_open());
         if is_approval && let Some(kind) = kind {
             let subject = Approvable::Document(kind.clone());
-            let word_counts = was_gated || look.facts.caller_may_approve(&subject);
-            if look.item.approval(&subject).is_some() || !word_counts {
-                return Ok(approval_of(look, &kind, &document));
+            let word_counts = was_gated || inspection.facts.caller_may_approve(&subject);
+            if inspection.item.approval(&subject).is_some() || !word_counts {
+                return Ok(approval_of(inspection, &kind, &document));
             }
         }
         Ok(Verdict::met(format!("`{key}` is {wanted}")))

@@ -24,20 +24,20 @@ impl Check for MaxFiles {
         "max files".into()
     }
 
-    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+    fn judge(&self, inspection: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
         let limit = self.0;
         let counts = |path: &&String| {
             matches!(
-                FileKind::of(&look.workspace.config.paths, path),
+                FileKind::of(&inspection.workspace.config.paths, path),
                 FileKind::Code | FileKind::TestConfig
             )
         };
-        let changes = look.changes()?;
+        let changes = inspection.changes()?;
         let counted: Vec<&String> = changes.keys().filter(counts).collect();
         if counted.len() <= limit {
             return Ok(Verdict::met(format!("{} of at most {limit} files changed", counted.len())));
         }
-        if let Some(approval) = look.item.approval(&Approvable::Changes) {
+        if let Some(approval) = inspection.item.approval(&Approvable::Changes) {
             return Ok(Verdict::met(format!(
                 "{} files changed, as {} approved",
                 counted.len(),
@@ -49,7 +49,7 @@ impl Check for MaxFiles {
             counted.len(),
             text::some_of(&counted, 5)
         );
-        Ok(needs_approval(look, &Approvable::Changes, about_item(look, message)))
+        Ok(needs_approval(inspection, &Approvable::Changes, about_item(inspection, message)))
     }
 
     fn stands(&self) -> bool {

@@ -30,17 +30,19 @@ impl Check for Resolve {
     }
 
     /// A number points outside the project, and is taken as it is.
-    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
-        let linked = look
+    fn judge(&self, inspection: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+        let linked = inspection
             .documents()
             .all()
             .into_iter()
-            .filter_map(|(_, path)| Document::load(&look.workspace.repo, &path).ok()?);
-        for document in [look.item.doc.clone()].into_iter().chain(linked) {
+            .filter_map(|(_, path)| Document::load(&inspection.workspace.repo, &path).ok()?);
+        for document in [inspection.item.doc.clone()].into_iter().chain(linked) {
             let refs = document.memory_refs();
             let mut ghosts = Vec::new();
             for id in refs.flat_map(|refs| refs.split(',')).map(str::trim) {
-                if !id.bytes().all(|byte| byte.is_ascii_digit()) && !look.facts.has_note(id)? {
+                if !id.bytes().all(|byte| byte.is_ascii_digit())
+                    && !inspection.facts.has_note(id)?
+                {
                     ghosts.push(id);
                 }
             }
@@ -49,7 +51,7 @@ impl Check for Resolve {
                     format!("`memory_refs` names {}, which is no note", text::some_of(&ghosts, 5));
                 let fix = format!(
                     "remove it, or write the note with `sprag brain deposit --for {}`",
-                    look.item.id
+                    inspection.item.id
                 );
                 return Ok(Verdict::unmet(
                     &document.path,

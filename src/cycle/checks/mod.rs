@@ -1,4 +1,8 @@
-//! The kinds of criterion. To add one: a file with its [`Check`] and a `read`, and its keys below.
+//! The kinds of criterion. To add one: a file with its [`Check`] and a `read`, and its keys in
+//! `kinds!` below. `max_files` is a short one to copy.
+//!
+//! `built_in` has those of every gate. `source` finds the document that a criterion reads, and
+//! `evidence` the runs that `command`, `failing` and `passing` judge.
 
 pub mod approval;
 pub mod built_in;
@@ -152,6 +156,6 @@ impl CriterionFile {
 }
 
 /// An unmet verdict about the item as a whole, placed at the line of its node.
-fn about_item(look: &Inspection<'_>, message: impl std::fmt::Display) -> Verdict {
-    Verdict::unmet(look.item.path(), look.item.node_line(), message)
+fn about_item(inspection: &Inspection<'_>, message: impl std::fmt::Display) -> Verdict {
+    Verdict::unmet(inspection.item.path(), inspection.item.node_line(), message)
 }

@@ -1,38 +1,38 @@
 //! The passing run. A failure is the item's unless a known runner names it and it is shown to have
 //! failed before the item, or to be flaky.
 
-use super::evidence::{self, Site};
+use super::evidence::{self, CommandPlace};
 use crate::cycle::gate::{Excuse, Verdict};
 use crate::cycle::inspection::{Commands, Inspection};
-use crate::cycle::runs::Record;
+use crate::cycle::runs::CommandRun;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
 use crate::work::key::Key;
 
-pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
-    let site = Site::of_tests(look);
-    let Some(suites) = evidence::select(look, &*look.changes()?, full)? else {
-        return Ok(site.no_command());
+pub fn check(inspection: &Inspection<'_>, full: bool) -> Result<Verdict> {
+    let place = CommandPlace::of_tests(inspection);
+    let Some(suites) = evidence::select(inspection, &*inspection.changes()?, full)? else {
+        return Ok(place.no_command());
     };
-    let reproduction = evidence::reproduction(look, &*look.changes()?);
+    let reproduction = evidence::reproduction(inspection, &*inspection.changes()?);
     if suites.is_empty() && reproduction.is_none() {
         return Ok(Verdict::met("the changes touch no suite"));
     }
-    evidence::with_evidence(look, |commands| {
+    evidence::with_evidence(inspection, |commands| {
         let mut refusals = Vec::new();
         // It failed before the item by design, so nothing in it is excused.
         if let Some(selected) = &reproduction {
-            let record = evidence::current(look, &selected.invocation, commands)?;
-            let still_fails = !record.as_ref().is_some_and(Record::passed);
+            let record = evidence::current(inspection, &selected.invocation, commands)?;
+            let still_fails = !record.as_ref().is_some_and(CommandRun::passed);
             refusals.extend(still_fails.then(|| {
-                site.refusal(&selected.shown, record.as_ref(), |_| {
+                place.refusal(&selected.shown, record.as_ref(), |_| {
                     "still reproduces the bug".into()
                 })
             }));
         }
         for selected in &suites {
-            refusals.extend(refusal(look, &site, selected, commands)?);
+            refusals.extend(refusal(inspection, &place, selected, commands)?);
         }
         let shown: Vec<String> = reproduction
             .iter()
@@ -51,39 +51,39 @@ pub fn check(look: &Inspection<'_>, full: bool) -> Result<Verdict> {
 }
 
 fn refusal(
-    look: &Inspection<'_>,
-    site: &Site,
+    inspection: &Inspection<'_>,
+    place: &CommandPlace,
     selected: &Selected,
     commands: Commands<'_>,
 ) -> Result<Option<Verdict>> {
-    let Some(mut record) = evidence::current(look, &selected.invocation, commands)? else {
-        return Ok(Some(site.refusal(&selected.shown, None, |_| String::new())));
+    let Some(mut record) = evidence::current(inspection, &selected.invocation, commands)? else {
+        return Ok(Some(place.refusal(&selected.shown, None, |_| String::new())));
     };
-    let mut yours = own_failures(look, selected, &record, commands)?;
+    let mut yours = own_failures(inspection, selected, &record, commands)?;
     if let Some(names) = &yours
-        && may_be_flaky(look, selected, &record, names)?
+        && may_be_flaky(inspection, selected, &record, names)?
     {
-        record = evidence::run_again(look, selected, record, commands)?;
-        yours = own_failures(look, selected, &record, commands)?;
+        record = evidence::run_again(inspection, selected, record, commands)?;
+        yours = own_failures(inspection, selected, &record, commands)?;
     }
-    evidence::remark_on(look, selected, &record);
+    evidence::remark_on(inspection, selected, &record);
     Ok(match yours {
         Some(names) => {
-            Some(site.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
+            Some(place.refusal(&selected.shown, Some(&record), |code| match names.is_empty() {
                 true => format!("fails with exit status {code}"),
                 false => format!("fails: {}", text::some_of(&names, 3)),
             }))
         }
-        None => not_run(look, selected, &record)
-            .map(|test| site.unmet(format!("{test} was skipped or did not run, and must pass"))),
+        None => not_run(inspection, selected, &record)
+            .map(|test| place.unmet(format!("{test} was skipped or did not run, and must pass"))),
     })
 }
 
 /// `None` if the run holds nothing against the item; else the failures, where they have names.
 fn own_failures(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     selected: &Selected,
-    record: &Record,
+    record: &CommandRun,
     commands: Commands<'_>,
 ) -> Result<Option<Vec<String>>> {
     let failed = &record.results.failed;
@@ -92,7 +92,7 @@ fn own_failures(
     }
     let mut must_pass = Vec::new();
     for name in failed {
-        must_pass.extend(is_its_task(look, name)?.then(|| name.clone()));
+        must_pass.extend(is_its_task(inspection, name)?.then(|| name.clone()));
     }
     if record.exit.is_none()
         || failed.is_empty()
@@ -104,46 +104,50 @@ fn own_failures(
     let mut yours: Vec<String> =
         failed.iter().filter(|name| !record.flaky.contains(name)).cloned().collect();
     if !yours.is_empty()
-        && let Some(before) =
-            evidence::baseline(look, selected, commands)?.filter(|before| before.results.is_trusted)
+        && let Some(before) = evidence::baseline(inspection, selected, commands)?
+            .filter(|before| before.results.is_trusted)
     {
         for name in yours.extract_if(.., |name| before.results.failed.contains(name)) {
             // With no changes the two runs are one, which cannot tell broken from flaky until repeated.
             if before.tree == record.tree && !record.repeated {
                 return Ok(Some(failed.clone()));
             }
-            evidence::excuse(look, selected, &name, Excuse::AlreadyBroken);
+            evidence::excuse(inspection, selected, &name, Excuse::AlreadyBroken);
         }
     }
     Ok(Some(yours).filter(|yours| !yours.is_empty()))
 }
 
 /// Whether the item wrote this test, or was filed to mend it.
-fn is_its_task(look: &Inspection<'_>, name: &str) -> Result<bool> {
-    Ok(look.test_delta()?.is_own(name) || look.item.text(Key::FiledFor) == Some(name))
+fn is_its_task(inspection: &Inspection<'_>, name: &str) -> Result<bool> {
+    Ok(inspection.test_delta()?.is_own(name) || inspection.item.text(Key::FiledFor) == Some(name))
 }
 
 /// A second run is worth its time unless the tests are the item's own, or failed on its last tree too.
 fn may_be_flaky(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     selected: &Selected,
-    record: &Record,
+    record: &CommandRun,
     names: &[String],
 ) -> Result<bool> {
     let Some(first) = names.first().filter(|_| record.results.is_whole && record.exit.is_some())
     else {
         return Ok(false);
     };
-    let records = look.workspace.records(&selected.invocation.key);
-    let failed_elsewhere = |other: &Record| {
+    let records = inspection.workspace.records(&selected.invocation.key);
+    let failed_elsewhere = |other: &CommandRun| {
         other.tree != record.tree && other.repeated && other.results.failed.contains(first)
     };
-    Ok(!is_its_task(look, first)? && !records.iter().any(failed_elsewhere))
+    Ok(!is_its_task(inspection, first)? && !records.iter().any(failed_elsewhere))
 }
 
 /// A test that failed for this item and that the run did not pass.
-fn not_run(look: &Inspection<'_>, selected: &Selected, record: &Record) -> Option<String> {
-    let frozen = look.item.evidence().tests?;
+fn not_run(
+    inspection: &Inspection<'_>,
+    selected: &Selected,
+    record: &CommandRun,
+) -> Option<String> {
+    let frozen = inspection.item.evidence().tests?;
     let results = &record.results;
     let lists_all = frozen.command.as_ref() == Some(&selected.shown)
         && results.is_trusted

@@ -6,7 +6,7 @@ use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::sections::own_text;
-use crate::cycle::template::{Holes, Template};
+use crate::cycle::template::{Placeholders, Template};
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::store::document::Document;
@@ -91,8 +91,8 @@ impl Check for SectionRule {
         self.name.map_or_else(|| format!("{} {ticked}", self.title()), str::to_owned)
     }
 
-    fn judge(&self, look: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
-        judge(look, node, self)
+    fn judge(&self, inspection: &Inspection<'_>, node: &Node, _line: usize) -> Result<Verdict> {
+        judge(inspection, node, self)
     }
 
     fn stands(&self) -> bool {
@@ -108,9 +108,9 @@ impl Check for SectionRule {
     }
 }
 
-fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdict> {
+fn judge(inspection: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdict> {
     let has_section = |document: &Document| document.outline().section(&rule.heading).is_some();
-    let found = find(look, node, &rule.source, &has_section)?;
+    let found = find(inspection, node, &rule.source, &has_section)?;
     let (outline, title) = (found.document.outline(), rule.title());
     let unmet =
         |line: usize, message: String| Ok(Verdict::unmet(&found.document.path, line, message));
@@ -123,7 +123,7 @@ fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdi
     if let Some((line, message)) = box_fault(rule, &outline, &section) {
         return unmet(line, message);
     }
-    let own = own_text(&outline, &section, &template_text(look, node, found.kind.as_ref())?);
+    let own = own_text(&outline, &section, &template_text(inspection, node, found.kind.as_ref())?);
     let length = own.chars().count();
     if length == 0 && !rule.all_checked && !rule.has_boxes {
         return unmet(section.line, format!("`{title}` is empty"));
@@ -140,10 +140,13 @@ fn judge(look: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result<Verdi
     {
         return unmet(section.line, format!("`{title}` still says \"{banned}\""));
     }
-    if let Some(fault) = rule.names_items.then(|| spawned::fault(look, &own)).transpose()?.flatten()
+    if let Some(fault) =
+        rule.names_items.then(|| spawned::fault(inspection, &own)).transpose()?.flatten()
     {
-        let fix =
-            format!("run `sprag spawn {} TITLE` for each, or write \"None\" and why", look.item.id);
+        let fix = format!(
+            "run `sprag spawn {} TITLE` for each, or write \"None\" and why",
+            inspection.item.id
+        );
         return Ok(unmet(section.line, format!("`{title}` {fault}"))?.fix(fix));
     }
     Ok(Verdict::met(format!("`{title}` is {}", if rule.all_checked { "ticked" } else { "filled" })))
@@ -181,13 +184,13 @@ fn box_fault(
 
 /// The words that the document was scaffolded with, which are not the writer's own.
 fn template_text(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     node: &Node,
     kind: Option<&DocumentKind>,
 ) -> Result<String> {
-    let (repo, config) = (&look.workspace.repo, &look.workspace.config);
-    let scaffolds =
-        kind.map_or_else(|| node.scaffolds.clone(), |kind| vec![look.documents().scaffold(kind)]);
+    let (repo, config) = (&inspection.workspace.repo, &inspection.workspace.config);
+    let scaffolds = kind
+        .map_or_else(|| node.scaffolds.clone(), |kind| vec![inspection.documents().scaffold(kind)]);
     let names = scaffolds
         .iter()
         .filter_map(|scaffold| scaffold.template())
@@ -195,7 +198,7 @@ fn template_text(
     let mut text = String::new();
     for name in names {
         if let Some(template) = Template::load(repo, config, name)? {
-            text += &template.render(&Holes::of(look.item)).unwrap_or(template.source);
+            text += &template.render(&Placeholders::of(inspection.item)).unwrap_or(template.source);
         }
     }
     Ok(text)

@@ -2,7 +2,7 @@
 
 use super::{CriterionFile, about_item};
 use crate::cycle::inspection::Inspection;
-use crate::cycle::template::Holes;
+use crate::cycle::template::Placeholders;
 use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
@@ -36,31 +36,31 @@ pub struct Found {
     pub document: Document,
 }
 
-fn missing(look: &Inspection<'_>, node: &Node, what: &str) -> Error {
-    let back = if node.name == look.position.node().name { "" } else { " --reason R" };
-    Error::refused(Code::Gate, about_item(look, format!("{what} is missing")).message).hint(
+fn missing(inspection: &Inspection<'_>, node: &Node, what: &str) -> Error {
+    let back = if node.name == inspection.position.node().name { "" } else { " --reason R" };
+    Error::refused(Code::Gate, about_item(inspection, format!("{what} is missing")).message).hint(
         format!(
             "restore it, or run `sprag enter {} {}{back}` to scaffold it again",
-            look.item.id, node.name
+            inspection.item.id, node.name
         ),
     )
 }
 
 /// The document that `source` means. With none named, it is the nearest one for which `suits` holds.
 pub fn find(
-    look: &Inspection<'_>,
+    inspection: &Inspection<'_>,
     node: &Node,
     source: &Source,
     suits: &dyn Fn(&Document) -> bool,
 ) -> Result<Found> {
-    let documents = look.documents();
-    let work_file = || Found { kind: None, document: look.item.doc.clone() };
+    let documents = inspection.documents();
+    let work_file = || Found { kind: None, document: inspection.item.doc.clone() };
     let load = |kind: Option<&DocumentKind>, path: Option<String>, what: &str| {
         let document =
             path.map(|path| Document::load(documents.repo, &path)).transpose()?.flatten();
         Ok(Found {
             kind: kind.cloned(),
-            document: document.ok_or_else(|| missing(look, node, what))?,
+            document: document.ok_or_else(|| missing(inspection, node, what))?,
         })
     };
     let of_kind = |kind: &DocumentKind| -> Result<Found> {
@@ -77,7 +77,7 @@ pub fn find(
         Source::Pattern(pattern) => {
             let path = documents.by_pattern(pattern);
             let kind = own.iter().find(|kind| documents.find(kind) == path);
-            load(kind, path, &Holes::of(look.item).fill_pattern(pattern))
+            load(kind, path, &Placeholders::of(inspection.item).fill_pattern(pattern))
         }
         // A node with documents of its own is judged by them alone.
         Source::Nearest if !own.is_empty() => {

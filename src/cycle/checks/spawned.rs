@@ -19,10 +19,12 @@ const DENIALS: &[&str] = &[
 ];
 
 /// Why a Spawned Work Items section does not do, if it does not.
-pub fn fault(look: &Inspection<'_>, own: &str) -> Result<Option<String>> {
+pub fn fault(inspection: &Inspection<'_>, own: &str) -> Result<Option<String>> {
     let is_id_char = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-    let own_prefixes =
-        [look.workspace.config.id_prefix.as_str(), look.item.id.split('-').next().unwrap_or("")];
+    let own_prefixes = [
+        inspection.workspace.config.id_prefix.as_str(),
+        inspection.item.id.split('-').next().unwrap_or(""),
+    ];
     let (mut named, mut ghosts) = (0, Vec::new());
     for line in own.lines() {
         let words = line
@@ -32,13 +34,13 @@ pub fn fault(look: &Inspection<'_>, own: &str) -> Result<Option<String>> {
         for (index, word) in words.filter(|word| *word != "x").enumerate() {
             let has_own_prefix =
                 word.split_once('-').is_some_and(|(prefix, _)| own_prefixes.contains(&prefix));
-            if word.eq_ignore_ascii_case(&look.item.id)
+            if word.eq_ignore_ascii_case(&inspection.item.id)
                 || !(has_own_prefix || ItemId::is_plausible(word))
             {
                 continue;
             }
             // `UTF-8` in a sentence is no ID; at the head of a list entry, or with our prefix, it is.
-            match look.facts.has_item(&ItemId::new(word))? {
+            match inspection.facts.has_item(&ItemId::new(word))? {
                 true => named += 1,
                 false if has_own_prefix || (index == 0 && line.starts_with(['-', '*', '|'])) => {
                     ghosts.push(word)

@@ -22,12 +22,12 @@ impl Check for Subagent {
         "subagent".into()
     }
 
-    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+    fn judge(&self, inspection: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
         let name = &self.0;
-        Ok(match look.facts.subagent_ran(look.item, name) {
+        Ok(match inspection.facts.subagent_ran(inspection.item, name) {
             Some(true) => Verdict::met(format!("the subagent {name} ran")),
             Some(false) => {
-                about_item(look, format!("the subagent {name} has not run in this phase"))
+                about_item(inspection, format!("the subagent {name} has not run in this phase"))
                     .fix(format!("hand this phase to the subagent `{name}`"))
             }
             None => Verdict::met("no client with subagents is at work"),

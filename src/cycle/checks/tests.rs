@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::CriterionFile;
-use super::{failing, passing};
+use super::{CriterionFile, failing, passing};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -41,12 +40,12 @@ impl Check for Tests {
         format!("tests {:?}", self.want)
     }
 
-    fn judge(&self, look: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
+    fn judge(&self, inspection: &Inspection<'_>, _node: &Node, _line: usize) -> Result<Verdict> {
         match self.want {
-            Want::Fail => failing::check(look),
-            Want::Pass => passing::check(look, self.full),
-            Want::Unchanged => unchanged(look),
-            Want::Kept => kept(look),
+            Want::Fail => failing::check(inspection),
+            Want::Pass => passing::check(inspection, self.full),
+            Want::Unchanged => unchanged(inspection),
+            Want::Kept => kept(inspection),
         }
     }
 
@@ -62,9 +61,9 @@ impl Check for Tests {
         }
     }
 
-    fn claim(&self, look: &Inspection<'_>) -> Result<String, String> {
-        match look.item.evidence().tests {
-            _ if look.plan().skips_failing_run => {
+    fn claim(&self, inspection: &Inspection<'_>) -> Result<String, String> {
+        match inspection.item.evidence().tests {
+            _ if inspection.plan().skips_failing_run => {
                 Ok("the approved plan drops the failing run".into())
             }
             Some(tests) if tests.command.is_some() => {
@@ -92,13 +91,15 @@ impl Check for Tests {
     }
 }
 
-fn unchanged(look: &Inspection<'_>) -> Result<Verdict> {
-    let frozen = look.item.evidence().tests.unwrap_or_default();
-    let delta = look.test_delta()?;
+fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let frozen = inspection.item.evidence().tests.unwrap_or_default();
+    let delta = inspection.test_delta()?;
     // Review comments may ask for changes to the tests, which the reviewer is then shown.
-    if look.item.is_amended() && frozen.files.keys().all(|key| delta.written.contains_key(key)) {
+    if inspection.item.is_amended()
+        && frozen.files.keys().all(|key| delta.written.contains_key(key))
+    {
         let revised = frozen.revised || frozen.files != delta.written;
-        look.freeze(crate::work::records::FrozenTests {
+        inspection.freeze(crate::work::records::FrozenTests {
             files: delta.written.clone(),
             revised,
             ..frozen
@@ -116,23 +117,25 @@ fn unchanged(look: &Inspection<'_>) -> Result<Verdict> {
     };
     let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
     let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look, file_of(first))))
+    Ok(Verdict::unmet(file_of(first), 1, message)
+        .fix(restore_or_reopen(inspection, file_of(first))))
 }
 
-fn kept(look: &Inspection<'_>) -> Result<Verdict> {
-    let declared = look.item.evidence().tests.unwrap_or_default().retired;
+fn kept(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let declared = inspection.item.evidence().tests.unwrap_or_default().retired;
     let lost: Vec<&String> =
-        look.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
+        inspection.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
     let Some(first) = lost.first() else {
         return Ok(Verdict::met("no test was removed or skipped"));
     };
     let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message).fix(restore_or_reopen(look, file_of(first))))
+    Ok(Verdict::unmet(file_of(first), 1, message)
+        .fix(restore_or_reopen(inspection, file_of(first))))
 }
 
-fn restore_or_reopen(look: &Inspection<'_>, file: &str) -> String {
-    let id = &look.item.id;
-    let reopen = look.position.route.nodes.iter().find_map(|node| {
+fn restore_or_reopen(inspection: &Inspection<'_>, file: &str) -> String {
+    let id = &inspection.item.id;
+    let reopen = inspection.position.route.nodes.iter().find_map(|node| {
         let phase = node.phases.iter().find(|phase| {
             phase.criteria.iter().any(|criterion| criterion.wants_tests(Want::Fail))
         })?;

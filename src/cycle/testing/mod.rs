@@ -1,4 +1,10 @@
-//! What sprag knows about tests: how to run them, how runners report them, and how they look in source.
+//! What sprag knows about tests.
+//!
+//! - `detect`: a project's test command and paths, from its manifests
+//! - `suites`: which commands a change calls for
+//! - `report`, `junit`: the tests that a runner's output names; a new runner is a reader in `report`
+//! - `tail`: the useful part of a failure's output
+//! - `source`, `delta`: the tests in a file, and which of them an item added, changed or removed
 
 pub mod delta;
 pub mod detect;

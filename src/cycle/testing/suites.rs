@@ -2,7 +2,7 @@
 
 use super::source;
 use crate::cycle::runs::Invocation;
-use crate::cycle::template::Holes;
+use crate::cycle::template::Placeholders;
 use crate::store::config::{Config, Suite};
 use crate::store::tree::Changes;
 use crate::store::{globs, text};
@@ -20,13 +20,13 @@ pub struct Selected {
 
 pub struct Selector<'a> {
     config: &'a Config,
-    holes: Holes<'a>,
+    placeholders: Placeholders<'a>,
     changes: &'a Changes,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(config: &'a Config, item: &'a Item, changes: &'a Changes) -> Self {
-        Self { config, holes: Holes::of(item), changes }
+        Self { config, placeholders: Placeholders::of(item), changes }
     }
 
     /// Each suite that the changes touch, whole.
@@ -72,7 +72,7 @@ impl<'a> Selector<'a> {
     }
 
     pub fn command(&self, command: &str, junit: Option<String>) -> Selected {
-        self.prepared(self.holes.fill_command(command), junit)
+        self.prepared(self.placeholders.fill_command(command), junit)
     }
 
     fn on_files(&self, focused: &str, files: &[&str], suite: &Suite) -> Selected {
@@ -89,7 +89,7 @@ impl<'a> Selector<'a> {
                 file.to_owned()
             })
         });
-        let command = self.holes.fill_command(focused).replace("{tests}", "{files}");
+        let command = self.placeholders.fill_command(focused).replace("{tests}", "{files}");
         self.prepared(
             command.replace("{files}", &quoted.collect::<Vec<_>>().join(" ")),
             suite.junit.clone(),
@@ -105,7 +105,7 @@ impl<'a> Selector<'a> {
         } else {
             shown.replacen("cargo test", "cargo test --no-fail-fast", 1)
         };
-        let mut env = self.holes.environment();
+        let mut env = self.placeholders.environment();
         env.push((
             "PYTEST_ADDOPTS".into(),
             format!(
@@ -117,8 +117,11 @@ impl<'a> Selector<'a> {
         env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         let queues = self.config.suites().iter().any(|suite| suite.command == shown);
         // A suite says the same of every item, unless its command names the item.
-        let key =
-            if command.contains("SPRAG_") { self.holes.bind(&command) } else { command.clone() };
+        let key = if command.contains("SPRAG_") {
+            self.placeholders.bind(&command)
+        } else {
+            command.clone()
+        };
         let invocation =
             Invocation { queues, key, command, env, timeout: self.config.timeout.0, junit };
         Selected { shown, baseline: Some(invocation.clone()), invocation }

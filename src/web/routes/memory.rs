@@ -7,8 +7,9 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::{Shared, json_body};
-use crate::app::notes::memory::{self, MemoryRequest};
+use crate::app::notes::memory;
 use crate::app::project::Project;
+use crate::brain::memory_request::MemoryRequest;
 use crate::brain::thought::uuid;
 use crate::error::{Code, Error, Result};
 use crate::web::access::random_bytes;

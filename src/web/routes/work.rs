@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Shared, query};
-use crate::app::reports::board::{self, Dependencies, Paper, Review, Vertex};
+use crate::app::reports::board::{self, Dependencies, Review, ShownDocument, Vertex};
 use crate::web::answer::{Answer, reading};
 use crate::web::layout::{Area, layered};
 use crate::web::{diff, markdown};
@@ -34,8 +34,8 @@ struct Rendered {
     changes: Option<Vec<diff::Line>>,
 }
 
-fn rendered(papers: &mut Vec<Paper>) -> Vec<Rendered> {
-    let render = |Paper { kind, document, terms, hash, approved_text }| Rendered {
+fn rendered(papers: &mut Vec<ShownDocument>) -> Vec<Rendered> {
+    let render = |ShownDocument { kind, document, terms, hash, approved_text }| Rendered {
         changes: approved_text.map(|before| diff::lines(&before, document.text())),
         html: markdown::render(document.body()),
         source: document.text().to_owned(),
@@ -86,7 +86,7 @@ pub async fn item(State(site): Shared, uri: Uri) -> Answer {
     }
     let Wanted { id, worktree } = query(&uri)?;
     reading(site, move |_, project| {
-        let mut rest = board::dossier(project, &id, worktree)?;
+        let mut rest = board::item_page(project, &id, worktree)?;
         Ok(WithPapers { papers: rendered(&mut rest.papers), rest })
     })
     .await

@@ -1,5 +1,7 @@
 //! The index of work files. It finds one item without reading the others, and lists many without
 //! parsing any that have not changed.
+//!
+//! `tables` stores a file and reads it back, and `graphs` builds the blocking graph from that.
 
 mod graphs;
 mod tables;

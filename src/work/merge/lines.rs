@@ -1,4 +1,4 @@
-//! TOUR
+//! The merge of lines that git itself would make.
 
 use super::{Merged, Sides};
 use crate::error::Result;

@@ -1,5 +1,8 @@
-//! A three-way merge that knows what sprag's files mean: front matter field by field, the body
-//! section by section. What both sides changed differently is left between git's conflict markers.
+//! A three-way merge that knows what sprag's files mean. What both sides changed differently is left
+//! between git's conflict markers.
+//!
+//! `fields` merges the front matter and `body` the sections, both as named `parts`. `index_lines`
+//! serves the brain's indexes, and `lines` whatever is left.
 
 mod body;
 mod fields;

@@ -1,10 +1,13 @@
-//! The use cases that only the web board has. They read; what changes an item is the command line's.
+//! The use cases that only the web board has.
+//!
+//! `cards` is the board itself, `dependencies` its graph, `review` its inbox, and `item_page` with
+//! `documents` the page of one item. `fingerprint` tells the page when to load again.
 
 mod cards;
 mod dependencies;
-mod dossier;
+mod documents;
 mod fingerprint;
-mod paper;
+mod item_page;
 mod review;
 
 use std::collections::HashMap;
@@ -21,9 +24,9 @@ use crate::work::catalog::Selection;
 
 pub use self::cards::board;
 pub use self::dependencies::{Dependencies, Vertex, dependencies};
-pub use self::dossier::dossier;
+pub use self::documents::{ShownDocument, replace_document_body};
 pub use self::fingerprint::fingerprint;
-pub use self::paper::{Paper, replace_document_body};
+pub use self::item_page::item_page;
 pub use self::review::{Review, approve_as_read, keep_note, request_change, review};
 
 /// What every view of the board needs to know.

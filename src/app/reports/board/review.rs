@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::documents::{ShownDocument, documents_of};
 use super::foreign_root;
-use super::paper::{Paper, papers_for};
 use crate::app::decisions::{self, Approved};
 use crate::app::items::{self, Noted};
 use crate::app::notes::{self, Notes};
@@ -54,7 +54,7 @@ pub struct Request {
     /// The changes that were asked for in this node.
     objections: Vec<String>,
     #[serde(skip)]
-    pub papers: Vec<Paper>,
+    pub papers: Vec<ShownDocument>,
 }
 
 /// A note whose vitality is so low that it may be retired.
@@ -121,7 +121,7 @@ fn request_of(project: &Project, home: &Project, group: &[Waiting]) -> Result<Re
         messages: group.iter().map(|waiting| waiting.message.clone()).collect(),
         changed,
         objections: if is_approval(first) { objections(&item) } else { Vec::new() },
-        papers: papers_of(home, &item, &kinds),
+        papers: documents_among(home, &item, &kinds),
     })
 }
 
@@ -134,8 +134,8 @@ fn kinds_to_approve(project: &Project, item: &Item) -> Vec<Approvable> {
     due.map(|approvable| approvable.subject).chain(provisional).collect()
 }
 
-fn papers_of(project: &Project, item: &Item, kinds: &[Approvable]) -> Vec<Paper> {
-    papers_for(project, item)
+fn documents_among(project: &Project, item: &Item, kinds: &[Approvable]) -> Vec<ShownDocument> {
+    documents_of(project, item)
         .into_iter()
         .filter(|paper| kinds.iter().any(|kind| kind.document() == Some(&paper.kind)))
         .collect()
@@ -146,7 +146,7 @@ pub fn approve_as_read(project: &Project, name: &str, read: &[String]) -> Result
     let item = project.find(name)?;
     // A page is for people, so even `approval: agent` does not let an agent's server approve.
     project.require_person("approve on the board", &format!("sprag approve {}", item.id))?;
-    let papers = papers_of(project, &item, &kinds_to_approve(project, &item));
+    let papers = documents_among(project, &item, &kinds_to_approve(project, &item));
     if let Some(unread) = papers.iter().find(|paper| !read.contains(&paper.hash)) {
         let message = format!("{} has changed since it was shown", unread.document.path);
         return Err(Error::refused(Code::Changed, message).hint("read it again, then approve"));

@@ -1,4 +1,7 @@
 //! `doctor`: whether each layer is live, found by running it where that can be done.
+//!
+//! This file checks the project, `agents` each client's wiring, and `user` its user-level settings.
+//! `probe` runs sprag as a client would.
 
 mod agents;
 mod probe;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::library::{Genre, Library, Paper};
+use super::documents::{AuditedDocument, DocumentsByItem, Genre};
 use super::repair::Repair;
 use super::stale::Clock;
 use crate::app::verify::finding::Finding;
@@ -27,7 +27,7 @@ pub struct Examiner<'a> {
     pub config: &'a Config,
     pub workflow: &'a Workflow,
     pub graph: &'a Graph,
-    pub library: &'a Library,
+    pub library: &'a DocumentsByItem,
     pub adoption: Adoption<'a>,
     pub clock: Clock,
     /// The IDs of the brain's notes, as an item would cite them.
@@ -163,7 +163,7 @@ impl Examiner<'_> {
             && !self.notes.contains(id)
     }
 
-    fn spawned_ghosts(&self, paper: &Paper) -> impl Iterator<Item = Finding> {
+    fn spawned_ghosts(&self, paper: &AuditedDocument) -> impl Iterator<Item = Finding> {
         paper.spawned.iter().filter(|(id, _)| self.is_ghost(id)).map(|(id, line)| {
             let message = format!("Spawned Work Items names {id}, which was never created");
             Finding::at("ghost-id", &paper.path, *line, message)
@@ -173,7 +173,7 @@ impl Examiner<'_> {
     }
 
     /// The faults of a document that belongs to no item. One that has ended is history.
-    pub fn examine_unowned(&self, paper: &Paper) -> Option<Finding> {
+    pub fn examine_unowned(&self, paper: &AuditedDocument) -> Option<Finding> {
         if !paper.is_live() {
             return None;
         }
@@ -293,7 +293,7 @@ impl Examiner<'_> {
         if is_started && gate_history::is_tracked(item) {
             return None;
         }
-        let is_done = |paper: &&Paper| {
+        let is_done = |paper: &&AuditedDocument| {
             let is_its_end =
                 paper.genre == Genre::Plan || item.category().as_deref() == Some("investigation");
             is_its_end && Status::parse(&paper.status) == Some(Status::Complete)

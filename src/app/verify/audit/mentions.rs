@@ -1,30 +1,13 @@
-//! Finds an ID in text, and asks git which of the items that share it a line was written for.
+//! Asks git which of the items that share an ID a line was written for.
 
 use std::collections::HashMap;
 
 use crate::store::git;
 use crate::store::repo::Repo;
 use crate::work::item::Item;
+use crate::work::numbering;
 
-/// `text` with each whole mention of the ID `old`, in any letter case, replaced.
-pub fn replace(text: &str, old: &str, new: &str) -> String {
-    let (lower, old) = (text.to_ascii_lowercase(), old.to_ascii_lowercase());
-    let (mut replaced, mut copied) = (String::new(), 0);
-    for (at, _) in lower.match_indices(&old) {
-        let after = &lower[at + old.len()..];
-        let goes_on = after.starts_with(|c: char| c.is_ascii_alphanumeric())
-            || after
-                .strip_prefix('.')
-                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        if !goes_on && !lower[..at].ends_with(|c: char| c.is_ascii_alphanumeric()) {
-            replaced.extend([&text[copied..at], new]);
-            copied = at + old.len();
-        }
-    }
-    replaced + &text[copied..]
-}
-
-pub struct Witness<'a> {
+pub struct MentionReader<'a> {
     repo: &'a Repo,
     work_folder: &'a str,
     item: &'a Item,
@@ -33,7 +16,7 @@ pub struct Witness<'a> {
     answers: HashMap<String, Option<bool>>,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> MentionReader<'a> {
     pub fn new(
         repo: &'a Repo,
         work_folder: &'a str,
@@ -49,7 +32,8 @@ impl<'a> Witness<'a> {
         let mut commits = blame.iter();
         let (mut rewritten, mut unsure) = (String::new(), Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            let (commit, replaced) = (commits.next(), replace(line, &self.item.id, new_id));
+            let (commit, replaced) =
+                (commits.next(), numbering::replace_mentions(line, &self.item.id, new_id));
             let means_item =
                 if replaced == line { Some(false) } else { commit.and_then(|c| self.ask(c)) };
             rewritten += if means_item == Some(true) { &replaced } else { line };
@@ -81,18 +65,5 @@ impl<'a> Witness<'a> {
             listing.iter().any(|path| path.ends_with(name.unwrap_or(item.path())))
         };
         (holds(self.item), self.rivals.iter().any(|rival| holds(rival)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_whole_mentions_are_replaced() {
-        assert_eq!(
-            replace("W-1, w-1. PLAN-W-1-é.md W-12 NEW-1 W-1b W-1.2 [W-1]", "W-1", "W-9"),
-            "W-9, W-9. PLAN-W-9-é.md W-12 NEW-1 W-1b W-1.2 [W-9]"
-        );
     }
 }

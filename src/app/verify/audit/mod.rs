@@ -1,9 +1,13 @@
 //! `audit`: finds what has drifted in the project's files, in one pass over them, and on request
 //! repairs what is safe to repair. It runs no project command.
+//!
+//! `examine` checks one item against its `documents`, with `stale` for how long it has stood, and
+//! `cycles` checks the graph. `repair` makes the small repairs. `renumber` parts two items that share
+//! an ID, and asks `mentions` which one a line means.
 
 mod cycles;
+mod documents;
 mod examine;
-mod library;
 mod mentions;
 mod renumber;
 mod repair;
@@ -13,8 +17,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
+use self::documents::DocumentsByItem;
 use self::examine::Examiner;
-use self::library::Library;
 use self::renumber::renumber_collisions;
 use self::repair::{Repair, make_repair};
 use super::finding::{self, Finding};
@@ -26,9 +30,10 @@ use crate::store::{git, parallel, scan};
 use crate::work::catalog::Selection;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::numbering;
 use crate::work::summary::Links;
 
-pub use self::library::ids_in_path;
+pub use self::documents::ids_in_path;
 
 /// How many commits are searched for one that says that it finishes an item.
 const SEARCHED_COMMITS: usize = 1000;
@@ -88,7 +93,7 @@ fn repair_all(project: &Project, mut faults: Vec<(Finding, Option<Repair>)>) -> 
 fn survey_items(project: &Project) -> Result<Survey> {
     let catalog = project.checked_catalog()?;
     let (graph, items) = (catalog.graph()?, catalog.summaries(Selection::All)?);
-    let library = Library::read(&project.repo, &project.config.paths, &graph);
+    let library = DocumentsByItem::read(&project.repo, &project.config.paths, &graph);
     let examiner = Examiner {
         repo: &project.repo,
         config: &project.config,
@@ -125,7 +130,7 @@ fn survey_items(project: &Project) -> Result<Survey> {
 fn with_item_id(project: &Project, finding: Finding) -> Finding {
     let text = project.repo.read(&finding.path).ok().flatten().unwrap_or_default();
     let Some(Links { id, .. }) = Links::salvage(&finding.path, &text) else { return finding };
-    match finding.kind == "duplicate-id" && renumber::numbered_prefix(&id).is_some() {
+    match finding.kind == "duplicate-id" && numbering::prefix_of(&id).is_some() {
         true => finding.about(&id).hint("if they are different items, run `sprag audit --fix`"),
         false => finding.about(&id),
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde_json::json;
 
 use super::Fixed;
-use super::mentions::{self, Witness};
+use super::mentions::MentionReader;
 use crate::app::items;
 use crate::app::project::{Edit, Project};
 use crate::app::verify::past::{document_folders, is_item_path};
@@ -19,11 +19,7 @@ use crate::work::documents::DocumentKind;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
-
-/// The prefix of an ID that is a prefix and a number.
-pub fn numbered_prefix(id: &str) -> Option<&str> {
-    id.split_once('-').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(prefix, _)| prefix)
-}
+use crate::work::numbering;
 
 /// One item on its way from one ID to another.
 struct Renumbering<'a> {
@@ -35,7 +31,7 @@ struct Renumbering<'a> {
 
 impl Renumbering<'_> {
     fn apply(&self, text: &str) -> String {
-        mentions::replace(text, &self.item.id, &self.new_id)
+        numbering::replace_mentions(text, &self.item.id, &self.new_id)
     }
 }
 
@@ -48,7 +44,7 @@ pub fn renumber_collisions(project: &Project) -> Result<Vec<Fixed>> {
         counts.into_iter().filter(|(_, count)| *count > 1).map(|(key, _)| key).collect();
     shared.sort();
     let mut fixed = Vec::new();
-    for key in shared.iter().filter(|key| numbered_prefix(key).is_some()) {
+    for key in shared.iter().filter(|key| numbering::prefix_of(key).is_some()) {
         while let Some(mut holders) = different_holders(project, key)? {
             holders.sort_by_key(|item| (item.created_at(), item.path().to_owned()));
             let Some((latest, rivals)) = holders.split_last() else { break };
@@ -102,7 +98,7 @@ fn renumber(edit: &mut Edit<'_>, item: &Item, rivals: Vec<&Item>) -> Result<Vec<
 
 fn next_number_like(edit: &mut Edit<'_>, id: &str) -> Result<ItemId> {
     let project = edit.project;
-    items::next_numbered_id(edit, numbered_prefix(id).unwrap_or(&project.config.id_prefix))
+    items::next_numbered_id(edit, numbering::prefix_of(id).unwrap_or(&project.config.id_prefix))
 }
 
 /// Whether a file is one that the item links, or lies in a folder of the item's own.
@@ -128,7 +124,7 @@ fn rewrite_references(edit: &mut Edit<'_>, change: &Renumbering<'_>) -> Result<V
             rival.path() == path || (is_document_of(rival, path) && !is_document_of(item, path))
         })
     });
-    let mut witness = Witness::new(&project.repo, &project.config.paths.work, item, rivals);
+    let mut reader = MentionReader::new(&project.repo, &project.config.paths.work, item, rivals);
     let mut rewritten = Vec::new();
     for path in paths {
         let Some(before) = project.repo.read(&path).ok().flatten() else { continue };
@@ -137,7 +133,7 @@ fn rewrite_references(edit: &mut Edit<'_>, change: &Renumbering<'_>) -> Result<V
             true => whole.clone(),
             false if whole == before => continue,
             false => {
-                let (after, unsure) = witness.rewrite(&path, &before, &change.new_id);
+                let (after, unsure) = reader.rewrite(&path, &before, &change.new_id);
                 for line in unsure {
                     project.warn(format!("{path}:{line}: git does not show which {} this means; if it is \"{}\", write {}", item.id, text::clip(item.title(), 60), change.new_id));
                 }
@@ -206,7 +202,8 @@ fn carry_approvals(project: &Project, old: &Item, new: &mut Item) -> Result<()> 
         let Some(now) = path.and_then(|path| Document::load(&project.repo, &path).ok()?) else {
             continue;
         };
-        let then = Document::parse(&now.path, mentions::replace(now.text(), &new.id, &old.id))?;
+        let then =
+            Document::parse(&now.path, numbering::replace_mentions(now.text(), &new.id, &old.id))?;
         if approval.hash == Some(approval::hash(&then)) {
             approval.hash = Some(approval::hash(&now));
         }

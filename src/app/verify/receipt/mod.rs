@@ -1,4 +1,7 @@
 //! The receipt: for each item, the facts that a reviewer cannot see in the diff.
+//!
+//! `before` runs the item's tests on the code without its changes, with `graft` for tests that share
+//! a file with code. `outcome` says what the two runs show of each test.
 
 mod before;
 mod graft;
@@ -15,7 +18,7 @@ use crate::app::gates::GateFacts;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
-use crate::cycle::runs::{self, Invocation, Record};
+use crate::cycle::runs::{self, CommandRun, Invocation};
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::source;
@@ -270,7 +273,7 @@ impl Verifier<'_> {
         tests
     }
 
-    fn run_at_head(&self, invocation: &Invocation) -> Result<Record> {
+    fn run_at_head(&self, invocation: &Invocation) -> Result<CommandRun> {
         let workspace = &self.project.workspace;
         let made = workspace.fresh_record(&invocation.key, &workspace.tree()?.hash());
         made.map_or_else(
@@ -279,7 +282,7 @@ impl Verifier<'_> {
         )
     }
 
-    fn run_on(&self, files: &before::Files, invocation: &Invocation) -> Result<Record> {
+    fn run_on(&self, files: &before::Files, invocation: &Invocation) -> Result<CommandRun> {
         let scratch = self.project.workspace.scratch_without(&Default::default())?;
         for (path, file) in files {
             scratch.put(path, file.bytes.as_deref(), file.is_executable)?;

@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use crate::cycle::runs::Record;
+use crate::cycle::runs::CommandRun;
 use crate::cycle::testing::report::mentions;
 use crate::cycle::testing::source;
 
@@ -60,7 +60,7 @@ pub struct TestProof {
 }
 
 pub struct Run<'a> {
-    pub record: &'a Record,
+    pub record: &'a CommandRun,
     /// It failed without naming a test, and passes once the new tests are taken out.
     pub is_news: bool,
 }
@@ -159,13 +159,13 @@ impl Proof {
     }
 }
 
-fn did_not_build(record: &Record) -> bool {
+fn did_not_build(record: &CommandRun) -> bool {
     !record.passed() && BUILD_FAULTS.iter().any(|sign| record.tail.contains(sign))
 }
 
 impl TestProof {
     /// A plan's `reproduce` command, by its runs on the base code and on the head.
-    pub fn of_command(plan: String, command: &str, runs: &[Record; 2]) -> Self {
+    pub fn of_command(plan: String, command: &str, runs: &[CommandRun; 2]) -> Self {
         let [base, head] = runs.each_ref().map(|record| match record.exit {
             None => Outcome::NotRun,
             Some(0) => Outcome::Passes,
@@ -248,7 +248,8 @@ mod tests {
     #[track_caller]
     fn check(file: &str, name: Option<&str>, output: &str, exit: i32, expected: Outcome) {
         let results = report::read("run", output, None);
-        let record = Record { exit: Some(exit), results, tail: output.into(), ..Record::default() };
+        let record =
+            CommandRun { exit: Some(exit), results, tail: output.into(), ..CommandRun::default() };
         let trial = Trial::new(vec![(file.into(), name.map(str::to_owned))]);
         assert_eq!(trial.tests[0].outcome_in(&Run { record: &record, is_news: false }), expected);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::paper::{Paper, papers_for};
+use super::documents::{ShownDocument, documents_of};
 use super::{foreign_root, in_worktree};
 use crate::app::items::{self, ItemView};
 use crate::app::project::Project;
@@ -24,7 +24,7 @@ use crate::work::records::Evidence;
 const MAX_RELATIVES: usize = 100;
 
 #[derive(Debug, Serialize)]
-pub struct Dossier {
+pub struct ItemPage {
     item: ItemView,
     is_open: bool,
     /// Where it was read, if not in the server's own worktree.
@@ -42,7 +42,7 @@ pub struct Dossier {
     relatives: IndexMap<&'static str, Vec<Relative>>,
     history: Vec<Event>,
     #[serde(skip)]
-    pub papers: Vec<Paper>,
+    pub papers: Vec<ShownDocument>,
 }
 
 /// A node of the item's route.
@@ -64,19 +64,19 @@ struct Relative {
 }
 
 /// Reads the item in `worktree`, or else where it is held, or else here.
-pub fn dossier(project: &Project, name: &str, worktree: Option<PathBuf>) -> Result<Dossier> {
+pub fn item_page(project: &Project, name: &str, worktree: Option<PathBuf>) -> Result<ItemPage> {
     let where_held =
         || in_worktree(project, &project.claims().live(&ItemId::new(name))?.worktree).ok();
     let there = worktree.map(|root| in_worktree(project, &root)).transpose()?.or_else(where_held);
     let Some(there) = there.filter(|there| there.repo.root != project.repo.root) else {
-        return own_dossier(project, name);
+        return own_item_page(project, name);
     };
-    let dossier = own_dossier(&there, name)?;
+    let item_page = own_item_page(&there, name)?;
     there.take_warnings().into_iter().for_each(|warning| project.warn(warning));
-    Ok(Dossier { worktree: foreign_root(project, &there), ..dossier })
+    Ok(ItemPage { worktree: foreign_root(project, &there), ..item_page })
 }
 
-fn own_dossier(project: &Project, name: &str) -> Result<Dossier> {
+fn own_item_page(project: &Project, name: &str) -> Result<ItemPage> {
     project.checked_catalog()?;
     let item = project.find(name)?;
     project.warn_of(&item.problems(), false);
@@ -93,7 +93,7 @@ fn own_dossier(project: &Project, name: &str) -> Result<Dossier> {
     } else {
         evidence.recorded_changes()
     };
-    Ok(Dossier {
+    Ok(ItemPage {
         is_open: item.is_open(),
         worktree: None,
         route: route_stops(project, &item, position),
@@ -107,7 +107,7 @@ fn own_dossier(project: &Project, name: &str) -> Result<Dossier> {
         evidence,
         relatives: relatives_of(project, &item, &view)?,
         history: timeline(project, &item.id)?.events,
-        papers: papers_for(project, &item),
+        papers: documents_of(project, &item),
         item: view,
     })
 }

@@ -1,20 +1,17 @@
 //! The memory API: every request searches the brain, and stores its prompt if that is worth keeping.
 //! The codes of its errors are the protocol's.
 
-mod request;
-
 use serde::Serialize;
 
 use super::handle::Notes;
 use super::search::{Search, search_brain};
 use crate::app::project::Project;
+use crate::brain::memory_request::MemoryRequest;
 use crate::brain::search::Hit;
 use crate::brain::search::kind::Kind;
 use crate::brain::thought::{self, Facts, StoredThought};
 use crate::error::{Code, Error, Result};
 use crate::store::{secrets, time};
-
-pub use self::request::MemoryRequest;
 
 const CANDIDATES: usize = 40;
 

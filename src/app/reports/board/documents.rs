@@ -10,7 +10,7 @@ use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 
 #[derive(Debug)]
-pub struct Paper {
+pub struct ShownDocument {
     /// A `cycle_docs` key, or `item` for the work file.
     pub kind: DocumentKind,
     pub document: Document,
@@ -23,9 +23,9 @@ pub struct Paper {
 }
 
 /// The work file, and then the item's documents in the order of its route.
-pub fn papers_for(project: &Project, item: &Item) -> Vec<Paper> {
+pub fn documents_of(project: &Project, item: &Item) -> Vec<ShownDocument> {
     let mut papers =
-        vec![paper_of(project, item, DocumentKind::Other("item".into()), item.doc.clone())];
+        vec![shown_document(project, item, DocumentKind::Other("item".into()), item.doc.clone())];
     let Ok(workflow) = project.workflow() else { return papers };
     let documents = project.workspace.documents(position::route_of(workflow, item), item);
     for (kind, path) in documents.all().into_iter().rev() {
@@ -35,15 +35,22 @@ pub fn papers_for(project: &Project, item: &Item) -> Vec<Paper> {
         // A link in a cloned repository could name any file of the machine.
         match project.repo.contained(&path).and_then(|_| Ok(Document::load(&project.repo, &path)?))
         {
-            Ok(found) => papers.extend(found.map(|found| paper_of(project, item, kind, found))),
+            Ok(found) => {
+                papers.extend(found.map(|found| shown_document(project, item, kind, found)))
+            }
             Err(error) => project.warn(error.message),
         }
     }
     papers
 }
 
-fn paper_of(project: &Project, item: &Item, kind: DocumentKind, document: Document) -> Paper {
-    Paper {
+fn shown_document(
+    project: &Project,
+    item: &Item,
+    kind: DocumentKind,
+    document: Document,
+) -> ShownDocument {
+    ShownDocument {
         terms: if kind == DocumentKind::Plan {
             PlanTerms::read(&document).describe()
         } else {
@@ -71,7 +78,7 @@ pub fn replace_document_body(
         claims::save(&mut edit, &mut item)?;
         return edit.commit();
     }
-    let mut documents = papers_for(project, &item).into_iter().map(|paper| paper.document);
+    let mut documents = documents_of(project, &item).into_iter().map(|paper| paper.document);
     let mut document = documents.find(|document| document.path == path).ok_or_else(|| {
         Error::input(Code::NotFound, format!("{path} is no document of {}", item.id))
     })?;

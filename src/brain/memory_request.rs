@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::brain::thought::Facts;
+use super::thought::Facts;
 use crate::error::{Code, Error, Result};
 use crate::store::secrets::mask;
 

@@ -23,7 +23,7 @@ pub enum Genre {
 }
 
 #[derive(Debug)]
-pub struct Paper {
+pub struct AuditedDocument {
     pub path: String,
     pub genre: Genre,
     /// In lower case; empty if it has none.
@@ -38,9 +38,9 @@ pub struct Paper {
 }
 
 #[derive(Default)]
-pub struct Library {
-    by_owner: HashMap<ItemId, Vec<Paper>>,
-    pub unowned: Vec<Paper>,
+pub struct DocumentsByItem {
+    by_owner: HashMap<ItemId, Vec<AuditedDocument>>,
+    pub unowned: Vec<AuditedDocument>,
     /// The decisions' own numbers, which an item may cite.
     pub decisions: HashSet<ItemId>,
     pub findings: Vec<Finding>,
@@ -48,7 +48,7 @@ pub struct Library {
     firsts: HashMap<(&'static str, ItemId), String>,
 }
 
-impl Library {
+impl DocumentsByItem {
     pub fn read(repo: &Repo, paths: &Paths, graph: &Graph) -> Self {
         let is_paper = |path: &str| genre_of(paths, path).is_some();
         let scanned =
@@ -57,7 +57,7 @@ impl Library {
         files.sort();
         files.dedup();
         let mut library = Self::default();
-        for paper in parallel::map(&files, |path| Paper::read(repo, paths, path)) {
+        for paper in parallel::map(&files, |path| AuditedDocument::read(repo, paths, path)) {
             match paper {
                 Ok(Some(paper)) => {
                     library.check_twin(&paper, paths);
@@ -71,7 +71,7 @@ impl Library {
     }
 
     /// Several plans may lie beside a work file, and in a shared folder the genre is only a guess.
-    fn check_twin(&mut self, paper: &Paper, paths: &Paths) {
+    fn check_twin(&mut self, paper: &AuditedDocument, paths: &Paths) {
         let folders = [&paths.plans, &paths.investigations, &paths.adr];
         let holders = folders.into_iter().filter(|folder| globs::is_under(&paper.path, folder));
         let Some((id, line)) = &paper.named_owner else { return };
@@ -89,7 +89,7 @@ impl Library {
         }
     }
 
-    fn file(&mut self, paper: Paper, graph: &Graph) {
+    fn file(&mut self, paper: AuditedDocument, graph: &Graph) {
         if let Some(number) = paper.decision_number()
             && !self.decisions.insert(ItemId::new(&number))
         {
@@ -105,12 +105,12 @@ impl Library {
         }
     }
 
-    pub fn of(&self, id: &ItemId) -> &[Paper] {
+    pub fn of(&self, id: &ItemId) -> &[AuditedDocument] {
         self.by_owner.get(id).map_or(&[], Vec::as_slice)
     }
 }
 
-impl Paper {
+impl AuditedDocument {
     fn read(repo: &Repo, paths: &Paths, path: &str) -> Result<Option<Self>, Problem> {
         let (Some(genre), Some(document)) = (genre_of(paths, path), Document::load(repo, path)?)
         else {
