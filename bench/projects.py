@@ -103,7 +103,7 @@ class Repository:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_text(text)
 
-    def run(self, program: str, *args: str, stdin: bytes = b"") -> Run:
+    def run(self, program: str, *args: str, stdin: bytes = b"", must_say: str | None = None) -> Run:
         command = [shutil.which(program) or program, *args]
         started = time.perf_counter()
         done = subprocess.run(
@@ -111,13 +111,15 @@ class Repository:
             input=stdin,
             cwd=self.root,
             env=self.env,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if must_say else subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             check=False,
         )
         run = Run(1000 * (time.perf_counter() - started), {})
         if done.returncode != 0:
             raise SystemExit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr.decode()}")
+        if must_say and must_say not in done.stdout.decode():
+            raise SystemExit(f"{' '.join(command)} did not say {must_say!r}:\n{done.stdout.decode()}")
         for part, spent in re.findall(r"^timing: (\w+) ([\d.]+) ms$", done.stderr.decode(), re.MULTILINE):
             run.parts.setdefault(part, []).append(float(spent))
         return run
@@ -137,6 +139,7 @@ def sprag_project(root: Path, sprag: str, items: list[Item], prose: Prose) -> Re
     """The items, a note for every ten, and a branch `other` on which some items differ."""
     project = Repository(root)
     project.run(sprag, "init", "--test", "true")
+    project.write("main.py", "turn = None\n")
     for item in items:
         project.write(item.path(), item.work_file())
     for number in range(1, len(items) // 10 + 1):

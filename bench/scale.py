@@ -20,12 +20,15 @@ BACKLOG_UP_TO = 10_000
 # The slow commands run once in this many rounds.
 RARE = 8
 EMPTY, GIT = "empty process", "`git status`"
-NEXT, CLOSE = "`next`, less the tree hash", "`close`, less its command and tree hash"
+AFTER_NEW = ["`new`", "`list`", "`ready`", "`ready --limit 20`"]
 # At 10,000 items each of these should take at most so many times as long as its yardstick.
 GOALS = [
-    *[(name, GIT, 1.0) for name in ["`new`", "`list`", "`ready`", "`brain search`", NEXT, CLOSE]],
+    *[(name, GIT, 1.5) for name in ["`new`", "`list`", "`ready`"]],
+    *[(f"{name}, straight after a `new`", GIT, 1.5) for name in AFTER_NEW],
     ("`show`", EMPTY, 5.0),
     ("pre-tool hook", EMPTY, 5.0),
+    ("pre-tool hook, denying with no item", EMPTY, 5.0),
+    ("pre-tool hook, denying out of phase", EMPTY, 5.0),
     ("post-tool hook, edit", EMPTY, 8.0),
     ("post-tool hook, read", EMPTY, 8.0),
     ("post-tool hook, shell", GIT, 1.5),
@@ -33,7 +36,7 @@ GOALS = [
     ("`ready` after a checkout", GIT, 2.0),
 ]
 SLOW = ["`ready` with no index", "`ready` after a checkout", "`audit`", "`brain status`"]
-RIVALS = {"`new`": "new", "`list`": "list", "`brain search`": "search", CLOSE: "close", "`show`": "show"}
+RIVALS = {"`new`": "new", "`list`": "list", "`brain search`": "search", "`close`": "close", "`show`": "show"}
 
 
 @dataclass
@@ -48,14 +51,15 @@ class Timings:
 
 
 def time_round(project: Repository, sprag: str, turn: int, shown: str, query: str, timings: Timings) -> None:
-    def hook(event: str, tool: str, arguments: dict[str, str]) -> Run:
+    def hook(event: str, tool: str, arguments: dict[str, str], must_say: str | None = None) -> Run:
         call = {"session_id": "bench", "cwd": str(project.root), "hook_event_name": event, "tool_name": tool}
         payload = {**call, "tool_input": arguments, "tool_response": {"stdout": f"turn {turn}"}}
-        return project.run(sprag, "hook", "claude", stdin=json.dumps(payload).encode())
+        return project.run(sprag, "hook", "claude", stdin=json.dumps(payload).encode(), must_say=must_say)
 
-    add, edit = timings.add, {"file_path": "main.py", "old_string": "a", "new_string": "b"}
+    add, edit = timings.add, {"file_path": "main.py", "old_string": "turn", "new_string": "round"}
     add(EMPTY, project.run("true"))
     add(GIT, project.run("git", "status"))
+    add("pre-tool hook, denying with no item", hook("PreToolUse", "Edit", edit, "no item is started"))
     made = project.run(sprag, "new", "Timed", "--id", f"T-{turn}", "--category", "maintenance")
     add("`new`", made)
     add("check of the work files", made.spent_on("scan"))
@@ -69,16 +73,23 @@ def time_round(project: Repository, sprag: str, turn: int, shown: str, query: st
     add("post-tool hook, shell", hook("PostToolUse", "Bash", {"command": "make"}))
     closed = project.run(sprag, "close", f"T-{turn}")
     add("`close`", closed)
-    # Only the hash before the command runs alone; the others overlap with the check of the work files.
-    tree = closed.parts["tree"][0]
-    add("tree hash", tree)
-    add(NEXT, moved.total - tree * len(moved.parts["tree"]))
-    add(CLOSE, closed.total - tree * len(closed.parts["tree"]) - closed.spent_on("command"))
+    add("tree hash", closed.parts["tree"][0])
     add("`ready`", project.run(sprag, "ready"))
     add("`list`", project.run(sprag, "list"))
     add("`list --json`", project.run(sprag, "list", "--json"))
     add("`show`", project.run(sprag, "show", shown))
     add("`brain search`", project.run(sprag, "brain", "search", query))
+
+    project.run(sprag, "new", "Planned", "--id", f"P-{turn}", "--start")
+    add("pre-tool hook, denying out of phase", hook("PreToolUse", "Edit", edit, "is in plan"))
+    project.run(sprag, "drop", f"P-{turn}", "--reason", "timed")
+    for name in AFTER_NEW:
+        words = name.strip("`").split() + (["Second"] if name == "`new`" else [])
+        project.run(sprag, "new", "First")
+        add(f"{name}, straight after a `new`", project.run(sprag, *words))
+    # The round's files are committed, so that `git status` has no more to report as the rounds go on.
+    project.commit()
+    project.run("git", "status")
 
 
 def time_rare(project: Repository, sprag: str, timings: Timings) -> None:

@@ -5,7 +5,7 @@
 mod brain;
 #[path = "../../src/cycle/mod.rs"]
 mod cycle;
-#[path = "../../src/error.rs"]
+#[path = "../../src/error/mod.rs"]
 mod error;
 #[path = "../../src/monitor/mod.rs"]
 mod monitor;

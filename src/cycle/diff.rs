@@ -34,8 +34,8 @@ impl Workspace {
             )?;
         }
         let patch = git::patch_from_a_to_b(folder.path())?;
-        let file = self.repo.contained(path)?;
-        transaction.replace(path, Some(&patch), || files::write_atomic(&file, &patch))
+        
+        transaction.replace(path, &patch)
     }
 
     /// Puts each changed file back as it was. Save the diff first.
@@ -51,11 +51,9 @@ impl Workspace {
             .hint("undo that change yourself, then run the command again"));
         }
         for (path, change) in changes {
-            let bytes = self.bytes_before(path, &change.before)?;
-            let is_executable = tree::is_executable(&change.before);
-            transaction.replace(path, bytes.as_deref(), || {
-                scratch::put(&self.repo.root, path, bytes.as_deref(), is_executable)
-            })?;
+            match self.bytes_before(path, &change.before)? {
+Some(bytes) => { transaction.replace(path, &bytes)?; files::set_executable(&self.repo.path(path), tree::is_executable(&change.before))?; }
+None => transaction.remove(path)?, }
         }
         self.forget_tree();
         Ok(())

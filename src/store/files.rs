@@ -170,3 +170,21 @@ pub fn temporary_folder() -> Result<tempfile::TempDir> {
     let folder = tempfile::Builder::new().prefix("sprag-").tempdir();
     folder.map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))
 }
+
+/// Lets those who may read a file run it, or lets nobody. Other systems have no such mode.
+pub fn set_executable(path: &Path, is_executable: bool) -> Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let failed = |cause: io::Error| Error::io("set the mode of", path, &cause);
+        let old = fs::metadata(path).map_err(failed)?.permissions().mode();
+        if (old & 0o100 != 0) != is_executable {
+            let new = if is_executable { old | (old & 0o444) >> 2 } else { old & !0o111 };
+            // A file system that keeps no modes may refuse, and git then ignores them too.
+            let _ = fs::set_permissions(path, fs::Permissions::from_mode(new));
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = (path, is_executable);
+    Ok(())
+}

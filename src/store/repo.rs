@@ -65,13 +65,13 @@ impl Repo {
         files::read_text(&self.path(relative), relative)
     }
 
-    pub fn write(&self, relative: &str, text: &str) -> Result<()> {
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> Result<()> {
         let path = self.contained(relative)?;
         // Before `init` there is no ignored folder, and a first write should not make one.
         if self.local_dir().join(".gitignore").exists() {
-            return files::write_by_way_of(&self.drafts_dir(), &path, text.as_bytes());
+            return files::write_by_way_of(&self.drafts_dir(), &path, content.as_ref());
         }
-        files::write_atomic(&path, text.as_bytes())
+        files::write_atomic(&path, content.as_ref())
     }
 
     pub(super) fn drafts_dir(&self) -> PathBuf {

@@ -180,3 +180,13 @@ fn by_status_files_follow_their_state() {
     env.ok(&["spawn", "W-1", "First", "--blocking"]);
     assert_eq!(env.work_file("W-1"), "docs/work/blocked/WORK-W-1-item-w-1.md");
 }
+
+#[test]
+fn a_blocker_that_is_given_twice_is_written_once() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.add("W-2", &[]);
+    env.add("W-3", &["--blocked-by", "W-1,W-2,w-1"]);
+    let written = env.read(&env.work_file("W-3"));
+    assert_eq!((written.matches("W-1").count(), written.matches("W-2").count()), (1, 1));
+}

@@ -351,3 +351,21 @@ fn the_demo_runs_from_an_agents_shell_and_shows_a_refusal() {
         .says("W-1 is complete");
     assert_eq!(env.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_note_that_was_edited_by_hand_is_read_and_keeps_its_id() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    let path = env.work_file("W-1");
+    env.ok(&["ask", "W-1", "Which port?"]);
+    env.edit(&path, "kind: question", "kind: Question");
+    assert_eq!(env.ok(&["questions"])["questions"][0]["text"], "Which port?");
+    assert_eq!(env.ok(&["list"])["problems"], json!([]));
+
+    env.edit(&path, "kind: Question", "kind: query");
+    let line = env.read(&path).lines().position(|line| line.contains("kind: query")).unwrap() + 1;
+    let problem = &env.ok(&["list"])["problems"][0];
+    assert_eq!((&problem["kind"], &problem["line"]), (&json!("bad-value"), &json!(line)));
+    assert_eq!(env.ok(&["ask", "W-1", "Which host?"])["entry"]["id"], "Q-2");
+    assert!(env.read(&path).contains("kind: query"));
+}

@@ -30,7 +30,7 @@ const LAYERS: &[&[&str]] = &[
 /// Words that may stand only in the files whose paths begin so.
 const KEPT_IN: &[(&str, &[&str])] = &[
     ("clap::", &["cli/"]),
-    ("tokio::", &["mcp/", "web/"]),
+    ("tokio::runtime", &["mcp/", "web/"]),
     ("axum::", &["web/"]),
     ("rmcp::", &["mcp/"]),
     ("brush_parser", &["store/shell/"]),

@@ -9,6 +9,7 @@ mod clients_long_runs;
 mod clients_rig;
 mod commands;
 mod doctor;
+mod edits;
 mod env;
 mod everyday;
 mod examples;

@@ -124,11 +124,11 @@ fn undo_replace(
 
     let Some(copy) = Place::Local(copy.clone()).path(repo) else { return Ok(Undone::Nothing) };
     let before = fs::read(&copy).map_err(|cause| Error::io("read", &copy, &cause))?;
-    // A write that was cut short may have left no file, and filling a gap loses nothing.
+    // Where the file has since been deleted, putting the old one back loses nothing.
     if !is_as_written && current.is_some_and(|now| now != before) {
         return Ok(Undone::EditedSince(path.to_owned()));
     }
-    files::write_atomic(&file, &before)?;
+    repo.write(path, &before)?;
     fs::metadata(&copy)
         .and_then(|old| fs::set_permissions(&file, old.permissions()))
         .map_err(|cause| Error::io("restore the mode of", &file, &cause))?;

@@ -81,25 +81,21 @@ impl Transaction {
         self.perform(Some(entry), |repo| repo.rename(from, to))
     }
 
-    /// Deletes a file of the project, of any kind of content.
-    pub fn remove(&mut self, path: &str) -> Result<()> {
-        let full = self.repo.contained(path)?;
-        self.replace(path, None, || files::remove(&full))
-    }
+    /// Deletes a file of the project, whatever it holds.
+pub fn remove(&mut self, path: &str) -> Result<()> {
+    let full = self.repo.contained(path)?;
+    let copy = self.journal.copy_aside(path)?;
+    self.perform(Some(Entry::Replace { path: path.to_owned(), copy, after: None }), |_| files::remove(&full))
+}
 
-    /// Has `write` give a file of the project the content `after`, or delete it. The old file is
-    /// copied aside first, so it comes back with its bytes and mode.
-    pub fn replace(
-        &mut self,
-        path: &str,
-        after: Option<&[u8]>,
-        write: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let copy = self.journal.copy_aside(path)?;
-        let after = after.map(text::digest);
-        self.journal.add(Entry::Replace { path: path.to_owned(), copy, after });
-        write()
-    }
+    /// Writes any file of the project. The old one is copied aside first, so that it can come back
+/// with its bytes and mode.
+pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+    self.repo.contained(path)?;
+    let copy = self.journal.copy_aside(path)?;
+    let entry = Entry::Replace { path: path.to_owned(), copy, after: Some(text::digest(bytes)) };
+    self.perform(Some(entry), |repo| repo.write(path, bytes))
+}
 
     /// As [`Self::replace`], for a program whose results are known only once it has run. It must
     /// change all of `paths` or none. A crash while it runs leaves its changes in place.

@@ -76,3 +76,17 @@ fn a_waiver_of_paths_covers_its_files_and_no_later_ones() {
     env.write("src/b.sh", "");
     env.is_held("src/b.sh changed");
 }
+
+#[test]
+fn a_node_that_edits_by_pattern_writes_code() {
+    let env = started_on(
+        "  build:\n    edit: [\"src/**\"]\n  review:\n    edit: [documents]\n  done:\n    edit: [documents]\n",
+    );
+    env.add("W-2", &[]);
+    assert_eq!(env.exits(1, &["start", "W-2"])["error"]["code"], "worktree-busy");
+
+    env.write("src/new.sh", "true\n");
+    env.ok(&["close", "W-1"]);
+    assert!(env.read(&env.work_file("W-1")).contains("src/new.sh"), "its changes are recorded");
+    assert_eq!(env.ok(&["amend", "W-1", "--reason", "review"])["transition"], "complete->build");
+}

@@ -89,6 +89,7 @@ fn spawned_items_exist_or_their_absence_is_explained() {
         "None - needed",
         "None yet, more later",
         "Unnecessary work",
+        "See the café menu",
         "No improvements",
         "No — improvements",
         "无",

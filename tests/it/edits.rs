@@ -1,0 +1,108 @@
+//! A command that is refused or fails leaves every file as it was.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::env::TestEnv;
+
+const BINARY: &[u8] = b"\x00\xff\xfe only copy";
+
+/// The bytes and mode of every file that git would offer to commit.
+fn files(env: &TestEnv) -> BTreeMap<String, (Vec<u8>, u32)> {
+    let listed = env.git(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    let read = |path: &str| {
+        let mode = env.path(path).metadata().ok()?.permissions().mode() & 0o777;
+        Some((path.to_owned(), (std::fs::read(env.path(path)).ok()?, mode)))
+    };
+    listed.split('\0').filter_map(read).collect()
+}
+
+/// An item in its code phase, with a changed file, a new binary one and a new script.
+fn half_done() -> TestEnv {
+    let env = TestEnv::project().at_time("2030-01-01T12:00:00Z");
+    env.item_in_code("W-1");
+    env.write("src/greet.sh", "half done\n");
+    env.write("src/logo.bin", BINARY);
+    env.write("src/tool.sh", "true\n");
+    std::fs::set_permissions(env.path("src/tool.sh"), PermissionsExt::from_mode(0o755)).unwrap();
+    env
+}
+
+#[test]
+fn a_start_that_fails_on_a_template_leaves_the_item_parked_with_its_diff() {
+    let env = half_done();
+    let working = files(&env);
+    env.ok(&["park", "W-1", "--question", "Is it wanted?"]);
+    env.write(".sprag/templates/demo.md", "## Demo {{ nonsense }}\n");
+    let parked = files(&env);
+
+    env.sprag(&["start", "W-1"]).expect(2).says(".sprag/templates/demo.md:1");
+    assert_eq!(files(&env), parked);
+
+    env.remove(".sprag/templates/demo.md");
+    env.ok(&["start", "W-1"]);
+    let resumed = files(&env);
+    for path in ["src/greet.sh", "src/logo.bin", "src/tool.sh"] {
+        assert_eq!(resumed[path], working[path], "{path}");
+    }
+}
+
+#[test]
+fn a_refused_park_leaves_no_diff() {
+    let env = half_done();
+    symlink("greet.sh", env.path("src/link.sh")).unwrap();
+    let before = files(&env);
+    for _ in 0..2 {
+        let refusal = env.exits(1, &["park", "W-1", "--question", "Is it wanted?"]);
+        assert_eq!(refusal["error"]["code"], "cannot-restore");
+        assert_eq!(files(&env), before);
+    }
+}
+
+#[test]
+fn a_park_that_is_cut_short_gives_back_bytes_and_modes() {
+    let env = half_done();
+    let before = files(&env);
+    let mut undone = 0;
+    for point in 1.. {
+        let action = if point % 2 == 0 { "kill" } else { "error" };
+        let broken = env.with_var("SPRAG_FAIL_POINT", &format!("{action}:{point}"));
+        broken.sprag(&["park", "W-1", "--question", "Is it wanted?"]);
+        if env.item("W-1")["status"] == "deferred" {
+            break;
+        }
+        assert_eq!(files(&env), before, "{action}:{point}");
+        undone += 1;
+    }
+    assert!(undone > 5, "only {undone} points were tried");
+    assert!(!env.path(".sprag/local/undo").exists());
+}
+
+#[test]
+fn a_refused_close_keeps_neither_its_lesson_nor_its_ticks() {
+    let env = TestEnv::project();
+    env.item_in_close("W-1");
+    env.write("src/greet.sh", "broken\n");
+    let before = files(&env);
+    env.sprag(&["close", "--done", "--learned", "A lesson too early."])
+        .expect(1)
+        .says("then run `sprag close W-1 --done --learned TEXT`");
+    assert_eq!(files(&env), before);
+}
+
+#[test]
+fn the_moves_before_a_refusal_stand_without_the_lesson() {
+    let env = TestEnv::project();
+    env.item_in_check("W-1");
+    env.fill(&env.work_file("W-1"), "Demo", "It greeted me.");
+    env.tick(&env.document("W-1", "plan"));
+    assert_eq!(env.refused(&["close", "--learned", "First thought."]), ["dod-verified"]);
+    assert_eq!(env.place("W-1"), "close");
+
+    env.ok(&["close", "--done", "--learned", "Second thought."]);
+    let text = env.read(&env.work_file("W-1"));
+    assert_eq!(
+        (text.matches("First thought.").count(), text.matches("Second thought.").count()),
+        (0, 1)
+    );
+}
