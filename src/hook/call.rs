@@ -6,10 +6,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{patch, shell};
-use crate::app::agent::guard::{Attempt, Effect, Reach, Write};
+use super::{effects, patch, shell};
 use crate::clients::Client;
 use crate::clients::terms::{Replacement, Tool};
+use crate::guard::{Attempt, Effect, Reach, Write};
 use crate::monitor::steps::Step;
 use crate::monitor::transcript::text_of;
 
@@ -55,7 +55,7 @@ impl<'a> Call<'a> {
             Some(Tool::Write { path, content }) => {
                 file(path, self.argument(content).map_or_else(Effect::unknown, Effect::whole))
             }
-            Some(Tool::Replace(form)) => file(form.path, replacements(form, self.input)),
+            Some(Tool::Replace(form)) => file(form.path, effects::replacements(form, self.input)),
             Some(Tool::Patch { text }) => {
                 let text = self.argument(text).or(self.input.as_str());
                 Attempt::of(patch::writes(text.unwrap_or_default(), cwd))
@@ -134,26 +134,4 @@ impl<'a> Call<'a> {
             item["exit_code"].as_i64().filter(|_| item["id"] == id)
         })
     }
-}
-
-/// Text replacements, made in order. The result is unknown if one finds nothing to replace.
-fn replacements(form: &'static Replacement, input: &Value) -> Effect {
-    let edits = match form.list {
-        Some(list) => input[list].as_array().cloned().unwrap_or_default(),
-        None => vec![input.clone()],
-    };
-    let clue = edits.iter().flat_map(|edit| edit[form.new].as_str()).collect();
-    Effect::rewrite(clue, move |before| {
-        edits.iter().try_fold(before.replace("\r\n", "\n"), |text, edit| {
-            let [old, new] = [form.old, form.new]
-                .map(|key| edit[key].as_str().map(|text| text.replace("\r\n", "\n")));
-            let (old, new) = (old?, new?);
-            match old.as_str() {
-                "" => text.is_empty().then_some(new),
-                _ if !text.contains(&old) => None,
-                _ if (form.is_for_all)(edit) => Some(text.replace(&old, &new)),
-                _ => Some(text.replacen(&old, &new, 1)),
-            }
-        })
-    })
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 use super::answer::{Answer, words};
 use super::call::Call;
 use super::event::Event;
-use crate::app::agent::guard::{self, Attempt, attempt};
+use crate::app::agent::guard;
 use crate::app::agent::{self, Announced, Stopping, after_tool};
 use crate::app::project::{Project, Sessions};
 use crate::app::{decisions, gates, notes};
 use crate::clients::claude;
 use crate::clients::terms::Moment;
 use crate::error::{Code, Error, Kind, Result};
+use crate::guard::Attempt;
 use crate::monitor::steps::Step;
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
@@ -25,14 +26,16 @@ pub fn event(event: &Event) -> Answer {
     }
     let cwd = event.cwd();
     let attempt = match moment {
-        Moment::BeforeTool | Moment::AfterTool => event.call().attempt(&cwd).resolved(),
+        Moment::BeforeTool | Moment::AfterTool => {
+            guard::with_real_paths(event.call().attempt(&cwd))
+        }
         _ => Attempt::default(),
     };
     if moment == Moment::BeforeTool && attempt.is_harmless() {
         announce(event, &cwd);
         return Answer::default();
     }
-    let repos = attempt::projects(&cwd, &attempt);
+    let repos = guard::projects(&cwd, &attempt);
     if repos.is_empty() {
         return without_project(event, &cwd);
     }
@@ -75,7 +78,7 @@ fn announce(event: &Event, cwd: &Path) {
     if *event.client == claude::CLIENT
         && event.call().is_to_sprag()
         && let (Some(call), Some(repo)) =
-            (event.text("tool_use_id"), attempt::projects(cwd, &Attempt::default()).pop())
+            (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
     {
         let _ = Announced::put(&repo, call, event.text("session_id"));
     }
@@ -137,7 +140,7 @@ fn before_tool(project: &Project, event: &Event, attempt: &Attempt) -> Result<()
             );
             Err(Error::refused(Code::NotFound, message).hint("give the file's full path"))
         }
-        _ => guard::guard(project, attempt),
+        _ => guard::check(project, attempt),
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod answer;
 mod call;
+mod effects;
 mod event;
 mod handle;
 mod patch;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::app::agent::guard::{Effect, Write};
+use super::effects;
+use crate::guard::{Effect, Write};
 use crate::store::patch::{self, Operation};
 
 pub fn writes(patch: &str, cwd: &Path) -> Vec<Write> {
@@ -19,7 +20,7 @@ pub fn writes(patch: &str, cwd: &Path) -> Vec<Write> {
             Operation::Update { move_to: Some(target) } => {
                 let target = cwd.join(target);
                 writes.push(Write::new(path.clone(), Effect::Remove));
-                writes.push(Write::new(target, Effect::copy(path, move |old| file.apply(old))));
+                writes.push(Write::new(target, effects::copy(path, move |old| file.apply(old))));
             }
         }
     }

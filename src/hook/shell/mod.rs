@@ -17,7 +17,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use self::walk::Walker;
-use crate::app::agent::guard::{Attempt, Reach};
+use crate::guard::{Attempt, Reach};
 use crate::store::shell::within_limits;
 
 const DEADLINE: Duration = Duration::from_secs(2);

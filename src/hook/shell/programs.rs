@@ -5,8 +5,8 @@ use std::path::Path;
 use super::sed;
 use super::walk::Walker;
 use super::words::{UNKNOWN, Value, unescape};
-use crate::app::agent::guard::{Effect, Invocation, Reach};
-use crate::hook::patch;
+use crate::guard::{Effect, Invocation, Reach};
+use crate::hook::{effects, patch};
 
 /// Programs that change no file's content, whatever their arguments.
 const READERS: &[&str] = &[
@@ -337,7 +337,7 @@ impl Walker {
             if name == "mv" {
                 self.write(source, Effect::Remove);
             }
-            let copy = |from| Effect::copy(from, |text| Some(text.to_owned()));
+            let copy = |from| effects::copy(from, |text| Some(text.to_owned()));
             self.write(&written, from.map_or_else(Effect::unknown, copy));
         }
     }

@@ -5,7 +5,7 @@ use regex_lite::Regex;
 
 use super::programs::Arguments;
 use super::words::Value;
-use crate::app::agent::guard::Effect;
+use crate::guard::Effect;
 
 pub struct InPlace {
     pub files: Vec<Value>,

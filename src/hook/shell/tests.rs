@@ -6,11 +6,12 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{attempt, sed};
-use crate::app::agent::guard::{Effect, Reach};
+use crate::app::agent::guard::with_real_paths;
+use crate::guard::{Effect, Reach};
 
 /// The written paths below an absent folder, with `-` before a removal.
 fn writes(script: &str) -> String {
-    let attempt = attempt(script, Path::new("/absent")).resolved();
+    let attempt = with_real_paths(attempt(script, Path::new("/absent")));
     let shown = attempt.writes.iter().map(|write| {
         let sign = if matches!(write.effect, Effect::Remove) { "-" } else { "" };
         format!("{sign}{}", write.path.strip_prefix("/absent").unwrap_or(&write.path).display())

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::words::Value;
-use crate::app::agent::guard::{Attempt, Effect, Reach, Write};
 use crate::clients;
+use crate::guard::{Attempt, Effect, Reach, Write};
 use crate::store::shell::syntax::ast::{
     AndOr, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Part,
     CompoundCommand, CompoundList, IoFileRedirectTarget as Target, IoRedirect, Pipeline,

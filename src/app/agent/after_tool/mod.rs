@@ -8,13 +8,14 @@ mod upkeep;
 use self::breaches::notice_breaches;
 use self::strays::{add_fresh, strays_among};
 use self::upkeep::follow_edit;
-use super::guard::{self, Attempt, Reach};
+use super::guard;
 use super::sessions::note_activity;
 use super::tool_start::take_tool_start;
 use crate::app::decisions;
 use crate::app::moves::Transition;
 use crate::app::project::Project;
 use crate::error::{Error, Result};
+use crate::guard::{Attempt, Reach};
 use crate::store::git;
 
 #[derive(Debug, Default)]

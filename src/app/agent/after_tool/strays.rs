@@ -13,6 +13,7 @@ use crate::cycle::checks::built_in::PATHS;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
 use crate::error::{Code, Error, Result};
+use crate::guard::phase::needs_no_item;
 use crate::store::config::NoItem;
 use crate::store::git::{Status, StatusEntry};
 use crate::store::{scan, state, text};
@@ -84,7 +85,7 @@ pub fn add_fresh(
 /// What the gate has against these changes. Each complaint is made once.
 pub fn strays_among(project: &Project, fresh: &Fresh) -> Result<Vec<Error>> {
     let (is_policed, has_new_head) =
-        (|path: &&String| !guard::needs_no_item(project, path), fresh.has_new_head);
+        (|path: &&String| !needs_no_item(&project.config.paths, path), fresh.has_new_head);
     let own: Vec<&String> = fresh.own.iter().filter(is_policed).collect();
     let policed: Vec<&String> =
         own.iter().copied().chain(fresh.older.iter().filter(is_policed)).collect();
@@ -100,7 +101,7 @@ pub fn strays_among(project: &Project, fresh: &Fresh) -> Result<Vec<Error>> {
         let at = project.position(item)?;
         let frozen = item.evidence().tests.unwrap_or_default().files;
         let is_suspect = |path: &&String| {
-            !guard::phase_allows(project, item, at, path)
+            !guard::bounds_of(project, item, at).allows(path)
                 || frozen.keys().any(|key| key == *path || (has_new_head && file_of(key) == *path))
                 || (FileKind::of(&project.config.paths, path) == FileKind::Test
                     && !project.repo.exists(path))

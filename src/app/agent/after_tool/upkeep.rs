@@ -7,6 +7,7 @@ use crate::app::project::Project;
 use crate::app::{claims, gates, items, moves};
 use crate::cycle::approval::{self, Standing};
 use crate::error::{Code, Error, Result};
+use crate::guard::documents::says_approved;
 use crate::store::document::Document;
 use crate::store::state;
 use crate::work::documents::DocumentKind;
@@ -76,9 +77,7 @@ fn follow_approval(project: &Project, document: &Document) -> Result<Option<Erro
         Standing::Holds(_) if document.status().is_none_or(|s| s == unapproved) => {
             return set_status(project, &document.path, approved).map(|()| None);
         }
-        Standing::Outdated(_) if guard::says_approved(document) => {
-            "has changed since it was approved"
-        }
+        Standing::Outdated(_) if says_approved(document) => "has changed since it was approved",
         _ => return Ok(None),
     };
     set_status(project, &document.path, unapproved)?;

@@ -1,56 +1,57 @@
-//! The guard: what an agent's tool call may not do. A denial is an error of kind `Refused`; any
-//! other error is a fault of the guard's own, and the call goes ahead.
+//! Puts a tool call before the rules in `crate::guard`, and gathers the facts that they need. A
+//! denial is an error of kind `Refused`; any other error is a fault, and the call goes ahead.
+//!
+//! [`check`] takes each command and each write to its rule. `places` finds the projects that a call
+//! concerns, `phase` the items that answer for a file, and `facts` whatever else a rule asks.
 //!
 //! A plain allowed edit reads the config, the workflow, this worktree's claims and their items.
 //! Git and the index are asked only about what would otherwise be denied.
 
-pub mod attempt;
-mod commands;
-mod documents;
+mod facts;
 mod phase;
-mod settings;
-mod work_file;
+mod places;
 
 use std::cell::OnceCell;
-use std::path::Path;
 
+use super::hand_move::admit_hand_move;
 use super::tool_start::note_tool_start;
 use crate::app::project::Project;
 use crate::app::{claims, decisions};
 use crate::clients::wiring::watched;
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::{git, globs};
+use crate::guard::{
+    Attempt, Effect, Facts, FileChange, Reach, Write, commands, documents, settings, work_file,
+};
+use crate::store::{files, git, globs};
 use crate::work::catalog::is_work_file;
 use crate::work::item::Item;
 
-pub use self::attempt::{Attempt, Effect, Invocation, Reach, Write};
-pub use self::documents::{owner_of, says_approved};
-pub use self::phase::{needs_no_item, phase_allows, start_hint};
+pub use self::facts::owner_of;
+pub use self::phase::{bounds_of, start_hint};
+pub use self::places::{place_of, projects, with_real_paths};
 
 /// The denials that depend on where the item stands.
 const PHASE_CODES: [Code; 5] =
     [Code::NoItem, Code::OutOfPhase, Code::Blocked, Code::FrozenTest, Code::ApprovedDocument];
 
 /// One call's judgement in one worktree.
-pub struct Guard<'a> {
+struct Guard<'a> {
     project: &'a Project,
     items: OnceCell<Result<Vec<Item>>>,
     conflicted: OnceCell<Vec<String>>,
 }
 
-/// One file that is about to change.
-pub struct Edit<'a> {
-    /// Relative to the root.
-    path: &'a str,
-    effect: &'a Effect,
-}
-
 /// Refuses what the call may not do.
-pub fn guard(project: &Project, attempt: &Attempt) -> Result<()> {
-    let guard = Guard { project: project, items: OnceCell::new(), conflicted: OnceCell::new() };
+pub fn check(project: &Project, attempt: &Attempt) -> Result<()> {
+    let guard = Guard { project, items: OnceCell::new(), conflicted: OnceCell::new() };
     // A pause frees the files. It does not make the agent a person.
-    let here = |run: &&Invocation| place_of(project, &run.folder).is_some();
-    attempt.invocations.iter().filter(here).try_for_each(|run| guard.command(run))?;
+    for run in &attempt.invocations {
+        if place_of(project, &run.folder).is_some()
+            && let Some(reserved) = commands::check(run, || guard.may_approve())?
+        {
+            project.require_person(reserved.action, &reserved.command)?;
+        }
+    }
     if decisions::is_paused(project) {
         return Ok(());
     }
@@ -69,19 +70,6 @@ pub fn guard(project: &Project, attempt: &Attempt) -> Result<()> {
     fault.map_or(Ok(()), Err)
 }
 
-/// A real path from this worktree's root, unless it lies outside or in a repository of its own.
-pub fn place_of(project: &Project, path: &Path) -> Option<String> {
-    let inside = path.strip_prefix(&project.repo.root).ok()?;
-    let is_ours = attempt::project_of(path).is_some_and(|repo| repo.root == project.repo.root);
-    is_ours.then(|| inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-}
-
-/// The index is asked only about an item whose own file gives cause.
-pub fn names_open_blocker(project: &Project, item: &Item) -> Result<bool> {
-    let may_wait = !item.blocked_by().is_empty() || item.parent().is_some();
-    Ok(may_wait && project.is_blocked(item)?)
-}
-
 pub fn is_work_path(project: &Project, path: &str) -> bool {
     globs::is_under(path, &project.config.paths.work) && is_work_file(path)
 }
@@ -97,7 +85,7 @@ impl Guard<'_> {
     fn write(&self, Write { path, effect, .. }: &Write) -> Result<()> {
         let is_folder = path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
         if let Ok(inside) = path.strip_prefix(&self.project.repo.common_dir) {
-            return self.git_file(&inside.to_string_lossy(), path, effect);
+            return self.in_git_folder(&FileChange { path: &inside.to_string_lossy(), effect });
         }
         let Some(place) = place_of(self.project, path).filter(|place| !place.is_empty()) else {
             return Ok(());
@@ -105,30 +93,61 @@ impl Guard<'_> {
         match (effect.removes(), is_folder) {
             (true, true) => self.folder_removal(&place),
             (true, false) if path.symlink_metadata().is_err() => Ok(()),
-            _ => self.edit(&Edit { path: &place, effect }),
+            _ => self.file(&FileChange { path: &place, effect }),
         }
+    }
+
+    fn in_git_folder(&self, edit: &FileChange<'_>) -> Result<()> {
+        settings::check_in_git_folder(&self.project.config.paths, edit, || {
+            let hook = self.project.repo.common_dir.join(settings::COMMIT_HOOK);
+            files::read_text(&hook, edit.path).ok().flatten().unwrap_or_default()
+        })
     }
 
     fn folder_removal(&self, folder: &str) -> Result<()> {
         let listed = git::files_not_ignored(&self.project.repo.root, folder)?;
+        self.settings(&FileChange { path: folder, effect: &Effect::Remove })?;
+        // Settings count even where git ignores them.
         let settings = watched::paths().filter(|path| globs::is_under(path, folder));
-        let mut paths = settings.map(str::to_owned).chain(listed);
-        self.settings(&Edit { path: folder, effect: &Effect::Remove })?;
-        paths.try_for_each(|path| match self.project.repo.exists(&path) {
-            true => self.edit(&Edit { path: &path, effect: &Effect::Remove }),
-            false => Ok(()),
-        })
+        for path in settings.map(str::to_owned).chain(listed) {
+            if self.project.repo.exists(&path) {
+                self.file(&FileChange { path: &path, effect: &Effect::Remove })?;
+            }
+        }
+        Ok(())
     }
 
-    fn edit(&self, edit: &Edit<'_>) -> Result<()> {
-        let ruling = self.settings(edit).and_then(|()| match edit.path {
-            path if is_work_path(self.project, path) => self.work_file(edit),
-            path if path.ends_with(".md") => self.document(edit).and_then(|()| self.phase(edit)),
-            _ => self.phase(edit),
-        });
-        match ruling {
+    fn file(&self, edit: &FileChange<'_>) -> Result<()> {
+        match self.apply_rules(edit) {
             Err(error) if error.kind == Kind::Refused && self.is_conflicted(edit.path) => Ok(()),
             ruling => ruling,
+        }
+    }
+
+    fn apply_rules(&self, edit: &FileChange<'_>) -> Result<()> {
+        self.settings(edit)?;
+        if is_work_path(self.project, edit.path) {
+            return self.work_file(edit);
+        }
+        if edit.path.ends_with(".md") {
+            let before = self.before(edit);
+            let after = edit.effect.after(before.as_deref().unwrap_or_default());
+            documents::check(self, &self.project.config.paths, edit, before, after)?;
+        }
+        self.phase(edit)
+    }
+
+    fn settings(&self, edit: &FileChange<'_>) -> Result<()> {
+        settings::check(&self.project.config.paths, edit, || self.before(edit).unwrap_or_default())
+    }
+
+    fn work_file(&self, edit: &FileChange<'_>) -> Result<()> {
+        // A file that does not read must be open to mending.
+        let Ok(before) = Item::load(&self.project.repo, edit.path) else { return Ok(()) };
+        let hand_move = work_file::check(self, edit, before.as_ref(), self.after(edit))?;
+        match (before, hand_move) {
+            (Some(before), Some(hand_move)) => admit_hand_move(self.project, &before, hand_move),
+            _ => Ok(()),
         }
     }
 
@@ -146,11 +165,11 @@ impl Guard<'_> {
     }
 
     /// The file's text now; `None` if there is none or it is no text.
-    fn before(&self, edit: &Edit<'_>) -> Option<String> {
+    fn before(&self, edit: &FileChange<'_>) -> Option<String> {
         self.project.repo.read(edit.path).ok().flatten()
     }
 
-    fn after(&self, edit: &Edit<'_>) -> Option<String> {
+    fn after(&self, edit: &FileChange<'_>) -> Option<String> {
         edit.effect.after(&self.before(edit).unwrap_or_default())
     }
 }

@@ -1,30 +1,29 @@
-//! Whether a project file may change now: an item must be under way, its phase must cover the
-//! file, and the tests that it saw fail stay as they were.
+//! Finds the items under way that may answer for a change, and holds the change to their phases.
 
-use super::{Edit, Guard, names_open_blocker};
+use super::Guard;
 use crate::app::claims;
 use crate::app::project::Project;
-use crate::cycle::checks::built_in::is_path_waived;
-use crate::cycle::checks::tests::Want;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
-use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::file_of;
-use crate::cycle::testing::source;
 use crate::error::{Code, Error, Kind, Result};
+use crate::guard::phase::{Bounds, needs_no_item};
+use crate::guard::{FileChange, frozen_tests};
 use crate::store::config::NoItem;
-use crate::store::{git, text};
+use crate::store::git;
+use crate::store::tree::ABSENT;
 use crate::work::item::Item;
 
-/// Whether a file may change with no item at all.
-pub fn needs_no_item(project: &Project, path: &str) -> bool {
-    let kind = FileKind::of(&project.config.paths, path);
-    matches!(kind, FileKind::Own | FileKind::Free | FileKind::Docs)
+/// Reads the item's plan, if it has an approved one.
+pub fn bounds_of<'a>(project: &'a Project, item: &'a Item, at: Position<'a>) -> Bounds<'a> {
+    let plan = PlanTerms::of(&project.workspace.documents(at.route, item));
+    Bounds { paths: &project.config.paths, item, at, plan }
 }
 
-pub fn phase_allows(project: &Project, item: &Item, at: Position<'_>, path: &str) -> bool {
-    let plan = PlanTerms::of(&project.workspace.documents(at.route, item));
-    at.phase().allows(&project.config.paths, &plan, path) || is_path_waived(item, path)
+/// The index is asked only about an item whose own file gives cause.
+fn names_open_blocker(project: &Project, item: &Item) -> Result<bool> {
+    let may_wait = !item.blocked_by().is_empty() || item.parent().is_some();
+    Ok(may_wait && project.is_blocked(item)?)
 }
 
 /// The one command that gets an agent with no item going.
@@ -42,8 +41,8 @@ pub fn start_hint(project: &Project) -> String {
 }
 
 impl Guard<'_> {
-    pub(super) fn phase(&self, edit: &Edit<'_>) -> Result<()> {
-        if needs_no_item(self.project, edit.path) {
+    pub(super) fn phase(&self, edit: &FileChange<'_>) -> Result<()> {
+        if needs_no_item(&self.project.config.paths, edit.path) {
             return Ok(());
         }
         match self.by_any(self.items()?, edit) {
@@ -58,7 +57,7 @@ impl Guard<'_> {
         }
     }
 
-    fn by_any(&self, items: &[Item], edit: &Edit<'_>) -> Result<()> {
+    fn by_any(&self, items: &[Item], edit: &FileChange<'_>) -> Result<()> {
         let mut refusal = None;
         for item in items {
             match self.by_item(item, edit) {
@@ -70,14 +69,11 @@ impl Guard<'_> {
             return Err(refusal);
         }
         // A work file that no longer reads is a fault, not an agent without an item.
-        for claim in self
-            .project
-            .claims()
-            .here()
-            .iter()
-            .filter(|claim| self.project.claims().may_work_on(claim))
-        {
-            Item::load(&self.project.repo, &claim.path)?;
+        let claims = self.project.claims();
+        for claim in claims.here() {
+            if claims.may_work_on(&claim) {
+                Item::load(&self.project.repo, &claim.path)?;
+            }
         }
         if self.project.config.guard.no_item != NoItem::Deny {
             return Ok(());
@@ -86,8 +82,10 @@ impl Guard<'_> {
         Err(Error::refused(Code::NoItem, message).hint(start_hint(self.project)))
     }
 
-    fn by_item(&self, item: &Item, edit: &Edit<'_>) -> Result<()> {
-        let (project, id, path) = (self.project, &item.id, edit.path);
+    fn by_item(&self, item: &Item, edit: &FileChange<'_>) -> Result<()> {
+        let project = self.project;
+        let id = &item.id;
+        let path = edit.path;
         let at = project.position(item)?;
         if names_open_blocker(project, item)? {
             let blockers = project.catalog()?.surroundings(item)?.open_blockers(id);
@@ -97,82 +95,19 @@ impl Guard<'_> {
                 Error::refused(Code::Blocked, message).hint(format!("run `sprag start {first}`"))
             );
         }
-        if phase_allows(project, item, at, path) {
-            return self.frozen_tests(item, at, edit);
+        let bounds = bounds_of(project, item, at);
+        if !bounds.allows(path) {
+            return Err(bounds.denial(path, project.repo.exists(path)));
         }
-        let plan = PlanTerms::of(&project.workspace.documents(at.route, item));
-        let (label, editable) = (at.label(), at.phase().editable(&plan));
-        let message = format!("{id} is in {label}, which may edit only {editable}; not {path}");
-        let scratch = if project.repo.exists(path) {
-            ""
-        } else {
-            "; keep scratch files outside the repository"
-        };
-        Err(Error::refused(Code::OutOfPhase, message)
-            .hint(self.way_to(item, at, &plan, path) + scratch))
-    }
-
-    /// How the item gets to a phase that may edit `path`.
-    fn way_to(&self, item: &Item, at: Position<'_>, plan: &PlanTerms, path: &str) -> String {
-        let (id, paths) = (&item.id, &self.project.config.paths);
-        let opens =
-            |other: &Position<'_>| other.node_index > 0 && other.phase().allows(paths, plan, path);
-        if std::iter::successors(at.following(), Position::following).any(|later| opens(&later)) {
-            let guide = at.phase().guide.as_deref().unwrap_or("Finish this phase.");
-            return format!("{guide} Then run `sprag next {id}`");
-        }
-        let first = Position::at(at.route, 0);
-        match std::iter::successors(Some(first), Position::following).filter(opens).last() {
-            Some(earlier) => {
-                format!("to go back, run `sprag enter {id} {} --reason R`", earlier.label())
-            }
-            None if !plan.files.is_empty() => format!(
-                "to widen the plan's `files`, run `sprag enter {id} plan --reason R` and have it approved again"
-            ),
-            None => format!("give that change an item of its own: `sprag spawn {id} TITLE`"),
-        }
-    }
-
-    fn frozen_tests(&self, item: &Item, at: Position<'_>, edit: &Edit<'_>) -> Result<()> {
-        let frozen = item.evidence().tests.unwrap_or_default().files;
-        let here: Vec<_> = frozen.iter().filter(|(key, _)| file_of(key) == edit.path).collect();
-        if here.is_empty() || !freezes_tests(item, at) {
-            return Ok(());
-        }
-        // Review comments may ask for changes to a test, though not for its end.
-        if item.is_amended() && !edit.effect.removes() {
-            return Ok(());
-        }
-        let after = self.after(edit);
-        let is_kept = |(key, was): &&(&String, &String)| match (key.split_once('#'), &after) {
-            (None, after) => {
-                after.as_deref().is_some_and(|text| source::fingerprint(text) == **was)
-            }
-            (Some(_), Some(text)) => {
-                source::definitions(text).iter().any(|t| t.fingerprint == **was)
-            }
-            // The file holds code too, so an edit that cannot be foreseen is left to the gate.
-            (Some(_), None) => !edit.effect.removes(),
-        };
-        let Some((test, _)) = here.iter().find(|test| !is_kept(test)) else { return Ok(()) };
-        let phase =
-            at.route.nodes.iter().flat_map(|node| &node.phases).find(|phase| {
-                phase.criteria.iter().any(|criterion| criterion.wants_tests(Want::Fail))
-            });
-        let phase = phase.and_then(|phase| phase.name.as_ref()).unwrap_or(&at.node().name);
-        let message = format!("{} was seen to fail and is frozen", text::clip(test, 200));
-        Err(Error::refused(Code::FrozenTest, message).hint(format!(
-            "change the code; if the test is wrong or more are needed, run `sprag enter {} {phase} --reason R`",
-            item.id
-        )))
+        frozen_tests::check(item, at, edit, || self.after(edit))
     }
 
     /// Ignored files are nobody's business, and undoing a change is always allowed.
-    fn is_beyond_policing(&self, edit: &Edit<'_>) -> bool {
+    fn is_beyond_policing(&self, edit: &FileChange<'_>) -> bool {
         git::is_ignored(&self.project.repo.root, edit.path) || self.undoes(edit)
     }
 
-    fn undoes(&self, edit: &Edit<'_>) -> bool {
+    fn undoes(&self, edit: &FileChange<'_>) -> bool {
         let (project, items) = (self.project, self.items().unwrap_or_default());
         let is_frozen = |item: &Item| {
             let frozen = item.evidence().tests.unwrap_or_default().files;
@@ -186,7 +121,7 @@ impl Guard<'_> {
         let change = changes.as_ref().and_then(|changes| changes.get(edit.path));
         let Some(change) = change.or(tree.dirty.get(edit.path)) else {
             // What a gate's command left behind is no file of the project.
-            return edit.effect.removes() && tree.blob(edit.path) == crate::store::tree::ABSENT;
+            return edit.effect.removes() && tree.blob(edit.path) == ABSENT;
         };
         match project.workspace.blob_bytes(&change.before) {
             None => edit.effect.removes(),
@@ -195,13 +130,4 @@ impl Guard<'_> {
                 .is_some_and(|after| after.lines().eq(String::from_utf8_lossy(&original).lines())),
         }
     }
-}
-
-/// Whether the gate ahead would refuse a change to the tests that failed.
-fn freezes_tests(item: &Item, at: Position<'_>) -> bool {
-    let (history, waivers) = (item.history(), item.waivers_in_force());
-    at.criteria(&history).any(|criterion| {
-        criterion.wants_tests(Want::Unchanged)
-            && !waivers.iter().any(|waiver| waiver.criterion == criterion.name)
-    })
 }
