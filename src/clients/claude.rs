@@ -1,6 +1,10 @@
 //! Claude Code.
 
-use super::terms::{Audience, Entry, Moment, Replacement, Subagents, Switch, Tool};
+use serde_json::Value;
+
+use super::terms::{
+    Audience, Entry, McpCalls, Moment, Payloads, Replacement, Subagents, Switch, Tool,
+};
 use super::wiring::asset::Asset;
 use super::{Client, folder_in, user_home};
 
@@ -14,6 +18,8 @@ pub static CLIENT: Client = Client {
     session_variables: &["CLAUDE_CODE_SESSION_ID"],
     shell_knows_session: true,
     worker_outlives_shell: true,
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    remote_obstacle: || None,
 
     events: &[
         ("SessionStart", Moment::SessionStart),
@@ -29,6 +35,14 @@ pub static CLIENT: Client = Client {
     ],
     hook_timeout: 30,
     has_sent: |_| true,
+    payloads: Payloads {
+        output: &["/stdout", "/stderr", "/content", "/file/content"],
+        last_words: "last_assistant_message",
+        is_remote: |_| false,
+        will_resume,
+        unapplied_calls,
+        find_exit_code: |_| None,
+    },
     tools: &[
         ("Bash", Tool::Shell { command: &["command"], folder: &[], waits: true }),
         ("Monitor", Tool::Shell { command: &["command"], folder: &[], waits: false }),
@@ -44,6 +58,14 @@ pub static CLIENT: Client = Client {
     ],
     locate: |cwd, path| cwd.join(path),
     has_transcript_reader: true,
+    mcp_calls: McpCalls {
+        // It tells a call's folder and session only to the hook.
+        id_key: Some("claudecode/toolUseId"),
+        session_key: None,
+        workspaces: |_| None,
+        hides_markers: false,
+        added_arguments: &[],
+    },
 
     settings: &[
         (".claude/settings.json", Entry::Hooks, Audience::TeamOnly),
@@ -77,6 +99,18 @@ const EDIT: Replacement = Replacement {
 
 const DELEGATE: Tool =
     Tool::Delegate { subagent: &["subagent_type"], task: None, is_its_end: false };
+
+fn will_resume(stop: &Value) -> bool {
+    let has_tasks = stop["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
+    has_tasks || stop["permission_mode"] == "plan"
+}
+
+fn unapplied_calls(batch: &Value) -> Vec<&Value> {
+    let is_unapplied = |call: &&Value| {
+        call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
+    };
+    batch["tool_calls"].as_array().into_iter().flatten().filter(is_unapplied).collect()
+}
 
 /// The monitor only watches, so it gets no tool that edits.
 fn subagent(asset: &Asset) -> String {

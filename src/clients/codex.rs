@@ -1,8 +1,12 @@
 //! Codex.
 
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::terms::{Audience, Entry, Moment, Subagents, Switch, Tool};
+use serde_json::Value;
+
+use super::terms::{Audience, Entry, McpCalls, Moment, Payloads, Subagents, Switch, Tool};
 use super::wiring::asset::{Asset, MARK};
 use super::wiring::parse;
 use super::{Client, folder_in, user_home};
@@ -18,6 +22,8 @@ pub static CLIENT: Client = Client {
     shell_knows_session: true,
     // It ends every process of a sandboxed command with it, and waits on a long one instead.
     worker_outlives_shell: false,
+    project_variable: None,
+    remote_obstacle: || None,
 
     events: &[
         ("SessionStart", Moment::SessionStart),
@@ -34,6 +40,14 @@ pub static CLIENT: Client = Client {
         let transcript = Path::new(event["transcript_path"].as_str().unwrap_or_default());
         transcript.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-"))
     },
+    payloads: Payloads {
+        output: &[],
+        last_words: "last_assistant_message",
+        is_remote: |call| call["tool_target_is_remote"] == true,
+        will_resume: |stop| stop["permission_mode"] == "plan",
+        unapplied_calls: |_| Vec::new(),
+        find_exit_code,
+    },
     tools: &[
         ("Bash", SHELL),
         ("shell", SHELL),
@@ -45,6 +59,13 @@ pub static CLIENT: Client = Client {
     ],
     locate: |cwd, path| cwd.join(path),
     has_transcript_reader: true,
+    mcp_calls: McpCalls {
+        id_key: None,
+        session_key: Some("sessionId"),
+        workspaces: |meta| meta["x-codex-turn-metadata"]["workspaces"].as_object(),
+        hides_markers: true,
+        added_arguments: &[],
+    },
 
     settings: &[
         (".codex/hooks.json", Entry::Hooks, Audience::All),
@@ -84,8 +105,33 @@ env_vars = ["SPRAG_ACTOR", "SPRAG_OFFLINE", "BRAIN_API_KEY", "BRAIN_API_URL", "S
 tool_timeout_sec = 300
 "#;
 
+/// Codex answers a command with its output alone, and writes the exit code to its session file.
+fn find_exit_code(call: &Value) -> Option<i64> {
+    if !call["tool_response"].is_string() {
+        return None;
+    }
+    let id = call["tool_use_id"].as_str()?;
+    let tail = read_tail(Path::new(call["transcript_path"].as_str()?))?;
+    tail.lines().rev().filter(|line| line.contains(id)).find_map(|line| {
+        let record: Value = serde_json::from_str(line).ok()?;
+        let item = &record["payload"]["item"];
+        if item["id"] == id { item["exit_code"].as_i64() } else { None }
+    })
+}
+
+fn read_tail(path: &Path) -> Option<String> {
+    const TAIL_BYTES: u64 = 256 << 10;
+    let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+    let mut file = File::open(path).ok()?;
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES))).ok()?;
+    let mut tail = Vec::new();
+    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+    Some(String::from_utf8_lossy(&tail).into_owned())
+}
+
 fn subagent(asset: &Asset) -> String {
-    let (name, (description, body)) = (asset.name, asset.parts());
+    let name = asset.name;
+    let (description, body) = asset.parts();
     format!(
         "{MARK}\nname = \"sprag-{name}\"\ndescription = {description}\ndeveloper_instructions = '''\n{body}\n'''\n"
     )

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::terms::{Audience, Entry, Moment, Replacement, Subagents, Switch, Tool};
+use super::terms::{
+    Audience, Entry, McpCalls, Moment, Payloads, Replacement, Subagents, Switch, Tool,
+};
 use super::wiring::parse;
 use super::{Client, folder_in, user_home};
 use crate::store::repo::Repo;
@@ -16,6 +18,8 @@ pub static CLIENT: Client = Client {
     session_variables: &["GEMINI_SESSION_ID"],
     shell_knows_session: false,
     worker_outlives_shell: true,
+    project_variable: None,
+    remote_obstacle,
 
     events: &[
         ("SessionStart", Moment::SessionStart),
@@ -27,6 +31,14 @@ pub static CLIENT: Client = Client {
     ],
     hook_timeout: 30_000,
     has_sent: |event| event.get("timestamp").is_some(),
+    payloads: Payloads {
+        output: &["/llmContent"],
+        last_words: "prompt_response",
+        is_remote: |_| false,
+        will_resume: |_| false,
+        unapplied_calls: |_| Vec::new(),
+        find_exit_code: |_| None,
+    },
     tools: &[
         ("run_shell_command", SHELL),
         ("write_file", Tool::Write { path: &["file_path"], content: &["content"] }),
@@ -40,6 +52,14 @@ pub static CLIENT: Client = Client {
     ],
     locate,
     has_transcript_reader: true,
+    mcp_calls: McpCalls {
+        id_key: None,
+        session_key: None,
+        workspaces: |_| None,
+        hides_markers: false,
+        // It is for Gemini's own scheduler, and is passed on all the same.
+        added_arguments: &["wait_for_previous"],
+    },
 
     settings: &[
         (".gemini/settings.json", Entry::Hooks, Audience::All),
@@ -89,6 +109,14 @@ fn locate(cwd: &Path, path: &str) -> PathBuf {
         Some(rest) if !is_literal => cwd.join(rest.trim_start_matches('/')),
         _ => cwd.join(path),
     }
+}
+
+/// Gemini's shell sets git's settings through `GIT_CONFIG_KEY_n` variables.
+fn remote_obstacle() -> Option<&'static str> {
+    let overrides_ssh = std::env::vars_os().any(|(_, value)| value == "core.sshCommand");
+    overrides_ssh.then_some(
+        "this shell overrides git's ssh and credentials, as Gemini's does; sprag's MCP tools have them",
+    )
 }
 
 fn home() -> PathBuf {

@@ -1,12 +1,13 @@
-//! The agent clients. Each is one file that fills in a [`Client`], and one entry of [`ALL`]; `init`,
-//! `doctor`, the guard and the help go by that alone. No field has a default, so none is forgotten.
+//! The agent clients. Each is one file that fills in a [`Client`], and one entry of [`ALL`]. `init`,
+//! `doctor`, the hook, the MCP server and the help go by that alone. No field has a default, so none
+//! is forgotten.
 //!
-//! A client must take hooks and replies in the JSON that these share. It is wired and guarded
-//! without the extras that live elsewhere: a reader in `monitor/transcript`, the worktree of an MCP
-//! call (`mcp/origin.rs`, `mcp_calls.rs`), and an exit code that its events leave out (`hook/call.rs`).
+//! `terms` has the types in which a client is described, and `wiring` writes sprag into a client's
+//! settings. A client must take hooks and replies in the JSON that these share. To have its recorded
+//! runs assessed, it also needs a reader in `monitor/transcript`.
 
-pub mod claude;
-pub mod codex;
+mod claude;
+mod codex;
 mod gemini;
 pub mod terms;
 pub mod wiring;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use self::terms::{Audience, Entry, Moment, Subagents, Switch, Tool};
+use self::terms::{Audience, Entry, McpCalls, Moment, Payloads, Subagents, Switch, Tool};
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::work::fields;
@@ -42,6 +43,10 @@ pub struct Client {
     pub shell_knows_session: bool,
     /// Whether a process that a shell command leaves behind lives on.
     pub worker_outlives_shell: bool,
+    /// A variable with the project's folder, which its hooks and its shell commands both see.
+    pub project_variable: Option<&'static str>,
+    /// Why git may fail to reach a remote, if this process runs in a shell of its that hinders git.
+    pub remote_obstacle: fn() -> Option<&'static str>,
 
     /// The events to hook, by its own names.
     pub events: &'static [(&'static str, Moment)],
@@ -49,12 +54,14 @@ pub struct Client {
     pub hook_timeout: u32,
     /// Whether an event looks like its own, for a hook command that names no client.
     pub has_sent: fn(&Value) -> bool,
+    pub payloads: Payloads,
     /// A tool that is not here is not guarded. A name may begin or end with `*`; the first fit counts.
     pub tools: &'static [(&'static str, Tool)],
     /// The file that a tool's path means, from the agent's folder.
     pub locate: fn(&Path, &str) -> PathBuf,
     /// Whether `monitor/transcript` has a reader for it.
     pub has_transcript_reader: bool,
+    pub mcp_calls: McpCalls,
 
     /// The files that sprag has entries in. The guard keeps an agent from taking those out.
     pub settings: &'static [(&'static str, Entry, Audience)],
@@ -118,6 +125,20 @@ pub fn markers() -> impl Iterator<Item = &'static str> {
     let own =
         ALL.iter().flat_map(|client| client.shell_markers.iter().chain(client.shared_markers));
     own.copied().chain([ANY_AGENT_MARKER])
+}
+
+pub fn is_project_variable(name: &str) -> bool {
+    ALL.iter().any(|client| client.project_variable == Some(name))
+}
+
+/// Why git may fail to reach a remote from this process's shell.
+pub fn remote_obstacle() -> Option<&'static str> {
+    ALL.iter().find_map(|client| (client.remote_obstacle)())
+}
+
+/// Every client's way to read an event, since one client may run another's hook command.
+pub fn payloads() -> impl Iterator<Item = &'static Payloads> {
+    by_precedence().map(|client| &client.payloads)
 }
 
 impl Client {

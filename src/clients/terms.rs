@@ -1,6 +1,6 @@
 //! The terms in which a client is described.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::wiring::asset::Asset;
 
@@ -66,6 +66,39 @@ pub struct Replacement {
     pub is_for_all: fn(&Value) -> bool,
     /// Whether it searches the project for a relative path that does not exist.
     pub searches: bool,
+}
+
+/// What a client's events hold beyond the fields that all clients share.
+#[derive(Debug)]
+pub struct Payloads {
+    /// Where a `tool_response` that is an object has the tool's output, as JSON pointers.
+    pub output: &'static [&'static str],
+    /// The field with the final message of a turn or of a subagent.
+    pub last_words: &'static str,
+    /// Whether a call acts on another machine's files.
+    pub is_remote: fn(&Value) -> bool,
+    /// Whether a turn ends only to wait, as for a background task.
+    pub will_resume: fn(&Value) -> bool,
+    /// The calls of a batch that failed before they ran, and so had no event of their own.
+    pub unapplied_calls: fn(&Value) -> Vec<&Value>,
+    /// A shell command's exit code, where the event leaves it out.
+    pub find_exit_code: fn(&Value) -> Option<i64>,
+}
+
+/// How a client's calls to sprag's MCP server tell where they come from.
+#[derive(Debug)]
+pub struct McpCalls {
+    /// The key in `_meta` for the ID that the call had in the hook. With one, the hook passes the
+    /// call's folder and session on to the server.
+    pub id_key: Option<&'static str>,
+    /// The key in `_meta` for the session.
+    pub session_key: Option<&'static str>,
+    /// From `_meta`, the folders that the calling turn works in, as a map's keys.
+    pub workspaces: fn(&Value) -> Option<&Map<String, Value>>,
+    /// Whether it starts a server without its markers, so that only the name that it gives tells it.
+    pub hides_markers: bool,
+    /// Arguments that it adds to every tool for its own use.
+    pub added_arguments: &'static [&'static str],
 }
 
 /// What sprag puts in a settings file.

@@ -1,17 +1,16 @@
 //! One tool call: what it would write, and what came of it.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::{effects, patch, shell};
-use crate::clients::Client;
 use crate::clients::terms::{Replacement, Tool};
+use crate::clients::{self, Client};
 use crate::guard::{Attempt, Effect, Reach, Write};
 use crate::monitor::steps::Step;
 use crate::monitor::transcript::text_of;
+use crate::store::text;
 
 pub struct Call<'a> {
     /// The event, or one entry of a batch.
@@ -47,11 +46,14 @@ impl<'a> Call<'a> {
 
     /// What the call does to files, as far as its arguments show.
     pub fn attempt(&self, cwd: &Path) -> Attempt {
+        if clients::payloads().any(|form| (form.is_remote)(self.payload)) {
+            return Attempt::default();
+        }
         let file = |names: &[&str], effect: Effect| {
             let path = self.argument(names).map(|path| (self.client.locate)(cwd, path));
             Attempt::of(path.map(|path| Write::new(path, effect)).into_iter().collect())
         };
-        match self.tool.filter(|_| self.payload["tool_target_is_remote"] != true) {
+        match self.tool {
             Some(Tool::Write { path, content }) => {
                 file(path, self.argument(content).map_or_else(Effect::unknown, Effect::whole))
             }
@@ -83,7 +85,7 @@ impl<'a> Call<'a> {
         match names.iter().find_map(|name| self.input[*name].as_array()) {
             Some(words) => {
                 let words = words.iter().filter_map(Value::as_str);
-                words.map(crate::store::text::shell_quote).collect::<Vec<_>>().join(" ")
+                words.map(text::shell_quote).collect::<Vec<_>>().join(" ")
             }
             None => self.argument(names).unwrap_or_default().to_owned(),
         }
@@ -97,41 +99,39 @@ impl<'a> Call<'a> {
 
     /// The finished call as the monitor reads it.
     pub fn step(&self) -> Step {
-        let (response, failure) = (&self.payload["tool_response"], self.payload["error"].as_str());
-        let parts = ["llmContent", "stdout", "stderr", "content"].map(|key| &response[key]);
-        let parts = parts.into_iter().chain([response, &response["file"]["content"]]).map(text_of);
-        let mut shown: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
-        // A subagent started in the background has no answer yet, which is not an empty one.
-        let status = response["status"].as_str().filter(|status| *status != "completed");
-        shown.extend(status.map(str::to_owned));
+        let response = &self.payload["tool_response"];
+        let failure = self.payload["error"].as_str();
         let step = Step {
             tool: self.name.to_owned(),
             input: self.input.clone(),
             error: failure.is_some() || !response["error"].is_null(),
             ..Step::default()
         };
-        let step = step.answered(failure.unwrap_or(&shown.join("\n")));
-        // The clients that answer with an object mention an exit code only when it is not zero.
-        let unsaid = (self.is_shell() && response.is_object() && !step.error).then_some(0);
-        Step {
-            exit_code: step.exit_code.or(unsaid).or_else(|| self.exit_code_in_rollout()),
-            ..step
+        let mut step = step.answered(failure.unwrap_or(&shown_text(response)));
+        if step.exit_code.is_none() && self.is_shell() {
+            // The clients that answer with an object mention an exit code only when it is not zero.
+            step.exit_code = if response.is_object() && !step.error {
+                Some(0)
+            } else {
+                clients::payloads().find_map(|form| (form.find_exit_code)(self.payload))
+            };
+        }
+        step
+    }
+}
+
+/// What the model was shown of a tool's response.
+fn shown_text(response: &Value) -> String {
+    let mut places = Vec::new();
+    for place in clients::payloads().flat_map(|form| form.output) {
+        if !places.contains(place) {
+            places.push(*place);
         }
     }
-
-    /// Codex leaves a command's exit code out of the event, and writes it to its session file.
-    fn exit_code_in_rollout(&self) -> Option<i64> {
-        const TAIL_BYTES: u64 = 256 << 10;
-        let is_codex_shell = self.is_shell() && self.payload["tool_response"].is_string();
-        let id = self.payload["tool_use_id"].as_str().filter(|_| is_codex_shell)?;
-        let path = Path::new(self.payload["transcript_path"].as_str()?);
-        let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-        let (mut file, mut tail) = (File::open(path).ok()?, Vec::new());
-        file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES))).ok()?;
-        file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
-        String::from_utf8_lossy(&tail).lines().rev().filter(|l| l.contains(id)).find_map(|line| {
-            let item = serde_json::from_str::<Value>(line).ok()?["payload"]["item"].clone();
-            item["exit_code"].as_i64().filter(|_| item["id"] == id)
-        })
-    }
+    let parts = places.into_iter().filter_map(|place| response.pointer(place)).chain([response]);
+    let mut shown: Vec<String> = parts.map(text_of).filter(|part| !part.is_empty()).collect();
+    // A subagent started in the background has no answer yet, which is not an empty one.
+    let status = response["status"].as_str().filter(|status| *status != "completed");
+    shown.extend(status.map(str::to_owned));
+    shown.join("\n")
 }

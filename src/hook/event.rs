@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::app::agent::Observed;
+use crate::app::agent::{Observed, Stopping};
 use crate::app::project::{Agent, Caller, Channel};
 use crate::clients::terms::Moment;
 use crate::clients::{self, Client};
@@ -63,6 +63,27 @@ impl Event {
         let session = self.text("session_id").map(str::to_owned);
         let agent = Agent { client: Some(self.client), session };
         Caller { agent: Some(agent), ..Caller::from_environment(Channel::Hook) }
+    }
+
+    /// The final message of a turn or of a subagent.
+    pub fn last_words(&self) -> Option<&str> {
+        clients::payloads().find_map(|form| self.text(form.last_words))
+    }
+
+    pub fn stopping(&self) -> Stopping<'_> {
+        Stopping {
+            last_words: self.last_words(),
+            was_refused: self.payload["stop_hook_active"] == true,
+            will_resume: clients::payloads().any(|form| (form.will_resume)(&self.payload)),
+        }
+    }
+
+    /// The calls of a batch that failed before they ran, and so had no event of their own.
+    pub fn unapplied_calls(&self) -> Vec<Call<'_>> {
+        let calls = clients::payloads()
+            .map(|form| (form.unapplied_calls)(&self.payload))
+            .find(|calls| !calls.is_empty());
+        calls.into_iter().flatten().map(|call| Call::of(self.client, call)).collect()
     }
 
     pub fn observed(&self) -> Observed<'_> {

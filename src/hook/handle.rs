@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use super::answer::{Answer, words};
-use super::call::Call;
 use super::event::Event;
 use crate::app::agent::guard;
-use crate::app::agent::{self, Announced, Stopping, after_tool};
+use crate::app::agent::{self, Announced, after_tool};
 use crate::app::project::{Project, Sessions};
 use crate::app::{decisions, gates, notes};
-use crate::clients::claude;
 use crate::clients::terms::Moment;
 use crate::error::{Code, Error, Kind, Result};
 use crate::guard::Attempt;
@@ -73,9 +71,9 @@ fn without_project(event: &Event, cwd: &Path) -> Answer {
     }
 }
 
-/// Tells sprag's MCP server where Claude's next call to it comes from.
+/// Tells sprag's MCP server where the next call to it comes from, if the call itself will not.
 fn announce(event: &Event, cwd: &Path) {
-    if *event.client == claude::CLIENT
+    if event.client.mcp_calls.id_key.is_some()
         && event.call().is_to_sprag()
         && let (Some(call), Some(repo)) =
             (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
@@ -107,7 +105,10 @@ fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -
             outcome => outcome.map(|()| Vec::new())?,
         },
         Moment::AfterTool => after_tool(project, event, attempt, is_home)?,
-        Moment::AfterBatch => unapplied_calls(project, event),
+        Moment::AfterBatch => {
+            let calls = event.unapplied_calls();
+            calls.iter().filter_map(|call| observe(project, event, &call.step())).collect()
+        }
         Moment::SessionStart => {
             let begun = agent::begin_session(project);
             let mut answer =
@@ -120,10 +121,10 @@ fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -
         Moment::SubagentStart | Moment::SubagentStop => subagent(project, event)?,
         Moment::Stop => {
             // Its last words are evidence for the next assessment, and never a reason to refuse.
-            if let Some(words) = stopping(event).last_words {
+            if let Some(words) = event.last_words() {
                 observe(project, event, &Step { message: words.to_owned(), ..Step::default() });
             }
-            let reason = agent::stop(project, &stopping(event))?;
+            let reason = agent::stop(project, &event.stopping())?;
             return Ok(reason.map(Answer::refuse).unwrap_or_default());
         }
         Moment::Other => Vec::new(),
@@ -178,18 +179,6 @@ fn recall(project: &Project, step: &Step) -> Option<String> {
     Some(format!("sprag: {}", notes::seen_before(&hit)))
 }
 
-/// The calls of a batch that failed before they ran, and so had no event of their own.
-fn unapplied_calls(project: &Project, event: &Event) -> Vec<String> {
-    let calls = event.payload["tool_calls"].as_array().into_iter().flatten();
-    let is_unapplied = |call: &&serde_json::Value| {
-        call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
-    };
-    calls
-        .filter(is_unapplied)
-        .filter_map(|c| observe(project, event, &Call::of(event.client, c).step()))
-        .collect()
-}
-
 fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
     // Compaction sends a stop that has no type.
     let Some(name) = event.text("agent_type") else { return Ok(Vec::new()) };
@@ -198,16 +187,7 @@ fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
         return Ok(agent::briefing(project)?.iter().map(view::prime::briefing).collect());
     }
     let transcript = event.text("agent_transcript_path").map(Path::new);
-    let answer = event.text("last_assistant_message");
+    let answer = event.last_words();
     agent::observe_subagent_end(project, event.observed(), answer, transcript)?;
     Ok(Vec::new())
-}
-
-fn stopping(event: &Event) -> Stopping<'_> {
-    let has_tasks = event.payload["background_tasks"].as_array().is_some_and(|t| !t.is_empty());
-    Stopping {
-        last_words: event.text("last_assistant_message").or(event.text("prompt_response")),
-        was_refused: event.payload["stop_hook_active"] == true,
-        will_resume: has_tasks || event.text("permission_mode") == Some("plan"),
-    }
 }

@@ -18,6 +18,7 @@ use serde_json::{Map, Value};
 use self::origin::Origin;
 use self::tool::Entry;
 use crate::app::project::Project;
+use crate::clients;
 use crate::error::{Code, Error, Result};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
@@ -85,8 +86,9 @@ impl ServerHandler for Server {
             meta: Value::Object(context.meta.0.0.clone()),
         };
         let mut arguments = request.arguments.unwrap_or_default();
-        // Gemini adds this to every tool's schema for its own scheduler, and passes it on.
-        arguments.shift_remove("wait_for_previous");
+        for added in clients::ALL.iter().flat_map(|client| client.mcp_calls.added_arguments) {
+            arguments.shift_remove(*added);
+        }
         let answer = tokio::task::spawn_blocking(move || answer(entry, origin, arguments)).await;
         answer.map(Into::into).map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
     }

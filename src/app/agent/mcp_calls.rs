@@ -1,5 +1,5 @@
-//! Joins the hook to the MCP server. Claude tells a call's folder and session only to the hook, and
-//! both change under a running server; the two share the call's ID.
+//! Joins the hook to the MCP server. A client may tell a call's folder and session only to the hook,
+//! and both change under a running server. The hook and the server find each other by the call's ID.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -3,6 +3,7 @@
 
 use super::access::{Claiming, require_access, require_claimable};
 use crate::app::project::{Channel, Edit, Project};
+use crate::clients;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Remote};
 use crate::store::lock::Lock;
@@ -22,7 +23,9 @@ fn remote_coordinator(project: &Project) -> Result<Option<Coordinator<'_>>> {
         error.hint("claims between machines need a writable .git; use MCP, or `--offline`")
     })?;
     let timeout = project.config.claims.timeout.0;
-    let remote = Remote { repo: &project.repo, name, timeout, progress: &*project.progress };
+    let obstacle = clients::remote_obstacle();
+    let remote =
+        Remote { repo: &project.repo, name, timeout, obstacle, progress: &*project.progress };
     Ok(Some(Coordinator { remote, clone, now: project.now() }))
 }
 

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::walk::Walker;
+use crate::clients;
 use crate::store::repo::Repo;
 use crate::store::shell::syntax;
 use crate::store::shell::syntax::ast::{IoHereDocument, Word};
@@ -113,7 +114,9 @@ impl Walker {
         match (self.scope.variables.get(name), name) {
             (Some(value), _) => value.clone(),
             (None, "PWD") => shown(self.scope.cwd.as_ref()?),
-            (None, "HOME" | "CLAUDE_PROJECT_DIR") => std::env::var(name).ok(),
+            (None, _) if name == "HOME" || clients::is_project_variable(name) => {
+                std::env::var(name).ok()
+            }
             (None, _) => None,
         }
     }

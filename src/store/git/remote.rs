@@ -19,6 +19,8 @@ pub struct Remote<'a> {
     /// How long one exchange may take.
     pub timeout: Duration,
     pub progress: &'a dyn Progress,
+    /// A likely cause, to be named if an exchange fails.
+    pub obstacle: Option<&'a str>,
 }
 
 impl Remote<'_> {
@@ -84,8 +86,8 @@ impl Remote<'_> {
             Ending::DidNotRun(reason) => format!("git {reason}"),
         };
         let mut message = format!("cannot reach the claims on {}: {complaint}", self.name);
-        if std::env::vars_os().any(|(_, value)| value == "core.sshCommand") {
-            message += " (this shell overrides git's ssh and credentials, as Gemini's does; sprag's MCP tools have them)";
+        if let Some(obstacle) = self.obstacle {
+            message += &format!(" ({obstacle})");
         }
         Err(Error::environment(Code::RemoteUnreachable, message).hint(
             "run the command again; with `--offline` it goes on, though another machine may take the same item",
