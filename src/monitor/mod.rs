@@ -3,7 +3,8 @@
 //!
 //! Start with [`signal`], which lists the kinds of evidence. They pass through these modules:
 //!
-//! 1. [`steps`] finds indicators in an agent's tool calls, and [`situation`] in an item's record.
+//! 1. [`steps`] finds indicators in an agent's tool calls, and [`situation`] in an item's record,
+//!    with `journal` sorting the item's notes.
 //! 2. [`verdict`] weighs the indicators into one impasse, with a confidence.
 //! 3. [`remedy`] chooses the advice for that impasse.
 //! 4. [`assessment`] gathers the result and cuts it to size, with `budget` counting the tokens.
@@ -14,6 +15,7 @@
 
 pub mod assessment;
 mod budget;
+mod journal;
 pub mod ledger;
 pub mod opinion;
 pub mod remedy;

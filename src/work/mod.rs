@@ -20,5 +20,6 @@ pub mod new_item;
 pub mod protection;
 pub mod records;
 pub mod remote_claims;
+pub mod resolution;
 pub mod seal;
 pub mod summary;

@@ -6,6 +6,7 @@ use super::prime::{next_step, waits_for_person};
 use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, items};
 use crate::error::Result;
+use crate::monitor::steps::asks_user;
 use crate::store::text;
 use crate::work::item::Item;
 
@@ -52,8 +53,4 @@ fn unmet_reminder(project: &Project, item: &Item) -> Result<Option<String>> {
         next_step(item, at, &gate)
     ));
     Ok(Some(lines.join("\n")))
-}
-
-fn asks_user(last_words: &str) -> bool {
-    last_words.trim_end().trim_end_matches(['*', '_', ')', '"', '`']).ends_with(['?', '？'])
 }

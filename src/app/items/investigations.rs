@@ -1,6 +1,5 @@
-//! TOUR
+//! The investigations that an item spawned to unblock itself, and what the closed ones found.
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::documents::investigation_of;
@@ -8,11 +7,11 @@ use crate::app::project::Project;
 use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
 use crate::store::document::Document;
-use crate::store::{text, time};
-use crate::work::fields;
+use crate::store::text;
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::journal::{Entry, EntryKind};
+use crate::work::resolution::{named_in, sole_blocking_unknown};
 
 const MAX_FINDINGS_BYTES: usize = 600;
 
@@ -29,21 +28,24 @@ pub struct InvestigationResult {
 /// What the item's closed investigations found, newest first.
 pub fn investigation_results(project: &Project, item: &Item) -> Vec<InvestigationResult> {
     let journal = item.journal();
-    let mut findings: Vec<InvestigationResult> = Vec::new();
-    for closed in spawned_investigations(project, item)
-        .filter(|child| child.status() == fields::Status::Complete)
-    {
-        let asked = format!("{}\n{}", closed.title(), closed.doc.body());
-        let mut resolves = named_in(&asked, &journal);
-        if resolves.is_empty() {
-            resolves.extend(sole_blocking_unknown(&journal, &findings, closed.created_at()));
+    let mut results = Vec::new();
+    let mut resolved = Vec::new();
+    for investigation in spawned_investigations(project, item) {
+        if investigation.status() != Status::Complete {
+            continue;
         }
-        findings.insert(
-            0,
-            InvestigationResult { text: found_by(project, &closed), id: closed.id, resolves },
-        );
+        let asked = format!("{}\n{}", investigation.title(), investigation.doc.body());
+        let mut resolves = named_in(&asked, &journal);
+        // One that names nothing was for the one blocking unknown that was open when it was made.
+        if resolves.is_empty() {
+            resolves.extend(sole_blocking_unknown(&journal, &resolved, investigation.created_at()));
+        }
+        resolved.extend(resolves.clone());
+        let text = found_by(project, &investigation);
+        results.push(InvestigationResult { id: investigation.id, text, resolves });
     }
-    findings
+    results.reverse();
+    results
 }
 
 pub fn spawned_investigations<'a>(
@@ -65,34 +67,4 @@ fn found_by(project: &Project, investigation: &Item) -> String {
         Some(text_of(&investigation.doc, LEARNED_HEADING)),
     ];
     text::clip(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "), MAX_FINDINGS_BYTES)
-}
-
-/// The IDs of the entries that `words` name, or of the unknowns that they quote.
-pub fn named_in(words: &str, journal: &[Entry]) -> Vec<String> {
-    let names =
-        |id: &str| words.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| word == id);
-    let quotes =
-        |entry: &Entry| entry.kind == EntryKind::Unknown && words.contains(entry.text.trim());
-    journal
-        .iter()
-        .filter(|entry| names(&entry.id) || quotes(entry))
-        .map(|entry| entry.id.clone())
-        .collect()
-}
-
-/// An investigation that names nothing was for the one blocking unknown that was open when it was made.
-fn sole_blocking_unknown(
-    journal: &[Entry],
-    earlier: &[InvestigationResult],
-    made: Option<Timestamp>,
-) -> Option<String> {
-    let was_noted = |entry: &&Entry| time::parse(&entry.at) <= made;
-    let is_settled = |id: &String| {
-        earlier.iter().any(|finding| finding.resolves.contains(id))
-            || journal.iter().filter(was_noted).any(|entry| entry.settles(id))
-    };
-    let mut open = (journal.iter().filter(was_noted)).filter(|entry| {
-        entry.kind == EntryKind::Unknown && entry.blocking && !is_settled(&entry.id)
-    });
-    open.next().filter(|_| open.next().is_none()).map(|entry| entry.id.clone())
 }

@@ -16,9 +16,7 @@ pub use self::create::{NewItem, category_from_argument, create, create_in};
 pub use self::documents::{end_documents, scaffolder, set_document_status};
 pub use self::filter::{Condition, Filter, Order, values_of};
 pub use self::ids::next_numbered_id;
-pub use self::investigations::{
-    InvestigationResult, investigation_results, named_in, spawned_investigations,
-};
+pub use self::investigations::{investigation_results, spawned_investigations};
 pub use self::journal::{Noted, note, unanswered, warn_of_questions};
 pub use self::link::{Edge, link, link_target};
 pub use self::listing::{Listing, Selected, id_order, list, ready, select, views_of};

@@ -1,10 +1,10 @@
 //! TOUR
 
+mod adoption;
 mod attribute;
 pub mod audit;
 mod commands;
 pub mod finding;
-mod gate_history;
 mod gates;
 mod history;
 mod past;

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use super::adoption::Adoption;
 use super::commands::Reruns;
 use super::finding::{self, Finding};
-use super::gate_history::{self, Adoption};
 use super::range::{Base, Range, Scope};
 use super::report::{self, Verified};
 use super::rules::{changed_rules, rules_at};
@@ -14,7 +14,9 @@ use super::subject::{Subject, pick_subjects};
 use super::{history, receipt};
 use crate::app::gates::GateFacts;
 use crate::app::project::Project;
+use crate::cycle::gate_history;
 use crate::cycle::inspection::{Commands, Inspection};
+use crate::cycle::losses::is_behind;
 use crate::cycle::position::{self, Position};
 use crate::cycle::testing::delta::file_of;
 use crate::cycle::workflow::{Route, Workflow};
@@ -78,7 +80,7 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
     findings.extend(history::removals(range, &subjects, &findings));
     findings.extend(changed_rules(project, range));
     if !range.base.is_ancestor {
-        subjects.retain(|s| !s.past.as_ref().is_some_and(|past| history::is_behind(&s.item, past)));
+        subjects.retain(|s| !s.past.as_ref().is_some_and(|past| is_behind(&s.item, past)));
     }
     let staged = excerpt.as_ref().map(|excerpt| Workspace::new(&excerpt.repo(), &project.config));
     let verifier = Verifier {
@@ -151,11 +153,7 @@ impl Verifier<'_> {
                 .map(|problem| Finding::from(problem).about(&item.id).error_if(is_own_doing)),
         );
         if !subject.is_settled() || self.range.scope == Scope::Everything {
-            findings.extend(gate_history::skipped_gates(
-                route,
-                item,
-                self.first_gated(subject, route),
-            ));
+            findings.extend(history::skipped_gates(route, item, self.first_gated(subject, route)));
         }
         findings.extend(history::route_changes(self.workflow, subject));
         findings.extend(report::unratified(&self.project.config, item, self.range.is_staged()));

@@ -28,6 +28,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use detector::{Alarm, Detector};
+pub use speech::asks_user;
 
 /// One finished tool call, or a turn in which the agent only spoke.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -149,3 +149,27 @@ fn words(text: &str) -> Vec<&str> {
     const MAX_WORDS: usize = 1000;
     text.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).take(MAX_WORDS).collect()
 }
+
+/// Whether a turn ends with a question, in whatever markup.
+pub fn asks_user(last_words: &str) -> bool {
+    last_words.trim_end().trim_end_matches(['*', '_', ')', '"', '`']).ends_with(['?', '？'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_asks_only_if_it_ends_with_a_question() {
+        for (last_words, asks) in [
+            ("Shall I go on?\n", true),
+            ("**Which one?**", true),
+            ("(or \"both?\")", true),
+            ("続けますか？", true),
+            ("Why? It was a typo.", false),
+            ("", false),
+        ] {
+            assert_eq!(asks_user(last_words), asks, "{last_words}");
+        }
+    }
+}

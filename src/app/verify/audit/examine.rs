@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::library::{Genre, Library, Paper};
 use super::repair::Repair;
 use super::stale::Clock;
+use crate::app::verify::adoption::Adoption;
 use crate::app::verify::finding::Finding;
-use crate::app::verify::gate_history::{self, Adoption};
+use crate::app::verify::history::skipped_gates;
 use crate::brain::layout::Layout;
 use crate::brain::task_summary;
 use crate::cycle::documents::Documents;
+use crate::cycle::gate_history;
 use crate::cycle::position;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::store::config::Config;
@@ -64,8 +66,7 @@ impl Examiner<'_> {
             is_earlier: is_complete && self.adoption.precedes(item),
             ..Examined::default()
         };
-        let skipped =
-            gate_history::skipped_gates(route, item, gate_history::first_gated(route, item));
+        let skipped = skipped_gates(route, item, gate_history::first_gated(route, item));
         // Tidying up after a completion that passed no gate would only make it look real.
         let is_closed = is_complete && (found.is_earlier || skipped.is_none());
         if let Some(finding) = skipped.filter(|_| !found.is_earlier) {

@@ -17,8 +17,8 @@ use self::examine::Examiner;
 use self::library::Library;
 use self::renumber::renumber_collisions;
 use self::repair::{Repair, make_repair};
+use super::adoption::Adoption;
 use super::finding::{self, Finding};
-use super::gate_history;
 use crate::app::notes::Notes;
 use crate::app::project::Project;
 use crate::error::Result;
@@ -95,7 +95,7 @@ fn survey_items(project: &Project) -> Result<Survey> {
         workflow: project.workflow()?,
         graph: &graph,
         library: &library,
-        adoption: gate_history::Adoption::of(&project.repo, &project.config.paths),
+        adoption: Adoption::of(&project.repo, &project.config.paths),
         clock: stale::Clock::of(project),
         notes: note_ids(project),
         brain: Notes::of(project).layout(),
