@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::app::agent::{Observed, Stopping};
+use crate::app::agent::{AgentId, TurnEnd};
 use crate::app::project::{Agent, Caller, Channel};
 use crate::clients::terms::Moment;
 use crate::clients::{self, Client};
@@ -70,8 +70,8 @@ impl Event {
         clients::payloads().find_map(|form| self.text(form.last_words))
     }
 
-    pub fn stopping(&self) -> Stopping<'_> {
-        Stopping {
+    pub fn turn_end(&self) -> TurnEnd<'_> {
+        TurnEnd {
             last_words: self.last_words(),
             was_refused: self.payload["stop_hook_active"] == true,
             will_resume: clients::payloads().any(|form| (form.will_resume)(&self.payload)),
@@ -86,8 +86,8 @@ impl Event {
         calls.into_iter().flatten().map(|call| Call::of(self.client, call)).collect()
     }
 
-    pub fn observed(&self) -> Observed<'_> {
-        Observed {
+    pub fn agent_id(&self) -> AgentId<'_> {
+        AgentId {
             session: self.text("session_id").unwrap_or(self.client.name),
             subagent: self.text("agent_id"),
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::answer::{Answer, words};
 use super::event::Event;
 use crate::app::agent::guard;
-use crate::app::agent::{self, Announced, after_tool};
+use crate::app::agent::{self, AnnouncedCall, after_tool};
 use crate::app::project::{Project, Sessions};
 use crate::app::{decisions, gates, notes};
 use crate::clients::terms::Moment;
@@ -78,17 +78,17 @@ fn announce(event: &Event, cwd: &Path) {
         && let (Some(call), Some(repo)) =
             (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
     {
-        let _ = Announced::put(&repo, call, event.text("session_id"));
+        let _ = AnnouncedCall::put(&repo, call, event.text("session_id"));
     }
 }
 
 /// The user hears of a fault every time, and the model at a session's start and once more.
 fn fail_open(repo: &Repo, event: &Event, error: &Error) -> Answer {
     let mut answer = Answer::unguarded(&words(error));
-    let (caller, notice) = (event.caller(), answer.warning.clone().unwrap_or_default());
+    let notice = answer.warning.clone().unwrap_or_default();
     let tells_model = match event.moment() {
         Moment::SessionStart => true,
-        Moment::AfterTool => Sessions::of(repo, &caller).first_time(&notice),
+        Moment::AfterTool => Sessions::of(repo, &event.caller()).first_time(&notice),
         _ => false,
     };
     answer.context = tells_model.then(|| (event.name().to_owned(), notice));
@@ -124,7 +124,7 @@ fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -
             if let Some(words) = event.last_words() {
                 observe(project, event, &Step { message: words.to_owned(), ..Step::default() });
             }
-            let reason = agent::stop(project, &event.stopping())?;
+            let reason = agent::stop(project, &event.turn_end())?;
             return Ok(reason.map(Answer::refuse).unwrap_or_default());
         }
         Moment::Other => Vec::new(),
@@ -152,30 +152,38 @@ fn after_tool(
     is_home: bool,
 ) -> Result<Vec<String>> {
     let call = event.call();
-    let (mut advice, mut recorded) = (Vec::new(), Ok(()));
-    let aftermath = after_tool::after_tool(project, attempt, || {
+    let mut advice = Vec::new();
+    let mut recorded = Ok(());
+    let report = after_tool::after_tool(project, attempt, || {
         if is_home {
             let step = Step { prompted: project.sessions().take_prompt(), ..call.step() };
-            if let Some(name) = call.subagent().filter(|_| !step.error) {
+            if !step.error
+                && let Some(name) = call.subagent()
+            {
                 recorded = gates::record_subagent(project, name);
             }
             advice.extend(observe(project, event, &step));
-            advice.extend(call.is_shell().then(|| recall(project, &step)).flatten());
+            if call.is_shell() {
+                advice.extend(recall(project, &step));
+            }
         }
     })?;
-    let moves = aftermath.moves.iter().map(view::transition::transition);
-    let news = moves.chain(aftermath.findings.iter().map(words));
+    let moves = report.moves.iter().map(view::transition::transition);
+    let news = moves.chain(report.findings.iter().map(words));
     recorded.map(|()| news.map(|line| format!("sprag: {line}")).chain(advice).collect())
 }
 
 /// The monitor only advises, so a fault in it must not cost the agent the guard's findings.
 fn observe(project: &Project, event: &Event, step: &Step) -> Option<String> {
-    agent::observe_step(project, event.observed(), step).ok().flatten()
+    agent::observe_step(project, event.agent_id(), step).ok().flatten()
 }
 
 fn recall(project: &Project, step: &Step) -> Option<String> {
     let has_failed = step.error || step.exit_code.is_some_and(|code| code != 0);
-    let hit = has_failed.then(|| notes::recall_error(project, &step.output))?.ok()??;
+    if !has_failed {
+        return None;
+    }
+    let hit = notes::recall_error(project, &step.output).ok()??;
     Some(format!("sprag: {}", notes::seen_before(&hit)))
 }
 
@@ -188,6 +196,6 @@ fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
     }
     let transcript = event.text("agent_transcript_path").map(Path::new);
     let answer = event.last_words();
-    agent::observe_subagent_end(project, event.observed(), answer, transcript)?;
+    agent::observe_subagent_end(project, event.agent_id(), answer, transcript)?;
     Ok(Vec::new())
 }

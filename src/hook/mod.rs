@@ -1,5 +1,9 @@
 //! `sprag hook`: one client event in on stdin, at most one JSON object out. Whatever goes wrong,
 //! the exit status is 0 and the agent may go on.
+//!
+//! `event` reads the payload, `handle` calls the app for it, and `answer` words the reply. `call`
+//! turns a tool call into an attempt for the guard, with `shell` for command lines, `patch` for
+//! patches and `effects` for copies and replacements.
 
 mod answer;
 mod call;

@@ -1,4 +1,4 @@
-//! The writes that a call of Codex's `apply_patch` would make.
+//! The writes that a patch in the form of `apply_patch` would make.
 
 use std::path::Path;
 

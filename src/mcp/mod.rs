@@ -1,6 +1,10 @@
 //! The MCP server on stdio. Stdout carries protocol only, each call opens the project afresh, and
 //! the caller is always an agent. This is the only place where the server's runtime starts.
+//!
+//! `tools` has the tools, and `tool` says how one is declared. `call` runs one and words its result,
+//! after `origin` has worked out who calls and from which worktree.
 
+mod call;
 mod origin;
 mod tool;
 mod tools;
@@ -8,20 +12,17 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use self::origin::Origin;
 use self::tool::Entry;
-use crate::app::project::Project;
 use crate::clients;
 use crate::error::{Code, Error, Result};
-use crate::store::progress::Silent;
-use crate::store::repo::Repo;
 use crate::store::text;
 
 const INSTRUCTIONS: &str = "sprag carries work through gated phases. Before changing code, `start` an item or make one with `new`. \
@@ -89,58 +90,8 @@ impl ServerHandler for Server {
         for added in clients::ALL.iter().flat_map(|client| client.mcp_calls.added_arguments) {
             arguments.shift_remove(*added);
         }
-        let answer = tokio::task::spawn_blocking(move || answer(entry, origin, arguments)).await;
+        let answer =
+            tokio::task::spawn_blocking(move || call::answer(entry, origin, arguments)).await;
         answer.map(Into::into).map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
     }
-}
-
-/// A refusal is a tool's result and no protocol error, so that the model reads it.
-fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) -> CallToolResult {
-    let (folder, caller) = origin.resolve();
-    let mut lines = Vec::new();
-    let dir = arguments.shift_remove(tool::DIR);
-    let reminder =
-        dir.as_ref().and_then(Value::as_str).map(|dir| format!("Give `dir: {dir}` again."));
-    let folder = worktree(folder, dir);
-    let reminder = reminder.filter(|_| folder.is_ok());
-    let outcome = folder
-        .and_then(|folder| Project::open(&folder, caller, Box::new(Silent)))
-        .and_then(|project| {
-            let outcome = (entry.call)(&project, arguments.into());
-
-            lines.extend(
-                project.take_warnings().iter().map(|warning| format!("warning: {warning}")),
-            );
-            outcome
-        });
-    let result = if outcome.is_ok() { CallToolResult::success } else { CallToolResult::error };
-    match outcome {
-        Ok(text) => lines.push(text),
-        Err(error) => {
-            lines.push(error.message);
-            lines.extend(error.hint.map(|hint| format!("hint: {hint}")));
-        }
-    }
-    lines
-        .extend(reminder.filter(|_| lines.last().is_some_and(|last| last.contains("run `sprag "))));
-    result(vec![ContentBlock::text(text::printable(lines.join("\n").trim_end()))])
-}
-
-/// The folder that `dir` names, which must be a worktree of the repository that the server is for.
-fn worktree(own: PathBuf, dir: Option<Value>) -> Result<PathBuf> {
-    let refuse = |why: String| {
-        Error::input(Code::Usage, why).hint("give as `dir` a path that `git worktree list` shows")
-    };
-    let dir = match dir {
-        None | Some(Value::Null) => return Ok(own),
-        Some(Value::String(dir)) => dir,
-        Some(_) => return Err(refuse("`dir` is not a path".into())),
-    };
-    let here = Repo::discover(&own)?;
-    let there = Repo::discover(&here.root.join(&dir))
-        .ok()
-        .filter(|there| there.common_dir == here.common_dir);
-    there.map(|there| there.root).ok_or_else(|| {
-        refuse(format!("{} is no worktree of this repository", text::clip(&dir, 200)))
-    })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::app::agent::Announced;
+use crate::app::agent::AnnouncedCall;
 use crate::app::project::{Agent, Caller, Channel};
 use crate::clients::terms::McpCalls;
 use crate::clients::{self, Client};
@@ -28,9 +28,9 @@ impl Origin {
         let repo = Repo::discover(&self.folder).ok();
         let call = self.meta_text(|calls| calls.id_key);
         let announced =
-            repo.as_ref().zip(call).and_then(|(repo, call)| Announced::take(repo, call));
+            repo.as_ref().zip(call).and_then(|(repo, call)| AnnouncedCall::take(repo, call));
         let (worktree, session) = match announced {
-            Some(Announced { worktree, session }) => (Some(worktree), session),
+            Some(AnnouncedCall { worktree, session }) => (Some(worktree), session),
             None => (
                 repo.and_then(|repo| self.workspace(&repo)),
                 self.meta_text(|calls| calls.session_key).map(str::to_owned),

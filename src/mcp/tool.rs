@@ -37,14 +37,17 @@ impl Entry {
         let mut schema = (self.schema)();
         let description = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
         let properties = schema["properties"].as_object_mut().into_iter().flat_map(Map::values_mut);
-        properties.filter_map(Value::as_object_mut).for_each(simplify);
+        for property in properties.filter_map(Value::as_object_mut) {
+            simplify(property);
+        }
         schema["properties"][DIR] = json!({"type": "string"});
         let kept = ["type", "properties", "required"].into_iter();
         let schema: Map<_, _> =
             kept.filter_map(|key| Some((key.to_owned(), schema.get(key)?.clone()))).collect();
-        let hints = match self.is_read_only {
-            true => ToolAnnotations::new().read_only(true),
-            false => ToolAnnotations::new().destructive(false),
+        let hints = if self.is_read_only {
+            ToolAnnotations::new().read_only(true)
+        } else {
+            ToolAnnotations::new().destructive(false)
         };
         rmcp::model::Tool::new(self.name, description, schema).annotate(hints)
     }

@@ -56,7 +56,7 @@ pub struct Remediation {
 
 /// `loops` counts this round of advice too. A situation without an ID is work outside any item.
 pub fn recommend(impasse: &Impasse, situation: &Situation, loops: u32) -> Remediation {
-    let Some(lead) = impasse.lead.as_ref().filter(|_| impasse.detected) else {
+    let Some(lead) = impasse.detected_lead() else {
         let rationale = match impasse.lead {
             Some(_) => "The evidence is too weak to act on.",
             None => "No sign of an impasse.",
@@ -200,7 +200,7 @@ impl Adviser<'_> {
             target_agent: Some(if action == Action::Clarify { "clarification" } else { "user" }),
             target_phase: Some(self.situation.phase.clone()).filter(|phase| !phase.is_empty()),
             rationale: why.to_owned(),
-            command: Some(command).filter(|_| !self.situation.id.is_empty()),
+            command: if self.situation.id.is_empty() { None } else { Some(command) },
             question: Some(question),
             ..Remediation::default()
         }

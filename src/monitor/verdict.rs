@@ -78,4 +78,9 @@ impl Impasse {
             lead: Some(lead.clone()),
         }
     }
+
+    /// The leading indicator, if the evidence is enough to act on.
+    pub fn detected_lead(&self) -> Option<&Indicator> {
+        if self.detected { self.lead.as_ref() } else { None }
+    }
 }

@@ -16,12 +16,12 @@ const FOLDER: &str = "mcp-calls";
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Announced {
+pub struct AnnouncedCall {
     pub worktree: PathBuf,
     pub session: Option<String>,
 }
 
-impl Announced {
+impl AnnouncedCall {
     /// Notes that the call `id` is about to come from this worktree.
     pub fn put(repo: &Repo, id: &str, session: Option<&str>) -> Result<()> {
         let call = Self { worktree: repo.root.clone(), session: session.map(str::to_owned) };

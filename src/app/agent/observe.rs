@@ -24,7 +24,7 @@ const ERRORS_PER_STEP: usize = 4;
 
 /// Whose step it is, in the client's own IDs.
 #[derive(Debug, Clone, Copy)]
-pub struct Observed<'a> {
+pub struct AgentId<'a> {
     pub session: &'a str,
     pub subagent: Option<&'a str>,
 }
@@ -32,7 +32,7 @@ pub struct Observed<'a> {
 /// Takes a finished tool call, failed or not, and returns what to tell the agent, if anything.
 ///
 /// Make the step with [`Step::answered`], which strips the client's wrapping.
-pub fn observe_step(project: &Project, who: Observed<'_>, step: &Step) -> Result<Option<String>> {
+pub fn observe_step(project: &Project, who: AgentId<'_>, step: &Step) -> Result<Option<String>> {
     let client = project.caller.agent.as_ref().and_then(|agent| agent.client);
     let (task, ends_subagent) = match client.and_then(|client| client.tool(&step.tool)) {
         Some((_, Tool::Delegate { task, is_its_end, .. })) => (*task, *is_its_end),
@@ -43,7 +43,7 @@ pub fn observe_step(project: &Project, who: Observed<'_>, step: &Step) -> Result
             session.task = step.input[task].as_str().map(kept_text);
         }
         let notice = take_step(project, session, item, step)?;
-        if let Some(item) = item.filter(|_| ends_subagent) {
+        if ends_subagent && let Some(item) = item {
             assess::save_assessment(
                 project,
                 assess::assess_with_steps(project, item, session.detector.indicators())?,
@@ -58,14 +58,14 @@ pub fn observe_step(project: &Project, who: Observed<'_>, step: &Step) -> Result
 /// parent, so what is found is said after the parent's next step.
 pub fn observe_subagent_end(
     project: &Project,
-    who: Observed<'_>,
+    who: AgentId<'_>,
     answer: Option<&str>,
     its_transcript: Option<&Path>,
 ) -> Result<()> {
     let opened = its_transcript.filter(|path| path.is_file()).and_then(|p| File::open(p).ok());
     let task = opened.and_then(|file| transcript::opening_prompt(BufReader::new(file)));
     let own = Session::load(&project.repo.local_dir(), &Session::name(who.session, who.subagent));
-    with_session(project, Observed { subagent: None, ..who }, |parent, item| {
+    with_session(project, AgentId { subagent: None, ..who }, |parent, item| {
         if who.subagent.is_some() && own.detector.has_edited() {
             parent.detector.observe(&Step::edits_elsewhere(who.subagent.unwrap_or_default()));
         }
@@ -92,11 +92,12 @@ pub fn observe_subagent_end(
 /// Runs `work` on the session, brought up to date with the item that it is now working on.
 fn with_session<T>(
     project: &Project,
-    who: Observed<'_>,
+    who: AgentId<'_>,
     work: impl FnOnce(&mut Session, Option<&Item>) -> Result<T>,
 ) -> Result<T> {
     let item = claims::guarded_items(project)?.into_iter().next();
-    let (local, name) = (project.repo.local_dir(), Session::name(who.session, who.subagent));
+    let local = project.repo.local_dir();
+    let name = Session::name(who.session, who.subagent);
     let _lock = Session::lock(&local, &name, project.patience())?;
     let mut session = Session::load(&local, &name);
     let id = item.as_ref().map(|item| item.id.clone());
@@ -105,12 +106,16 @@ fn with_session<T>(
         // An investigation begun in an impasse is about the error of that impasse.
         let investigation =
             item.as_ref().filter(|item| item.category().as_deref() == Some("investigation"));
-        if let Some(item) = investigation.filter(|_| session.detector.is_stuck()) {
+        if let Some(item) = investigation
+            && session.detector.is_stuck()
+        {
             update_ledger(project, item, |ledger| ledger.note_errors(&session.errors))?;
         }
         session.detector.start_afresh();
-        (session.errors, session.unsaid) = (Vec::new(), None);
-        (session.item, session.standing) = (id, now);
+        session.errors.clear();
+        session.unsaid = None;
+        session.item = id;
+        session.standing = now;
     }
     let outcome = work(&mut session, item.as_ref());
     session.save(&local)?;
@@ -136,7 +141,9 @@ fn take_step(
     if alarm.is_some() || mended.is_some() {
         update_ledger(project, item, |ledger| {
             ledger.note_errors(&session.errors);
-            mended.into_iter().for_each(|command| ledger.note_mended(command));
+            if let Some(command) = mended {
+                ledger.note_mended(command);
+            }
         })?;
     }
     if alarm.is_none() {

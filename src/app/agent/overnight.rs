@@ -1,4 +1,4 @@
-//! TOUR
+//! Keeps an agent at work while a person is away and has left a grant.
 
 use crate::app::claims;
 use crate::app::gates::{self, GRANT};

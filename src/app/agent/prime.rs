@@ -7,6 +7,7 @@ use crate::app::items::{self, Filter, Listing};
 use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, moves, notes};
 use crate::brain::search::Hit;
+use crate::cycle::checks::built_in::BLOCKERS;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
@@ -128,9 +129,12 @@ pub fn waits_for_person(gate: &Gate) -> bool {
 
 pub fn next_step(item: &Item, at: Position<'_>, gate: &Gate) -> String {
     let command = format!("run `sprag {} {}`", at.verb(), item.id);
-    let is_held_up = |verdict: &&Verdict| match gate.is_blocked() {
-        true => verdict.name == crate::cycle::checks::built_in::BLOCKERS,
-        false => verdict.waits_for_person && waits_for_person(gate),
+    let is_held_up = |verdict: &&Verdict| {
+        if gate.is_blocked() {
+            verdict.name == BLOCKERS
+        } else {
+            verdict.waits_for_person && waits_for_person(gate)
+        }
     };
     match gate.unmet().find(is_held_up).and_then(|verdict| verdict.fix.as_ref()) {
         Some(fix) => format!("{fix}; then {command}"),

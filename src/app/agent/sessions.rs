@@ -1,4 +1,4 @@
-//! TOUR
+//! A session's start, activity and end, and what each means for the claims in its worktree.
 
 use jiff::SignedDuration;
 
@@ -13,7 +13,10 @@ pub fn begin_session(project: &Project) -> Result<()> {
     let sessions = project.sessions();
     sessions.note_start()?;
     claims::revise_claims(project, |claim| {
-        let session = claim.session.as_deref().filter(|_| !project.claims().holds(claim))?;
+        let session = claim.session.as_deref()?;
+        if project.claims().holds(claim) {
+            return None;
+        }
         let shared = Claim { anonymous: true, ..claim.clone() };
         if !sessions.has_ended(session) {
             return (!claim.anonymous).then_some(shared);
@@ -24,7 +27,7 @@ pub fn begin_session(project: &Project) -> Result<()> {
             || project.caller.label.is_some();
         Some(Claim {
             holder: if is_known { project.actor() } else { agent.client_name() }.to_owned(),
-            session: agent.session.clone().filter(|_| is_known),
+            session: if is_known { agent.session.clone() } else { None },
             ..shared
         })
     })?;
@@ -45,7 +48,8 @@ pub fn note_activity(project: &Project) -> Result<()> {
     if let Some(agent) = &project.caller.agent {
         project.sessions().note_hook(agent.client_name())?;
     }
-    let (now, lease) = (project.now(), project.config.claims.lease.0);
+    let now = project.now();
+    let lease = project.config.claims.lease.0;
     let pulse = SignedDuration::try_from(lease / 4).map_or(PULSE, |part| part.min(PULSE));
     claims::revise_claims(project, |claim| {
         let is_due = now.duration_since(claim.renewed) >= pulse;

@@ -12,7 +12,7 @@ use crate::work::item::Item;
 
 const UNMET_SHOWN: usize = 6;
 
-pub struct Stopping<'a> {
+pub struct TurnEnd<'a> {
     pub last_words: Option<&'a str>,
     /// Whether a hook has refused this turn's end already.
     pub was_refused: bool,
@@ -21,12 +21,12 @@ pub struct Stopping<'a> {
 }
 
 /// Why the agent should go on, if it should.
-pub fn stop(project: &Project, stopping: &Stopping<'_>) -> Result<Option<String>> {
-    if stopping.will_resume || decisions::is_paused(project) {
+pub fn stop(project: &Project, turn_end: &TurnEnd<'_>) -> Result<Option<String>> {
+    if turn_end.will_resume || decisions::is_paused(project) {
         return Ok(None);
     }
-    let asks = stopping.last_words.is_some_and(asks_user);
-    if !stopping.was_refused && !asks {
+    let asks = turn_end.last_words.is_some_and(asks_user);
+    if !turn_end.was_refused && !asks {
         for item in claims::guarded_items(project)? {
             if let Some(reminder) = unmet_reminder(project, &item)? {
                 return Ok(Some(reminder));

@@ -1,4 +1,4 @@
-//! TOUR
+//! A note made before a call that may write anywhere, by which `after_tool` tells what the call did.
 
 use std::collections::BTreeMap;
 
@@ -27,7 +27,8 @@ pub fn note_tool_start(project: &Project) -> Result<()> {
 }
 
 pub fn take_tool_start(project: &Project) -> Option<ToolStart> {
-    let (local, name) = (project.repo.local_dir(), tool_start_file(project));
+    let local = project.repo.local_dir();
+    let name = tool_start_file(project);
     let start = state::read(&local, &name)?;
     state::remove(&local, &name).ok().and(start)
 }

@@ -2,20 +2,18 @@
 
 use serde::Serialize;
 
-use super::marks::{gate_state, progress_mark};
+use super::marks::{gate_state, latest_session, progress_mark};
+use super::second_opinion::second_opinion;
 use super::situation::situation_of;
-use crate::app::project::{Channel, Project};
+use crate::app::project::Project;
 use crate::app::{claims, gates, notes};
 use crate::error::Result;
 use crate::monitor::assessment::Assessment;
 use crate::monitor::ledger::Ledger;
-use crate::monitor::opinion::Opinion;
-use crate::monitor::session::Session;
 use crate::monitor::signal::Indicator;
 use crate::monitor::situation::{Line, Situation};
 use crate::monitor::verdict::Impasse;
 use crate::monitor::{remedy, render};
-use crate::store::process::{self, Ending, Job};
 use crate::store::{files, text};
 use crate::work::item::Item;
 
@@ -31,7 +29,9 @@ pub fn assess(project: &Project, name: Option<&str>) -> Result<Assessed> {
     let item = project.find(&claims::named_or_current(project, name)?)?;
     let mut assessment = assess_now(project, &item)?;
     assessment.learnings.extend(recall_learnings(project, &item, &assessment.impasse));
-    if let Some(way) = obstacle_hint(project, &item).filter(|_| !assessment.impasse.detected) {
+    if let Some(way) = obstacle_hint(project, &item)
+        && !assessment.impasse.detected
+    {
         assessment.remediation.rationale += &way;
     }
     assessment.second_opinion = second_opinion(project, &item, &assessment);
@@ -40,7 +40,10 @@ pub fn assess(project: &Project, name: Option<&str>) -> Result<Assessed> {
 
 /// Whoever asks feels stuck, so is told what stands in the way even where no impasse shows.
 fn obstacle_hint(project: &Project, item: &Item) -> Option<String> {
-    let at = project.position(item).ok().filter(|_| item.is_open())?;
+    if !item.is_open() {
+        return None;
+    }
+    let at = project.position(item).ok()?;
     let gate = gates::gate_at_hand(project, item, at).ok()?;
     let lack = text::clip(&gate.unmet().next()?.message, 200);
     let back = at.route.index_of("plan").filter(|plan| *plan < at.node_index);
@@ -93,7 +96,7 @@ pub fn assess_with_steps(
         ledger.advise(impasse.kind, &format!("{last_step:?} {}", situation.confirmed.len()));
     }
     let advice = remedy::recommend(&impasse, &situation, ledger.loops(impasse.kind));
-    ledger.question = advice.question.clone().filter(|_| situation.questions.is_empty());
+    ledger.question = if situation.questions.is_empty() { advice.question.clone() } else { None };
     if ledger != saved && item.is_open() {
         ledger
             .save(&local)
@@ -105,7 +108,8 @@ pub fn assess_with_steps(
 /// The impasse as it stands. Unlike an assessment it counts no retry, so a page may poll it.
 pub fn impasse_of(project: &Project, item: &Item) -> Result<Impasse> {
     let steps = latest_session(project, item).map(|session| session.detector.indicators());
-    let (situation, steps) = (situation_of(project, item)?, steps.unwrap_or_default());
+    let steps = steps.unwrap_or_default();
+    let situation = situation_of(project, item)?;
     let mut ledger = Ledger::load(&project.repo.local_dir(), &item.id);
     Ok(Impasse::judge(&all_indicators(project, item, &situation, &mut ledger, steps)))
 }
@@ -145,15 +149,8 @@ pub fn save_assessment(
     assessment
 }
 
-/// The run that last worked on the item, unless the item has moved on since.
-fn latest_session(project: &Project, item: &Item) -> Option<Session> {
-    let session = Session::of_item(&project.repo.local_dir(), &item.id).next()?;
-    (session.standing == progress_mark(item)).then_some(session)
-}
-
 fn recall_learnings(project: &Project, item: &Item, impasse: &Impasse) -> Vec<Line> {
-    let subject =
-        impasse.lead.as_ref().filter(|_| impasse.detected).map(|lead| lead.subject.as_str());
+    let subject = impasse.detected_lead().map(|lead| lead.subject.as_str());
     let mut found: Vec<Line> = Vec::new();
     for query in subject.into_iter().chain([item.title()]) {
         let hits = notes::recall(project, query, LEARNINGS_BYTES)
@@ -165,37 +162,4 @@ fn recall_learnings(project: &Project, item: &Item, impasse: &Impasse) -> Vec<Li
         }
     }
     found
-}
-
-fn second_opinion(project: &Project, item: &Item, assessment: &Assessment) -> Option<Opinion> {
-    let settings = &project.config.monitor;
-    let command =
-        settings.second_opinion.as_deref().filter(|command| !command.trim().is_empty())?;
-    if project.caller.channel == Channel::Hook {
-        return None;
-    }
-    let steps = latest_session(project, item)
-        .map(|session| session.last_steps(&project.repo.local_dir()))
-        .unwrap_or_default();
-    let input = serde_json::json!({ "version": 1, "assessment": assessment.within_budget(), "steps": steps });
-    let job = Job {
-        command,
-        folder: &project.repo.root,
-        env: &[],
-        timeout: settings.timeout.0,
-        input: Some(&input.to_string()),
-    };
-    let run = process::run(&job, &*project.progress);
-    let opinion = match run.ending {
-        Ending::Exited(0) => {
-            Opinion::parse(&run.output).map_err(|why| format!("gave a bad reply: {why}"))
-        }
-        Ending::Exited(code) => Err(format!("exited with {code}")),
-        Ending::DidNotRun(why) => Err(why),
-    };
-    opinion
-        .inspect_err(|why| {
-            project.warn(format!("the second opinion is ignored: its command {why}"))
-        })
-        .ok()
 }

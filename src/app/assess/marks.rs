@@ -1,6 +1,7 @@
-//! TOUR
+//! Short texts that stand for the state of an item. The monitor compares them to see progress.
 
 use crate::app::project::Project;
+use crate::monitor::session::Session;
 use crate::store::text;
 use crate::work::item::Item;
 use crate::work::journal::EntryKind;
@@ -22,4 +23,10 @@ pub fn gate_state(project: &Project, item: &Item) -> String {
         state.extend(others.filter_map(|(_, path)| project.repo.read(path).ok()?));
     }
     text::digest(state)
+}
+
+/// The run that last worked on the item, unless the item has moved on since.
+pub fn latest_session(project: &Project, item: &Item) -> Option<Session> {
+    let session = Session::of_item(&project.repo.local_dir(), &item.id).next()?;
+    (session.standing == progress_mark(item)).then_some(session)
 }

@@ -1,8 +1,14 @@
-//! TOUR
+//! Gathers the facts that `monitor` judges, and saves what it finds.
+//!
+//! Start with `assessment`, which has the `assess` command and the assessments that run by themselves.
+//! `situation` reads what is on record about an item, and `marks` tells whether it has changed.
+//! `refused_gates` counts failed gates, `second_opinion` runs the user's own judging command, and
+//! `trace` assesses a recorded run.
 
 mod assessment;
 mod marks;
 mod refused_gates;
+mod second_opinion;
 mod situation;
 mod trace;
 

@@ -13,8 +13,8 @@ const REMARKED_FAILURE: usize = 3;
 pub fn observe_gate(project: &Project, item: &Item, gate: &Gate) {
     let local = project.repo.local_dir();
     let mut ledger = Ledger::load(&local, &item.id);
-    match gate.unmet().find(|verdict| !verdict.waits_for_person).filter(|_| !gate.is_blocked()) {
-        Some(unmet) => {
+    match gate.unmet().find(|verdict| !verdict.waits_for_person) {
+        Some(unmet) if !gate.is_blocked() => {
             let output = unmet.output.as_deref().unwrap_or_default();
             if ledger.gate_failed(gate_state(project, item), &unmet.message, output)
                 == REMARKED_FAILURE
@@ -25,8 +25,8 @@ pub fn observe_gate(project: &Project, item: &Item, gate: &Gate) {
                 ));
             }
         }
-        None if ledger.failed_state().is_some() => ledger.clear_gate(),
-        None => return,
+        _ if ledger.failed_state().is_some() => ledger.clear_gate(),
+        _ => return,
     }
     ledger.save(&local).unwrap_or_else(|error| project.warn(error.message));
 }

@@ -46,7 +46,8 @@ pub fn assess_trace(folder: &Path, path: &Path, with_peaks: bool) -> Result<Trac
     })
     .map_err(unreadable)?;
     if damage.lines > 0 {
-        let (line, count) = (damage.first_line, damage.lines);
+        let line = damage.first_line;
+        let count = damage.lines;
         report.warnings.push(format!(
             "{trace}:{line}: cut off or damaged; the rest was assessed (lines passed over: {count})"
         ));

@@ -35,7 +35,8 @@ impl Asset {
 
     /// `fields` are more lines of front matter.
     pub fn markdown(&self, fields: &str) -> String {
-        let (name, (description, body)) = (self.name, self.parts());
+        let name = self.name;
+        let (description, body) = self.parts();
         format!(
             "---\n{MARK}\nname: sprag-{name}\ndescription: {description}\n{fields}---\n\n{body}\n"
         )

@@ -50,9 +50,12 @@ impl Fence {
 
     pub fn take(self, path: &str, source: &str) -> Result<String, Problem> {
         let Some(block) = self.find(path, source)? else { return Ok(source.to_owned()) };
-        let (before, after) = (&source[..block.start], &source[block.end..]);
-        let without_gap = before.strip_suffix(text::newline_of(source));
-        Ok(format!("{}{after}", without_gap.filter(|_| after.is_empty()).unwrap_or(before)))
+        let mut before = &source[..block.start];
+        let after = &source[block.end..];
+        if after.is_empty() {
+            before = before.strip_suffix(text::newline_of(source)).unwrap_or(before);
+        }
+        Ok(format!("{before}{after}"))
     }
 
     /// The reverse of [`Self::put_first`], which leaves no gap.
@@ -71,7 +74,8 @@ impl Fence {
     }
 
     fn find(self, path: &str, source: &str) -> Result<Option<Range<usize>>, Problem> {
-        let (mut offset, mut start) = (0, None);
+        let mut offset = 0;
+        let mut start = None;
         for line in source.split_inclusive('\n') {
             match start {
                 None if line.trim() == self.begin => start = Some(offset),

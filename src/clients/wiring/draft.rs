@@ -1,5 +1,5 @@
-//! Wires sprag into the agent clients and git, and takes it out again. Every file is merged, a
-//! second run changes no byte, and nothing outside the repository is written.
+//! The planned changes that wire sprag in or take it out. Every file is merged, a second run changes
+//! no byte, and nothing outside the repository is written.
 
 use std::collections::BTreeMap;
 
@@ -57,7 +57,8 @@ impl Draft {
                     continue;
                 };
                 if matches!(piece.layer, Layer::Hooks | Layer::Mcp) {
-                    let (path, remedy) = (&piece.path, client.by_hand(piece.layer));
+                    let path = &piece.path;
+                    let remedy = client.by_hand(piece.layer);
                     draft.notes.push(format!("{path} {obstacle} and was left alone; {remedy}"));
                 }
             }
@@ -116,7 +117,11 @@ pub fn remove_with_folders(repo: &Repo, path: &str) -> Result<()> {
     let file = repo.contained(path)?;
     files::remove(&file)?;
     let folders = file.ancestors().skip(1).take_while(|folder| *folder != repo.root);
-    let _ = folders.into_iter().try_for_each(std::fs::remove_dir);
+    for folder in folders {
+        if std::fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
     Ok(())
 }
 

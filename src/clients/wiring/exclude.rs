@@ -26,11 +26,13 @@ pub fn add(repo: &Repo, more: &[String]) -> Result<()> {
 pub fn set(repo: &Repo, mut paths: Vec<String>) -> Result<()> {
     paths.sort();
     paths.dedup();
-    let (source, file) = (read(repo)?, repo.common_dir.join("info/exclude"));
+    let source = read(repo)?;
+    let file = repo.common_dir.join("info/exclude");
     let body: String = paths.iter().map(|path| format!("/{path}\n")).collect();
-    let edited = match paths.is_empty() {
-        true => COMMENT.take(SHOWN, &source)?,
-        false => COMMENT.put(SHOWN, &source, &body)?,
+    let edited = if paths.is_empty() {
+        COMMENT.take(SHOWN, &source)?
+    } else {
+        COMMENT.put(SHOWN, &source, &body)?
     };
     match edited.as_str() {
         same if same == source => Ok(()),

@@ -79,7 +79,8 @@ impl Client {
             return format!("for the MCP tools run `{}`", self.add_mcp_by_hand);
         }
         let events: Vec<&str> = self.events.iter().map(|(name, _)| *name).collect();
-        let (command, events) = (self.hook_command(), events.join(", "));
+        let command = self.hook_command();
+        let events = events.join(", ");
         format!("for the guard, run `{command}` on {events} in ~/{}", self.user_hooks)
     }
 }

@@ -1,4 +1,4 @@
-//! TOUR
+//! The files through which sprag could be switched off, and the entries in them that matter.
 
 use std::collections::BTreeSet;
 
@@ -35,9 +35,10 @@ pub fn paths() -> impl Iterator<Item = &'static str> {
 
 /// A digest of the part of a settings file that matters to sprag; empty where there is none.
 pub fn digest(path: &str, source: &str) -> String {
-    let part = match is_shared(path) {
-        true => Vec::from_iter(wiring(path, source)).join("\n"),
-        false => source.into(),
+    let part = if is_shared(path) {
+        Vec::from_iter(wiring(path, source)).join("\n")
+    } else {
+        source.into()
     };
     if part.is_empty() { part } else { text::digest(part.replace("\r\n", "\n")) }
 }
@@ -60,7 +61,9 @@ pub fn wiring(path: &str, source: &str) -> BTreeSet<String> {
 fn collect(place: &str, value: &Value, switches: &[&Switch], entries: &mut BTreeSet<String>) {
     match value {
         Value::Array(values) => {
-            values.iter().for_each(|value| collect(place, value, switches, entries));
+            for value in values {
+                collect(place, value, switches, entries);
+            }
         }
         Value::Object(fields) => {
             // A switch counts at any depth, since a profile can hold one.

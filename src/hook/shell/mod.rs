@@ -4,8 +4,11 @@
 //! is left for the look at the tree after the tool.
 //!
 //! `store::shell` does the parsing. Here `walk` follows the script's flow, `words` expands its
-//! words, and `programs` and `sed` know what common programs do with their arguments.
+//! words, and `arguments` parts them into options and operands. `programs` knows what common
+//! programs do with those, `file_programs` the ones that change files, and `sed` edits in place.
 
+mod arguments;
+mod file_programs;
 mod programs;
 mod sed;
 #[cfg(test)]

@@ -1,12 +1,11 @@
 //! What the common programs do with their arguments.
 
-use std::path::Path;
-
-use super::sed;
+use super::arguments::Arguments;
 use super::walk::Walker;
 use super::words::{UNKNOWN, Value, unescape};
-use crate::guard::{Effect, Invocation, Reach};
-use crate::hook::{effects, patch};
+use crate::clients::ANY_AGENT_MARKER;
+use crate::guard::{Invocation, Reach};
+use crate::hook::patch;
 
 /// Programs that change no file's content, whatever their arguments.
 const READERS: &[&str] = &[
@@ -54,67 +53,6 @@ const WRAPPERS: &[(&str, &[&str], usize)] = &[
     ("uvx", &[], 0),
 ];
 
-/// Arguments parted into options, each with its value if it takes one, and operands.
-#[derive(Default)]
-pub struct Arguments {
-    pub options: Vec<(String, Value)>,
-    pub operands: Vec<Value>,
-}
-
-impl Arguments {
-    /// With `is_wrapper`, all that follows the first operand is an operand too.
-    pub fn read(words: &[Value], valued: &[&str], is_wrapper: bool) -> Self {
-        let (mut read, mut rest) = (Self::default(), words.iter().cloned());
-        while let Some(word) = rest.next() {
-            let option = word.as_deref().filter(|word| word.starts_with('-') && word.len() > 1);
-            match option {
-                Some("--") => break,
-                Some(long) if long.starts_with("--") => {
-                    read.options.push(match long.split_once('=') {
-                        Some((name, value)) => (name.into(), Some(value.into())),
-                        None if valued.contains(&long) => (long.into(), rest.next().flatten()),
-                        None => (long.into(), None),
-                    });
-                }
-                Some(cluster) => {
-                    for (at, letter) in cluster.char_indices().skip(1) {
-                        let (name, tail) =
-                            (format!("-{letter}"), &cluster[at + letter.len_utf8()..]);
-                        // The suffix of `-i.bak` is attached or absent.
-                        let is_suffix = valued.contains(&format!("{name}?").as_str());
-                        if !is_suffix && !valued.contains(&name.as_str()) {
-                            read.options.push((name, None));
-                            continue;
-                        }
-                        let is_attached = is_suffix || !tail.is_empty();
-                        let value =
-                            if is_attached { Some(tail.into()) } else { rest.next().flatten() };
-                        read.options.push((name, value));
-                        break;
-                    }
-                }
-                None => {
-                    read.operands.push(word);
-                    if is_wrapper {
-                        break;
-                    }
-                }
-            }
-        }
-        read.operands.extend(rest);
-        read
-    }
-
-    pub fn has(&self, names: &[&str]) -> bool {
-        !self.values(names).is_empty()
-    }
-
-    pub fn values(&self, names: &[&str]) -> Vec<Value> {
-        let named = self.options.iter().filter(|(name, _)| names.contains(&name.as_str()));
-        named.map(|(_, value)| value.clone()).collect()
-    }
-}
-
 /// What a command prints, for the few whose output is plain from their text.
 pub fn output(words: &[Value], input: Option<&str>) -> Value {
     let words: Vec<&str> = words.iter().map(Option::as_deref).collect::<Option<_>>()?;
@@ -161,9 +99,9 @@ impl Walker {
             "apply_patch" | "applypatch" => {
                 match (plain().operands.pop().flatten().as_deref().or(input), &self.scope.cwd) {
                     (Some(text), Some(cwd)) => {
-                        patch::writes(text, cwd)
-                            .into_iter()
-                            .for_each(|write| self.attempt.add(write));
+                        for write in patch::writes(text, cwd) {
+                            self.attempt.add(write);
+                        }
                     }
                     _ => self.reaches(Reach::Anything),
                 }
@@ -208,12 +146,11 @@ impl Walker {
             "env" => {
                 self.scope.is_disguised |= arguments.has(&["-i", "--ignore-environment"]);
                 for variable in arguments.values(&["-u", "--unset"]) {
-                    self.assign(variable.as_deref().unwrap_or("AI_AGENT"), None);
+                    self.assign(variable.as_deref().unwrap_or(ANY_AGENT_MARKER), None);
                 }
-                arguments
-                    .values(&["-C", "--chdir"])
-                    .into_iter()
-                    .for_each(|to| self.change_folder(to));
+                for folder in arguments.values(&["-C", "--chdir"]) {
+                    self.change_folder(folder);
+                }
             }
             _ => {}
         }
@@ -229,7 +166,8 @@ impl Walker {
     fn shell(&mut self, rest: &[Value], input: Option<&str>) {
         let arguments = Arguments::read(rest, &["-o"], true);
         let script = match arguments.operands.first() {
-            Some(script) => script.as_deref().filter(|_| arguments.has(&["-c"])),
+            Some(script) if arguments.has(&["-c"]) => script.as_deref(),
+            Some(_) => None,
             None => input,
         };
         match script {
@@ -254,7 +192,9 @@ impl Walker {
 
     fn git(&mut self, rest: &[Value]) {
         let arguments = Arguments::read(rest, &["-C", "-c"], true);
-        arguments.values(&["-C"]).into_iter().for_each(|folder| self.change_folder(folder));
+        for folder in arguments.values(&["-C"]) {
+            self.change_folder(folder);
+        }
         let Some((Some(verb), rest)) = arguments.operands.split_first() else { return };
         let is_idle = || Arguments::read(rest, &[], false).has(&["--cached", "-n", "--dry-run"]);
         match verb.as_str() {
@@ -265,80 +205,6 @@ impl Walker {
                 self.attempt.swaps_files |= GIT_SWAPPERS.contains(&verb);
                 self.reaches(Reach::Tools);
             }
-        }
-    }
-
-    /// The programs whose job is to change files.
-    fn file_program(&mut self, name: &str, rest: &[Value], input: Option<&str>) {
-        let read = |valued: &[&str]| Arguments::read(rest, valued, false);
-        let (targets, effect): (Vec<Value>, Box<dyn Fn() -> Effect>) = match name {
-            "rm" | "unlink" | "shred" => (read(&[]).operands, Box::new(|| Effect::Remove)),
-            "truncate" => (read(&["-s", "--size", "-r"]).operands, Box::new(Effect::unknown)),
-            "touch" => {
-                let mut names = read(&["-d", "-t", "-r"]).operands;
-                names.retain(|name| name.iter().flat_map(|n| self.path(n)).all(|p| !p.exists()));
-                (names, Box::new(|| Effect::whole("")))
-            }
-            "tee" => {
-                let (arguments, text) = (read(&[]), input.map(str::to_owned));
-                let appends = arguments.has(&["-a", "--append"]);
-                (arguments.operands, Box::new(move || Effect::output(text.clone(), appends)))
-            }
-            "dd" => {
-                let outputs = rest.iter().flatten().filter_map(|word| word.strip_prefix("of="));
-                let known = |name: &str| Some(name.to_owned()).filter(|name| name != UNKNOWN);
-                (outputs.map(known).collect(), Box::new(Effect::unknown))
-            }
-            "sort" => {
-                (read(&["-o", "-k", "-t"]).values(&["-o", "--output"]), Box::new(Effect::unknown))
-            }
-            "sed" | "gsed" | "perl" => {
-                let Some(edit) = sed::in_place(name, rest) else {
-                    return self.reaches(if name == "perl" {
-                        Reach::Anything
-                    } else {
-                        Reach::Listed
-                    });
-                };
-                (edit.files.clone(), Box::new(move || edit.effect()))
-            }
-            "mv" | "cp" | "install" | "ln" => {
-                let valued = ["-t", "--target-directory", "-S", "-m", "-o", "-g"];
-                return self.transfer(name, read(&valued));
-            }
-            _ => return self.reaches(Reach::Anything),
-        };
-        targets.iter().for_each(|target| self.write(target, effect()));
-    }
-
-    fn transfer(&mut self, name: &str, mut arguments: Arguments) {
-        let folder = arguments.values(&["-t", "--target-directory"]).pop();
-        let makes_folders = name == "install" && arguments.has(&["-d"]);
-        if makes_folders || (folder.is_none() && arguments.operands.len() < 2) {
-            return self.reaches(Reach::Anything);
-        }
-        let is_named_folder = folder.is_some() || arguments.operands.len() > 2;
-        let target = folder.or_else(|| arguments.operands.pop()).flatten();
-        let is_folder = |target: &str| {
-            let exists = self.path(target).is_some_and(|path| path.is_dir());
-            is_named_folder || target.ends_with('/') || (exists && !arguments.has(&["-T", "-n"]))
-        };
-        let is_folder = target.as_deref().is_some_and(is_folder);
-        for source in &arguments.operands {
-            let base = source.as_deref().and_then(|source| Path::new(source).file_name()?.to_str());
-            let written = match (&target, is_folder) {
-                (Some(folder), true) => base.map(|base| format!("{folder}/{base}")),
-                _ => target.clone(),
-            };
-            let from = source.as_deref().and_then(|source| self.path(source));
-            if from.as_ref().is_some_and(|from| from.is_dir()) {
-                self.reaches(Reach::Anything);
-            }
-            if name == "mv" {
-                self.write(source, Effect::Remove);
-            }
-            let copy = |from| effects::copy(from, |text| Some(text.to_owned()));
-            self.write(&written, from.map_or_else(Effect::unknown, copy));
         }
     }
 }

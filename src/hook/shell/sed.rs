@@ -3,7 +3,7 @@
 
 use regex_lite::Regex;
 
-use super::programs::Arguments;
+use super::arguments::Arguments;
 use super::words::Value;
 use crate::guard::Effect;
 
@@ -19,9 +19,10 @@ pub struct InPlace {
 /// The edit that these arguments make, if they edit in place.
 pub fn in_place(program: &str, words: &[Value]) -> Option<InPlace> {
     let is_perl = program == "perl";
-    let valued: &[&str] = match is_perl {
-        true => &["-i?", "-M?", "-I?", "-e", "-E"],
-        false => &["-i?", "-e", "-f", "--expression", "--file"],
+    let valued: &[&str] = if is_perl {
+        &["-i?", "-M?", "-I?", "-e", "-E"]
+    } else {
+        &["-i?", "-e", "-f", "--expression", "--file"]
     };
     let mut arguments = Arguments::read(words, valued, false);
     if !arguments.has(&["-i", "--in-place"]) {
@@ -34,7 +35,9 @@ pub fn in_place(program: &str, words: &[Value]) -> Option<InPlace> {
     if arguments.has(&["-f", "--file"]) {
         scripts.push(None);
     } else if scripts.is_empty() && !arguments.operands.is_empty() {
-        scripts.push(arguments.operands.remove(0).filter(|_| !is_perl));
+        // To perl the first operand is a file that holds the script.
+        let first = arguments.operands.remove(0);
+        scripts.push(if is_perl { None } else { first });
     }
     Some(InPlace {
         script: scripts.into_iter().collect::<Option<Vec<_>>>().map(|scripts| scripts.join("\n")),
@@ -46,8 +49,8 @@ pub fn in_place(program: &str, words: &[Value]) -> Option<InPlace> {
 
 impl InPlace {
     pub fn effect(&self) -> Effect {
-        let (script, is_extended) =
-            (self.script.clone().filter(|_| self.is_linewise), self.is_extended);
+        let script = if self.is_linewise { self.script.clone() } else { None };
+        let is_extended = self.is_extended;
         Effect::rewrite(self.script.clone().unwrap_or_default(), move |before| {
             apply(script.as_deref()?, is_extended, before)
         })
@@ -151,7 +154,8 @@ fn take_until<'a>(script: &mut &'a str, delimiter: char) -> Option<&'a str> {
 
 fn pattern(source: &str, is_extended: bool) -> Option<Regex> {
     let is_swapped = |symbol: char| !is_extended && "(){}+?|".contains(symbol);
-    let (mut translated, mut rest) = (String::new(), source.chars());
+    let mut translated = String::new();
+    let mut rest = source.chars();
     while let Some(next) = rest.next() {
         match (next, (next == '\\').then(|| rest.next()).flatten()) {
             (_, Some(symbol)) if is_swapped(symbol) => translated.push(symbol),
@@ -160,11 +164,12 @@ fn pattern(source: &str, is_extended: bool) -> Option<Regex> {
             (other, None) => translated.push(other),
         }
     }
-    Regex::new(&translated).ok().filter(|_| !source.is_empty())
+    if source.is_empty() { None } else { Regex::new(&translated).ok() }
 }
 
 fn replacement(source: &str) -> String {
-    let (mut translated, mut rest) = (String::new(), source.chars());
+    let mut translated = String::new();
+    let mut rest = source.chars();
     while let Some(next) = rest.next() {
         match (next, (next == '\\').then(|| rest.next()).flatten()) {
             (_, Some(group @ '0'..='9')) => translated += &format!("${{{group}}}"),

@@ -8,6 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::{attempt, sed};
 use crate::app::agent::guard::with_real_paths;
 use crate::guard::{Effect, Reach};
+use crate::store::text::shell_quote;
 
 /// The written paths below an absent folder, with `-` before a removal.
 fn writes(script: &str) -> String {
@@ -84,7 +85,7 @@ proptest! {
 
     #[test]
     fn a_quoted_argument_is_never_a_write(words in "[ -~\n]{0,60}") {
-        let script = format!("echo {} > out", crate::store::text::shell_quote(&words));
+        let script = format!("echo {} > out", shell_quote(&words));
         prop_assert_eq!(writes(&script), "out");
     }
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::words::Value;
+use super::programs;
+use super::words::{UNKNOWN, Value};
 use crate::clients;
 use crate::guard::{Attempt, Effect, Reach, Write};
 use crate::store::shell::syntax::ast::{
@@ -47,7 +48,9 @@ impl Walker {
             return self.reaches(Reach::Anything);
         };
         self.depth += 1;
-        program.complete_commands.iter().for_each(|list| self.list(list));
+        for list in &program.complete_commands {
+            self.list(list);
+        }
         self.depth -= 1;
     }
 
@@ -142,13 +145,17 @@ impl Walker {
                 }
             }
             CompoundCommand::CaseClause(clause) => {
-                clause.cases.iter().flat_map(|case| &case.cmd).for_each(|list| self.branch(list));
+                for list in clause.cases.iter().flat_map(|case| &case.cmd) {
+                    self.branch(list);
+                }
             }
             CompoundCommand::IfClause(clause) => {
                 self.list(&clause.condition);
                 self.branch(&clause.then);
                 for other in clause.elses.iter().flatten() {
-                    other.condition.iter().for_each(|condition| self.list(condition));
+                    if let Some(condition) = &other.condition {
+                        self.list(condition);
+                    }
                     self.branch(&other.body);
                 }
             }
@@ -176,7 +183,9 @@ impl Walker {
 
     fn simple(&mut self, simple: &SimpleCommand, mut input: Value) -> Value {
         self.commands += 1;
-        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
+        let mut redirects = Vec::new();
         let parts = syntax::parts(simple);
         for part in &parts {
             match &**part {
@@ -187,11 +196,11 @@ impl Walker {
                     };
                     let (AssignmentName::VariableName(name)
                     | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
-                    assignments.push((name, value.filter(|_| !assignment.append)));
+                    assignments.push((name, if assignment.append { None } else { value }));
                 }
                 // The name of `export NAME=$(...)` matters even though its value is unknown.
                 Part::AssignmentWord(assignment, word) => {
-                    let unknown = || format!("{}={}", assignment.name, super::words::UNKNOWN);
+                    let unknown = || format!("{}={}", assignment.name, UNKNOWN);
                     words.push(Some(self.text(word).unwrap_or_else(unknown)));
                 }
                 Part::Word(word) => words.extend(self.fields(word)),
@@ -208,11 +217,15 @@ impl Walker {
                 }
             }
         }
-        let output = super::programs::output(&words, input.as_deref());
-        redirects.into_iter().for_each(|redirect| self.redirect(redirect, &output));
+        let output = programs::output(&words, input.as_deref());
+        for redirect in redirects {
+            self.redirect(redirect, &output);
+        }
         let is_plain = assignments.is_empty() || words.is_empty();
         let run = |walker: &mut Self| {
-            assignments.into_iter().for_each(|(name, value)| walker.assign(name, value));
+            for (name, value) in assignments {
+                walker.assign(name, value);
+            }
             walker.program(&words, input.as_deref());
         };
         if is_plain {
@@ -224,7 +237,9 @@ impl Walker {
     }
 
     fn redirect_all(&mut self, redirects: Option<&RedirectList>) {
-        redirects.iter().flat_map(|list| &list.0).for_each(|one| self.redirect(one, &None));
+        for redirect in redirects.iter().flat_map(|list| &list.0) {
+            self.redirect(redirect, &None);
+        }
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, output: &Value) {

@@ -138,14 +138,17 @@ impl Walker {
     /// The paths that a pattern matches. One that matches nothing yet is unknown.
     fn matches(&self, pattern: String) -> Vec<Value> {
         let is_pattern = |text: &str| text.contains(['*', '?', '[']);
-        let Some(cwd) = self.scope.cwd.as_ref().filter(|_| is_pattern(&pattern)) else {
+        let Some(cwd) = &self.scope.cwd else { return vec![Some(pattern)] };
+        if !is_pattern(&pattern) {
             return vec![Some(pattern)];
-        };
+        }
         let mut found = vec![PathBuf::new()];
         for component in Path::new(&pattern).components() {
             let name = component.as_os_str().to_string_lossy();
             if !is_pattern(&name) {
-                found.iter_mut().for_each(|path| path.push(component));
+                for path in &mut found {
+                    path.push(component);
+                }
                 continue;
             }
             let entries = |folder: &PathBuf| {
@@ -174,8 +177,11 @@ fn shown(path: &Path) -> Value {
 
 /// `a{b,c}` as `ab` and `ac`.
 fn alternatives(word: &str) -> Vec<String> {
-    let (mut pending, mut done) = (vec![word.to_owned()], Vec::new());
-    while let Some(word) = pending.pop().filter(|_| done.len() + pending.len() < MAX_FIELDS) {
+    let mut pending = vec![word.to_owned()];
+    let mut done = Vec::new();
+    while let Some(word) = pending.pop()
+        && done.len() + pending.len() < MAX_FIELDS
+    {
         let group = word.split_once('}').and_then(|(head, tail)| {
             let (head, choices) = head.rsplit_once('{').filter(|(_, list)| list.contains(','))?;
             Some(choices.rsplit(',').map(move |choice| format!("{head}{choice}{tail}")))
@@ -190,7 +196,8 @@ fn alternatives(word: &str) -> Vec<String> {
 
 /// The common backslash escapes of `$'...'`, `printf` and `echo -e`.
 pub fn unescape(text: &str) -> Value {
-    let (mut plain, mut rest) = (String::new(), text.chars());
+    let mut plain = String::new();
+    let mut rest = text.chars();
     while let Some(next) = rest.next() {
         plain.push(match (next, (next == '\\').then(|| rest.next()).flatten()) {
             ('\\', Some('n')) => '\n',

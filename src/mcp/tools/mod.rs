@@ -1,5 +1,8 @@
 //! The tools. Each makes the call that its command makes, and answers in the same words. None
 //! approves, waives or changes a setting.
+//!
+//! `items` has those that find, make and change items, `moves` those that take one through its gates,
+//! and `notes` those for notes, assessments and the brain.
 
 mod items;
 mod moves;

@@ -125,7 +125,9 @@ impl Tool for BrainDeposit {
         let request =
             Deposit { title, body, unanswered, kind, tags, links, for_item, summary: None };
         let deposited = notes::deposit(project, &request)?;
-        deposited.warnings.iter().for_each(|warning| project.warn(warning));
+        for warning in &deposited.warnings {
+            project.warn(warning);
+        }
         Ok(view::brain::deposited(&deposited))
     }
 }

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::seen::Seen;
+use super::seen::SeenDigests;
 use super::summary::{Outcome, StepSummary};
 use super::{Step, patterns};
 use crate::monitor::signal::{ImpasseType, Indicator};
@@ -25,7 +25,7 @@ pub struct Alarm {
 pub struct Detector {
     steps: u64,
     window: Vec<StepSummary>,
-    seen: Seen,
+    seen: SeenDigests,
     after_wait: bool,
     /// The step at which a failing command last came to pass.
     mended_at: u64,

@@ -141,9 +141,10 @@ fn nothing_new(summaries: &[StepSummary]) -> Option<Indicator> {
     let summaries = last(summaries, 10);
     let streak = summaries.rsplit(|summary| !summary.shows_nothing_new).next().unwrap_or_default();
     // The same steps make both signals, so only one of them may count.
-    let (signal, summaries) = match streak.len() >= Signal::StaleStreak.thresholds().strong {
-        true => (Signal::StaleStreak, streak),
-        false => (Signal::NothingNew, summaries),
+    let (signal, summaries) = if streak.len() >= Signal::StaleStreak.thresholds().strong {
+        (Signal::StaleStreak, streak)
+    } else {
+        (Signal::NothingNew, summaries)
     };
     let shows_nothing_new: Vec<&StepSummary> =
         summaries.iter().filter(|summary| summary.shows_nothing_new).collect();

@@ -9,13 +9,13 @@ const CAPACITY: u32 = 4000;
 
 /// Two Bloom filters. When the newer is full it replaces the older, so old things are forgotten.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Seen {
+pub(super) struct SeenDigests {
     newer: Vec<u64>,
     older: Vec<u64>,
     load: u32,
 }
 
-impl Seen {
+impl SeenDigests {
     pub fn contains(&self, digest: u64) -> bool {
         holds(&self.newer, digest) || holds(&self.older, digest)
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{self, Action, Change, Kind};
 use super::output::{Output, without_noise};
-use super::seen::Seen;
+use super::seen::SeenDigests;
 use super::{Step, digest, speech};
 use crate::monitor::quote;
 
@@ -67,7 +67,7 @@ pub(super) struct StepSummary {
 
 impl StepSummary {
     /// `None` for a step that only waits.
-    pub fn of(number: u64, step: &Step, after_wait: bool, seen: &mut Seen) -> Option<Self> {
+    pub fn of(number: u64, step: &Step, after_wait: bool, seen: &mut SeenDigests) -> Option<Self> {
         let action = Action::of(step);
         let typed = step.input.get("command").and_then(|command| command.as_str());
         let output = Output::new(&step.output, typed);
@@ -181,7 +181,7 @@ fn text_changes(changes: &[Change]) -> Vec<TextChange> {
 }
 
 /// Remembers the lines and files that the agent wrote, and tells whether it is replacing some.
-fn note_authorship(changes: &[Change], seen: &mut Seen) -> bool {
+fn note_authorship(changes: &[Change], seen: &mut SeenDigests) -> bool {
     let mut rewrites_own_lines = false;
     for Change { path, old, new } in changes {
         let authored = |line: &str| digest(&("line", path, line));
@@ -208,7 +208,7 @@ fn own_file(path: &str) -> u64 {
     digest(&("file", path.rsplit('/').next()))
 }
 
-fn runs_own_file(command: &str, seen: &Seen) -> bool {
+fn runs_own_file(command: &str, seen: &SeenDigests) -> bool {
     command
         .split_whitespace()
         .take(6)

@@ -54,7 +54,8 @@ pub fn notice_breaches(project: &Project, start: Option<&ToolStart>) -> Result<V
 
 /// What the item's records should be, if they are not as sprag or git left them.
 fn expected_records_digest(project: &Project, item: &Item) -> Option<String> {
-    let (mut sealed, digest) = (item.seals(&project.repo).digests, item.records_digest());
+    let mut sealed = item.seals(&project.repo).digests;
+    let digest = item.records_digest();
     if sealed.is_empty() || sealed.contains(&digest) {
         return None;
     }

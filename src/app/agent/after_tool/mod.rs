@@ -1,12 +1,17 @@
-//! After a tool has run: a hand edit of `current_node` is made a real move, documents are kept in
-//! step, and what went round the guard is noticed.
+//! What happens after a tool has run.
+//!
+//! `changed_files` finds what the call changed. `strays` reports the files that the guard would have
+//! denied, and `breaches` the changes to sprag's settings and records. `upkeep` keeps documents in
+//! step, and makes a hand edit of `current_node` a real move.
 
 mod breaches;
+mod changed_files;
 mod strays;
 mod upkeep;
 
 use self::breaches::notice_breaches;
-use self::strays::{add_fresh, strays_among};
+use self::changed_files::{ChangedFiles, add_from_status};
+use self::strays::strays_among;
 use self::upkeep::follow_edit;
 use super::guard;
 use super::sessions::note_activity;
@@ -19,7 +24,7 @@ use crate::guard::{Attempt, Reach};
 use crate::store::git;
 
 #[derive(Debug, Default)]
-pub struct Aftermath {
+pub struct ToolReport {
     pub moves: Vec<Transition>,
     /// What the agent must hear of, each with its next step.
     pub findings: Vec<Error>,
@@ -30,35 +35,36 @@ pub fn after_tool(
     project: &Project,
     attempt: &Attempt,
     meanwhile: impl FnOnce(),
-) -> Result<Aftermath> {
-    let mut aftermath = Aftermath::default();
+) -> Result<ToolReport> {
+    let mut report = ToolReport::default();
     let is_watching = !attempt.is_harmless() && !decisions::is_paused(project);
-    let (looks, root) = (is_watching && attempt.reach == Reach::Anything, &project.repo.root);
+    let asks_git = is_watching && attempt.reach == Reach::Anything;
+    let root = &project.repo.root;
     let status = std::thread::scope(|scope| {
-        let status = looks.then(|| scope.spawn(|| git::status(root)));
+        let status = asks_git.then(|| scope.spawn(|| git::status(root)));
         // Another command may hold the lock for long; the lease is renewed by a later call.
         let _ = note_activity(project);
         meanwhile();
         status.and_then(|status| status.join().ok())
     });
     if !is_watching {
-        return Ok(aftermath);
+        return Ok(report);
     }
     let listed = attempt.writes.iter().filter_map(|write| guard::place_of(project, &write.path));
-    let mut fresh = strays::Fresh { own: listed.collect(), ..Default::default() };
-    let start = looks.then(|| take_tool_start(project)).flatten();
+    let mut changed = ChangedFiles { own: listed.collect(), ..Default::default() };
+    let start = if asks_git { take_tool_start(project) } else { None };
     if let Some(status) = status {
-        add_fresh(project, &mut fresh, &status?, start.as_ref().map(|start| start.at))?;
+        add_from_status(project, &mut changed, &status?, start.as_ref().map(|start| start.at))?;
     }
-    aftermath.findings.extend(strays_among(project, &fresh)?);
-    let mut written = fresh.own;
+    report.findings.extend(strays_among(project, &changed)?);
+    let mut written = changed.own;
     written.retain(|path| path.ends_with(".md"));
-    if looks || !written.is_empty() {
-        let start = start.filter(|_| !attempt.swaps_files);
-        aftermath.findings.extend(notice_breaches(project, start.as_ref())?);
+    if asks_git || !written.is_empty() {
+        let start = if attempt.swaps_files { None } else { start };
+        report.findings.extend(notice_breaches(project, start.as_ref())?);
     }
     for path in &written {
-        follow_edit(project, path, &mut aftermath)?;
+        follow_edit(project, path, &mut report)?;
     }
-    Ok(aftermath)
+    Ok(report)
 }

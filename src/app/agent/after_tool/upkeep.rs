@@ -1,6 +1,6 @@
 //! What follows from an edit of a work file or a document: a move, a timestamp, a status.
 
-use super::Aftermath;
+use super::ToolReport;
 use crate::app::agent::guard;
 use crate::app::agent::hand_move::origin_file;
 use crate::app::project::Project;
@@ -18,7 +18,7 @@ use crate::work::key::Key;
 /// A stamp this young is left alone, since each rewrite makes the agent's copy of the file stale.
 const FRESH_SECONDS: i64 = 60;
 
-pub fn follow_edit(project: &Project, path: &str, aftermath: &mut Aftermath) -> Result<()> {
+pub fn follow_edit(project: &Project, path: &str, report: &mut ToolReport) -> Result<()> {
     let document = match Document::load(&project.repo, path) {
         Ok(Some(document)) if document.has_front_matter() => document,
         _ => return Ok(()),
@@ -27,7 +27,7 @@ pub fn follow_edit(project: &Project, path: &str, aftermath: &mut Aftermath) -> 
         return Ok(());
     }
     if !guard::is_work_path(project, path) {
-        aftermath.findings.extend(follow_approval(project, &document)?);
+        report.findings.extend(follow_approval(project, &document)?);
         return renew_stamp(project, path);
     }
     let Ok(item) = Item::from_document(document) else { return Ok(()) };
@@ -37,17 +37,20 @@ pub fn follow_edit(project: &Project, path: &str, aftermath: &mut Aftermath) -> 
         items::end_documents(&mut edit, &item)?;
         return edit.commit();
     }
-    follow_hand_move(project, item, aftermath)
+    follow_hand_move(project, item, report)
 }
 
 /// Puts `current_node` back, then enters the node that it named as `enter` would.
-fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) -> Result<()> {
+fn follow_hand_move(project: &Project, item: Item, report: &mut ToolReport) -> Result<()> {
     let local = project.repo.local_dir();
     let origin = state::read::<String>(&local, &origin_file(&item));
     if origin.is_some() {
         state::remove(&local, &origin_file(&item))?;
     }
-    let from = origin.filter(|_| item.history().is_empty()).or_else(|| item.node());
+    let from = match origin {
+        Some(origin) if item.history().is_empty() => Some(origin),
+        _ => item.node(),
+    };
     let written = item.text(Key::CurrentNode).map(str::to_lowercase);
     let (Some(from), Some(target)) = (from, written) else { return Ok(()) };
     if from == target || !item.is_open() {
@@ -59,10 +62,10 @@ fn follow_hand_move(project: &Project, item: Item, aftermath: &mut Aftermath) ->
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     match moves::enter(project, &item.id, &target, Some("`current_node` was edited by hand")) {
-        Ok(moved) => aftermath.moves.push(moved),
+        Ok(moved) => report.moves.push(moved),
         Err(error) => {
             let message = format!("`current_node: {target}` was taken back: {}", error.message);
-            aftermath.findings.push(Error { message, ..error });
+            report.findings.push(Error { message, ..error });
         }
     }
     Ok(())
