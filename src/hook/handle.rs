@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use super::answer::{Answer, words};
-use super::call::Call;
 use super::event::Event;
-use crate::app::agent::guard::{self, Attempt, attempt};
-use crate::app::agent::{self, Announced, Stopping, after_tool};
+use crate::app::agent::guard;
+use crate::app::agent::{self, AnnouncedCall, after_tool};
 use crate::app::project::{Project, Sessions};
 use crate::app::{decisions, gates, notes};
-use crate::clients::claude;
 use crate::clients::terms::Moment;
 use crate::error::{Code, Error, Kind, Result};
+use crate::guard::Attempt;
 use crate::monitor::steps::Step;
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
@@ -25,14 +24,16 @@ pub fn event(event: &Event) -> Answer {
     }
     let cwd = event.cwd();
     let attempt = match moment {
-        Moment::BeforeTool | Moment::AfterTool => event.call().attempt(&cwd).resolved(),
+        Moment::BeforeTool | Moment::AfterTool => {
+            guard::with_real_paths(event.call().attempt(&cwd))
+        }
         _ => Attempt::default(),
     };
     if moment == Moment::BeforeTool && attempt.is_harmless() {
         announce(event, &cwd);
         return Answer::default();
     }
-    let repos = attempt::projects(&cwd, &attempt);
+    let repos = guard::projects(&cwd, &attempt);
     if repos.is_empty() {
         return without_project(event, &cwd);
     }
@@ -70,24 +71,24 @@ fn without_project(event: &Event, cwd: &Path) -> Answer {
     }
 }
 
-/// Tells sprag's MCP server where Claude's next call to it comes from.
+/// Tells sprag's MCP server where the next call to it comes from, if the call itself will not.
 fn announce(event: &Event, cwd: &Path) {
-    if *event.client == claude::CLIENT
+    if event.client.mcp_calls.id_key.is_some()
         && event.call().is_to_sprag()
         && let (Some(call), Some(repo)) =
-            (event.text("tool_use_id"), attempt::projects(cwd, &Attempt::default()).pop())
+            (event.text("tool_use_id"), guard::projects(cwd, &Attempt::default()).pop())
     {
-        let _ = Announced::put(&repo, call, event.text("session_id"));
+        let _ = AnnouncedCall::put(&repo, call, event.text("session_id"));
     }
 }
 
 /// The user hears of a fault every time, and the model at a session's start and once more.
 fn fail_open(repo: &Repo, event: &Event, error: &Error) -> Answer {
     let mut answer = Answer::unguarded(&words(error));
-    let (caller, notice) = (event.caller(), answer.warning.clone().unwrap_or_default());
+    let notice = answer.warning.clone().unwrap_or_default();
     let tells_model = match event.moment() {
         Moment::SessionStart => true,
-        Moment::AfterTool => Sessions::of(repo, &caller).first_time(&notice),
+        Moment::AfterTool => Sessions::of(repo, &event.caller()).first_time(&notice),
         _ => false,
     };
     answer.context = tells_model.then(|| (event.name().to_owned(), notice));
@@ -104,7 +105,10 @@ fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -
             outcome => outcome.map(|()| Vec::new())?,
         },
         Moment::AfterTool => after_tool(project, event, attempt, is_home)?,
-        Moment::AfterBatch => unapplied_calls(project, event),
+        Moment::AfterBatch => {
+            let calls = event.unapplied_calls();
+            calls.iter().filter_map(|call| observe(project, event, &call.step())).collect()
+        }
         Moment::SessionStart => {
             let begun = agent::begin_session(project);
             let mut answer =
@@ -117,10 +121,10 @@ fn respond(project: &Project, event: &Event, attempt: &Attempt, is_home: bool) -
         Moment::SubagentStart | Moment::SubagentStop => subagent(project, event)?,
         Moment::Stop => {
             // Its last words are evidence for the next assessment, and never a reason to refuse.
-            if let Some(words) = stopping(event).last_words {
+            if let Some(words) = event.last_words() {
                 observe(project, event, &Step { message: words.to_owned(), ..Step::default() });
             }
-            let reason = agent::stop(project, &stopping(event))?;
+            let reason = agent::stop(project, &event.turn_end())?;
             return Ok(reason.map(Answer::refuse).unwrap_or_default());
         }
         Moment::Other => Vec::new(),
@@ -137,7 +141,7 @@ fn before_tool(project: &Project, event: &Event, attempt: &Attempt) -> Result<()
             );
             Err(Error::refused(Code::NotFound, message).hint("give the file's full path"))
         }
-        _ => guard::guard(project, attempt),
+        _ => guard::check(project, attempt),
     }
 }
 
@@ -148,43 +152,39 @@ fn after_tool(
     is_home: bool,
 ) -> Result<Vec<String>> {
     let call = event.call();
-    let (mut advice, mut recorded) = (Vec::new(), Ok(()));
-    let aftermath = after_tool::after_tool(project, attempt, || {
+    let mut advice = Vec::new();
+    let mut recorded = Ok(());
+    let report = after_tool::after_tool(project, attempt, || {
         if is_home {
             let step = Step { prompted: project.sessions().take_prompt(), ..call.step() };
-            if let Some(name) = call.subagent().filter(|_| !step.error) {
+            if !step.error
+                && let Some(name) = call.subagent()
+            {
                 recorded = gates::record_subagent(project, name);
             }
             advice.extend(observe(project, event, &step));
-            advice.extend(call.is_shell().then(|| recall(project, &step)).flatten());
+            if call.is_shell() {
+                advice.extend(recall(project, &step));
+            }
         }
     })?;
-    let moves = aftermath.moves.iter().map(view::transition::transition);
-    let news = moves.chain(aftermath.findings.iter().map(words));
+    let moves = report.moves.iter().map(view::transition::transition);
+    let news = moves.chain(report.findings.iter().map(words));
     recorded.map(|()| news.map(|line| format!("sprag: {line}")).chain(advice).collect())
 }
 
 /// The monitor only advises, so a fault in it must not cost the agent the guard's findings.
 fn observe(project: &Project, event: &Event, step: &Step) -> Option<String> {
-    agent::observe_step(project, event.observed(), step).ok().flatten()
+    agent::observe_step(project, event.agent_id(), step).ok().flatten()
 }
 
 fn recall(project: &Project, step: &Step) -> Option<String> {
     let has_failed = step.error || step.exit_code.is_some_and(|code| code != 0);
-    let hit = has_failed.then(|| notes::recall_error(project, &step.output))?.ok()??;
+    if !has_failed {
+        return None;
+    }
+    let hit = notes::recall_error(project, &step.output).ok()??;
     Some(format!("sprag: {}", notes::seen_before(&hit)))
-}
-
-/// The calls of a batch that failed before they ran, and so had no event of their own.
-fn unapplied_calls(project: &Project, event: &Event) -> Vec<String> {
-    let calls = event.payload["tool_calls"].as_array().into_iter().flatten();
-    let is_unapplied = |call: &&serde_json::Value| {
-        call["tool_response"].as_str().is_some_and(|text| text.starts_with("<tool_use_error>"))
-    };
-    calls
-        .filter(is_unapplied)
-        .filter_map(|c| observe(project, event, &Call::of(event.client, c).step()))
-        .collect()
 }
 
 fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
@@ -195,16 +195,7 @@ fn subagent(project: &Project, event: &Event) -> Result<Vec<String>> {
         return Ok(agent::briefing(project)?.iter().map(view::prime::briefing).collect());
     }
     let transcript = event.text("agent_transcript_path").map(Path::new);
-    let answer = event.text("last_assistant_message");
-    agent::observe_subagent_end(project, event.observed(), answer, transcript)?;
+    let answer = event.last_words();
+    agent::observe_subagent_end(project, event.agent_id(), answer, transcript)?;
     Ok(Vec::new())
-}
-
-fn stopping(event: &Event) -> Stopping<'_> {
-    let has_tasks = event.payload["background_tasks"].as_array().is_some_and(|t| !t.is_empty());
-    Stopping {
-        last_words: event.text("last_assistant_message").or(event.text("prompt_response")),
-        was_refused: event.payload["stop_hook_active"] == true,
-        will_resume: has_tasks || event.text("permission_mode") == Some("plan"),
-    }
 }

@@ -31,5 +31,6 @@ pub mod numbering;
 pub mod protection;
 pub mod records;
 pub mod remote_claims;
+pub mod resolution;
 pub mod seal;
 pub mod summary;

@@ -1,5 +1,5 @@
-//! Joins the hook to the MCP server. Claude tells a call's folder and session only to the hook, and
-//! both change under a running server; the two share the call's ID.
+//! Joins the hook to the MCP server. A client may tell a call's folder and session only to the hook,
+//! and both change under a running server. The hook and the server find each other by the call's ID.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,12 +16,12 @@ const FOLDER: &str = "mcp-calls";
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Announced {
+pub struct AnnouncedCall {
     pub worktree: PathBuf,
     pub session: Option<String>,
 }
 
-impl Announced {
+impl AnnouncedCall {
     /// Notes that the call `id` is about to come from this worktree.
     pub fn put(repo: &Repo, id: &str, session: Option<&str>) -> Result<()> {
         let call = Self { worktree: repo.root.clone(), session: session.map(str::to_owned) };

@@ -10,11 +10,11 @@
 //!
 //! `audit` looks for drift in all of the project's files. Both report each fault as a `finding`.
 
+mod adoption;
 mod attribute;
 pub mod audit;
 mod commands;
 pub mod finding;
-mod gate_history;
 mod gates;
 mod history;
 mod past;

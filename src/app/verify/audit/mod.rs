@@ -21,8 +21,8 @@ use self::documents::DocumentsByItem;
 use self::examine::Examiner;
 use self::renumber::renumber_collisions;
 use self::repair::{Repair, make_repair};
+use super::adoption::Adoption;
 use super::finding::{self, Finding};
-use super::gate_history;
 use crate::app::notes::Notes;
 use crate::app::project::Project;
 use crate::error::Result;
@@ -100,7 +100,7 @@ fn survey_items(project: &Project) -> Result<Survey> {
         workflow: project.workflow()?,
         graph: &graph,
         library: &library,
-        adoption: gate_history::Adoption::of(&project.repo, &project.config.paths),
+        adoption: Adoption::of(&project.repo, &project.config.paths),
         clock: stale::Clock::of(project),
         notes: note_ids(project),
         brain: Notes::of(project).layout(),
