@@ -1,6 +1,11 @@
-//! The forward pass of a BERT or MPNet encoder on the CPU.
+//! Turns tokens into one vector each, with candle's BERT layers.
+//!
+//! candle has no MPNet, but MPNet has the same layers. It only counts positions from 2, and adds a
+//! bias for the distance between two tokens to their attention score.
 
-use ndarray::{Array1, Array2, ArrayViewMut1, s};
+use candle_core::{DType, Device, Module, Tensor};
+use candle_nn::LayerNorm;
+use candle_transformers::models::bert::{self, BertEncoder};
 use serde::Deserialize;
 
 use super::Fault;
@@ -9,6 +14,7 @@ use super::weights::Weights;
 const WORDS: &str = "embeddings.word_embeddings.weight";
 const POSITIONS: &str = "embeddings.position_embeddings.weight";
 const TOKEN_TYPES: &str = "embeddings.token_type_embeddings.weight";
+const DISTANCE_BIAS: &str = "encoder.relative_attention_bias.weight";
 const DISTANCE_BUCKETS: usize = 32;
 
 /// The part of a model's `config.json` that shapes the computation.
@@ -21,159 +27,100 @@ pub struct Config {
     num_attention_heads: usize,
     num_hidden_layers: usize,
     max_position_embeddings: usize,
-    layer_norm_eps: f32,
+    layer_norm_eps: f64,
 }
 
-struct Linear {
-    weight: Array2<f32>,
-    bias: Array1<f32>,
-}
+impl Config {
+    fn check(&self) -> Result<(), Fault> {
+        let (kind, activation) = (self.model_type.as_str(), self.hidden_act.as_str());
+        if !matches!((kind, activation), ("bert" | "mpnet", "gelu")) {
+            let supported = "bert and mpnet with gelu are supported";
+            return Err(format!("it is a {kind} model with {activation}; {supported}").into());
+        }
+        if self.hidden_size == 0 || !self.hidden_size.is_multiple_of(self.num_attention_heads) {
+            return Err("config.json: hidden_size is not a multiple of num_attention_heads".into());
+        }
+        Ok(())
+    }
 
-struct Norm {
-    scale: Array1<f32>,
-    shift: Array1<f32>,
-    epsilon: f32,
-}
-
-struct Layer {
-    query: Linear,
-    key: Linear,
-    value: Linear,
-    mix: Linear,
-    mix_norm: Norm,
-    widen: Linear,
-    narrow: Linear,
-    narrow_norm: Norm,
+    fn of_layers(&self) -> bert::Config {
+        bert::Config {
+            hidden_act: bert::HiddenAct::Gelu,
+            hidden_size: self.hidden_size,
+            intermediate_size: self.intermediate_size,
+            num_attention_heads: self.num_attention_heads,
+            num_hidden_layers: self.num_hidden_layers,
+            layer_norm_eps: self.layer_norm_eps,
+            ..bert::Config::default()
+        }
+    }
 }
 
 pub struct Encoder {
     config: Config,
     weights: Weights,
-    first_position: usize,
-    input_norm: Norm,
+    first_position: u32,
+    input_norm: LayerNorm,
     /// MPNet's attention bias, by distance bucket and head.
-    distance_bias: Option<Array2<f32>>,
-    layers: Vec<Layer>,
+    distance_bias: Option<Tensor>,
+    layers: BertEncoder,
 }
 
 impl Encoder {
     pub fn load(config: Config, weights: Weights) -> Result<Self, Fault> {
-        let [query, key, value, mix, mix_norm] =
-            match (config.model_type.as_str(), config.hidden_act.as_str()) {
-                ("bert", "gelu") => {
-                    ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"]
-                }
-                ("mpnet", "gelu") => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
-                (kind, activation) => {
-                    return Err(format!(
-                    "it is a {kind} model with {activation}; bert and mpnet with gelu are supported"
-                )
-                .into());
-                }
-            };
-        let (width, wide, heads) =
-            (config.hidden_size, config.intermediate_size, config.num_attention_heads);
-        if width == 0 || width.checked_rem(heads) != Some(0) {
-            return Err("config.json: hidden_size is not a multiple of num_attention_heads".into());
-        }
-        let linear = |name: String, inputs, outputs| -> Result<Linear, Fault> {
-            let weight = weights.matrix(&format!("{name}.weight"), outputs, inputs)?;
-            Ok(Linear { weight, bias: weights.vector(&format!("{name}.bias"), outputs)? })
-        };
-        let norm = |name: String| -> Result<Norm, Fault> {
-            let scale = weights.vector(&format!("{name}.weight"), width)?;
-            Ok(Norm {
-                scale,
-                shift: weights.vector(&format!("{name}.bias"), width)?,
-                epsilon: config.layer_norm_eps,
-            })
-        };
-        let layer = |number| -> Result<Layer, Fault> {
-            let attention = |part| format!("encoder.layer.{number}.attention.{part}");
-            Ok(Layer {
-                query: linear(attention(query), width, width)?,
-                key: linear(attention(key), width, width)?,
-                value: linear(attention(value), width, width)?,
-                mix: linear(attention(mix), width, width)?,
-                mix_norm: norm(attention(mix_norm))?,
-                widen: linear(format!("encoder.layer.{number}.intermediate.dense"), width, wide)?,
-                narrow: linear(format!("encoder.layer.{number}.output.dense"), wide, width)?,
-                narrow_norm: norm(format!("encoder.layer.{number}.output.LayerNorm"))?,
-            })
-        };
+        config.check()?;
+        let tensors = weights.builder();
         let is_mpnet = config.model_type == "mpnet";
-        let distance_bias =
-            || weights.matrix("encoder.relative_attention_bias.weight", DISTANCE_BUCKETS, heads);
-        Ok(Self {
-            first_position: if is_mpnet { 2 } else { 0 },
-            input_norm: norm("embeddings.LayerNorm".into())?,
-            distance_bias: is_mpnet.then(distance_bias).transpose()?,
-            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_, _>>()?,
-            config,
-            weights,
-        })
+        let distance_bias = if is_mpnet {
+            Some(tensors.get((DISTANCE_BUCKETS, config.num_attention_heads), DISTANCE_BIAS)?)
+        } else {
+            None
+        };
+        let input_norm = candle_nn::layer_norm(
+            config.hidden_size,
+            config.layer_norm_eps,
+            tensors.pp("embeddings.LayerNorm"),
+        )?;
+        let layers = BertEncoder::load(tensors.pp("encoder"), &config.of_layers())?;
+        drop(tensors);
+        let first_position = if is_mpnet { 2 } else { 0 };
+        Ok(Self { config, weights, first_position, input_norm, distance_bias, layers })
     }
 
     /// The most tokens that the model can read at once.
     pub fn capacity(&self) -> usize {
-        self.config.max_position_embeddings.saturating_sub(self.first_position)
+        self.config.max_position_embeddings.saturating_sub(self.first_position as usize)
     }
 
     /// One row of output for each token.
-    pub fn encode(&self, tokens: &[u32]) -> Result<Array2<f32>, Fault> {
+    pub fn encode(&self, tokens: &[u32]) -> candle_core::Result<Tensor> {
+        let batch_of_one = self.look_up(tokens)?.unsqueeze(0)?;
+        self.layers.forward(&batch_of_one, &self.attention_bias(tokens.len())?)?.squeeze(0)
+    }
+
+    /// What the first layer reads: for each token, the sum of the vectors of its word and its position.
+    fn look_up(&self, tokens: &[u32]) -> candle_core::Result<Tensor> {
         let width = self.config.hidden_size;
-        let mut states = Array2::zeros((tokens.len(), width));
-        for (position, (token, mut state)) in tokens.iter().zip(states.rows_mut()).enumerate() {
-            state += &self.weights.row(WORDS, *token as usize, width)?;
-            state += &self.weights.row(POSITIONS, self.first_position + position, width)?;
-        }
+        let positions: Vec<u32> = (self.first_position..).take(tokens.len()).collect();
+        let words = self.weights.rows(WORDS, tokens, width)?;
+        let mut sum = words.add(&self.weights.rows(POSITIONS, &positions, width)?)?;
         if self.weights.has(TOKEN_TYPES) {
-            states += &self.weights.row(TOKEN_TYPES, 0, width)?;
+            sum = sum.broadcast_add(&self.weights.rows(TOKEN_TYPES, &[0], width)?)?;
         }
-        let mut states = self.input_norm.apply(states);
-        for layer in &self.layers {
-            states = layer.mix_norm.apply(layer.mix.apply(&self.attend(layer, &states)) + states);
-            let widened = layer.widen.apply(&states).mapv_into(gelu);
-            states = layer.narrow_norm.apply(layer.narrow.apply(&widened) + states);
-        }
-        Ok(states)
+        self.input_norm.forward(&sum)
     }
 
-    fn attend(&self, layer: &Layer, states: &Array2<f32>) -> Array2<f32> {
-        let head_width = self.config.hidden_size / self.config.num_attention_heads;
-        let queries = layer.query.apply(states) / (head_width as f32).sqrt();
-        let (keys, values) = (layer.key.apply(states), layer.value.apply(states));
-        let mut mixed = Array2::zeros(states.raw_dim());
-        for head in 0..self.config.num_attention_heads {
-            let columns = s![.., head * head_width..(head + 1) * head_width];
-            let mut scores = queries.slice(columns).dot(&keys.slice(columns).t());
-            if let Some(bias) = &self.distance_bias {
-                scores
-                    .indexed_iter_mut()
-                    .for_each(|((from, to), score)| *score += bias[(bucket(from, to), head)]);
-            }
-            scores.rows_mut().into_iter().for_each(softmax);
-            mixed.slice_mut(columns).assign(&scores.dot(&values.slice(columns)));
+    /// What is added to the attention scores, by head and pair of tokens. candle calls it the mask.
+    fn attention_bias(&self, length: usize) -> candle_core::Result<Tensor> {
+        let Some(by_bucket) = &self.distance_bias else {
+            return Tensor::zeros((length, length), DType::F32, &Device::Cpu);
+        };
+        let mut buckets = Vec::new();
+        for from in 0..length {
+            buckets.extend((0..length).map(|to| bucket(from, to) as u32));
         }
-        mixed
-    }
-}
-
-impl Linear {
-    fn apply(&self, states: &Array2<f32>) -> Array2<f32> {
-        states.dot(&self.weight.t()) + &self.bias
-    }
-}
-
-impl Norm {
-    fn apply(&self, mut states: Array2<f32>) -> Array2<f32> {
-        for mut state in states.rows_mut() {
-            state -= state.mean().unwrap_or(0.0);
-            state /= (state.dot(&state) / state.len() as f32 + self.epsilon).sqrt();
-            state *= &self.scale;
-            state += &self.shift;
-        }
-        states
+        let by_pair = by_bucket.index_select(&Tensor::new(buckets, &Device::Cpu)?, 0)?;
+        by_pair.t()?.reshape((self.config.num_attention_heads, length, length))
     }
 }
 
@@ -182,52 +129,4 @@ fn bucket(from: usize, to: usize) -> usize {
     let distance = from.abs_diff(to);
     let step = if distance < 8 { distance } else { (distance * distance).ilog2() as usize + 2 };
     step.min(DISTANCE_BUCKETS / 2 - 1) + if to > from { DISTANCE_BUCKETS / 2 } else { 0 }
-}
-
-fn softmax(mut scores: ArrayViewMut1<f32>) {
-    let highest =
-        scores.fold(f32::MIN, |highest, score| if *score > highest { *score } else { highest });
-    scores.mapv_inplace(|score| decay(score - highest));
-    scores /= scores.sum();
-}
-
-/// `x·Φ(x)`, with the error function of Abramowitz and Stegun 7.1.26.
-fn gelu(x: f32) -> f32 {
-    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
-    let t = 1.0 / (1.0 + 0.327_591_1 * z);
-    let series = t
-        * (0.254_829_6
-            + t * (-0.284_496_74 + t * (1.421_413_7 + t * (-1.453_152 + t * 1.061_405_4))));
-    0.5 * (x + x.abs() * (1.0 - series * decay(-z * z)))
-}
-
-/// `e^x` for `x <= 0`. Unlike `f32::exp` it vectorises, and a passage needs millions of these.
-#[inline]
-fn decay(x: f32) -> f32 {
-    // Adding this rounds to a whole number, which then stands in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    // Going lower would only breed subnormal numbers, which are slow.
-    let x = if x < -40.0 { -40.0 } else { x };
-    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
-    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
-    let series =
-        1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
-    series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn approximations_stay_close() {
-        for x in (0..400).map(|step| step as f32 * -0.1) {
-            assert!((decay(x) / x.exp() - 1.0).abs() < 1e-5, "{x}");
-        }
-        for (x, exact) in
-            [(-3.0, -0.004_049_7), (-1.0, -0.158_655_3), (0.0, 0.0), (2.0, 1.954_499_7)]
-        {
-            assert!((gelu(x) - exact).abs() < 1e-5, "{x}");
-        }
-    }
 }

@@ -1,8 +1,14 @@
 //! Semantic search in process, with a sentence-transformers model. Only `brain embed` downloads or indexes.
+//!
+//! `download` fetches a model's folder, and `model` turns text into vectors with it: the `tokenizer`
+//! cuts the text, and the `encoder` runs candle's BERT layers on the `weights`. `vectors` caches the
+//! result for each document, and [`blend`] joins their cosines with the scores of a search by words.
 
 pub mod download;
 mod encoder;
 pub mod model;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 pub mod vectors;
 mod weights;

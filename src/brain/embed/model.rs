@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use ndarray::Axis;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -91,15 +90,15 @@ impl Model {
     }
 
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, Fault> {
-        self.embed(&self.tokenizer.encode(&format!("{}{text}", self.prompts.query), self.room))
+        self.embed(&self.tokenizer.encode(&format!("{}{text}", self.prompts.query), self.room)?)
     }
 
     /// A vector for each passage of a document. Every passage opens with the title.
     pub fn embed_document(&self, title: &str, body: &str) -> Result<Vec<Vec<f32>>, Fault> {
         let title =
-            self.tokenizer.encode(&format!("{}{title}", self.prompts.document), self.room / 4);
+            self.tokenizer.encode(&format!("{}{title}", self.prompts.document), self.room / 4)?;
         let room = self.room - title.len();
-        let body = self.tokenizer.encode(&without_link_targets(body), room * MOST_PASSAGES);
+        let body = self.tokenizer.encode(&without_link_targets(body), room * MOST_PASSAGES)?;
         // A short remainder would be mostly title, and adds little to the passage before it.
         let passages = body
             .chunks(room)
@@ -114,12 +113,10 @@ impl Model {
     fn embed(&self, tokens: &[u32]) -> Result<Vec<f32>, Fault> {
         let (open, close) = self.tokenizer.frame;
         let states = self.encoder.encode(&[&[open], tokens, &[close]].concat())?;
-        let pooled = if self.pools_first_token {
-            states.row(0).to_owned()
-        } else {
-            states.sum_axis(Axis(0))
-        };
-        let length = pooled.dot(&pooled).sqrt().max(f32::MIN_POSITIVE);
+        let pooled = if self.pools_first_token { states.get(0)? } else { states.sum(0)? };
+        let pooled: Vec<f32> = pooled.to_vec1()?;
+        let square: f32 = pooled.iter().map(|value| value * value).sum();
+        let length = square.sqrt().max(f32::MIN_POSITIVE);
         Ok(pooled.iter().map(|value| value / length).collect())
     }
 }

@@ -13,6 +13,9 @@ use crate::brain::search::{Candidate, Filter};
 /// The state file that switches semantic search on.
 pub const CHOICE: &str = "embed.json";
 pub const CACHE: &str = "vectors-1.sqlite";
+/// Raise this whenever a model may give another vector for the same text, as after a change to the
+/// tokenizer. Older vectors are then not found, so they are never compared with a new query's.
+const METHOD: u32 = 2;
 
 /// The model that `brain embed` last ran with.
 #[derive(Debug, Serialize, Deserialize)]
@@ -36,7 +39,7 @@ impl Vectors {
             "PRAGMA synchronous = OFF;
              CREATE TABLE IF NOT EXISTS vectors(model TEXT NOT NULL, digest TEXT NOT NULL, passages BLOB NOT NULL, UNIQUE(model, digest))",
         )?;
-        Ok(Self { db, model: choice.fingerprint.clone() })
+        Ok(Self { db, model: format!("{}/{METHOD}", choice.fingerprint) })
     }
 
     pub fn digests(&self) -> rusqlite::Result<HashSet<String>> {

@@ -75,6 +75,10 @@ fn two_subjects() -> TestEnv {
     env
 }
 
+fn vector_cache(env: &TestEnv) -> rusqlite::Connection {
+    rusqlite::Connection::open(env.path(".sprag/local/vectors-1.sqlite")).unwrap()
+}
+
 #[test]
 fn a_model_by_name_is_fetched_once_and_vectors_are_cached_by_content() {
     let hub = Server::start(|request| {
@@ -125,8 +129,21 @@ fn a_damaged_model_is_refused_and_search_goes_on_by_words() {
 }
 
 #[test]
-#[ignore = "needs huggingface.co"]
-fn the_default_model_finds_a_note_that_shares_no_word_with_the_query() {
+fn vectors_of_an_earlier_method_are_computed_again() {
+    let env = two_subjects();
+    model_files().iter().for_each(|(name, bytes)| env.write(&format!("model/{name}"), bytes));
+    brain(&env, &["embed", "--model", "model"]);
+    // The first method filed its vectors under the model's fingerprint alone.
+    vector_cache(&env).execute("UPDATE vectors SET model = substr(model, 1, 16)", []).unwrap();
+    let search = brain(&env, &["search", "automobile"]);
+    assert_eq!(search["hits"], json!([]));
+    assert_has(&search["warnings"], &["sprag brain embed"]);
+    assert_eq!(brain(&env, &["embed"])["embedded"], 2);
+    assert_eq!(found(&env, &["automobile"]), ["LEARN-002"]);
+}
+
+/// Passes on what a download needs.
+fn with_network(env: TestEnv) -> TestEnv {
     let outside = [
         "SSL_CERT_FILE",
         "SSL_CERT_DIR",
@@ -135,10 +152,38 @@ fn the_default_model_finds_a_note_that_shares_no_word_with_the_query() {
         "https_proxy",
         "XDG_CACHE_HOME",
     ];
-    let env = outside.iter().fold(two_subjects(), |env, name| match std::env::var(name) {
+    outside.iter().fold(env, |env, name| match std::env::var(name) {
         Ok(value) => env.with_var(name, &value),
         Err(_) => env,
-    });
+    })
+}
+
+#[test]
+#[ignore = "needs huggingface.co"]
+fn the_default_model_gives_the_reference_vector() {
+    // Every 16th number of the note's vector, scaled as the cache stores them. It was printed by
+    // `tests/reference_vectors.py`, with sentence-transformers 5.3.0 on torch 2.13.0.
+    let reference = [
+        -14.12, -22.16, -61.02, -0.79, -19.16, -32.42, -11.72, -13.12, -37.19, 63.68, 4.26, 32.59,
+        58.83, -10.93, 35.66, -1.26, 6.40, 19.72, -31.96, -22.53, -64.40, 2.97, 1.27, 19.18,
+    ];
+    let env = with_network(empty_brain());
+    let body = "The café's kettle (水壶) needs 250 ml of vinegar — see parseHttpUrl!";
+    note(&env, "LEARN-001", "Descaling", "", "", body);
+    brain(&env, &["embed"]);
+    let stored: Vec<u8> =
+        vector_cache(&env).query_row("SELECT passages FROM vectors", [], |row| row.get(0)).unwrap();
+    assert_eq!(stored.len(), 384);
+    for (byte, expected) in stored.iter().step_by(16).zip(reference) {
+        let value = f32::from(byte.cast_signed());
+        assert!((value - expected).abs() <= 0.51, "{value} is not {expected} rounded");
+    }
+}
+
+#[test]
+#[ignore = "needs huggingface.co"]
+fn the_default_model_finds_a_note_that_shares_no_word_with_the_query() {
+    let env = with_network(two_subjects());
     assert_eq!(brain(&env, &["embed"])["model"], "sentence-transformers/all-MiniLM-L6-v2");
     assert_eq!(found(&env, &["vehicle maintenance"])[0], "LEARN-002");
 }
