@@ -12,11 +12,11 @@ CREATE INDEX entries_by_file ON entries(file);
 CREATE TABLE flags(entries_changed INTEGER NOT NULL);
 INSERT INTO flags VALUES (0);
 
--- What search can find. A row is never used twice, so an old slot cannot point at a new document.
+-- What search can find. A row is never used twice, so one that was read earlier cannot point at a new document.
 CREATE TABLE documents(
     row INTEGER PRIMARY KEY AUTOINCREMENT,
     file INTEGER, -- NULL for a marker
-    segment INTEGER, -- NULL until the next search indexes its words
+    is_indexed INTEGER NOT NULL DEFAULT 0, -- 0 until the next search indexes its words
     kind INTEGER NOT NULL,
     id TEXT NOT NULL COLLATE NOCASE,
     path TEXT NOT NULL,
@@ -24,20 +24,30 @@ CREATE TABLE documents(
     tags TEXT NOT NULL,
     summary TEXT NOT NULL,
     from_index TEXT NOT NULL DEFAULT '', -- what people wrote of it in an index
-    digest TEXT NOT NULL,
-    size INTEGER NOT NULL);
+    digest TEXT NOT NULL);
 CREATE INDEX documents_by_file ON documents(file);
-CREATE INDEX documents_by_segment ON documents(segment);
+CREATE INDEX documents_waiting ON documents(row) WHERE is_indexed = 0;
 CREATE INDEX documents_by_id ON documents(id);
 CREATE TABLE bodies(row INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
-CREATE TABLE segments(id INTEGER PRIMARY KEY, has_losses INTEGER NOT NULL, slots BLOB NOT NULL);
-CREATE TABLE postings(segment INTEGER, key TEXT, bytes BLOB NOT NULL, PRIMARY KEY(segment, key)) WITHOUT ROWID;
+-- The word index, by the documents' rows. search/keys.rs says what its columns hold.
+CREATE VIRTUAL TABLE words USING fts5(
+    plain, overlapping, content = '', contentless_delete = 1, tokenize = "ascii tokenchars ':_'");
+CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance);
+-- Every search reads all of this table, so it is kept apart from the wide rows of `documents`.
+CREATE TABLE lengths(
+    row INTEGER PRIMARY KEY,
+    kind INTEGER NOT NULL,
+    title INTEGER NOT NULL,
+    body INTEGER NOT NULL,
+    body_start INTEGER NOT NULL);
 
 CREATE TRIGGER document_gone AFTER DELETE ON documents BEGIN
     DELETE FROM bodies WHERE row = old.row;
-    UPDATE segments SET has_losses = 1 WHERE id = old.segment AND NOT has_losses;
+    DELETE FROM lengths WHERE row = old.row;
+    DELETE FROM words WHERE rowid = old.row;
 END;
-CREATE TRIGGER document_described AFTER UPDATE OF from_index ON documents BEGIN
-    UPDATE segments SET has_losses = 1 WHERE id = old.segment AND NOT has_losses;
+CREATE TRIGGER document_described AFTER UPDATE OF from_index ON documents WHEN old.is_indexed BEGIN
+    DELETE FROM lengths WHERE row = old.row;
+    DELETE FROM words WHERE rowid = old.row;
 END;

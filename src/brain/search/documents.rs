@@ -26,19 +26,9 @@ impl Searchable {
 }
 
 pub fn insert(db: &Connection, file: Option<i64>, new: &Searchable) -> rusqlite::Result<()> {
-    let sql = "INSERT INTO documents(file, kind, id, path, title, tags, summary, digest, size) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let sql = "INSERT INTO documents(file, kind, id, path, title, tags, summary, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     let Searchable { kind, id, path, title, tags, summary, body } = new;
-    let values = params![
-        file,
-        *kind as u8,
-        id,
-        path,
-        title,
-        tags.join(","),
-        summary,
-        new.digest(),
-        body.len() as i64
-    ];
+    let values = params![file, *kind as u8, id, path, title, tags.join(","), summary, new.digest()];
     let row = db.prepare_cached(sql)?.insert(values)?;
     db.prepare_cached("INSERT INTO bodies VALUES (?, ?)")?.execute(params![row, body]).map(drop)
 }

@@ -68,7 +68,7 @@ pub fn bearing_on(db: &Connection, text: &str, left_out: &[String]) -> rusqlite:
     {
         let (mut document, from_index) = documents::get(db, candidate.row)?;
         let matched =
-            found.ranking.matches.iter().find(|matched| matched.slot.row == candidate.row);
+            found.ranking.matches.iter().find(|matched| matched.document.row == candidate.row);
         if hits.len() < MOST_RECALLED
             && matched.is_some_and(|matched| judge.fits(matched, &document.tags))
         {
@@ -121,7 +121,7 @@ impl<'query> Judge<'query> {
                 .any(|tag| tag.stem == self.query.terms[*term].word.stem)
         };
         let tagged: Vec<usize> = in_title.iter().copied().filter(is_tag).collect();
-        let title_words = usize::from(matched.slot.title_words).saturating_sub(tags.len());
+        let title_words = (matched.document.lengths.title as usize).saturating_sub(tags.len());
 
         let holds_the_subject = of_subject >= 2 && subject_share >= 0.45;
         let is_titled_for_it =

@@ -1,14 +1,22 @@
 //! Lexical search over the catalog. Any text is a query: it never reaches SQL but as a bound key.
+//!
+//! `words` cuts text into words, the same way for notes and queries. `index` puts the words of the
+//! catalog's `documents` into SQLite's FTS5, written as `keys`. A search starts at [`Found::new`]:
+//! `query` picks the terms, `lookup` reads where they stand, `rank` scores the documents, and
+//! `snippet` shows why each one matched. For recall, `fit` then keeps only what bears on the work.
 
 pub mod documents;
 pub mod fit;
+pub mod index;
+mod keys;
 pub mod kind;
+mod lookup;
 pub mod query;
 mod rank;
-mod segment;
-pub mod segments;
 mod snippet;
 pub mod words;
+
+pub use index as segments;
 
 use std::collections::HashSet;
 
@@ -16,9 +24,9 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use self::kind::Kind;
+use self::lookup::Lookup;
 use self::query::Query;
 use self::rank::Ranking;
-use self::segments::Segments;
 use self::snippet::Snippets;
 use super::cluster::rounded;
 use super::id::NoteId;
@@ -93,24 +101,24 @@ impl Found {
         filter: &Filter,
         limit: usize,
     ) -> rusqlite::Result<Self> {
-        let segments = Segments::read(db)?;
+        let lookup = Lookup::new(db)?;
         let occurrences: Vec<_> = query
             .terms
             .iter()
-            .map(|term| segments.occurrences(db, &term.word))
+            .map(|term| lookup.occurrences(&term.word))
             .collect::<Result<_, _>>()?;
         let ranking = rank::rank(
             query,
             &occurrences,
-            &segments.slots,
-            |slot| filter.admits(slot.row, Kind::from_code(slot.class)),
+            &lookup.documents,
+            |document| filter.admits(document.row, document.kind),
             limit,
         );
         let mut candidates = Vec::new();
         for found in &ranking.matches {
             // Another process may have taken the document out since this one caught up.
             let Some((id, backlinks)) = rusqlite::OptionalExtension::optional(
-                documents::id_and_backlinks(db, found.slot.row),
+                documents::id_and_backlinks(db, found.document.row),
             )?
             else {
                 continue;
@@ -118,9 +126,9 @@ impl Found {
             // In a small brain all scores are low, and links must not outweigh words.
             let bonus = (BACKLINK_WEIGHT * (backlinks as f32).ln_1p()).min(found.score / 5.0);
             candidates.push(Candidate {
-                row: found.slot.row,
+                row: found.document.row,
                 id,
-                kind: Kind::from_code(found.slot.class),
+                kind: found.document.kind,
                 score: found.score + bonus,
             });
         }

@@ -1,7 +1,7 @@
 //! Scores documents for a query: BM25F over all of them, then word order and closeness over the best.
 
+use super::lookup::{Indexed, Likeness, Occurrence};
 use super::query::Query;
-use super::segment::{BODY_START, Posting, Slot};
 
 const SATURATION: f32 = 1.2;
 const TITLE_WEIGHT: f32 = 3.0;
@@ -17,38 +17,14 @@ const PARAGRAPH: Window = Window { words: 100, saturation: SATURATION, weight: 0
 /// The bonus for a title that the query covers, as a share of the best score.
 const TITLE_COVER_WEIGHT: f32 = 0.15;
 
-/// How closely a word of a document matches a term.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub enum Likeness {
-    Family,
-    Stem,
-    Spelling,
-}
-
 /// Each level is scored by itself, so a closer match earns the looser levels too.
 const LEVELS: [(Likeness, f32); 3] =
     [(Likeness::Family, 0.5), (Likeness::Stem, 1.0), (Likeness::Spelling, 0.4)];
 
-/// The postings of one word in one segment.
-#[derive(Debug)]
-pub struct Occurrences {
-    pub likeness: Likeness,
-    /// Where the segment starts among all slots.
-    pub first_slot: usize,
-    pub bytes: Vec<u8>,
-}
-
-impl Occurrences {
-    fn postings(&self) -> impl Iterator<Item = (usize, Posting<'_>)> {
-        Posting::decode_all(&self.bytes)
-            .map(|posting| (self.first_slot.saturating_add(posting.slot), posting))
-    }
-}
-
 /// A scored document, with what of the query it holds.
 #[derive(Debug)]
 pub struct Match {
-    pub slot: Slot,
+    pub document: Indexed,
     pub score: f32,
     /// The terms in its title or tags.
     pub in_title: Vec<usize>,
@@ -64,18 +40,18 @@ pub struct Ranking {
     pub documents: usize,
 }
 
-/// Ranks the slots that `wanted` admits. `found` holds the occurrences of each term of `query`.
+/// Ranks the documents that `wanted` admits. `found` holds the occurrences of each term of `query`.
 pub fn rank(
     query: &Query,
-    found: &[Vec<Occurrences>],
-    slots: &[Slot],
-    wanted: impl Fn(&Slot) -> bool,
+    found: &[Vec<Occurrence>],
+    documents: &[Indexed],
+    wanted: impl Fn(&Indexed) -> bool,
     limit: usize,
 ) -> Ranking {
-    let corpus = Corpus::new(slots);
+    let corpus = Corpus::new(documents);
     let (scores, rarity) = corpus.score_all(query, found);
     let mut best: Vec<usize> =
-        (0..slots.len()).filter(|at| scores[*at] > 0.0 && wanted(&slots[*at])).collect();
+        (0..documents.len()).filter(|at| scores[*at] > 0.0 && wanted(&documents[*at])).collect();
     let keep = limit.max(CANDIDATES);
     if best.len() > keep {
         best.select_nth_unstable_by(keep, |a, b| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b)));
@@ -87,17 +63,19 @@ pub fn rank(
         .iter()
         .zip(positions(query, found, &best))
         .map(|(at, hits)| {
-            let (title, body) = hits.split_at(hits.partition_point(|hit| hit.0 < BODY_START));
+            let document = documents[*at];
+            let title_hits = hits.partition_point(|hit| hit.0 < document.lengths.body_start);
+            let (title, body) = hits.split_at(title_hits);
             let (sentence, stretch) = SENTENCE.best(title, body, &rarity);
             let in_title = distinct_terms(title.iter());
-            let cover = in_title.len() as f32 / f32::from(slots[*at].title_words.max(1));
+            let cover = in_title.len() as f32 / document.lengths.title.max(1) as f32;
             let score = scores[*at]
-                + PHRASE_WEIGHT * corpus.phrases(query, &hits, &slots[*at], &rarity)
+                + PHRASE_WEIGHT * corpus.phrases(query, &hits, &document, &rarity)
                 + sentence
                 + PARAGRAPH.best(title, body, &rarity).0
                 + TITLE_COVER_WEIGHT * top * cover.min(1.0);
             Match {
-                slot: slots[*at],
+                document,
                 score,
                 in_title,
                 together: distinct_terms(title.iter().chain(stretch)),
@@ -105,7 +83,7 @@ pub fn rank(
         })
         .collect();
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-    Ranking { matches, rarity, documents: corpus.documents as usize }
+    Ranking { matches, rarity, documents: corpus.count as usize }
 }
 
 /// A position in a document, and the term that stands there.
@@ -118,15 +96,16 @@ fn distinct_terms<'a>(hits: impl Iterator<Item = &'a Hit>) -> Vec<usize> {
     terms
 }
 
-/// The hits in each of the sorted slots `best`, in order of position.
-fn positions(query: &Query, found: &[Vec<Occurrences>], best: &[usize]) -> Vec<Vec<Hit>> {
+/// The hits in each of the sorted documents `best`, in order of position.
+fn positions(query: &Query, found: &[Vec<Occurrence>], best: &[usize]) -> Vec<Vec<Hit>> {
     let mut hits = vec![Vec::new(); best.len()];
-    for (term, lists) in found.iter().enumerate().filter(|(term, _)| !query.terms[*term].overlaps) {
-        for list in lists.iter().filter(|list| list.likeness >= Likeness::Stem) {
-            for (slot, posting) in list.postings() {
-                if let Ok(at) = best.binary_search(&slot) {
-                    hits[at].extend(posting.positions().map(|position| (position, term)));
-                }
+    for (term, occurrences) in found.iter().enumerate() {
+        if query.terms[term].overlaps {
+            continue;
+        }
+        for occurrence in occurrences.iter().filter(|found| found.likeness >= Likeness::Stem) {
+            if let Ok(at) = best.binary_search(&occurrence.document) {
+                hits[at].push((occurrence.position, term));
             }
         }
     }
@@ -139,58 +118,54 @@ fn saturate(count: f32, saturation: f32) -> f32 {
 }
 
 struct Corpus<'a> {
-    slots: &'a [Slot],
-    documents: f32,
+    documents: &'a [Indexed],
+    count: f32,
     mean_title: f32,
     mean_body: f32,
 }
 
 impl<'a> Corpus<'a> {
-    fn new(slots: &'a [Slot]) -> Self {
-        let live = || slots.iter().filter(|slot| slot.row != 0);
-        let documents = live().count().max(1) as f32;
-        let mean = |words: u64| (words as f32 / documents).max(1.0);
+    fn new(documents: &'a [Indexed]) -> Self {
+        let count = documents.len().max(1) as f32;
+        let mean = |words: u64| (words as f32 / count).max(1.0);
         Self {
-            slots,
             documents,
-            mean_title: mean(live().map(|slot| u64::from(slot.title_words)).sum()),
-            mean_body: mean(live().map(|slot| u64::from(slot.body_words)).sum()),
+            count,
+            mean_title: mean(documents.iter().map(|each| u64::from(each.lengths.title)).sum()),
+            mean_body: mean(documents.iter().map(|each| u64::from(each.lengths.body)).sum()),
         }
     }
 
-    /// Counts in the two fields as one count, in which a word of a short field is worth more.
-    fn frequency(&self, slot: &Slot, in_title: u32, in_body: u32) -> f32 {
-        let length = |words: f32, mean: f32, effect: f32| 1.0 - effect + effect * words / mean;
-        TITLE_WEIGHT * in_title as f32
-            / length(slot.title_words.into(), self.mean_title, TITLE_LENGTH_EFFECT)
-            + in_body as f32 / length(slot.body_words as f32, self.mean_body, BODY_LENGTH_EFFECT)
+    /// What one word at `position` counts for: more in the title, and more in a short field.
+    fn worth(&self, document: &Indexed, position: u32) -> f32 {
+        let length =
+            |words: u32, mean: f32, effect: f32| 1.0 - effect + effect * words as f32 / mean;
+        if position < document.lengths.body_start {
+            TITLE_WEIGHT / length(document.lengths.title, self.mean_title, TITLE_LENGTH_EFFECT)
+        } else {
+            1.0 / length(document.lengths.body, self.mean_body, BODY_LENGTH_EFFECT)
+        }
     }
 
-    /// The BM25F score of every slot, and the rarity of every term.
-    fn score_all(&self, query: &Query, found: &[Vec<Occurrences>]) -> (Vec<f32>, Vec<f32>) {
-        let mut scores = vec![0.0; self.slots.len()];
+    /// The BM25F score of every document, and the rarity of every term.
+    fn score_all(&self, query: &Query, found: &[Vec<Occurrence>]) -> (Vec<f32>, Vec<f32>) {
+        let mut scores = vec![0.0; self.documents.len()];
         let mut rarities = vec![0.0; found.len()];
-        let mut frequencies = vec![0.0; self.slots.len()];
+        let mut frequencies = vec![0.0; self.documents.len()];
         let mut holders = Vec::new();
-        for (term, lists) in found.iter().enumerate() {
+        for (term, occurrences) in found.iter().enumerate() {
             let term_weight = if query.terms[term].overlaps { OVERLAP_WEIGHT } else { 1.0 };
             // Closest first: each level adds its own occurrences to those counted so far.
             for (level, weight) in LEVELS.into_iter().rev() {
-                for (at, posting) in lists
-                    .iter()
-                    .filter(|list| list.likeness == level)
-                    .flat_map(Occurrences::postings)
-                {
-                    let Some(slot) = self.slots.get(at).filter(|slot| slot.row != 0) else {
-                        continue;
-                    };
+                for occurrence in occurrences.iter().filter(|found| found.likeness == level) {
+                    let at = occurrence.document;
                     if frequencies[at] == 0.0 {
                         holders.push(at);
                     }
-                    frequencies[at] += self.frequency(slot, posting.in_title, posting.in_body);
+                    frequencies[at] += self.worth(&self.documents[at], occurrence.position);
                 }
                 let held = holders.len() as f32;
-                let rarity = (1.0 + (self.documents - held + 0.5) / (held + 0.5)).ln();
+                let rarity = (1.0 + (self.count - held + 0.5) / (held + 0.5)).ln();
                 for at in &holders {
                     scores[*at] +=
                         term_weight * weight * rarity * saturate(frequencies[*at], SATURATION);
@@ -205,13 +180,12 @@ impl<'a> Corpus<'a> {
     }
 
     /// Scores the neighbouring terms of the query that are neighbours in the document too.
-    fn phrases(&self, query: &Query, hits: &[Hit], slot: &Slot, rarity: &[f32]) -> f32 {
+    fn phrases(&self, query: &Query, hits: &[Hit], document: &Indexed, rarity: &[f32]) -> f32 {
         let mut counts = vec![0.0; query.pairs.len()];
         for neighbours in hits.windows(2).filter(|two| two[1].0 - two[0].0 == 1) {
             let pair = (neighbours[0].1, neighbours[1].1);
             if let Some(at) = query.pairs.iter().position(|known| *known == pair) {
-                let in_title = neighbours[0].0 < BODY_START;
-                counts[at] += self.frequency(slot, in_title.into(), (!in_title).into());
+                counts[at] += self.worth(document, neighbours[0].0);
             }
         }
         let pairs = query.pairs.iter().zip(counts);

@@ -69,6 +69,32 @@ fn a_damaged_catalog_is_built_again() {
 }
 
 #[test]
+fn a_catalog_of_an_earlier_version_is_built_again() {
+    let env = kettle_brain();
+    found(&env, &["vinegar"]);
+    let open = || rusqlite::Connection::open(env.path(".sprag/local/brain.sqlite")).unwrap();
+    // Version 3 had no FTS5 tables.
+    let downgrade = "DROP TABLE occurrences; DROP TABLE words; PRAGMA user_version = 3";
+    open().execute_batch(downgrade).unwrap();
+    assert_eq!(found(&env, &["vinegar"]), ["LEARN-002"]);
+    let holders = "SELECT count(*) FROM words('\"vineg:vinegar:vinegar\"')";
+    assert_eq!(open().query_row(holders, [], |row| row.get(0)), Ok(1), "it is kept on disk");
+}
+
+#[test]
+fn words_that_fold_to_punctuation_or_spaces_are_found() {
+    let env = empty_brain();
+    note(&env, "LEARN-001", "Signs", "", "", "Step ⑴ takes ½ of the ﷺ sign.");
+    note(&env, "LEARN-002", "Plain", "", "", "Step 1 takes 2.");
+    for query in ["⑴", "½", "ﷺ"] {
+        assert_eq!(found(&env, &[query]), ["LEARN-001"], "{query}");
+    }
+    for query in ["_", ":", "plain:*"] {
+        assert!(!found(&env, &[query]).contains(&"LEARN-001".to_owned()), "{query}");
+    }
+}
+
+#[test]
 fn after_any_edits_the_catalog_answers_like_a_new_one() {
     let env = empty_brain();
     let words = ["kettle", "kettles", "stove", "water", "boiling", "lid", "steam", "tea"];
