@@ -10,7 +10,7 @@ use crate::app::App;
 use crate::brain::marker::{self, Marker, Trail};
 use crate::brain::search::kind::Kind;
 use crate::brain::search::query::Query;
-use crate::brain::search::{Filter, Found, Hit, segments};
+use crate::brain::search::{Filter, Found, Hit, index};
 use crate::error::Result;
 use crate::store::state;
 
@@ -127,7 +127,7 @@ impl App {
         db: &Connection,
         read: impl FnOnce() -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
-        segments::catch_up(db, &*self.progress)?;
+        index::catch_up(db, &*self.progress)?;
         let _snapshot = db.unchecked_transaction()?;
         read()
     }

@@ -16,8 +16,6 @@ mod rank;
 mod snippet;
 pub mod words;
 
-pub use index as segments;
-
 use std::collections::HashSet;
 
 use rusqlite::Connection;
