@@ -4,7 +4,7 @@
 usage: brain.py SPRAG [--embed]
 
 The judged sets are read from $SPRAG_SHARED/retrieval, or ../shared/retrieval. `--embed` also scores
-semantic search, which takes about half an hour of processor time. Give it a release build.
+semantic search, which takes about an hour of processor time. Give it a release build.
 """
 
 import json
@@ -19,6 +19,8 @@ from pathlib import Path
 SETS = ("aws", "scifact")
 RETRIEVAL = Path(os.environ.get("SPRAG_SHARED", "../shared")).resolve() / "retrieval"
 CLOSES = 30
+# Recall searches for this much of an item's text.
+LONG_QUERY = 1500
 
 
 def run(folder: Path, *command: str) -> str:
@@ -56,6 +58,14 @@ def search_speed(sprag: str, name: str, repo: Path) -> None:
     print(f"{unchecked / floor:.1f} times an empty process ({floor:.2f} ms)")
 
 
+def long_query_speed(sprag: str, name: str, repo: Path) -> None:
+    """The opening of every hundredth note, as a query. Its words are common in the set, which is the slow case."""
+    notes = sorted(repo.glob("project-brain/learnings/*.md"))[::100]
+    texts = (note.read_text()[:LONG_QUERY] for note in notes)
+    median = statistics.median(milliseconds(repo, sprag, "brain", "search", "--json", "--", text) for text in texts)
+    print(f"{name}: a query of {LONG_QUERY} characters {median:.1f} ms")
+
+
 def recall_rate(sprag: str, repo: Path, titles: list[str]) -> str:
     """For how many items with these titles anything is recalled."""
     answers = (run(repo, sprag, "--json", "new", "--start", "--", title) for title in titles)
@@ -85,6 +95,7 @@ def main() -> None:
             repo = Path(scratch) / name
             print(f"{name}: nDCG@10 {ndcg(name, repo, f'{sprag} init --test true', *search):.3f}")
             search_speed(sprag, name, repo)
+            long_query_speed(sprag, name, repo)
             if sys.argv[2:]:
                 print(f"{name}: with embeddings {ndcg(name, repo, f'{sprag} brain embed', *search):.3f}")
             own, foreign = (recall_rate(sprag, repo, queries(source)[:50]) for source in (name, other))
