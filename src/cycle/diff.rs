@@ -34,7 +34,7 @@ impl Workspace {
             )?;
         }
         let patch = git::patch_from_a_to_b(folder.path())?;
-        
+
         transaction.replace(path, &patch)
     }
 
@@ -52,8 +52,15 @@ impl Workspace {
         }
         for (path, change) in changes {
             match self.bytes_before(path, &change.before)? {
-Some(bytes) => { transaction.replace(path, &bytes)?; files::set_executable(&self.repo.path(path), tree::is_executable(&change.before))?; }
-None => transaction.remove(path)?, }
+                Some(bytes) => {
+                    transaction.replace(path, &bytes)?;
+                    files::set_executable(
+                        &self.repo.path(path),
+                        tree::is_executable(&change.before),
+                    )?;
+                }
+                None => transaction.remove(path)?,
+            }
         }
         self.forget_tree();
         Ok(())

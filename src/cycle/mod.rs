@@ -6,7 +6,8 @@
 //! narrow that once it has an `approval`.
 //!
 //! Leaving a phase takes an `inspection`, which judges each `criterion` and gives a `gate`. The kinds
-//! of criterion are in `checks`.
+//! of criterion are in `checks`. `gate_history` and `losses` read an item's record for the gates that
+//! it should show, and for what has gone from it.
 //!
 //! The evidence comes from the `workspace`: the item's `changes`, which `diff` can set aside, and the
 //! `runs` of commands. `testing` knows the test runners.

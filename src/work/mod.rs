@@ -2,6 +2,7 @@
 //!
 //! One file is an `item`, known by its `id`. Its front matter is read by `key`, with the values in
 //! `fields`; `history`, `journal`, `records`, `documents` and `modes` each handle one part of it.
+//! `resolution` says which entries of the journal an answer settles.
 //! `new_item` is how it begins, `assignment` how `set` changes it, and `front_json` how programs see
 //! it. `protection` lists the keys that gates rest on, and `seal` notices their forgery.
 //!

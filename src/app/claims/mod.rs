@@ -17,7 +17,9 @@ mod saving;
 mod sole_coder;
 
 pub use self::access::{Claiming, held_by_another, require_access, require_claimable};
-pub use self::current::{current_items, guarded_items, items_here, named_or_current};
+pub use self::current::{
+    current_items, guarded_items, items_here, named_or_current, owned_without_claim,
+};
 pub use self::elsewhere::{
     HeldIn, command_there, describe, fetch_step, held_in, require_own_copy,
     warn_of_blockers_elsewhere, warn_of_older_copy,

@@ -9,7 +9,7 @@ use crate::brain::graph::Graph;
 use crate::brain::id::{NoteId, listed};
 use crate::brain::layout::Layout;
 use crate::brain::note::Note;
-use crate::brain::search::{documents, segments};
+use crate::brain::search::{documents, index};
 use crate::brain::survey::Survey;
 use crate::brain::task_summary;
 use crate::error::{Code, Error, Result};
@@ -116,7 +116,7 @@ impl<'p> Notes<'p> {
         db: &Connection,
         read: impl FnOnce() -> rusqlite::Result<T>,
     ) -> rusqlite::Result<T> {
-        segments::catch_up(db, &*self.project.progress)?;
+        index::catch_up(db, &*self.project.progress)?;
         let _snapshot = db.unchecked_transaction()?;
         read()
     }

@@ -4,7 +4,7 @@
 //! under the base's `rules`, and picks each `subject` beside its `past` version. Then:
 //!
 //! - `attribute`: whose each changed file is
-//! - `history`, `gate_history`: whether the item's records are whole, and show every gate
+//! - `history`: whether the item's records are whole, and show every gate since `adoption` of sprag
 //! - `gates`, `commands`, `test_changes`: the criteria judged again, and their commands run again
 //! - `report`, `receipt`: the answer, and the reviewer's account of each item
 //!

@@ -113,6 +113,12 @@ pub fn is_ignored(root: &Path, path: &str) -> bool {
     run(root, &[WITH_PATTERNS, "check-ignore", "-q", "--", &format!("./{path}")]).is_ok()
 }
 
+/// Whether an ignore rule names the path, tracked or not. Quick, since the index is not read.
+pub fn matches_ignore_rule(root: &Path, path: &str) -> bool {
+    let path = format!("./{path}");
+    run(root, &[WITH_PATTERNS, "check-ignore", "-q", "--no-index", "--", &path]).is_ok()
+}
+
 fn parse_entries(listing: &[u8]) -> Vec<IndexEntry> {
     fields(listing).filter_map(|entry| parse_entry(&entry)).collect()
 }

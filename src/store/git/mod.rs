@@ -48,8 +48,8 @@ pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{
     IndexEntry, copy_staged_files, files_in_submodules, files_not_ignored,
     files_outside_sparse_checkout, files_with_filter, ignored_paths, index_without_markdown_in,
-    is_ignored, resolved_paths, staged_files, tracked_files_matching, tracks_any, unmerged_paths,
-    untracked_or_ignored_files,
+    is_ignored, matches_ignore_rule, resolved_paths, staged_files, tracked_files_matching,
+    tracks_any, unmerged_paths, untracked_or_ignored_files,
 };
 pub use self::objects::{
     blob_as_checked_out, blob_bytes, blob_texts, file_at, files_at, hash_bytes, hash_files,

@@ -82,20 +82,23 @@ impl Transaction {
     }
 
     /// Deletes a file of the project, whatever it holds.
-pub fn remove(&mut self, path: &str) -> Result<()> {
-    let full = self.repo.contained(path)?;
-    let copy = self.journal.copy_aside(path)?;
-    self.perform(Some(Entry::Replace { path: path.to_owned(), copy, after: None }), |_| files::remove(&full))
-}
+    pub fn remove(&mut self, path: &str) -> Result<()> {
+        let full = self.repo.contained(path)?;
+        let copy = self.journal.copy_aside(path)?;
+        self.perform(Some(Entry::Replace { path: path.to_owned(), copy, after: None }), |_| {
+            files::remove(&full)
+        })
+    }
 
     /// Writes any file of the project. The old one is copied aside first, so that it can come back
-/// with its bytes and mode.
-pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-    self.repo.contained(path)?;
-    let copy = self.journal.copy_aside(path)?;
-    let entry = Entry::Replace { path: path.to_owned(), copy, after: Some(text::digest(bytes)) };
-    self.perform(Some(entry), |repo| repo.write(path, bytes))
-}
+    /// with its bytes and mode.
+    pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
+        self.repo.contained(path)?;
+        let copy = self.journal.copy_aside(path)?;
+        let entry =
+            Entry::Replace { path: path.to_owned(), copy, after: Some(text::digest(bytes)) };
+        self.perform(Some(entry), |repo| repo.write(path, bytes))
+    }
 
     /// As [`Self::replace`], for a program whose results are known only once it has run. It must
     /// change all of `paths` or none. A crash while it runs leaves its changes in place.

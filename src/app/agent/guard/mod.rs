@@ -3,10 +3,12 @@
 //!
 //! [`check`] takes each command and each write to its rule. `places` finds the projects that a call
 //! concerns, `phase` the items that answer for a file, and `facts` whatever else a rule asks.
+//! `exemptions` has what lifts a denial.
 //!
 //! A plain allowed edit reads the config, the workflow, this worktree's claims and their items.
 //! Git and the index are asked only about what would otherwise be denied.
 
+mod exemptions;
 mod facts;
 mod phase;
 mod places;
@@ -119,7 +121,7 @@ impl Guard<'_> {
 
     fn file(&self, edit: &FileChange<'_>) -> Result<()> {
         match self.apply_rules(edit) {
-            Err(error) if error.kind == Kind::Refused && self.is_conflicted(edit.path) => Ok(()),
+            Err(error) if error.kind == Kind::Refused && self.is_conflicted(edit) => Ok(()),
             ruling => ruling,
         }
     }
@@ -149,19 +151,6 @@ impl Guard<'_> {
             (Some(before), Some(hand_move)) => admit_hand_move(self.project, &before, hand_move),
             _ => Ok(()),
         }
-    }
-
-    /// Whether the file is unmerged, or was in the merge that is still under way.
-    fn is_conflicted(&self, path: &str) -> bool {
-        let list = || {
-            let repo = &self.project.repo;
-            let mut paths = git::unmerged_paths(&repo.root).unwrap_or_default();
-            if repo.is_merging() {
-                paths.extend(git::resolved_paths(&repo.root).unwrap_or_default());
-            }
-            paths
-        };
-        self.conflicted.get_or_init(list).iter().any(|conflicted| conflicted == path)
     }
 
     /// The file's text now; `None` if there is none or it is no text.

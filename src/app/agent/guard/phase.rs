@@ -49,9 +49,10 @@ impl Guard<'_> {
             Err(error) if error.kind == Kind::Refused && self.is_beyond_policing(edit) => Ok(()),
             // Claims can be deleted, and the work files still name their owner.
             Err(error) if error.code == Code::NoItem => {
-                let owned = claims::named_or_current(self.project, None)
-                    .and_then(|id| self.project.find(&id));
-                owned.map_or(Err(error), |item| self.by_item(&item, edit))
+                match claims::owned_without_claim(self.project).as_deref() {
+                    Ok([only]) => self.by_item(only, edit),
+                    _ => Err(error),
+                }
             }
             ruling => ruling,
         }
@@ -100,34 +101,5 @@ impl Guard<'_> {
             return Err(bounds.denial(path, project.repo.exists(path)));
         }
         frozen_tests::check(item, at, edit, || self.after(edit))
-    }
-
-    /// Ignored files are nobody's business, and undoing a change is always allowed.
-    fn is_beyond_policing(&self, edit: &FileChange<'_>) -> bool {
-        git::is_ignored(&self.project.repo.root, edit.path) || self.undoes(edit)
-    }
-
-    fn undoes(&self, edit: &FileChange<'_>) -> bool {
-        let (project, items) = (self.project, self.items().unwrap_or_default());
-        let is_frozen = |item: &Item| {
-            let frozen = item.evidence().tests.unwrap_or_default().files;
-            frozen.keys().any(|key| file_of(key) == edit.path)
-        };
-        if items.iter().any(is_frozen) {
-            return false;
-        }
-        let Ok(tree) = project.workspace.tree() else { return false };
-        let changes = items.first().and_then(|item| project.changes_of(item).ok());
-        let change = changes.as_ref().and_then(|changes| changes.get(edit.path));
-        let Some(change) = change.or(tree.dirty.get(edit.path)) else {
-            // What a gate's command left behind is no file of the project.
-            return edit.effect.removes() && tree.blob(edit.path) == ABSENT;
-        };
-        match project.workspace.blob_bytes(&change.before) {
-            None => edit.effect.removes(),
-            Some(original) => self
-                .after(edit)
-                .is_some_and(|after| after.lines().eq(String::from_utf8_lossy(&original).lines())),
-        }
     }
 }

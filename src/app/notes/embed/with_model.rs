@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
 use rusqlite::Connection;
 
 use super::Embedded;
@@ -65,22 +65,15 @@ pub fn embed(project: &Project, model: Option<&str>, directory: &Path) -> Result
             Ok(batch.iter().filter_map(|(found, _)| documents::get(db, found.row).ok()).collect())
         };
         let documents: Vec<_> = catalog.query(read)?;
-        let (next, progress) = (AtomicUsize::new(0), &*project.progress);
-        let work = || {
-            let taken = std::iter::from_fn(|| documents.get(next.fetch_add(1, Ordering::Relaxed)));
-            let embedded = taken.map(|(document, _)| {
-                (document.digest(), loaded.embed_document(&document.title, &document.body))
-            });
-            embedded.inspect(|_| progress.advance(1)).collect::<Vec<_>>()
-        };
-        let embedded = std::thread::scope(|scope| {
-            let threads = std::thread::available_parallelism().map_or(1, usize::from);
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            let joined = workers.into_iter().map(|worker| {
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            joined.flatten().collect::<Vec<_>>()
-        });
+        let progress = &*project.progress;
+        let embedded: Vec<_> = documents
+            .par_iter()
+            .map(|(document, _)| {
+                let passages = loaded.embed_document(&document.title, &document.body);
+                progress.advance(1);
+                (document.digest(), passages)
+            })
+            .collect();
         for (digest, passages) in embedded {
             vectors.insert(&digest, &passages.map_err(unusable)?)?;
         }

@@ -1,0 +1,94 @@
+//! What lifts a denial: a conflict to resolve, a file that git ignores, an edit that undoes a change.
+//!
+//! Each has an exact test that reads git's index or the whole tree, and so takes longer as the
+//! repository grows. A cheap test runs first, and rules out nearly every edit.
+
+use super::Guard;
+use crate::cycle::testing::delta::file_of;
+use crate::guard::FileChange;
+use crate::store::git;
+use crate::store::tree::ABSENT;
+use crate::work::item::Item;
+
+impl Guard<'_> {
+    /// Whether the file is unmerged, or was in the merge that is still under way.
+    pub(super) fn is_conflicted(&self, edit: &FileChange<'_>) -> bool {
+        let repo = &self.project.repo;
+        // `git stash pop` and `git apply --3way` leave conflicts with no merge under way.
+        let may_be_conflicted = repo.is_merging()
+            || repo.git_dir.join("AUTO_MERGE").exists()
+            || self.before(edit).is_some_and(|text| text.contains("<<<<<<<"));
+        if !may_be_conflicted {
+            return false;
+        }
+        let list = || {
+            let mut paths = git::unmerged_paths(&repo.root).unwrap_or_default();
+            if repo.is_merging() {
+                paths.extend(git::resolved_paths(&repo.root).unwrap_or_default());
+            }
+            paths
+        };
+        self.conflicted.get_or_init(list).iter().any(|conflicted| conflicted == edit.path)
+    }
+
+    /// Ignored files are nobody's business, and undoing a change is always allowed.
+    pub(super) fn is_beyond_policing(&self, edit: &FileChange<'_>) -> bool {
+        let (root, path) = (&self.project.repo.root, edit.path);
+        // Two programs are asked, so they run side by side.
+        let (matches_a_rule, may_undo) = std::thread::scope(|scope| {
+            let matching = scope.spawn(|| git::matches_ignore_rule(root, path));
+            let may_undo = self.may_undo(edit);
+            (matching.join().unwrap_or(true), may_undo)
+        });
+        (matches_a_rule && git::is_ignored(root, path)) || (may_undo && self.undoes(edit))
+    }
+
+    /// False only if the file has one earlier version, and the edit does not bring that back.
+    fn may_undo(&self, edit: &FileChange<'_>) -> bool {
+        let repo = &self.project.repo;
+        let item = self.items().unwrap_or_default().first();
+        let evidence = item.map(Item::evidence).unwrap_or_default();
+        let is_recorded = evidence.recorded_changes().contains_key(edit.path);
+        let base = evidence.base.unwrap_or_default();
+        let was_dirty = base.dirty.contains_key(edit.path) || base.dirty_list.is_some();
+        if is_recorded || was_dirty || repo.is_merging() || edit.path.contains('\n') {
+            return true;
+        }
+        let at_head = format!("HEAD:{}", edit.path);
+        let at_base = format!("{}:{}", base.commit.as_deref().unwrap_or("HEAD"), edit.path);
+        match git::blob_texts(&repo.root, &[&at_head, &at_base]).as_deref() {
+            Ok([at_head, at_base]) if at_head == at_base => self.restores(edit, at_head.as_deref()),
+            _ => true,
+        }
+    }
+
+    fn undoes(&self, edit: &FileChange<'_>) -> bool {
+        let (project, items) = (self.project, self.items().unwrap_or_default());
+        let is_frozen = |item: &Item| {
+            let frozen = item.evidence().tests.unwrap_or_default().files;
+            frozen.keys().any(|key| file_of(key) == edit.path)
+        };
+        if items.iter().any(is_frozen) {
+            return false;
+        }
+        let Ok(tree) = project.workspace.tree() else { return false };
+        let changes = items.first().and_then(|item| project.changes_of(item).ok());
+        let change = changes.as_ref().and_then(|changes| changes.get(edit.path));
+        let Some(change) = change.or(tree.dirty.get(edit.path)) else {
+            // What a gate's command left behind is no file of the project.
+            return edit.effect.removes() && tree.blob(edit.path) == ABSENT;
+        };
+        let original = project.workspace.blob_bytes(&change.before);
+        self.restores(edit, original.as_deref().map(String::from_utf8_lossy).as_deref())
+    }
+
+    /// `original` is `None` for a file that did not exist. Line ends do not count.
+    fn restores(&self, edit: &FileChange<'_>, original: Option<&str>) -> bool {
+        match original {
+            None => edit.effect.removes(),
+            Some(original) => {
+                self.after(edit).is_some_and(|after| after.lines().eq(original.lines()))
+            }
+        }
+    }
+}
