@@ -5,13 +5,10 @@ use crate::app::claims;
 use crate::app::project::Project;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
-use crate::cycle::testing::delta::file_of;
 use crate::error::{Code, Error, Kind, Result};
 use crate::guard::phase::{Bounds, needs_no_item};
 use crate::guard::{FileChange, frozen_tests};
 use crate::store::config::NoItem;
-use crate::store::git;
-use crate::store::tree::ABSENT;
 use crate::work::item::Item;
 
 /// Reads the item's plan, if it has an approved one.
