@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::expectations::Expectation;
 use super::report::mentions;
 use super::source::{self, Definition};
 use crate::cycle::scope::FileKind;
@@ -21,6 +22,30 @@ pub struct TestDelta {
     pub retired: Vec<String>,
     /// Whether anything but tests, docs and free files changed.
     pub changes_code: bool,
+    /// The tests that are new or changed.
+    pub own: Vec<OwnTest>,
+    /// Older tests that only have a new name or file, before and after.
+    pub renamed: Vec<(TestRef, TestRef)>,
+    /// The changes that weaken or alter what an older test expects.
+    pub expectations: Vec<Expectation>,
+    /// The other changes that could sway an older test. Only a run can tell whether they do.
+    pub doubts: Vec<Expectation>,
+    /// The written test files that do not parse, each with the line of its first error.
+    pub syntax_errors: Vec<(String, usize)>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct TestRef {
+    pub file: String,
+    /// The function's name or the title, without its groups. `*` stands for a part that is filled
+    /// in when it runs.
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct OwnTest {
+    pub test: TestRef,
+    pub is_new: bool,
 }
 
 /// A file's text before and after; an absent file is empty.

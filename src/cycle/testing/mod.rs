@@ -8,7 +8,10 @@
 
 pub mod delta;
 pub mod detect;
+pub mod expectations;
 mod junit;
+pub mod ledger;
+pub mod runners;
 pub mod report;
 pub mod source;
 pub mod suites;
