@@ -34,9 +34,14 @@ impl Workspace {
 
     /// `base`, as if `changes` had been made before it was recorded.
     pub fn extend_base(&self, base: Base, changes: Changes) -> Result<Base> {
-        let mut dirty = self.dirty_recorded_here(&base).unwrap_or_else(|| base.dirty.clone());
+        let mut dirty = self.dirty_at_start(&base);
         dirty.extend(changes.into_iter().map(|(path, change)| (path, change.after)));
         self.with_dirty(Base { dirty: BTreeMap::new(), dirty_list: None, ..base }, dirty)
+    }
+
+    /// The files that differed from the base's commit when it was recorded.
+    pub fn dirty_at_start(&self, base: &Base) -> BTreeMap<String, Blob> {
+        self.dirty_recorded_here(base).unwrap_or_else(|| base.dirty.clone())
     }
 
     fn dirty_recorded_here(&self, base: &Base) -> Option<BTreeMap<String, Blob>> {

@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::testing::expectations::Expectation;
 use super::checks::built_in::BLOCKERS;
 use crate::work::records::Approvable;
 
@@ -20,6 +21,9 @@ pub struct Verdict {
     /// The useful part of a failed command's output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// The changed expectations that wait for a person.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<Expectation>,
     /// The path and line that `message` opens with.
     #[serde(skip)]
     pub place: Option<(String, usize)>,

@@ -10,7 +10,8 @@
 //! it should show, and for what has gone from it.
 //!
 //! The evidence comes from the `workspace`: the item's `changes`, which `diff` can set aside, and the
-//! `runs` of commands. `testing` knows the test runners.
+//! `runs` of commands. `testing` reads the test runners and the tests, and `suite` judges a test
+//! command against the base.
 
 pub mod approval;
 pub mod changes;
@@ -28,6 +29,7 @@ pub mod runs;
 pub mod scaffold;
 pub mod scope;
 pub mod sections;
+pub mod suite;
 pub mod template;
 pub mod testing;
 pub mod workflow;

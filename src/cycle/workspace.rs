@@ -12,10 +12,9 @@ use crate::store::config::Config;
 use crate::store::repo::Repo;
 use crate::store::timing::timed;
 use crate::store::tree::{self, ABSENT, Tree};
-use crate::store::{files, git, state};
+use crate::store::{files, git, state, globs};
 use crate::work::item::Item;
 
-const LITTER: &str = "litter.json";
 /// Uncommitted files up to this size are copied when an item starts, since git has no copy.
 const MAX_KEPT_BYTES: u64 = 1 << 20;
 
@@ -26,8 +25,6 @@ pub enum Runs {
     Remembered,
     /// Only those that this request makes.
     Afresh,
-    /// The same, made in scratch copies of the worktree.
-    InScratch,
 }
 
 pub struct Workspace {
@@ -58,10 +55,15 @@ impl Workspace {
         if let Some(tree) = self.tree.borrow().clone() {
             return Ok(tree);
         }
-        let mut litter = self.litter();
-        litter.extend(self.config.suites().into_iter().filter_map(|suite| suite.junit));
-        let read =
-            || Tree::read(&self.repo.root, &self.config.paths, &|path| litter.contains(path));
+        let litter = self.litter();
+        let reports: Vec<String> =
+            self.config.suites().into_iter().filter_map(|suite| suite.junit).collect();
+        let is_report = |path: &str| {
+            let names_it = |report: &String| globs::is_under(path, report) || globs::matches(report, path);
+            reports.iter().any(|report| report == path) || (path.ends_with(".xml") && reports.iter().any(names_it))
+        };
+        let is_litter = |path: &str| litter.contains(path) || is_report(path);
+        let read = || Tree::read(&self.repo.root, &self.config.paths, &is_litter);
         let tree = Rc::new(timed("tree", read)?);
         self.tree.replace(Some(tree.clone()));
         Ok(tree)
@@ -72,18 +74,7 @@ impl Workspace {
         self.tree.take();
     }
 
-    /// The untracked files that gate commands write, such as coverage data. They are nobody's change.
-    fn litter(&self) -> BTreeSet<String> {
-        state::read(&self.repo.local_dir(), LITTER).unwrap_or_default()
-    }
 
-    pub(super) fn add_litter(&self, paths: Vec<String>) -> Result<()> {
-        let mut litter = self.litter();
-        litter.retain(|path| self.repo.exists(path));
-        litter.extend(paths);
-        self.forget_tree();
-        state::write(&self.repo.local_dir(), LITTER, &litter)
-    }
 
     /// Keeps a copy of a file as it is now, to be read later by its blob.
     pub(super) fn keep(&self, path: &str, blob: &str) {

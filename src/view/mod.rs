@@ -1,6 +1,9 @@
 //! Results as short text, the same for a terminal, a hook and an MCP tool. Each file renders the
 //! result that it is named for, and `table` lays out columns.
 
+use crate::cycle::testing::expectations::Expectation;
+
+
 pub mod brain;
 pub mod diagram;
 pub mod findings;
@@ -25,3 +28,14 @@ fn tally<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> String {
     let some = counts.into_iter().filter(|(_, count)| *count > 0);
     some.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
+
+/// Each changed expectation, with the lines that show it.
+pub fn expectations(changed: &[Expectation]) -> String {
+    let mut lines = Vec::new();
+    for Expectation { path, line, what, lines: shown, .. } in changed {
+        lines.push(format!("{path}:{line}: {what}"));
+        lines.extend(shown.iter().map(|line| format!("    {line}")));
+    }
+    lines.join("\n")
+}
+

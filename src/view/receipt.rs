@@ -41,6 +41,8 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         ));
     }
     let general = [
+        named("Files changed", &receipt.changed_files),
+ named("Only the exit status counts, since no test is named by", &receipt.unnamed),
         named("Test configuration changed", &receipt.test_config),
         named("Tests removed or skipped with no item", &receipt.retired_without_item),
         (!verified.commands.is_empty())
@@ -82,6 +84,11 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
         .extend(attested.map(|fact| format!("Attested, and not repeated: {}", prose(&fact.claim))));
     if let Some(facts) = facts {
         lines.extend(named("Tests removed or skipped", &facts.retired));
+        lines.extend(facts.expectations.iter().map(|changed| {
+            let shown: Vec<String> = changed.lines.iter().map(|line| code(line)).collect();
+            let place = code(&format!("{}:{}", changed.path, changed.line));
+            format!("**Changed expectation** {place}: {} {}", prose(&changed.what), shown.join(" "))
+        }));
         lines.extend(named("Tests changed after they failed", &facts.changed_after_failing));
         lines.extend(
             (facts.changes_code && facts.tests.is_empty())
@@ -118,10 +125,11 @@ fn table(facts: &ItemReceipt) -> String {
         let name = test.name.as_ref().map(|name| format!("{} in ", code(name))).unwrap_or_default();
         let place = format!("{name}{}", code(&test.file)).replace('|', "\\|");
         format!(
-            "| {place} | {} | {} | {} |",
+            "| {place} | {} | {} | {}{} |",
             outcome(test.base),
             outcome(test.head),
-            proof(test.proof)
+            proof(test.proof),
+            test.cause.as_ref().map(|cause| format!(", not judged: {}", prose(cause))).unwrap_or_default()
         )
     };
     let mut lines =

@@ -44,6 +44,8 @@ pub enum Key {
     Parked,
     /// The broken or flaky test for which the item was filed.
     FiledFor,
+    /// The tests that were red already, and that the item is to make pass.
+    Fixes,
     /// What an import wrote of the item's source.
     Imported,
     /// The ID that the item had before `audit --fix` gave it another.

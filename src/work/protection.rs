@@ -55,6 +55,7 @@ pub const ALL: &[Protected] = &[
     other(Key::Journal, "run `sprag note {id} TEXT`"),
     other(Key::CycleDocs, WRITTEN_BY_SPRAG),
     other(Key::FiledFor, WRITTEN_BY_SPRAG),
+    steering(Key::Fixes, "drop {id} --reason R").not_by_set("give `--fixes` to `sprag new`"),
 ];
 
 pub fn of(key: Key) -> Option<&'static Protected> {

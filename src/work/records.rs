@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::key::Key;
 use super::documents::DocumentKind;
 use super::item::Item;
 use crate::error::{Problem, Result};
@@ -32,6 +33,9 @@ pub struct Approval {
     /// Given under a grant; a person has yet to ratify it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional: bool,
+    /// The keys of the changed expectations that it covers, those of earlier approvals too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<String>,
 }
 
 /// What an approval is of.
@@ -43,6 +47,8 @@ pub enum Approvable {
     Changes,
     /// The check that a plan leaves to a person.
     Confirmation,
+    /// Changes to what older tests expect.
+    Expectations,
 }
 
 impl Approvable {
@@ -51,8 +57,13 @@ impl Approvable {
     pub fn document(&self) -> Option<&DocumentKind> {
         match self {
             Self::Document(kind) => Some(kind),
-            Self::Changes | Self::Confirmation => None,
+            Self::Changes | Self::Confirmation | Self::Expectations => None,
         }
+    }
+
+    /// Whether `approval: agent` leaves it to a person all the same.
+    pub fn needs_a_person(&self) -> bool {
+        matches!(self, Self::Confirmation | Self::Expectations)
     }
 }
 
@@ -61,6 +72,7 @@ impl From<String> for Approvable {
         match name.as_str() {
             "changes" => Self::Changes,
             "confirmation" => Self::Confirmation,
+"expectations" => Self::Expectations,
             kind => Self::Document(DocumentKind::parse(kind)),
         }
     }
@@ -78,6 +90,7 @@ impl fmt::Display for Approvable {
             Self::Document(kind) => kind.fmt(f),
             Self::Changes => f.write_str("changes"),
             Self::Confirmation => f.write_str("confirmation"),
+Self::Expectations => f.write_str("expectations"),
         }
     }
 }
@@ -128,7 +141,10 @@ pub struct FrozenTests {
     /// The command that failed; none if the plan dropped the failing run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
-    /// The item's tests that failed, as the runner named them.
+    /// The runner that named the tests in `failed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runner: Option<String>,
+    /// The item's tests that failed, as the runner named them; a file that did not load by its path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<String>,
     /// A fingerprint by test file, or by `file#test` for a test that lives beside code.
@@ -137,6 +153,9 @@ pub struct FrozenTests {
     /// Older tests that the item had removed or skipped by then.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub retired: Vec<String>,
+    /// The keys of the expectations that it had changed by then, before any code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<String>,
     /// Whether the tests changed again after the failing run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub revised: bool,
@@ -180,6 +199,17 @@ impl Item {
 
     pub fn add_approval(&mut self, approval: &Approval) -> Result<()> {
         self.push("approvals", json!(approval))
+    }
+
+    /// The tests that were red already and that a person or agent gave it with `--fixes`.
+    pub fn named_fixes(&self) -> Vec<String> {
+        self.nodes(Key::Fixes.name()).iter().filter_map(Node::text).map(str::to_owned).collect()
+    }
+
+    /// Those, and the test that a gate filed it for.
+    pub fn tests_to_fix(&self) -> Vec<String> {
+        let filed_for = self.text(Key::FiledFor).map(str::to_owned);
+        self.named_fixes().into_iter().chain(filed_for).collect()
     }
 
     pub fn waivers(&self) -> Vec<Waiver> {

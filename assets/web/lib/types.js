@@ -38,6 +38,7 @@
  * @property {string | null} diff
  * @property {string[]} messages
  * @property {string[]} changed
+ * @property {{ key: string, path: string, line: number, what: string, lines: string[] }[]} expectations
  * @property {string[]} objections
  * @property {Paper[]} papers
  */

@@ -117,13 +117,14 @@ async function settle(action, worktree, done) {
  * @param {boolean} isAgent
  */
 function approval(request, isAgent) {
-  const { kind, id, worktree, papers, messages, changed, objections } = request;
+  const { kind, id, worktree, papers, messages, changed, expectations, objections } = request;
   const names = papers.map((paper) => (paper.kind === "adr" ? "decision" : paper.kind));
   const subject = names.join(" and ") || (kind === "confirm" ? "result" : "change");
+  const read = [...papers.map(({ hash }) => hash), ...expectations.map(({ key }) => key)];
   const again = papers.some((paper) => paper.changes) ? " again" : "";
   const approve = () =>
     settle(
-      { action: "approve", id, read: papers.map(({ hash }) => hash) },
+      { action: "approve", id, read },
       worktree,
       `Approved the ${subject} of ${id}`,
     );
@@ -137,6 +138,9 @@ function approval(request, isAgent) {
     itemHeader("document", `${capitalised(subject)} to ${kind}${again}`, request),
     !isPlain && messages.map((message) => h("p.text", {}, withCode(capitalised(message)))),
     changed.length > 0 && h("p.text.path", {}, changed.join("\n")),
+    expectations.map(({ path, line, what, lines }) =>
+      h("p.text.path", {}, [`${path}:${line}: ${what}`, ...lines].join("\n")),
+    ),
     papers.map((paper) => paperView(paper)),
     objections.map((text) => h("p.objection", {}, h("strong", {}, "Change asked for: "), text)),
     h(

@@ -1,7 +1,13 @@
-//! `approve`: a person accepts a document as it stands, a large change, or a check left to them.
+//! `approve`: a person accepts a document as it stands, a large change, changed expectations, or a
+//! check left to them.
+
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::expectations::Expectation;
 use crate::app::claims;
 use crate::app::gates::{self, GateFacts};
 use crate::app::items::{self, ItemView};
@@ -23,6 +29,9 @@ pub struct Approved {
     pub item: ItemView,
     /// What was approved, in words.
     pub approved: Vec<String>,
+    /// The changed expectations among that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<Expectation>,
 }
 
 /// Approves what the item's node asks for, and any earlier document that has changed since.
@@ -54,14 +63,15 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
         )
         .hint(format!("run `sprag check {}` to see what its gate needs", item.id)));
     }
-    let mut approved = Vec::new();
+    let expectations = expectations_to_approve(project, &item);
+ let mut approved = Vec::new();
     for approvable in wanted {
-        approved.push(approve_one(&mut edit, &mut item, position, &approvable)?);
+        approved.push(approve_one(&mut edit, &mut item, position, &approvable, &expectations)?);
     }
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     if is_ratification {
-        return Ok(Approved { item: items::view_of(project, &item)?, approved });
+        return Ok(Approved { item: items::view_of(project, &item)?, approved, expectations });
     }
     let gate = gates::gate_at_hand(project, &item, position)?;
     let faults = gate.unmet().filter(|verdict| !verdict.wants_run && verdict.name != BLOCKERS);
@@ -72,7 +82,7 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
         ));
     }
     items::warn_of_questions(project, &item);
-    Ok(Approved { item: items::view_of(project, &item)?, approved })
+    Ok(Approved { item: items::view_of(project, &item)?, approved, expectations })
 }
 
 /// Records one approval, and says in words what it was of.
@@ -81,10 +91,18 @@ fn approve_one(
     item: &mut Item,
     position: Position<'_>,
     wanted: &WantedApproval,
+ expectations: &[Expectation],
 ) -> Result<String> {
     let project = edit.project;
+ let mut covers = Vec::new();
     let (hash, description) = match &wanted.subject {
         Approvable::Changes => (None, "more changed files than its route allows".to_owned()),
+        Approvable::Expectations => {
+            let earlier = item.approval(&wanted.subject).into_iter().flat_map(|given| given.covers);
+            let keys: BTreeSet<String> = earlier.chain(expectations.iter().map(|changed| changed.key.clone())).collect();
+            covers = keys.into_iter().collect();
+            (Some(text::digest(covers.join("\n"))), "the changed expectations".to_owned())
+        }
         Approvable::Confirmation => {
             let inspection = gates::inspect(project, item, position, Commands::AtHand)?;
             let check = inspection.plan().confirm.as_deref().unwrap_or_default();
@@ -116,6 +134,7 @@ fn approve_one(
             by: project.actor().to_owned(),
             at: time::stamp(project.now()),
             agent,
+ covers,
             provisional: !GateFacts::of(project).caller_may_approve(&wanted.subject),
         })?;
     }
@@ -166,7 +185,7 @@ pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Ve
             })
         }
         Approvable::Changes => item.approval(&Approvable::Changes).is_none(),
-        Approvable::Confirmation => false,
+        Approvable::Confirmation | Approvable::Expectations => false,
     };
     let own = position
         .node()
@@ -185,9 +204,39 @@ pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Ve
     if PlanTerms::of(&documents).confirm.is_some() && is_unconfirmed() {
         wanted.push(WantedApproval { subject: Approvable::Confirmation, sets: String::new() });
     }
+    if !expectations_to_approve(project, item).is_empty() {
+        wanted.push(WantedApproval { subject: Approvable::Expectations, sets: String::new() });
+    }
     wanted
+}
+
+/// The changed expectations that the item's gate waits for, or that an agent approved provisionally.
+pub fn expectations_to_approve(project: &Project, item: &Item) -> Vec<Expectation> {
+    let Some(position) = project.position(item).ok().filter(|at| at.has_reached_code(&item.history())) else {
+        return Vec::new();
+    };
+    let Ok(inspection) = gates::inspect(project, item, position, Commands::AtHand) else { return Vec::new() };
+    let mut waiting = Vec::new();
+    if item.is_open() {
+        waiting.extend(inspection.gate().unmet().flat_map(|verdict| verdict.expectations.clone()));
+    }
+    let provisional = item.approval(&Approvable::Expectations).filter(|given| given.provisional);
+    for key in provisional.into_iter().flat_map(|given| given.covers) {
+        let delta = inspection.test_delta().ok();
+        let mut known = delta.into_iter().flat_map(|delta| delta.expectations.iter().chain(&delta.doubts));
+        waiting.push(known.find(|changed| changed.key == key).cloned().unwrap_or_else(|| known_by_key(key)));
+    }
+    waiting
 }
 
 fn copy_name(hash: &str) -> String {
     format!("approved/{}.json", text::slug(hash))
 }
+
+/// An approved change that the source does not show, such as a test that no longer runs.
+fn known_by_key(key: String) -> Expectation {
+    let place = key.rsplit_once('@').map_or(&*key, |(place, _)| place);
+    let (path, what) = (file_of(place).to_owned(), format!("{place} changed or no longer runs"));
+    Expectation { key, path, line: 1, test: None, what, lines: Vec::new() }
+}
+

@@ -1,7 +1,9 @@
-//! Runs the tests before an item writes any, so that its failing run can be told from older failures.
+//! Runs the tests as an item enters its coding node. Its code cannot have changed yet, so this is the
+//! base's ledger from the user's own checkout.
 
 use std::time::Duration;
 
+use crate::store::tree::Changes;
 use super::GateFacts;
 use crate::app::project::Project;
 use crate::cycle::checks::tests::Want;
@@ -13,33 +15,28 @@ use crate::error::Result;
 use crate::store::{state, text};
 use crate::work::item::Item;
 
-/// The suites to run before entering `target`, so that its failing run has a baseline.
-pub fn baselines_due(
-    project: &Project,
-    item: &Item,
-    target: Position<'_>,
-) -> Result<Vec<Invocation>> {
-    let wants_failure = target.node().criteria().any(|criterion| criterion.wants_tests(Want::Fail));
+/// The suites to run before entering `target`.
+pub fn baselines_due(project: &Project, item: &Item, target: Position<'_>) -> Result<Vec<Invocation>> {
+    let wants = |want| target.node().criteria().any(|criterion| criterion.wants_tests(want));
     let plan = PlanTerms::of(&project.workspace.documents(target.route, item));
-    if !wants_failure || plan.skips_failing_run || !project.changes_of(item)?.is_empty() {
+    let wants_failure = wants(Want::Fail) && !plan.skips_failing_run;
+    if !(wants_failure || wants(Want::Pass)) || !project.changes_of(item)?.is_empty() {
         return Ok(Vec::new());
     }
-    let none = Default::default();
+    let none = Changes::new();
     let selector = Selector::new(&project.config, item, &none);
-    let has_focus = project.config.suites().iter().any(|suite| suite.focused.is_some());
-    let suites = match &plan.test {
-        Some(narrower) => vec![selector.command(narrower, None)],
-        None if has_focus => Vec::new(),
-        None => selector.full(),
-    };
-    let tree = project.workspace.tree()?.hash();
+    let mut suites = selector.full();
+    suites.extend(plan.test.iter().filter(|_| wants_failure).map(|narrower| selector.command(narrower, None)));
+    let (workspace, tree) = (&project.workspace, project.workspace.tree()?.hash());
     let is_due = |invocation: &Invocation| {
-        let records = project.workspace.records(&invocation.key);
-        let timed_out =
-            || state::read::<bool>(&project.repo.local_dir(), &slow_marker(invocation)).is_some();
-        let is_slow =
-            records.first().map_or_else(timed_out, |latest| latest.duration > ENTRY_BUDGET);
-        !is_slow && !records.iter().any(|record| record.tree == tree)
+        if workspace.base_record(&invocation.key, &tree).is_some() {
+            return false;
+        }
+        match workspace.records(&invocation.key).next() {
+            // Of a runner that names nothing, only the failing run needs a base.
+            Some(latest) => latest.duration <= ENTRY_BUDGET && (wants_failure || latest.ledger.names_tests() || !latest.passed()),
+            None => state::read::<bool>(&project.repo.local_dir(), &slow_marker(invocation)).is_none(),
+        }
     };
     Ok(suites.into_iter().map(|selected| selected.invocation).filter(is_due).collect())
 }
@@ -53,8 +50,9 @@ pub fn run_baselines(project: &Project, due: &[Invocation]) -> Result<()> {
         };
         let record =
             project.workspace.run(&limited, &GateFacts::of(project), &*project.progress)?;
-        if record.exit.is_none() {
-            project.workspace.forget_run(&invocation.key, &record.tree);
+        // The gate makes a run of its own, so that a failure here is seen twice before it is excused.
+        project.workspace.forget_run(&invocation.key, &record.tree);
+        if record.duration >= limited.timeout {
             state::write(&project.repo.local_dir(), &slow_marker(invocation), &true)?;
         }
     }

@@ -22,7 +22,7 @@ use crate::store::{state, time};
 use crate::work::item::Item;
 
 /// Part of each order, so that the run of a sprag whose reports read otherwise is void.
-const REPORT_VERSION: u32 = 2;
+const REPORT_VERSION: u32 = 3;
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -45,7 +45,24 @@ struct Report {
     runs: Vec<(String, CommandRun)>,
 }
 
-/// One item's files in local state.
+/// What a worker is to do.
+pub struct Job {
+    /// Its files in local state are named after this.
+    pub key: String,
+    /// Whose tests they are, in a message.
+    pub subject: String,
+    /// The arguments of `sprag gate-worker`.
+    pub arguments: Vec<String>,
+}
+
+impl Job {
+    pub fn of_gate(item: &Item) -> Self {
+        let arguments = vec!["--".into(), item.id.to_string()];
+        Self { key: item.id.file_name(), subject: item.id.to_string(), arguments }
+    }
+}
+
+/// One job's files in local state.
 struct WorkerFiles {
     folder: PathBuf,
     key: String,
@@ -78,8 +95,8 @@ impl WorkerFiles {
     }
 }
 
-fn worker_files(project: &Project, item: &Item) -> WorkerFiles {
-    WorkerFiles { folder: project.repo.local_dir(), key: item.id.file_name() }
+fn worker_files(project: &Project, job: &Job) -> WorkerFiles {
+    WorkerFiles { folder: project.repo.local_dir(), key: job.key.clone() }
 }
 
 /// Whether the caller is an agent whose worker would outlive this process.
@@ -92,10 +109,9 @@ pub fn detaches(project: &Project) -> bool {
 
 /// Has a worker gather the gate's evidence, and waits a while for it. `Ok(false)` if no worker
 /// can do it, so that the caller must.
-pub fn gather_detached(project: &Project, item: &Item) -> Result<bool> {
+pub fn gather_detached(project: &Project, job: &Job) -> Result<bool> {
     let (files, mark) = (
-        worker_files(project, item),
-        format!("{REPORT_VERSION} {}", project.workspace.edit_mark()?),
+        worker_files(project, job), format!("{REPORT_VERSION} {} {:?}", project.workspace.edit_mark()?, job.arguments),
     );
     let mut worker = None;
     let order = match files.order() {
@@ -120,25 +136,25 @@ pub fn gather_detached(project: &Project, item: &Item) -> Result<bool> {
                 return Ok(false);
             }
             state::write(&files.folder, &files.name("order"), &order)?;
-            worker = spawn_worker(project, item);
+            worker = spawn_worker(project, job);
             if worker.is_none() {
                 return files.clear().map(|()| false);
             }
             order
         }
     };
-    await_report(project, item, &files, &order, worker)
+    await_report(project, job, &files, &order, worker)
 }
 
-fn spawn_worker(project: &Project, item: &Item) -> Option<Child> {
+fn spawn_worker(project: &Project, job: &Job) -> Option<Child> {
     let mut worker = Command::new(std::env::current_exe().ok()?);
-    worker.args(["gate-worker", "--", &item.id]).current_dir(&project.repo.root);
+    worker.arg("gate-worker").args(&job.arguments).current_dir(&project.repo.root);
     worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 fn await_report(
     project: &Project,
-    item: &Item,
+    job: &Job,
     files: &WorkerFiles,
     order: &Order,
     mut worker: Option<Child>,
@@ -165,17 +181,16 @@ fn await_report(
             && waiting_since.elapsed() > patience.min(Duration::from_secs(1))
         {
             reap(worker);
-            return Err(still_running(project, item, order));
+            return Err(still_running(project, job, order));
         }
         std::thread::sleep(POLL);
     }
 }
 
-fn still_running(project: &Project, item: &Item, order: &Order) -> Error {
+fn still_running(project: &Project, job: &Job, order: &Order) -> Error {
     let elapsed = Duration::try_from(project.now().duration_since(order.since)).unwrap_or_default();
     let message = format!(
-        "the tests of {} are still running ({} so far)",
-        item.id,
+        "the tests of {} are still running ({} so far)", job.subject,
         time::show_duration(elapsed)
     );
     let verdict = Verdict { message: message.clone(), ..Verdict::default() }.named("running");
@@ -185,13 +200,21 @@ fn still_running(project: &Project, item: &Item, order: &Order) -> Error {
         .detail("gate", Gate::of(vec![verdict]))
 }
 
-/// The worker's whole life.
+/// The whole life of a gate's worker.
 pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
+    let item = project.find(id)?;
+    work_on(project, &Job::of_gate(&item), || {
+        inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?.gate();
+        Ok(())
+    })
+}
+
+/// Does `work` as a worker, and leaves the runs that it made for whoever asks.
+pub fn work_on(project: &Project, job: &Job, work: impl FnOnce() -> Result<()>) -> Result<()> {
     // Its own session keeps it out of the process group that a client kills.
     #[cfg(unix)]
     let _ = rustix::process::setsid();
-    let item = project.find(id)?;
-    let (files, watched) = (worker_files(project, &item), worker_files(project, &item));
+    let (files, watched) = (worker_files(project, job), worker_files(project, job));
     let _working = Lock::named(&files.folder, &files.name("lock"), project.patience())?;
     let Some(order) = files.order() else { return Ok(()) };
     let own_order = order.clone();
@@ -202,7 +225,7 @@ pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
         // The command's process group ends with this process.
         std::process::exit(0);
     });
-    inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?.gate();
+    work()?;
     state::write(
         &files.folder,
         &files.name("report"),

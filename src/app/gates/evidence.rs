@@ -1,6 +1,6 @@
 //! Runs a gate's commands.
 
-use super::detached::{detaches, gather_detached};
+use super::detached::{detaches, gather_detached, Job};
 use super::judge::inspect;
 use crate::app::notes::{self, Notes};
 use crate::app::project::Project;
@@ -14,7 +14,7 @@ use crate::work::item::Item;
 /// may have changed afterwards, and the gate is then judged afresh. Returns what the brain
 /// knows of the errors that they printed.
 pub fn gather_evidence(project: &Project, item: &Item, position: Position<'_>) -> Result<Vec<Hit>> {
-    let was_detached = detaches(project) && gather_detached(project, item)?;
+    let was_detached = detaches(project) && gather_detached(project, &Job::of_gate(item))?;
     let commands = if was_detached { Commands::AtHand } else { Commands::Run(&*project.progress) };
     let gate = inspect(project, item, position, commands)?.gate();
     gate.remarks.iter().for_each(|remark| project.warn(remark));

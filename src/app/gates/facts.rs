@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::work::catalog::Selection;
 use super::approvers::is_granted;
 use super::breaches::breach_verdicts;
 use super::subagents::has_subagent_run;
@@ -49,6 +50,10 @@ impl Facts for GateFacts<'_> {
         self.project.finished_changes(since)
     }
 
+    fn dropped_changes(&self) -> Result<Vec<Changes>> {
+ self.project.changes_of_each(Selection::DroppedLast)
+}
+
     fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
         let codes = |other: &Item| {
             self.project.position(other).is_ok_and(|position| {
@@ -63,11 +68,11 @@ impl Facts for GateFacts<'_> {
     fn caller_may_approve(&self, subject: &Approvable) -> bool {
         !self.project.caller.is_agent()
             || (self.project.config.approval == Approver::Agent
-                && *subject != Approvable::Confirmation)
+                && !subject.needs_a_person())
     }
 
     fn caller_is_granted(&self, subject: &Approvable) -> bool {
-        *subject == Approvable::PLAN && is_granted(self.project)
+        [Approvable::PLAN, Approvable::Expectations].contains(subject) && is_granted(self.project)
     }
 
     fn look_again(&self) {

@@ -3,7 +3,7 @@
 //! - `judge`: a gate on the evidence at hand; start here
 //! - `facts`: what a gate asks of other systems, with `approvers`, `subagents` and `breaches` behind it
 //! - `evidence`: runs the commands that a gate lacks, in a `detached` worker if the caller is an agent
-//! - `baseline`: the run made before an item writes tests
+//! - `baseline`: the run made before an item can change code
 //! - `excused`: files the failures that were not the item's
 //! - `refusal`, `refusal_log`: words an unmet gate, and counts it
 
@@ -22,7 +22,7 @@ mod subagents;
 pub use self::approvers::{GRANT, Grant, is_granted, live_grant};
 pub use self::baseline::{baselines_due, run_baselines};
 pub use self::breaches::{breach_verdicts, complaint, record_breach, settings_digest};
-pub use self::detached::work_on_gate;
+pub use self::detached::{Job, detaches, gather_detached, work_on, work_on_gate};
 pub use self::evidence::gather_evidence;
 pub use self::excused::file_excused;
 pub use self::facts::GateFacts;

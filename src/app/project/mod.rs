@@ -197,8 +197,12 @@ impl Project {
 
     /// What the items that ended since an instant changed, oldest first.
     pub fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>> {
-        let mut finished =
-            self.catalog()?.summaries(Selection::FinishedSince(since.as_millisecond()))?;
+        self.changes_of_each(Selection::FinishedSince(since.as_millisecond()))
+    }
+
+    /// What each of these ended items changed, oldest first.
+    pub fn changes_of_each(&self, selection: Selection) -> Result<Vec<Changes>> {
+        let mut finished = self.catalog()?.summaries(selection)?;
         finished.sort_by_key(|item| item.finished_at);
         let items = finished.iter().filter_map(|item| Item::load(&self.repo, &item.path).ok()?);
         Ok(items.map(|item| item.evidence().recorded_changes()).collect())

@@ -231,7 +231,7 @@ impl Verifier<'_> {
     }
 
     /// Whether a client's settings gained sprag's entries, as by `init --agent`.
-    fn adds_wiring(&self, path: &str) -> bool {
+    pub(super) fn adds_wiring(&self, path: &str) -> bool {
         let is_wiring = paths().any(|wiring| wiring == path);
         let names_sprag = |blob: &str| {
             self.range.text(self.project, path, blob).is_some_and(|text| text.contains("sprag"))

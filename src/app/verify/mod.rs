@@ -6,6 +6,7 @@
 //! - `attribute`: whose each changed file is
 //! - `history`: whether the item's records are whole, and show every gate since `adoption` of sprag
 //! - `gates`, `commands`, `test_changes`: the criteria judged again, and their commands run again
+//! - `suites`: the tests, run on the head and compared with the base
 //! - `report`, `receipt`: the answer, and the reviewer's account of each item
 //!
 //! `audit` looks for drift in all of the project's files. Both report each fault as a `finding`.
@@ -24,10 +25,11 @@ mod report;
 mod rules;
 mod staged;
 mod subject;
+mod suites;
 mod test_changes;
 mod verifier;
 
 pub use self::finding::{Finding, Severity};
 pub use self::range::Scope;
 pub use self::report::{Checked, Of, Verified};
-pub use self::verifier::verify;
+pub use self::verifier::{verify, work_on_verify};

@@ -120,7 +120,7 @@ pub fn unratified(config: &Config, item: &Item, is_staged: bool) -> Vec<Finding>
             false
                 if agent
                     && (config.approval != Approver::Agent
-                        || document == Approvable::Confirmation) =>
+                        || document.needs_a_person()) =>
             {
                 Finding::on(
                     "approval",

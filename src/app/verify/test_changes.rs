@@ -8,7 +8,7 @@ use super::subject::Subject;
 use crate::app::project::Project;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
-use crate::cycle::testing::source;
+use crate::cycle::testing::{source, expectations};
 use crate::store::globs;
 use crate::store::tree::{Change, Changes};
 
@@ -47,30 +47,37 @@ pub fn delta(project: &Project, range: &Range, subject: &Subject) -> TestDelta {
     let (mut known, mut readable) = (HashMap::new(), Changes::new());
     for (path, change) in &subject.changes {
         let is_mixed = subject.item.is_open() && subject.shared.contains(path);
-        let read = match may_hold_tests(project, path) {
-            true => texts(project, range, subject, path, change).filter(|_| !is_mixed),
-            false => Some(Default::default()),
+        let texts = texts(project, range, subject, path, change);
+        let read = match may_hold_tests(project, path) || expectations::judges(&project.config, path) {
+            true => texts.filter(|_| !is_mixed),
+            false => Some(texts.unwrap_or_default()),
         };
         if let Some(read) = read {
             known.insert(path.as_str(), read);
             readable.insert(path.clone(), change.clone());
         }
     }
-    let known = RefCell::new(known);
-    let mut delta = TestDelta::of(&project.config.paths, &readable, |path, _| {
-        known.borrow_mut().remove(path).unwrap_or_default()
-    });
+    let mut delta = TestDelta::of(&project.config, &readable, |path, _| known.get(path).cloned().unwrap_or_default());
     // A test that reached the base in an earlier change is no difference, and is unchanged all the same.
     for (key, frozen) in subject.item.evidence().tests.unwrap_or_default().files {
         let path = file_of(&key);
         let is_as_frozen = || {
             let text = range.text(project, path, range.blob_now(path)).unwrap_or_default();
-            source::fingerprint(&text) == frozen
-                || source::definitions(&text).iter().any(|test| test.fingerprint == frozen)
+            source::is_as_frozen(&key, &frozen, &text)
         };
-        if subject.shared.contains(path) || (!delta.written.contains_key(&key) && is_as_frozen()) {
+        let is_unknown = !delta.written.contains_key(&key) || source::is_line_based(&frozen);
+        if subject.shared.contains(path) || (is_unknown && is_as_frozen()) {
             delta.written.insert(key, frozen);
         }
     }
     delta
 }
+
+/// What all of the range's changes did to the tests, whoever made them.
+pub fn of_range(project: &Project, range: &Range) -> TestDelta {
+    TestDelta::of(&project.config, &range.changes, |path, change| {
+        let text = |blob: &str| range.text(project, path, blob).unwrap_or_default();
+        (text(&change.before), text(&change.after))
+    })
+}
+

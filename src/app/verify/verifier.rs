@@ -1,6 +1,7 @@
 //! `verify`: checks again, from the files and git alone, all that the gates checked. It changes no
 //! document, and trusts no run that it did not make.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::adoption::Adoption;
@@ -11,14 +12,14 @@ use super::report::{self, Verified};
 use super::rules::{changed_rules, rules_at};
 use super::staged::Excerpt;
 use super::subject::{Subject, pick_subjects};
-use super::{history, receipt};
-use crate::app::gates::GateFacts;
+use super::{history, test_changes};
+use crate::app::gates::{self, GateFacts};
 use crate::app::project::Project;
 use crate::cycle::gate_history;
 use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::losses::is_behind;
 use crate::cycle::position::{self, Position};
-use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::delta::{file_of, TestDelta};
 use crate::cycle::workflow::{Route, Workflow};
 use crate::cycle::workspace::{Runs, Workspace};
 use crate::error::Result;
@@ -37,6 +38,8 @@ pub struct Verifier<'a> {
     /// Where documents are read: the worktree, or a copy of what is staged.
     pub documents: &'a Workspace,
     pub adoption: Adoption<'a>,
+    /// What the whole range did to the tests.
+    pub delta: LazyCell<TestDelta, Box<dyn Fn() -> TestDelta + 'a>>,
 }
 
 pub fn verify(
@@ -45,6 +48,36 @@ pub fn verify(
     with_receipt: bool,
     progress: Box<dyn Progress>,
 ) -> Result<Verified> {
+    let job = job_of(&scope, with_receipt);
+    // Rules that nobody can read would stop all work once they were merged.
+    let broken = project.workflow().err().filter(|_| scope != Scope::Staged);
+    let (judge, range) = under_base_rules(project, scope, progress)?;
+    // The worker's runs are taken over, so what follows need make none of its own.
+    if !range.is_staged() && gates::detaches(project) {
+        gates::gather_detached(&judge, &job)?;
+    }
+    let verified = verify_range(&judge, &range, with_receipt);
+    judge.take_warnings().into_iter().for_each(|warning| project.warn(warning));
+    broken.map_or(verified, Err)
+}
+
+/// Makes the runs that an agent's `verify` needs, in a process that outlives its command.
+pub fn work_on_verify(project: &Project, scope: Scope, with_receipt: bool, progress: Box<dyn Progress>) -> Result<()> {
+    let job = job_of(&scope, with_receipt);
+    let (judge, range) = under_base_rules(project, scope, progress)?;
+    gates::work_on(&judge, &job, || verify_range(&judge, &range, with_receipt).map(drop))
+}
+
+fn job_of(scope: &Scope, with_receipt: bool) -> gates::Job {
+    let mut arguments: Vec<String> = with_receipt.then(|| "--receipt".to_owned()).into_iter().collect();
+    if let Scope::Since(revision) = scope {
+        arguments.push(format!("--since={revision}"));
+    }
+    gates::Job { key: "verify".into(), subject: "this branch".into(), arguments }
+}
+
+/// The project as the base's config and workflow would have it, and what has changed since.
+fn under_base_rules(project: &Project, scope: Scope, progress: Box<dyn Progress>) -> Result<(Project, Range)> {
     let base = Base::of(project, &scope)?;
     let rules = rules_at(project, base.judge.as_deref());
     let was_adopted = rules.is_some();
@@ -63,15 +96,12 @@ pub fn verify(
             (project.config.clone(), Workflow::load(&project.repo)?)
         }
     };
-    // Rules that nobody can read would stop all work once they were merged.
-    let broken = project.workflow().err().filter(|_| scope != Scope::Staged);
     let mut judge = Project::new(project.repo.clone(), config, project.caller.clone(), progress)
         .with_workflow(workflow);
-    judge.workspace.runs = if with_receipt { Runs::InScratch } else { Runs::Afresh };
-    let verified = Range::read(&judge, scope, base, was_adopted)
-        .and_then(|range| verify_range(&judge, &range, with_receipt));
-    judge.take_warnings().into_iter().for_each(|warning| project.warn(warning));
-    broken.map_or(verified, Err)
+    judge.workspace.runs = Runs::Afresh;
+    judge.config.detach_after = project.config.detach_after;
+    let range = Range::read(&judge, scope, base, was_adopted)?;
+    Ok((judge, range))
 }
 
 fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<Verified> {
@@ -84,11 +114,12 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
     }
     let staged = excerpt.as_ref().map(|excerpt| Workspace::new(&excerpt.repo(), &project.config));
     let verifier = Verifier {
-        project: project,
+        project,
         workflow: project.workflow()?,
         range,
         documents: staged.as_ref().unwrap_or(&project.workspace),
         adoption: Adoption::of(&project.repo, &project.config.paths),
+ delta: LazyCell::new(Box::new(|| test_changes::of_range(project, range))),
     };
     findings.extend(verifier.attribute(&mut subjects)?);
     if !range.is_staged() && !project.workspace.tree()?.dirty.is_empty() {
@@ -104,10 +135,19 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
     for subject in &subjects {
         verifier.verify_item(subject, &mut verified, &mut reruns)?;
     }
+    if !range.is_staged() {
+        verified.findings.extend(verifier.unfinished(&subjects));
+        verified.findings.extend(verifier.bent_without_item(&subjects));
+        verifier.run_suites(&subjects, &mut reruns)?;
+    }
     verified.findings.extend(reruns.findings);
     verified.commands = reruns.passed;
     verified.receipt = with_receipt.then(|| verifier.receipt(&subjects)).transpose()?;
-    verified.findings.extend(verified.receipt.iter().flat_map(receipt::Receipt::findings));
+    if let Some(receipt) = &mut verified.receipt {
+        receipt.unnamed = reruns.unnamed;
+        let findings = receipt.findings(&verified.findings);
+        verified.findings.extend(findings);
+    }
     finding::arrange(&mut verified.findings);
     Ok(verified)
 }

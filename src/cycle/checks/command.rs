@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::CriterionFile;
-use super::evidence::{CommandPlace, current, with_evidence};
+use super::evidence::{CommandPlace, with_evidence};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -40,12 +40,13 @@ impl Check for Command {
             command,
             env: placeholders.environment(),
             timeout: timeout.unwrap_or(inspection.workspace.config.timeout.0),
-            junit: None,
+            is_tests: false,
+ junit: None,
             queues: false,
         };
         let place = CommandPlace { path: inspection.workflow.path.clone(), line };
-        with_evidence(inspection, |commands| {
-            Ok(match current(inspection, &invocation, commands)? {
+        with_evidence(inspection, |runs| {
+ Ok(match runs.here(&invocation)? {
                 Some(record) if record.exit == Some(*exit_code) => {
                     Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
                 }

@@ -1,5 +1,7 @@
-//! What the criteria that run commands share: which to run, and when a stored run will do.
+//! What the criteria that run commands share: which to run, and how to word a refusal.
 
+use crate::cycle::workspace::Workspace;
+use crate::cycle::suite::{self, Objection, TestRuns};
 use crate::cycle::gate::{Excuse, Excused, Verdict};
 use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::runs::{CommandRun, Invocation};
@@ -11,73 +13,22 @@ use crate::store::tree::Changes;
 /// Judges on the evidence at hand, and only if that does not do, and it may, by running commands.
 pub fn with_evidence(
     inspection: &Inspection<'_>,
-    judge: impl Fn(Commands<'_>) -> Result<Verdict>,
+    judge: impl Fn(&TestRuns<'_>) -> Result<Verdict>,
 ) -> Result<Verdict> {
-    let at_hand = judge(Commands::AtHand)?;
+    let runs = |commands| TestRuns { workspace: inspection.workspace, facts: &*inspection.facts, commands };
+ let at_hand = judge(&runs(Commands::AtHand))?;
     let verdict = match inspection.commands {
-        Commands::Run(_) if !at_hand.passed => judge(inspection.commands)?,
+        Commands::Run(_) if !at_hand.passed => {
+ // What was excused on the stored runs must be shown again on the new ones.
+ inspection.findings.borrow_mut().excused.clear();
+ judge(&runs(inspection.commands))? },
         _ => at_hand,
     };
     Ok(Verdict { wants_run: !verdict.passed, ..verdict })
 }
 
-/// The command's run on the present tree. A stored failure is run again, since its cause may have
-/// been outside the tree.
-pub fn current(
-    inspection: &Inspection<'_>,
-    invocation: &Invocation,
-    commands: Commands<'_>,
-) -> Result<Option<CommandRun>> {
-    let (workspace, tree) = (inspection.workspace, inspection.workspace.tree()?.hash());
-    let stored = workspace.record(&invocation.key, &tree);
-    let is_settled = stored.as_ref().is_some_and(CommandRun::passed)
-        || workspace.fresh_record(&invocation.key, &tree).is_some();
-    match commands {
-        Commands::Run(progress) if !is_settled => {
-            workspace.run(invocation, &*inspection.facts, progress).map(Some)
-        }
-        _ => Ok(stored),
-    }
-}
 
-/// The run on the tree without the item's changes: the one made on entry, or one in a scratch copy.
-pub fn baseline(
-    inspection: &Inspection<'_>,
-    selected: &Selected,
-    commands: Commands<'_>,
-) -> Result<Option<CommandRun>> {
-    let Some(invocation) = &selected.baseline else {
-        return Ok(Some(CommandRun { exit: Some(0), ..CommandRun::default() }));
-    };
-    let changes = inspection.changes()?;
-    match (
-        inspection
-            .workspace
-            .record(&invocation.key, &inspection.workspace.tree()?.hash_without(&changes)),
-        commands,
-    ) {
-        (None, Commands::Run(progress)) => inspection
-            .workspace
-            .run_without(invocation, &changes, &*inspection.facts, progress)
-            .map(Some),
-        (stored, _) => Ok(stored),
-    }
-}
 
-/// Runs a failed command once more on the same tree, which shows the flaky tests.
-pub fn run_again(
-    inspection: &Inspection<'_>,
-    selected: &Selected,
-    record: CommandRun,
-    commands: Commands<'_>,
-) -> Result<CommandRun> {
-    match commands {
-        Commands::Run(progress) if !record.repeated => {
-            inspection.workspace.run(&selected.invocation, &*inspection.facts, progress)
-        }
-        _ => Ok(record),
-    }
-}
 
 /// The test commands of this gate; `None` if the project has none.
 pub fn select(
@@ -101,25 +52,12 @@ pub fn reproduction(inspection: &Inspection<'_>, changes: &Changes) -> Option<Se
     inspection.plan().reproduce.as_ref().map(|command| selector.command(command, None))
 }
 
-/// Notes a failure that is not the item's, and any remark on the run that showed it.
+/// Notes a failure that is not the item's.
 pub fn excuse(inspection: &Inspection<'_>, selected: &Selected, test: &str, reason: Excuse) {
     let excused = Excused { test: test.to_owned(), reason, command: selected.shown.clone() };
-    let all = &mut inspection.findings.borrow_mut().excused;
-    if !all.iter().any(|known| known.test == test) {
-        all.push(excused);
-    }
+    inspection.findings.borrow_mut().excused.push(excused);
 }
 
-pub fn remark_on(inspection: &Inspection<'_>, selected: &Selected, record: &CommandRun) {
-    if let Some(fault) = &record.results.report_fault {
-        inspection
-            .findings
-            .borrow_mut()
-            .remarks
-            .push(format!("the report {fault}, so the exit code of `{}` decides", selected.shown));
-    }
-    record.flaky.iter().for_each(|test| excuse(inspection, selected, test, Excuse::Flaky));
-}
 
 /// The line that names a command.
 pub struct CommandPlace {
@@ -128,8 +66,8 @@ pub struct CommandPlace {
 }
 
 impl CommandPlace {
-    pub fn of_tests(inspection: &Inspection<'_>) -> Self {
-        let config = inspection.workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
+    pub fn of_tests(workspace: &Workspace) -> Self {
+        let config = workspace.repo.read(CONFIG_PATH).ok().flatten().unwrap_or_default();
         Self {
             path: CONFIG_PATH.into(),
             line: config
@@ -161,9 +99,11 @@ impl CommandPlace {
             return self.unmet(format!("`{shown}` has not run on this tree"));
         };
         let how = record.exit.map_or_else(|| record.fault.clone().unwrap_or_default(), ended);
-        Verdict {
-            output: Some(record.tail.clone()).filter(|tail| !tail.is_empty()),
-            ..self.unmet(format!("`{shown}` {how}"))
-        }
+        let output = suite::quote(record, &record.ledger.failures());
+        Verdict { output, ..self.unmet(format!("`{shown}` {how}")) }
+    }
+
+    pub fn objection(&self, shown: &str, Objection { clause, output, fix }: Objection) -> Verdict {
+        Verdict { output, fix, ..self.unmet(format!("`{shown}` {clause}")) }
     }
 }

@@ -2,17 +2,19 @@
 //! `kinds!` below. `max_files` is a short one to copy.
 //!
 //! `built_in` has those of every gate. `source` finds the document that a criterion reads, and
-//! `evidence` the runs that `command`, `failing` and `passing` judge.
+//! `evidence` the commands that `command`, `failing` and `passing` judge. `expectations` holds the
+//! older tests to what they were.
 
 pub mod approval;
 pub mod built_in;
 mod command;
-mod evidence;
+pub mod evidence;
+pub mod expectations;
 mod failing;
 mod field;
 mod max_files;
 mod memory_refs;
-mod passing;
+pub mod passing;
 pub mod section;
 mod source;
 mod spawned;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{CriterionFile, failing, passing};
+use super::{CriterionFile, failing, passing, expectations};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -21,7 +21,7 @@ pub enum Want {
     Pass,
     /// The tests that failed are as they were.
     Unchanged,
-    /// No older test was removed or skipped.
+    /// No older test was removed, skipped or given another expectation.
     Kept,
 }
 
@@ -45,7 +45,7 @@ impl Check for Tests {
             Want::Fail => failing::check(inspection),
             Want::Pass => passing::check(inspection, self.full),
             Want::Unchanged => unchanged(inspection),
-            Want::Kept => kept(inspection),
+            Want::Kept => expectations::check(inspection),
         }
     }
 
@@ -98,7 +98,7 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
     if inspection.item.is_amended()
         && frozen.files.keys().all(|key| delta.written.contains_key(key))
     {
-        let revised = frozen.revised || frozen.files != delta.written;
+        let revised = frozen.revised || frozen.files.len() != delta.written.len() || !inspection.altered_tests(&frozen).is_empty();
         inspection.freeze(crate::work::records::FrozenTests {
             files: delta.written.clone(),
             revised,
@@ -106,12 +106,7 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
         });
         return Ok(Verdict::met("an amendment may change its tests"));
     }
-    let altered: Vec<&String> = frozen
-        .files
-        .iter()
-        .filter(|(key, was)| delta.written.get(*key) != Some(was))
-        .map(|(key, _)| key)
-        .collect();
+    let altered = inspection.altered_tests(&frozen);
     let Some(first) = altered.first() else {
         return Ok(Verdict::met("the tests that failed are unchanged"));
     };
@@ -121,17 +116,6 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
         .fix(restore_or_reopen(inspection, file_of(first))))
 }
 
-fn kept(inspection: &Inspection<'_>) -> Result<Verdict> {
-    let declared = inspection.item.evidence().tests.unwrap_or_default().retired;
-    let lost: Vec<&String> =
-        inspection.test_delta()?.retired.iter().filter(|test| !declared.contains(test)).collect();
-    let Some(first) = lost.first() else {
-        return Ok(Verdict::met("no test was removed or skipped"));
-    };
-    let message = format!("{} was removed or skipped", text::some_of(&lost, 5));
-    Ok(Verdict::unmet(file_of(first), 1, message)
-        .fix(restore_or_reopen(inspection, file_of(first))))
-}
 
 fn restore_or_reopen(inspection: &Inspection<'_>, file: &str) -> String {
     let id = &inspection.item.id;
@@ -148,7 +132,7 @@ fn restore_or_reopen(inspection: &Inspection<'_>, file: &str) -> String {
             )
         }
         None => {
-            format!("restore {file}, or have a person run `sprag waive {id} tests-kept --reason R`")
+format!("restore {file}, or have a person run `sprag waive {id} tests-unchanged --reason R`")
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Judges one phase's exit. Every criterion is tried, so one refusal lists all that is left, and
 //! one that cannot be evaluated is unmet.
+//!
+//! `judgement` turns a gate that held into a pass, and `test_changes` says what the item did to the tests.
 
 mod judgement;
+mod test_changes;
 
+use std::collections::HashSet;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -36,6 +40,8 @@ pub trait Facts {
     fn subagent_ran(&self, item: &Item, name: &str) -> Option<bool>;
     /// What the items that ended since an instant changed, oldest first.
     fn finished_changes(&self, since: Timestamp) -> Result<Vec<Changes>>;
+    /// What the items that were dropped since the last close had changed.
+    fn dropped_changes(&self) -> Result<Vec<Changes>>;
     /// Whether another open item is writing code in this worktree.
     fn has_coding_sibling(&self, item: &Item) -> Result<bool>;
     /// Whether the caller's approval of this kind of document is final.
@@ -69,6 +75,8 @@ pub struct Inspection<'a> {
     frozen: RefCell<Option<FrozenTests>>,
     changes: OnceCell<Result<Rc<Changes>>>,
     delta: OnceCell<TestDelta>,
+    /// Whether the changes were given, and so are not those of the worktree.
+    is_afterwards: bool,
     plan: OnceCell<PlanTerms>,
 }
 
@@ -94,6 +102,7 @@ impl<'a> Inspection<'a> {
             frozen: RefCell::default(),
             changes,
             delta,
+ is_afterwards: false,
             plan,
         }
     }
@@ -101,7 +110,7 @@ impl<'a> Inspection<'a> {
     /// Judges these changes in place of the worktree's, for an item that is checked afterwards.
     #[must_use]
     pub fn given(self, changes: Changes, delta: TestDelta) -> Self {
-        Self { changes: Ok(Rc::new(changes)).into(), delta: delta.into(), ..self }
+        Self { changes: Ok(Rc::new(changes)).into(), delta: delta.into(), is_afterwards: true, ..self }
     }
 
     /// The phase's criteria, and whatever passed earlier and no longer holds.
@@ -131,7 +140,10 @@ impl<'a> Inspection<'a> {
                 criteria.push(verdict);
             }
         }
-        let findings = self.findings.replace(Gate::of(Vec::new()));
+        let mut findings = self.findings.replace(Gate::of(Vec::new()));
+        let mut seen = HashSet::new();
+        findings.excused.retain(|excused| seen.insert(excused.test.clone()));
+        findings.remarks.retain(|remark| seen.insert(remark.clone()));
         Gate { passed: criteria.iter().all(|verdict| verdict.passed), criteria, ..findings }
     }
 
@@ -195,20 +207,6 @@ impl<'a> Inspection<'a> {
         self.changes.get_or_init(read).clone()
     }
 
-    pub fn test_delta(&self) -> Result<&TestDelta> {
-        let changes = self.changes()?;
-        Ok(self.delta.get_or_init(|| {
-            TestDelta::of(&self.workspace.config.paths, &changes, |path, change| {
-                let text = |bytes: Option<Vec<u8>>| {
-                    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
-                };
-                (
-                    text(self.workspace.blob_bytes(&change.before)),
-                    text(std::fs::read(self.workspace.repo.path(path)).ok()),
-                )
-            })
-        }))
-    }
 
     /// A hash of the item's code and tests, which a person's confirmation is bound to.
     pub fn work_hash(&self) -> Result<String> {

@@ -13,6 +13,10 @@ pub struct Ledger {
     pub gaps: Vec<String>,
     /// A runner said that it had no test to run, and nothing else went wrong.
     pub found_no_tests: bool,
+    /// The tests that passed by the runner's totals, where it names only those that fail.
+    pub unnamed_passes: usize,
+    /// What a home-made runner printed after `FAIL`. It is for messages, and no evidence.
+    pub hinted_failures: Vec<String>,
 }
 
 /// One test. `suite`, `file` and `name` are the same in every checkout and run, and no two entries

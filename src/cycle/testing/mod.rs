@@ -2,17 +2,18 @@
 //!
 //! - `detect`: a project's test command and paths, from its manifests
 //! - `suites`: which commands a change calls for
-//! - `report`, `junit`: the tests that a runner's output names; a new runner is a reader in `report`
+//! - `runners`: gets a `ledger` out of a test command; a new runner is a file there
+//! - `compare`: one ledger against another
 //! - `tail`: the useful part of a failure's output
 //! - `source`, `delta`: the tests in a file, and which of them an item added, changed or removed
+//! - `expectations`: which of those changes bend an older test
 
+pub mod compare;
 pub mod delta;
 pub mod detect;
 pub mod expectations;
-mod junit;
 pub mod ledger;
 pub mod runners;
-pub mod report;
 pub mod source;
 pub mod suites;
 pub mod tail;

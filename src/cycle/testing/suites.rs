@@ -29,6 +29,11 @@ impl<'a> Selector<'a> {
         Self { config, placeholders: Placeholders::of(item), changes }
     }
 
+    /// For changes that are no item's.
+    pub fn without_item(config: &'a Config, changes: &'a Changes) -> Self {
+        Self { config, placeholders: Placeholders::default(), changes }
+    }
+
     /// Each suite that the changes touch, whole.
     pub fn full(&self) -> Vec<Selected> {
         self.touched()
@@ -96,34 +101,19 @@ impl<'a> Selector<'a> {
         )
     }
 
-    /// Asks the known runners to go on after a failure and to name what passed.
     fn prepared(&self, shown: String, junit: Option<String>) -> Selected {
-        let goes_on = shown.contains("fail-fast")
-            || !(shown.starts_with("cargo test") || shown.contains("&& cargo test"));
-        let command = if goes_on {
-            shown.clone()
-        } else {
-            shown.replacen("cargo test", "cargo test --no-fail-fast", 1)
-        };
-        let mut env = self.placeholders.environment();
-        env.push((
-            "PYTEST_ADDOPTS".into(),
-            format!(
-                "{} -rfEpx --continue-on-collection-errors",
-                std::env::var("PYTEST_ADDOPTS").unwrap_or_default()
-            ),
-        ));
-        // Python trusts cached bytecode by size and second, and so would miss a quick edit.
-        env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
-        let queues = self.config.suites().iter().any(|suite| suite.command == shown);
+        let queues = self.config.suites().iter().any(|suite| self.placeholders.fill_command(&suite.command) == shown);
         // A suite says the same of every item, unless its command names the item.
-        let key = if command.contains("SPRAG_") {
-            self.placeholders.bind(&command)
-        } else {
-            command.clone()
+        let key = if shown.contains("SPRAG_") { self.placeholders.bind(&shown) } else { shown.clone() };
+        let invocation = Invocation {
+            command: shown.clone(),
+            key,
+            env: self.placeholders.environment(),
+            timeout: self.config.timeout.0,
+            is_tests: true,
+            junit,
+            queues,
         };
-        let invocation =
-            Invocation { queues, key, command, env, timeout: self.config.timeout.0, junit };
         Selected { shown, baseline: Some(invocation.clone()), invocation }
     }
 

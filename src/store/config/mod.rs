@@ -27,6 +27,8 @@ pub struct Config {
     pub version: u32,
     /// The shell command that runs the tests, or a list of suites.
     pub test: Option<Tests>,
+    /// The shell command that makes a fresh checkout ready for the tests, such as `npm ci && npm run build`.
+    pub setup: Option<String>,
     /// How long a gate's command may run.
     pub timeout: Length,
     /// How long an agent waits for a gate's commands before it is told that they are still running.
@@ -69,7 +71,7 @@ pub struct Suite {
     /// Runs some tests; `{files}` stands for the test files that the item changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub focused: Option<String>,
-    /// Where either command leaves a JUnit XML report.
+    /// Where either command leaves JUnit XML reports: a file, a folder or a pattern.
     #[serde(default, alias = "report", skip_serializing_if = "Option::is_none")]
     pub junit: Option<String>,
 }
@@ -154,11 +156,19 @@ impl Default for AuditConfig {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VerifyConfig {
     /// How `verify` reports code that changed with no item.
     pub no_item: Strictness,
+    /// How `verify` reports an item that has changed code and is not closed.
+    pub unfinished: Strictness,
+}
+
+impl Default for VerifyConfig {
+    fn default() -> Self {
+        Self { no_item: Strictness::Warning, unfinished: Strictness::Error }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -175,6 +185,7 @@ impl Default for Config {
         Self {
             version: CONFIG_VERSION,
             test: None,
+            setup: None,
             timeout: Length(Duration::from_secs(30 * 60)),
             detach_after: Length(Duration::from_secs(45)),
             approval: Approver::Person,

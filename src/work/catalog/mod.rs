@@ -46,6 +46,8 @@ pub enum Selection {
     All,
     /// Those that ended at or after this many milliseconds since the epoch.
     FinishedSince(i64),
+    /// The items that were dropped since one was last completed.
+    DroppedLast,
     /// Complete items that hold a provisional approval, ratified or not.
     FinishedProvisionally,
 }
@@ -185,6 +187,10 @@ impl Catalog {
             Selection::FinishedProvisionally => {
                 format!("finished_items WHERE is_provisional AND status = {complete}")
             }
+            Selection::DroppedLast => format!(
+                "finished_items WHERE status != {complete} AND finished_at >= ifnull((SELECT finished_at
+                 FROM finished_items WHERE status = {complete} ORDER BY finished_at DESC LIMIT 1), 0)"
+            ),
             Selection::FinishedSince(at) => format!("finished_items WHERE finished_at >= {at}"),
         };
         self.index.query(|db| rows(db, &format!("{select} {source}"), [], read_summary))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cycle::testing::expectations::Expectation;
 use super::documents::{ShownDocument, documents_of};
 use super::foreign_root;
 use crate::app::decisions::{self, Approved};
@@ -51,6 +52,8 @@ pub struct Request {
     messages: Vec<String>,
     /// The changed files, where their number is what needs approval.
     changed: Vec<String>,
+    /// The changes to older tests that need approval.
+    expectations: Vec<Expectation>,
     /// The changes that were asked for in this node.
     objections: Vec<String>,
     #[serde(skip)]
@@ -120,6 +123,7 @@ fn request_of(project: &Project, home: &Project, group: &[Waiting]) -> Result<Re
         diff: first.path.clone().filter(|_| first.kind == Ask::Parked),
         messages: group.iter().map(|waiting| waiting.message.clone()).collect(),
         changed,
+ expectations: if is_approval(first) { decisions::expectations_to_approve(home, &item) } else { Vec::new() },
         objections: if is_approval(first) { objections(&item) } else { Vec::new() },
         papers: documents_among(home, &item, &kinds),
     })
@@ -141,7 +145,7 @@ fn documents_among(project: &Project, item: &Item, kinds: &[Approvable]) -> Vec<
         .collect()
 }
 
-/// `approve`, unless a document is no longer one of those whose hashes were `read`.
+/// `approve`, unless a document or a changed expectation is not among those that were `read`.
 pub fn approve_as_read(project: &Project, name: &str, read: &[String]) -> Result<Approved> {
     let item = project.find(name)?;
     // A page is for people, so even `approval: agent` does not let an agent's server approve.
@@ -149,6 +153,11 @@ pub fn approve_as_read(project: &Project, name: &str, read: &[String]) -> Result
     let papers = documents_among(project, &item, &kinds_to_approve(project, &item));
     if let Some(unread) = papers.iter().find(|paper| !read.contains(&paper.hash)) {
         let message = format!("{} has changed since it was shown", unread.document.path);
+        return Err(Error::refused(Code::Changed, message).hint("read it again, then approve"));
+    }
+    let expectations = decisions::expectations_to_approve(project, &item);
+    if let Some(unread) = expectations.iter().find(|changed| !read.contains(&changed.key)) {
+        let message = format!("{} has changed since it was shown", unread.path);
         return Err(Error::refused(Code::Changed, message).hint("read it again, then approve"));
     }
     decisions::approve(project, &item.id)

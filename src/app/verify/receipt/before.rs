@@ -3,22 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use super::graft;
+use crate::cycle::testing::source;
+use crate::cycle::runs::{File, Files};
 use crate::app::verify::subject::Subject;
 use crate::app::verify::test_changes;
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::scope::FileKind;
 use crate::store::tree::ABSENT;
 
-#[derive(Clone)]
-pub struct File {
-    /// `None` for a file that must be absent.
-    pub bytes: Option<Vec<u8>>,
-    pub is_executable: bool,
-}
 
-/// What to put into a copy of the head, by path.
-pub type Files = BTreeMap<String, File>;
 
 pub struct Before {
     pub without_tests: Files,
@@ -64,7 +57,7 @@ impl Verifier<'_> {
             let code = before.without_tests.get(path).and_then(text);
             match code
                 .zip(text(&written))
-                .and_then(|(code, tests)| graft::inline_tests(&code, &tests))
+                .and_then(|(code, tests)| source::graft(path, &code, &tests))
             {
                 Some(grafted) => {
                     drop(before.with_tests.insert(
@@ -80,8 +73,11 @@ impl Verifier<'_> {
 
     /// `None` if this clone lacks that version.
     fn file(&self, path: &str, blob: &str) -> Option<File> {
-        let bytes =
-            if blob == ABSENT { None } else { Some(self.range.bytes(self.project, path, blob)?) };
+        let bytes = match blob {
+            ABSENT => None,
+            _ if self.range.blob_now(path) == blob => Some(self.range.bytes(self.project, path, blob)?),
+            _ => Some(self.project.workspace.bytes_as_checked_out(path, blob)?),
+        };
         Some(File { bytes, is_executable: crate::store::tree::is_executable(blob) })
     }
 }

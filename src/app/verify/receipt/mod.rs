@@ -1,15 +1,16 @@
 //! The receipt: for each item, the facts that a reviewer cannot see in the diff.
 //!
-//! `before` runs the item's tests on the code without its changes, with `graft` for tests that share
-//! a file with code. `outcome` says what the two runs show of each test.
+//! `before` gives the code without the item's changes, `trial` runs the item's tests on that and on
+//! the head, and `outcome` says what the two runs show of each test.
 
 mod before;
-mod graft;
 mod outcome;
+mod trial;
 
 use serde::Serialize;
 
-use self::outcome::{Run, Trial};
+use crate::cycle::testing::expectations::{Expectation, judges};
+use crate::cycle::checks::expectations;
 use super::finding::Finding;
 use super::subject::Subject;
 use super::test_changes;
@@ -40,6 +41,10 @@ pub struct Receipt {
     pub test_config: Vec<String>,
     /// The older tests that were removed or skipped with no item.
     pub retired_without_item: Vec<String>,
+    /// Every file of the project that differs from the base.
+    pub changed_files: Vec<String>,
+    /// The test commands that name no test, so that only their exit status counts.
+    pub unnamed: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,6 +57,8 @@ pub struct ItemReceipt {
     pub commands: Vec<String>,
     /// Older tests that it removed or skipped.
     pub retired: Vec<String>,
+    /// What it changed of older tests' expectations, before the code or with approval.
+    pub expectations: Vec<Expectation>,
     /// The tests that changed after they were seen to fail.
     pub changed_after_failing: Vec<String>,
     /// Whether it changed anything but tests, prose and free files.
@@ -73,7 +80,7 @@ pub struct DocumentReceipt {
 
 impl Verifier<'_> {
     pub(super) fn receipt(&self, subjects: &[Subject]) -> Result<Receipt> {
-        let mut receipt = Receipt { test_config: self.changed_test_config(), ..Receipt::default() };
+        let mut receipt = Receipt { test_config: self.changed_test_config(), changed_files: self.range.changes.keys().cloned().collect(), ..Receipt::default() };
         for (index, subject) in subjects.iter().enumerate() {
             if !subject.is_settled()
                 && subject.is_touched
@@ -82,35 +89,19 @@ impl Verifier<'_> {
                 receipt.items.push(self.item_receipt(subject, &subjects[..index])?);
             }
         }
-        let mut tests = self.range.changes.clone();
-        tests.retain(|path, _| test_changes::may_hold_tests(self.project, path));
-        let whole = TestDelta::of(&self.project.config.paths, &tests, |path, change| {
-            let text = |blob: &str| self.range.text(self.project, path, blob).unwrap_or_default();
-            (text(&change.before), text(&change.after))
-        });
         let is_listed =
             |test: &String| receipt.items.iter().any(|item| item.retired.contains(test));
         receipt.retired_without_item =
-            whole.retired.into_iter().filter(|test| !is_listed(test)).collect();
+            self.delta.retired.iter().filter(|test| !is_listed(test)).cloned().collect();
         Ok(receipt)
     }
 
     fn changed_test_config(&self) -> Vec<String> {
-        let suites = self.project.config.suites();
-        let is_run = |path: &str| {
-            let commands = suites
-                .iter()
-                .flat_map(|suite| [Some(&suite.command), suite.focused.as_ref()])
-                .flatten();
-            let mut words = commands.flat_map(|command| command.split_whitespace());
-            words.any(|word| {
-                word.trim_start_matches("./") == path || (word == "make" && path == "Makefile")
-            })
-        };
-        let is_config = |path: &&String| match FileKind::of(&self.project.config.paths, path) {
+        let config = &self.project.config;
+        let is_config = |path: &&String| match FileKind::of(&config.paths, path) {
             FileKind::TestConfig => true,
             FileKind::Test => path.ends_with("conftest.py"),
-            _ => is_run(path),
+            _ => judges(config, path),
         };
         self.range.changes.keys().filter(is_config).cloned().collect()
     }
@@ -124,6 +115,8 @@ impl Verifier<'_> {
         let was_changed = |(key, was): &(&String, &String)| {
             frozen.revised || delta.written.get(*key) != Some(was)
         };
+        let accepted = expectations::accepted(item, &delta);
+ let is_accepted = |doubt: &&Expectation| accepted.contains(&doubt.key);
         let amendment = self.amendment_of(subject);
         let since_base =
             amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
@@ -147,6 +140,7 @@ impl Verifier<'_> {
             tests,
             commands,
             retired: delta.retired.clone(),
+ expectations: delta.expectations.iter().chain(delta.doubts.iter().filter(is_accepted)).cloned().collect(),
             changed_after_failing: frozen
                 .files
                 .iter()
@@ -193,120 +187,34 @@ impl Verifier<'_> {
         })
     }
 
-    /// Runs the item's new tests without its code and with it.
-    fn prove(
-        &self,
-        subject: &Subject,
-        earlier: &[Subject],
-        delta: &TestDelta,
-        plan: &PlanTerms,
-    ) -> Result<(Vec<TestProof>, Vec<String>)> {
-        let mut trial = Trial::new(self.written_tests(subject, delta));
-        if trial.is_empty() && plan.reproduce.is_none() {
-            return Ok(Default::default());
-        }
-        let selector = Selector::new(&self.project.config, &subject.item, &subject.changes);
-        let suites = match &plan.test {
-            _ if trial.is_empty() => Vec::new(),
-            Some(narrower) => vec![selector.command(narrower, None)],
-            None => selector.focused(&delta.files()),
-        };
-        let before = self.before(subject, earlier);
-        trial.inseparable(&before.inseparable);
-        for Selected { invocation, .. } in &suites {
-            let head = self.run_at_head(invocation)?;
-            let base = self.run_on(&before.with_tests, invocation)?;
-            // A failure with no name may be an older test's, which a run without the new ones shows.
-            let is_nameless = !base.passed()
-                && base.exit.is_some()
-                && base.results.failed.is_empty()
-                && !base.results.is_trusted;
-            let is_news = is_nameless && self.run_on(&before.without_tests, invocation)?.passed();
-            trial.observe(&Run { record: &base, is_news }, &Run { record: &head, is_news: false });
-        }
-        let mut tests = trial.conclude();
-        let reproduction = plan.reproduce.as_ref().map(|command| selector.command(command, None));
-        if let Some(Selected { shown, invocation, .. }) = &reproduction {
-            let plan = self
-                .documents
-                .documents(position::route_of(self.workflow, &subject.item), &subject.item)
-                .find(&DocumentKind::Plan);
-            let runs =
-                [self.run_on(&before.with_tests, invocation)?, self.run_at_head(invocation)?];
-            tests.push(TestProof::of_command(plan.unwrap_or_default(), shown, &runs));
-        }
-        Ok((tests, suites.into_iter().chain(reproduction).map(|selected| selected.shown).collect()))
-    }
 
-    /// Each test that the item added or changed, by file; a file stands for itself where it
-    /// defines none that changed.
-    fn written_tests(&self, subject: &Subject, delta: &TestDelta) -> Vec<(String, Option<String>)> {
-        let mut tests = Vec::new();
-        for path in
-            delta.written.keys().map(|key| file_of(key)).collect::<std::collections::BTreeSet<_>>()
-        {
-            let Some(change) = subject.changes.get(path) else { continue };
-            let now = || {
-                (
-                    String::new(),
-                    self.range
-                        .text(self.project, path, self.range.blob_now(path))
-                        .unwrap_or_default(),
-                )
-            };
-            let (before, after) =
-                test_changes::texts(self.project, self.range, subject, path, change)
-                    .unwrap_or_else(now);
-            let old = source::definitions(&before);
-            let mut names: Vec<String> = source::definitions(&after)
-                .into_iter()
-                .filter(|test| !old.iter().any(|was| was.fingerprint == test.fingerprint))
-                .filter(|test| {
-                    delta.added.contains(&test.name) || delta.changed.contains(&test.name)
-                })
-                .map(|test| test.name)
-                .collect();
-            names.dedup();
-            tests.extend(names.is_empty().then(|| (path.to_owned(), None)));
-            tests.extend(names.into_iter().map(|name| (path.to_owned(), Some(name))));
-        }
-        tests
-    }
 
-    fn run_at_head(&self, invocation: &Invocation) -> Result<CommandRun> {
-        let workspace = &self.project.workspace;
-        let made = workspace.fresh_record(&invocation.key, &workspace.tree()?.hash());
-        made.map_or_else(
-            || workspace.run(invocation, &GateFacts::of(self.project), &*self.project.progress),
-            Ok,
-        )
-    }
 
-    fn run_on(&self, files: &before::Files, invocation: &Invocation) -> Result<CommandRun> {
-        let scratch = self.project.workspace.scratch_without(&Default::default())?;
-        for (path, file) in files {
-            scratch.put(path, file.bytes.as_deref(), file.is_executable)?;
-        }
-        Ok(runs::execute_in(&scratch, invocation, &*self.project.progress))
-    }
 }
+
 
 impl Receipt {
-    /// A warning for each item that changed code and whose new tests all pass without that change.
-    pub fn findings(&self) -> Vec<Finding> {
-        let shows_nothing = |item: &&ItemReceipt| {
-            item.changes_code
-                && item.tests.iter().all(|test| test.proof == Proof::PassesWithoutChange)
-        };
-        let finding = |item: &ItemReceipt| {
-            let message =
-                format!("{}: every test that it wrote passes without its change", item.id);
-            Some(
-                Finding::at("unproven", &item.tests.first()?.file, 1, message)
-                    .about(&item.id)
-                    .warning(),
-            )
-        };
-        self.items.iter().filter(shows_nothing).filter_map(finding).collect()
+    /// What its rows add to the findings that are `known`, so that the verdict agrees with them.
+    pub fn findings(&self, known: &[Finding]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for ItemReceipt { id, tests, changes_code, .. } in &self.items {
+            let about = |kind: &str, test: &TestProof, message: &str| {
+                Finding::at(kind, &test.file, 1, format!("{id}: {message}")).about(id)
+            };
+            if let Some(test) = tests.iter().find(|test| test.proof == Proof::Failing)
+                && !known.iter().any(|finding| finding.kind == "tests-fail")
+            {
+                findings.push(about("tests-fail", test, "a test that it wrote fails on the head"));
+            }
+            if let Some((test, cause)) = tests.iter().find_map(|test| Some((test, test.cause.as_ref()?))) {
+                findings.push(about("not-judged", test, cause).warning());
+            }
+            let shows_nothing = tests.iter().all(|test| test.proof == Proof::PassesWithoutChange);
+            if let Some(test) = tests.first().filter(|_| *changes_code && shows_nothing) {
+                findings.push(about("unproven", test, "every test that it wrote passes without its change").warning());
+            }
+        }
+        findings
     }
 }
+

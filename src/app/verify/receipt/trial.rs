@@ -1,0 +1,232 @@
+//! Runs an item's new tests on the head, in the user's checkout, and on the code without its changes,
+//! in a scratch checkout whose controls hold.
+
+use std::collections::HashSet;
+
+use super::before::Before;
+use super::outcome::{Outcome, Proof, TestProof};
+use crate::app::gates::GateFacts;
+use crate::app::verify::subject::Subject;
+use crate::app::verify::test_changes;
+use crate::app::verify::verifier::Verifier;
+use crate::cycle::inspection::Commands;
+use crate::cycle::plan::PlanTerms;
+use crate::cycle::position;
+use crate::cycle::runs::{CommandRun, Invocation, Variant};
+use crate::cycle::scope::FileKind;
+use crate::cycle::suite::{self, SET_SETUP, TestRuns};
+use crate::cycle::testing::compare::Index;
+use crate::cycle::testing::delta::TestDelta;
+use crate::cycle::testing::suites::Selector;
+use crate::cycle::testing::{ledger, source};
+use crate::error::Result;
+use crate::work::documents::DocumentKind;
+
+/// One item's tests on their way through the runs.
+struct Trial<'a> {
+    verifier: &'a Verifier<'a>,
+    subject: &'a Subject,
+    runs: TestRuns<'a>,
+    before: Before,
+}
+
+impl Verifier<'_> {
+    /// A row for each of the item's tests, and the commands that ran them.
+    pub(super) fn prove(
+        &self,
+        subject: &Subject,
+        earlier: &[Subject],
+        delta: &TestDelta,
+        plan: &PlanTerms,
+    ) -> Result<(Vec<TestProof>, Vec<String>)> {
+        let item = &subject.item;
+        let has_tests = !delta.written.is_empty() || !item.tests_to_fix().is_empty();
+        if !has_tests && plan.reproduce.is_none() {
+            return Ok(Default::default());
+        }
+        let selector = Selector::new(&self.project.config, item, &subject.changes);
+        let suites = match &plan.test {
+            _ if !has_tests => Vec::new(),
+            Some(narrower) => vec![selector.command(narrower, None)],
+            None => selector.focused(&delta.files()),
+        };
+        let facts = GateFacts::of(self.project);
+        let commands = Commands::Run(&*self.project.progress);
+        let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
+        let trial = Trial { verifier: self, subject, runs, before: self.before(subject, earlier) };
+
+        let mut rows = rows_of(delta);
+        for selected in &suites {
+            for tried in trial.try_suite(&selected.invocation, rows_of(delta))? {
+                // Of several suites, the one that ran a test speaks for it.
+                match rows.iter_mut().find(|row| row.file == tried.file && row.name == tried.name) {
+                    Some(row) if (tried.head, tried.base) >= (row.head, row.base) => *row = tried,
+                    Some(_) => {}
+                    None => rows.push(tried),
+                }
+            }
+        }
+        let reproduction = plan.reproduce.as_ref().map(|command| selector.command(command, None));
+        if let Some(selected) = &reproduction {
+            let documents = self.documents.documents(position::route_of(self.workflow, item), item);
+            let plan = documents.find(&DocumentKind::Plan).unwrap_or_default();
+            rows.push(trial.try_command(&selected.invocation, TestProof::untried(&plan, Some(&selected.shown)))?);
+        }
+        Ok((rows, suites.into_iter().chain(reproduction).map(|selected| selected.shown).collect()))
+    }
+}
+
+/// The tests that were added or changed. A program that sprag cannot parse stands for itself.
+fn rows_of(delta: &TestDelta) -> Vec<TestProof> {
+    let mut rows: Vec<TestProof> =
+        delta.own.iter().map(|own| TestProof::untried(&own.test.file, Some(&own.test.name))).collect();
+    rows.dedup_by(|a, b| a.file == b.file && a.name == b.name);
+    let has_named = !rows.is_empty();
+    for file in delta.files() {
+        let is_listed = rows.iter().any(|row| row.file == file);
+        if !is_listed && source::is_program(file) && !(has_named && source::is_parsed(file)) {
+            rows.push(TestProof::untried(file, None));
+        }
+    }
+    rows
+}
+
+impl Trial<'_> {
+    fn try_suite(&self, invocation: &Invocation, mut rows: Vec<TestProof>) -> Result<Vec<TestProof>> {
+        let head = self.runs.here(invocation)?.unwrap_or_default();
+        let base = self.in_scratch(invocation, Variant::With(&self.before.with_tests))?;
+        rows.extend(self.mended_older_tests(&rows, &base, &head));
+        // Beside named tests, a file whose tests the runner does not name is a helper.
+        if head.ledger.names_tests() && rows.iter().any(|row| row.name.is_some()) {
+            rows.retain(|row| row.name.is_some() || row.outcome_in(&head) != Outcome::NotRun);
+        }
+        let is_unnamed_failure = base.exit.is_some() && !base.passed() && !base.ledger.names_tests();
+        let is_alone = rows.len() == 1;
+        let needy = self.tests_that_name_new_code(&rows);
+        for (index, row) in rows.iter_mut().enumerate() {
+            (row.base, row.head) = (row.outcome_in(&base), row.outcome_in(&head));
+            if self.before.inseparable.contains(&row.file) {
+                row.base = Outcome::Inseparable;
+            }
+            if row.base == Outcome::NotRun && is_unnamed_failure && is_alone
+                && self.in_scratch(invocation, Variant::With(&self.before.without_tests))?.passed()
+            {
+                row.base = Outcome::Fails;
+            }
+            row.conclude(row.wants_code_in(&base) && needy.contains(&index));
+            if row.base == Outcome::NotRun && row.head == Outcome::Passes {
+                row.cause = Some(match (&base.fault, base.ledger.gaps.first()) {
+                    (Some(fault), _) => format!("on the base code the command {fault}"),
+                    _ if is_unnamed_failure => "on the base code the command fails, and does not name this test".into(),
+                    (None, Some(gap)) => format!("on the base code {gap}"),
+                    (None, None) => "on the base code it did not run".into(),
+                });
+            }
+        }
+        self.control(invocation, &base, &mut rows)?;
+        Ok(rows)
+    }
+
+    /// A plan's `reproduce` command, which is one test.
+    fn try_command(&self, invocation: &Invocation, mut row: TestProof) -> Result<TestProof> {
+        let outcome = |run: &CommandRun| match run.exit {
+            None => Outcome::NotRun,
+            Some(_) if run.passed() => Outcome::Passes,
+            Some(_) => Outcome::Fails,
+        };
+        row.base = outcome(&self.in_scratch(invocation, Variant::With(&self.before.with_tests))?);
+        row.head = outcome(&self.runs.here(invocation)?.unwrap_or_default());
+        row.conclude(false);
+        if row.proof == Proof::Proven && !self.in_scratch(invocation, Variant::Same)?.passed() {
+            row.disbelieve(&not_built());
+        }
+        Ok(row)
+    }
+
+    /// A test is proven only if it passes in a scratch checkout of the head, and it is said to need no
+    /// change only if such a checkout tests its own code.
+    fn control(&self, invocation: &Invocation, base: &CommandRun, rows: &mut [TestProof]) -> Result<()> {
+        let is_red = |row: &TestProof| row.head == Outcome::Passes && row.base != Outcome::Passes && row.base != Outcome::Inseparable;
+        if rows.iter().any(is_red) {
+            let control = self.in_scratch(invocation, Variant::Same)?;
+            for row in rows.iter_mut().filter(|row| is_red(row) && row.outcome_in(&control) != Outcome::Passes) {
+                row.disbelieve(&not_built());
+            }
+        }
+        let is_green = |row: &TestProof| row.proof == Proof::PassesWithoutChange;
+        if rows.iter().any(is_green)
+            && !rows.iter().any(|row| row.proof == Proof::Proven)
+            && let Some(doubt) = suite::doubt_own_code(&self.runs, invocation, &self.subject.changes, base)?
+        {
+            let cause = format!("{}; {SET_SETUP}", doubt.clause);
+            rows.iter_mut().filter(|row| is_green(row)).for_each(|row| row.disbelieve(&cause));
+        }
+        Ok(())
+    }
+
+    /// A new row in a table, a new fixture or `--fixes` shows in a test whose own text did not change.
+    fn mended_older_tests(&self, rows: &[TestProof], base: &CommandRun, head: &CommandRun) -> Vec<TestProof> {
+        let (now, item) = (Index::of(&head.ledger.tests), &self.subject.item);
+        let fixes = item.tests_to_fix();
+        let wants_any = rows.iter().all(|row| row.name.is_none());
+        let mut mended = Vec::new();
+        for test in base.ledger.with(ledger::Outcome::Failed) {
+            let is_wanted = wants_any || fixes.iter().any(|name| test.answers_to(name));
+            let is_listed = rows.iter().any(|row| row.is_run_by(test) && (row.name.is_some() || !source::is_parsed(&row.file)));
+            if is_wanted && !is_listed && now.outcome(test) == Some(ledger::Outcome::Passed) {
+                let file = test.file.as_deref().or(rows.first().map(|row| &*row.file)).unwrap_or(item.path());
+                mended.push(TestProof::untried(file, Some(&test.name)));
+            }
+        }
+        mended
+    }
+
+    /// One missing name keeps a whole file from loading, but only the tests that use a name which
+    /// the item brought are shown to need it. Where none does, they reach it through a helper.
+    fn tests_that_name_new_code(&self, rows: &[TestProof]) -> HashSet<usize> {
+        let Verifier { project, range, .. } = self.verifier;
+        let texts_of = |path: &str| {
+            let change = self.subject.changes.get(path)?;
+            test_changes::texts(project, range, self.subject, path, change)
+        };
+        let mut new_names = HashSet::new();
+        for path in self.subject.changes.keys().filter(|path| FileKind::of(&project.config.paths, path) == FileKind::Code) {
+            let (before, after) = texts_of(path).unwrap_or_default();
+            let code = source::graft(path, &after, &before).unwrap_or(after);
+            let older = words(&before);
+            new_names.extend(words(&code).into_iter().filter(|word| !older.contains(word)));
+            if before.is_empty() {
+                new_names.extend(words(path));
+            }
+        }
+        let mut needy = HashSet::new();
+        for file in rows.iter().map(|row| &row.file).collect::<HashSet<_>>() {
+            let (_, text) = texts_of(file).unwrap_or_default();
+            let lines: Vec<&str> = text.lines().collect();
+            let uses_one = |test: &source::Definition| {
+                let body = lines.get(test.lines.clone()).unwrap_or_default().join("\n");
+                !words(&body).is_disjoint(&new_names)
+            };
+            let users: HashSet<String> =
+                source::definitions(file, &text).into_iter().filter(uses_one).map(|test| test.name).collect();
+            let in_file = || rows.iter().enumerate().filter(|(_, row)| row.file == *file);
+            let is_user = |row: &TestProof| row.name.as_ref().is_some_and(|name| users.contains(name));
+            let has_user = in_file().any(|(_, row)| is_user(row));
+            needy.extend(in_file().filter(|(_, row)| !has_user || is_user(row)).map(|(index, _)| index));
+        }
+        needy
+    }
+
+    fn in_scratch(&self, invocation: &Invocation, variant: Variant<'_>) -> Result<CommandRun> {
+        Ok(self.runs.in_scratch(invocation, variant)?.unwrap_or_default())
+    }
+}
+
+fn not_built() -> String {
+    format!("it does not pass in a scratch checkout of the head either; {SET_SETUP}")
+}
+
+fn words(text: &str) -> HashSet<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit())).map(str::to_owned).collect()
+}

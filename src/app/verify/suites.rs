@@ -1,0 +1,235 @@
+//! Wherever code changed, the suites run on the head and are held to the base, whether or not an
+//! item closed.
+
+use std::collections::HashSet;
+
+use super::commands::Reruns;
+use super::finding::Finding;
+use super::range::Scope;
+use super::subject::Subject;
+use super::test_changes;
+use super::verifier::Verifier;
+use crate::app::gates::GateFacts;
+use crate::cycle::checks::evidence::{self, CommandPlace};
+use crate::cycle::checks::{expectations, passing};
+use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::inspection::Commands;
+use crate::cycle::position;
+use crate::cycle::runs::CommandRun;
+use crate::cycle::scope::FileKind;
+use crate::cycle::suite::{self, Report, Task, TestRuns, Work};
+use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::expectations::Expectation;
+use crate::cycle::testing::suites::{Selected, Selector};
+use crate::error::Result;
+use crate::store::config::{CONFIG_PATH, Strictness};
+use crate::store::text;
+use crate::store::tree::{Change, Changes};
+use crate::work::catalog::Selection;
+use crate::work::fields::Status;
+use crate::work::item::Item;
+use crate::work::key::Key;
+
+impl Verifier<'_> {
+    /// The items that have changed code and are not closed.
+    pub(super) fn unfinished(&self, subjects: &[Subject]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for Subject { item, changes, .. } in subjects.iter().filter(|subject| subject.item.is_open()) {
+            let code: Vec<&String> = changes.keys().filter(|path| self.bears_on_tests(path) && self.kind_of(path) != FileKind::Free).collect();
+            if !code.is_empty() {
+                let message = format!("{} has changed {} and is not closed", item.id, text::some_of(&code, 3));
+                let finding = Finding::on("unfinished", item, Key::CurrentNode, message);
+                let is_error = self.project.config.verify.unfinished == Strictness::Error;
+                findings.push(finding.error_if(is_error).hint(format!("finish it with `sprag close {}`", item.id)));
+            }
+        }
+        findings
+    }
+
+    /// The changed expectations in files that no item answers for.
+    pub(super) fn bent_without_item(&self, subjects: &[Subject]) -> Vec<Finding> {
+        let is_claimed = |path: &String| live(subjects).any(|subject| subject.changes.contains_key(path));
+        let accepted = self.accepted(subjects);
+        let loose = self.delta.expectations.iter();
+        let loose = loose.filter(|changed| !is_claimed(&changed.path) && !accepted.contains(&changed.key));
+        loose.map(|changed| self.unapproved(subjects, changed)).collect()
+    }
+
+    pub(super) fn run_suites(&self, subjects: &[Subject], reruns: &mut Reruns) -> Result<()> {
+        let name_of = |subject: &Subject| {
+            reruns.tested.iter().find(|(id, _)| *id == subject.item.id).map(|(_, name)| name.clone())
+        };
+        let tested: Vec<(&Subject, String)> =
+            subjects.iter().filter_map(|subject| Some((subject, name_of(subject)?))).collect();
+        if tested.is_empty() && !self.range.changes.keys().any(|path| self.bears_on_tests(path)) {
+            return Ok(());
+        }
+        let facts = GateFacts::of(self.project);
+        let commands = Commands::Run(&*self.project.progress);
+        let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
+        let accepted = self.accepted(subjects);
+        // A file that an item was let change cannot be put back to see what else in it matters.
+        let mut delta = self.delta.clone();
+        let settled_files: HashSet<&str> = accepted.iter().map(|key| file_of(key.split('@').next().unwrap_or(key))).collect();
+        delta.doubts.retain(|doubt| !settled_files.contains(&*doubt.path));
+        let work = Work {
+            changes: &self.range.changes,
+            delta: &delta,
+            task: Task::of(&delta, live(subjects).map(|subject| &subject.item)),
+            accepted: accepted.clone(),
+            unjudged: Changes::new(),
+        };
+        let is_waived = |item: &Item| expectations::is_waived(position::route_of(self.workflow, item), item);
+        let is_thorough = !live(subjects).any(|subject| is_waived(&subject.item));
+
+        let mut seen = Vec::new();
+        for (selected, owner) in self.suites_due(subjects, &tested)? {
+            let mut report = suite::judge(&runs, &selected, &work, is_thorough)?;
+            seen.extend(report.run.take());
+            if !is_thorough {
+                report.expectations.clear();
+            }
+            if seen.last().is_some_and(|run| run.passed() && !run.ledger.names_tests()) {
+                reruns.unnamed.push(selected.shown.clone());
+            }
+            self.tell(subjects, &selected, owner, report, reruns)?;
+        }
+        let has_failed = reruns.findings.iter().any(|finding| finding.kind == "tests-fail");
+        for (subject, name) in &tested {
+            let verdict = self.own_tests(subject, &runs, &seen, has_failed)?;
+            reruns.findings.extend(verdict.map(|verdict| Finding::unmet("tests-fail", &subject.item, &verdict.named(name))));
+        }
+        Ok(())
+    }
+
+    /// Each command once, with the first item that had it pass and the name of its criterion.
+    fn suites_due<'s>(
+        &self,
+        subjects: &'s [Subject],
+        tested: &'s [(&Subject, String)],
+    ) -> Result<Vec<(Selected, Option<(&'s Item, &'s str)>)>> {
+        let mut due = Vec::new();
+        for (subject, name) in tested {
+            let (item, changes) = (&subject.item, self.changes_under_test(subject));
+            let look = self.look(item, self.project.position(item)?);
+            let suites = evidence::select(&look, &changes, true)?.unwrap_or_default();
+            due.extend(suites.into_iter().map(|selected| (selected, Some((item, name.as_str())))));
+        }
+        if due.is_empty() {
+            let (config, changes) = (&self.project.config, &self.range.changes);
+            let selector = match live(subjects).next() {
+                Some(subject) => Selector::new(config, &subject.item, changes),
+                None => Selector::without_item(config, changes),
+            };
+            due.extend(selector.full().into_iter().map(|selected| (selected, None)));
+        }
+        let mut keys = HashSet::new();
+        due.retain(|(selected, _)| keys.insert(selected.invocation.key.clone()));
+        Ok(due)
+    }
+
+    fn tell(
+        &self,
+        subjects: &[Subject],
+        selected: &Selected,
+        owner: Option<(&Item, &str)>,
+        report: Report,
+        reruns: &mut Reruns,
+    ) -> Result<()> {
+        let place = CommandPlace::of_tests(&self.project.workspace);
+        match report.objection.map(|objection| place.objection(&selected.shown, objection)) {
+            None => reruns.passed.push(format!("`{}` passes", selected.shown)),
+            Some(verdict) => {
+                let finding = match owner {
+                    Some((item, name)) => Finding::unmet("tests-fail", item, &verdict.clone().named(name)),
+                    None => Finding::at("tests-fail", &place.path, place.line, verdict.reason())
+                        .error_if(reruns.waived.is_empty() || self.has_unwaived_code(subjects, reruns)),
+                };
+                reruns.findings.push(Finding { output: verdict.output, hint: verdict.fix, ..finding });
+            }
+        }
+        for remark in report.remarks {
+            reruns.findings.push(Finding::at("not-judged", &place.path, place.line, remark).warning());
+        }
+        reruns.findings.extend(report.expectations.iter().map(|changed| self.unapproved(subjects, changed)));
+        let filed = self.project.catalog()?.summaries(Selection::OpenFiledForTests)?;
+        // A gate files only a few of a run's failures, so one that is filed shows that it saw the run.
+        let is_known = report.excused.iter().any(|(test, _)| filed.iter().any(|item| item.filed_for.as_ref() == Some(test)));
+        for (test, reason) in report.excused {
+            let finding = |kind, story| Finding::at(kind, CONFIG_PATH, 1, format!("{test} {story} (`{}`)", selected.shown));
+            reruns.findings.push(match reason {
+                Excuse::Flaky => finding("flaky", "failed and then passed").warning(),
+                // With no revision given the base may be the very commit that broke it.
+                Excuse::AlreadyBroken => finding("already-broken", "fails, as it does at the base")
+                    .error_if(self.range.scope == Scope::Everything && !is_known),
+            });
+        }
+        Ok(())
+    }
+
+    /// What is amiss with the tests that the item itself answers for.
+    fn own_tests(&self, subject: &Subject, runs: &TestRuns<'_>, seen: &[CommandRun], has_failed: bool) -> Result<Option<Verdict>> {
+        let (item, place) = (&subject.item, CommandPlace::of_tests(&self.project.workspace));
+        let delta = test_changes::delta(self.project, self.range, subject);
+        let changes = self.changes_under_test(subject);
+        let look = self.look_and_run(item, self.project.position(item)?).given(changes.clone(), delta);
+        if evidence::select(&look, &changes, true)?.is_none() {
+            return Ok(Some(place.no_command()));
+        }
+        if let Some(selected) = evidence::reproduction(&look, &changes)
+            && let Some(refusal) = passing::still_reproduces(&place, runs, &selected)?
+        {
+            return Ok(Some(refusal));
+        }
+        // Later work may have renamed the tests that once failed for this item.
+        let was_reworked = subject.shared.iter().any(|path| test_changes::may_hold_tests(self.project, path));
+        if has_failed || subject.is_settled() || was_reworked {
+            return Ok(None);
+        }
+        passing::unseen(&look, &place, runs, seen.to_vec())
+    }
+
+    /// The whole range, and the item's own paths too, since they choose the suites.
+    fn changes_under_test(&self, subject: &Subject) -> Changes {
+        let unchanged = |path: &String| {
+            let blob = self.range.blob_now(path).to_owned();
+            (path.clone(), Change { before: blob.clone(), after: blob })
+        };
+        subject.changes.keys().map(unchanged).chain(self.range.changes.clone()).collect()
+    }
+
+    /// Whether code changed beside that of the items whose tests a person waived.
+    fn has_unwaived_code(&self, subjects: &[Subject], reruns: &Reruns) -> bool {
+        let waived: Vec<&Subject> = live(subjects).filter(|subject| reruns.waived.contains(&subject.item.id)).collect();
+        let mut code = self.range.changes.keys().filter(|path| self.bears_on_tests(path));
+        code.any(|path| !waived.iter().any(|subject| subject.changes.contains_key(path)))
+    }
+
+    fn accepted(&self, subjects: &[Subject]) -> HashSet<String> {
+        live(subjects).flat_map(|subject| expectations::accepted(&subject.item, &self.delta)).collect()
+    }
+
+    /// On a branch with no item at all, as a person may make, `verify.no_item` decides its weight.
+    fn unapproved(&self, subjects: &[Subject], changed: &Expectation) -> Finding {
+        let has_items = subjects.iter().any(|subject| !subject.is_settled() && subject.item.evidence().base.is_some());
+        let is_error = self.range.was_adopted && (has_items || self.project.config.verify.no_item == Strictness::Error);
+        let message = format!("{}, and nobody approved that", changed.what);
+        let output = (!changed.lines.is_empty()).then(|| changed.lines.join("\n"));
+        Finding { output, ..Finding::at("tests-changed", &changed.path, changed.line, message) }
+            .error_if(is_error)
+            .hint("undo that, or make the change under an item and have a person run `sprag approve`")
+    }
+
+    fn bears_on_tests(&self, path: &str) -> bool {
+        self.kind_of(path) != FileKind::Docs && !self.adds_wiring(path)
+    }
+
+    fn kind_of(&self, path: &str) -> FileKind {
+        FileKind::of(&self.project.config.paths, path)
+    }
+}
+
+/// The items whose work is in the range.
+fn live(subjects: &[Subject]) -> impl Iterator<Item = &Subject> {
+    subjects.iter().filter(|subject| !subject.is_settled() && subject.is_touched && subject.item.status() != Status::Archived)
+}

@@ -1,0 +1,148 @@
+//! The failing run, which must be this item's: a test that it added, changed or took on ran and
+//! failed, or could not load for want of the code. `whose` tells that from a run.
+
+mod whose;
+
+use self::whose::{named_failures, unnamed_failure};
+use super::about_item;
+use super::evidence::{self, CommandPlace};
+use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::inspection::Inspection;
+use crate::cycle::runs::{CommandRun, Variant};
+use crate::cycle::scope::FileKind;
+use crate::cycle::suite::{self, Task, TestRuns};
+use crate::cycle::testing::compare::Index;
+use crate::cycle::testing::delta::TestRef;
+use crate::cycle::testing::ledger::{Cause, Entry, Outcome};
+use crate::cycle::testing::suites::Selected;
+use crate::error::Result;
+use crate::store::text;
+use crate::store::tree::ABSENT;
+use crate::work::records::FrozenTests;
+
+/// The most names that a work file stores.
+const MAX_STORED: usize = 50;
+
+pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let (delta, place) = (inspection.test_delta()?, CommandPlace::of_tests(inspection.workspace));
+    let frozen = as_they_stand(inspection)?;
+    if let Some(reproduction) = evidence::reproduction(inspection, &*inspection.changes()?) {
+        return reproduce(inspection, &place, &reproduction, &frozen);
+    }
+    let Some(suites) = evidence::select(inspection, &*inspection.changes()?, false)? else {
+        return Ok(place.no_command());
+    };
+    if inspection.plan().skips_failing_run {
+        inspection.freeze(frozen);
+        return Ok(Verdict::met("the approved plan drops the failing run"));
+    }
+    if delta.written.is_empty() && inspection.item.tests_to_fix().is_empty() {
+        let patterns = text::some_of(&inspection.workspace.config.paths.tests, 4);
+        return Ok(about_item(inspection, format!("no test was added or changed (tests are in {patterns})")));
+    }
+    let earlier = inspection.item.evidence().tests.filter(|earlier| earlier.command.is_some());
+    if let Some(earlier) = earlier.clone().filter(|_| !frozen.revised) {
+        inspection.freeze(FrozenTests { expectations: frozen.expectations, ..earlier });
+        return Ok(Verdict::met("the earlier failing run stands"));
+    }
+    evidence::with_evidence(inspection, |runs| {
+        let mut refusal = place.unmet("no suite's `paths` cover the changed tests");
+        for (index, selected) in suites.iter().enumerate() {
+            // Tests that change after the code was written must still fail without it.
+            let run = match earlier.is_some() && delta.changes_code {
+                true => runs.in_scratch(&selected.invocation, Variant::With(&inspection.without_code()?))?,
+                false => runs.here(&selected.invocation)?,
+            };
+            let verdict = judge_run(inspection, &place, runs, selected, run, frozen.clone())?;
+            if verdict.passed {
+                return Ok(verdict);
+            }
+            if index == 0 || verdict.output.is_some() {
+                refusal = verdict;
+            }
+        }
+        Ok(refusal)
+    })
+}
+
+/// The item's tests, and the expectations that it may change unasked because no code has changed.
+fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
+    let (delta, earlier) = (inspection.test_delta()?, inspection.item.evidence().tests);
+    let changed = delta.expectations.iter().chain(&delta.doubts);
+    let is_revised = |earlier: &FrozenTests| {
+        earlier.command.is_some()
+            && (earlier.files.len() != delta.written.len() || !inspection.altered_tests(earlier).is_empty() || earlier.retired != delta.retired)
+    };
+    let mut frozen = FrozenTests { files: delta.written.clone(), revised: earlier.as_ref().is_some_and(is_revised), ..FrozenTests::default() };
+    if delta.changes_code {
+        let earlier = earlier.unwrap_or_default();
+        (frozen.retired, frozen.expectations) = (earlier.retired, earlier.expectations);
+    } else {
+        frozen.retired.clone_from(&delta.retired);
+        frozen.expectations = changed.map(|changed| changed.key.clone()).collect();
+    }
+    Ok(frozen)
+}
+
+fn reproduce(
+    inspection: &Inspection<'_>,
+    place: &CommandPlace,
+    command: &Selected,
+    frozen: &FrozenTests,
+) -> Result<Verdict> {
+    evidence::with_evidence(inspection, |runs| {
+        let run = runs.here(&command.invocation)?;
+        let has_failed = run.as_ref().is_some_and(|run| run.exit.is_some() && !run.passed());
+        if !has_failed && inspection.item.evidence().tests.is_none() {
+            let why = |_| "passes, so it does not reproduce the bug".into();
+            return Ok(place.refusal(&command.shown, run.as_ref(), why));
+        }
+        inspection.freeze(FrozenTests { command: Some(command.shown.clone()), ..frozen.clone() });
+        Ok(Verdict::met(format!("`{}` reproduces the bug", command.shown)))
+    })
+}
+
+fn judge_run(
+    inspection: &Inspection<'_>,
+    place: &CommandPlace,
+    runs: &TestRuns<'_>,
+    selected: &Selected,
+    run: Option<CommandRun>,
+    mut frozen: FrozenTests,
+) -> Result<Verdict> {
+    let Some(mut run) = run.clone().filter(|run| run.exit.is_some() && !run.passed()) else {
+        let why = "passes, so the new tests show nothing yet; they must fail before the code is written";
+        return Ok(place.refusal(&selected.shown, run.as_ref(), |_| why.into()));
+    };
+    let delta = inspection.test_delta()?;
+    let base = runs.known_base(selected, &*inspection.changes()?)?;
+    let failed = match run.ledger.names_tests() {
+        true => named_failures(inspection, runs, selected, &mut run)?,
+        false => unnamed_failure(inspection, runs, selected, &run)?,
+    };
+    frozen.failed = match failed {
+        Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
+        Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
+    };
+    if let Some(base) = base.filter(|_| !delta.changes_code && run.ledger.is_whole() && run.ledger.unloaded.is_empty()) {
+        let lost = suite::lost_tests(&base.ledger, &run.ledger, delta);
+        frozen.expectations.extend(lost.into_iter().map(|lost| lost.key));
+    }
+    // Code may come early, as a stub does. An older test that fails beside it was not bent to fit.
+    if inspection.item.evidence().tests.is_none() {
+        let fails = |test: TestRef| run.ledger.with(Outcome::Failed).any(|failed| failed.is(&test));
+        for changed in delta.expectations.iter().chain(&delta.doubts).filter(|_| delta.changes_code) {
+            if changed.test.clone().is_some_and(|name| fails(TestRef { file: changed.path.clone(), name })) {
+                frozen.expectations.push(changed.key.clone());
+            }
+        }
+    }
+    let met = Verdict::met(format!("`{}` fails: {}", selected.shown, text::some_of(&frozen.failed, 3)));
+    let met = if frozen.failed.is_empty() { Verdict::met(format!("`{}` fails on this item's tests", selected.shown)) } else { met };
+    let output = suite::quote(&run, &run.ledger.failures());
+    frozen.command = Some(selected.shown.clone());
+    frozen.runner = run.ledger.runners.first().cloned();
+    inspection.freeze(frozen);
+    Ok(Verdict { output, ..met })
+}
+

@@ -1,0 +1,117 @@
+//! What an item did to the tests, and what others left in its base without a gate.
+
+use super::Inspection;
+use crate::cycle::runs::{File, Files};
+use crate::cycle::scope::FileKind;
+use crate::cycle::testing::delta::{TestDelta, file_of};
+use crate::cycle::testing::{expectations, source};
+use crate::error::Result;
+use crate::store::tree::{self, Change, Changes};
+use crate::store::git;
+use crate::work::records::FrozenTests;
+
+impl Inspection<'_> {
+    pub fn test_delta(&self) -> Result<&TestDelta> {
+        let changes = self.changes()?;
+        Ok(self.delta.get_or_init(|| self.delta_of(&changes)))
+    }
+
+    /// What dropped items did to the tests, as far as it is still there.
+    pub fn dropped_delta(&self) -> Result<TestDelta> {
+        let mut left = self.left_by_dropped_items()?;
+        left.retain(|_, change| change.before != change.after);
+        let mut delta = self.delta_of(&left);
+        for changed in &mut delta.expectations {
+            changed.what += " under an item that was dropped";
+        }
+        Ok(delta)
+    }
+
+    /// The changes in the item's base that passed no gate: those of dropped items, and those that
+    /// were uncommitted at its start and are no other item's.
+    pub fn unjudged_changes(&self) -> Result<Changes> {
+        let (workspace, tree) = (self.workspace, self.workspace.tree()?);
+        let mut unjudged = Changes::new();
+        let base = self.item.evidence().base.unwrap_or_default();
+        let dirty = workspace.dirty_at_start(&base);
+        if !dirty.is_empty() && !self.facts.has_coding_sibling(self.item)? {
+            let root = &workspace.repo.root;
+            let committed = match &tree.head {
+                Some(head) => tree::between(root, base.commit.as_deref(), head)?,
+                None => Changes::new(),
+            };
+            let since = git::head_committed_at(root).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
+            let finished = self.facts.finished_changes(since)?;
+            for (path, blob) in dirty {
+                let is_recorded = finished.iter().any(|theirs| theirs.get(&path).is_some_and(|change| change.after == blob));
+                if let Some(change) = committed.get(&path).or(tree.dirty.get(&path)).filter(|_| !is_recorded) {
+                    unjudged.insert(path, change.clone());
+                }
+            }
+        }
+        unjudged.extend(self.left_by_dropped_items()?);
+        let paths = &workspace.config.paths;
+        unjudged.retain(|path, _| !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free));
+        Ok(unjudged)
+    }
+
+    /// The frozen tests that are no longer as they were.
+    pub fn altered_tests<'f>(&self, frozen: &'f FrozenTests) -> Vec<&'f String> {
+        let written = self.test_delta().ok().map(|delta| &delta.written);
+        let is_kept = |key: &String, stored: &String| {
+            let now = written.and_then(|written| written.get(key));
+            now == Some(stored) || (now.is_some() && source::is_line_based(stored) && source::is_as_frozen(key, stored, &self.text_now(file_of(key))))
+        };
+        frozen.files.iter().filter(|(key, stored)| !is_kept(key, stored)).map(|(key, _)| key).collect()
+    }
+
+    /// The files that take the item's code out of the worktree, and leave its tests in.
+    pub fn without_code(&self) -> Result<Files> {
+        let (config, mut files) = (&self.workspace.config, Files::new());
+        for (path, change) in &*self.changes()? {
+            let is_settings = FileKind::of(&config.paths, path) == FileKind::TestConfig;
+            if is_settings || expectations::judges(config, path) {
+                continue;
+            }
+            let mut bytes = self.workspace.bytes_before(path, &change.before)?;
+            if self.test_delta()?.files().contains(&path.as_str()) {
+                let old = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
+                bytes = source::graft(path, &old, &self.text_now(path)).map(String::into_bytes).or(bytes);
+            }
+            files.insert(path.clone(), File { bytes, is_executable: tree::is_executable(&change.before) });
+        }
+        Ok(files)
+    }
+
+    /// Each file that a dropped item left changed, from before that item to now.
+    fn left_by_dropped_items(&self) -> Result<Changes> {
+        let mut left = Changes::new();
+        if self.is_afterwards {
+            return Ok(left);
+        }
+        let (tree, own) = (self.workspace.tree()?, self.changes()?);
+        let dirty = self.workspace.dirty_at_start(&self.item.evidence().base.unwrap_or_default());
+        // The latest first, so that a file which was dropped twice is followed to its beginning.
+        for (path, theirs) in self.facts.dropped_changes()?.into_iter().rev().flatten() {
+            let now = tree.blob(&path);
+            let found = left.get(&path).or(own.get(&path)).map_or(now, |change| &change.before);
+            if found != theirs.before && (found == theirs.after || dirty.contains_key(&path)) {
+                let change = Change { before: theirs.before, after: now.to_owned() };
+                left.insert(path, change);
+            }
+        }
+        Ok(left)
+    }
+
+    fn delta_of(&self, changes: &Changes) -> TestDelta {
+        TestDelta::of(&self.workspace.config, changes, |path, change| {
+            let before = self.workspace.blob_bytes(&change.before).unwrap_or_default();
+            (String::from_utf8_lossy(&before).into_owned(), self.text_now(path))
+        })
+    }
+
+    fn text_now(&self, path: &str) -> String {
+        let bytes = std::fs::read(self.workspace.repo.path(path)).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}
