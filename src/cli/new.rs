@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     body: Option<String>,
     /// A test that fails now, and that the item must make pass; repeat for more
-    #[arg(long, value_name = "TEST", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEST")]
     fixes: Vec<String>,
     /// Make it an investigation that may edit code, and must restore it
     #[arg(long)]
@@ -56,8 +56,6 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
 /// Creates the item that `args` describes on top of `origin`, and starts it if asked.
 pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<()> {
-    let spike = args.spike.then(|| (Key::Spike, true.into()));
-    let fixes = (!args.fixes.is_empty()).then(|| (Key::Fixes, args.fixes.into()));
     let request = NewItem {
         title: args.title,
         id: args.id,
@@ -69,7 +67,8 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         parent: args.parent,
         blocked_by: args.blocked_by,
         body: args.body.map(|body| context.long_text(body)).transpose()?,
-        extra: spike.into_iter().chain(fixes).collect(),
+        fixes: args.fixes,
+extra: args.spike.then(|| (Key::Spike, true.into())).into_iter().collect(),
         ..origin
     };
     let project = context.project()?;

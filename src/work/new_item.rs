@@ -23,6 +23,7 @@ pub struct NewFront<'a> {
     pub spawned_by_investigation: Option<&'a ItemId>,
     pub blocked_by: Vec<ItemId>,
     pub first_visit: Visit,
+    pub fixes: &'a [String],
     /// Keys that only some items have.
     pub extra: &'a [(Key, Value)],
 }
@@ -57,6 +58,9 @@ impl NewFront<'_> {
             "memory_refs": [],
             "documents": {"investigations": [], "adrs": [], "plans": [], "checkpoints": []},
         });
+        if !self.fixes.is_empty() {
+ front[Key::Fixes.name()] = json!(self.fixes);
+}
         for (key, value) in self.extra {
             front[key.name()] = value.clone();
         }

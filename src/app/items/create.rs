@@ -30,6 +30,8 @@ pub struct NewItem {
     pub parent: Option<String>,
     pub blocked_by: Vec<String>,
     pub body: Option<String>,
+    /// Tests that fail now, and that it must make pass.
+    pub fixes: Vec<String>,
     /// The item whose work gave rise to this one.
     pub spawned_by: Option<String>,
     /// Whether that item must wait for this one.
@@ -81,6 +83,9 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
     for name in &request.blocked_by {
         blocked_by.insert(link_target(project, name)?);
     }
+    if request.fixes.iter().any(|test| test.trim().is_empty()) {
+        return Err(Error::input(Code::Usage, "`--fixes` names no test").hint("give the name that the runner prints"));
+    }
     let id = new_id(edit, request.id.as_deref())?;
 
     let (now, first) = (project.now(), &route.nodes[0]);
@@ -106,6 +111,7 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         spawned_by_investigation: investigated.map(|item| &item.id),
         blocked_by: blocked_by.into_iter().collect(),
         first_visit: visit,
+ fixes: &request.fixes,
         extra: &request.extra,
     };
 

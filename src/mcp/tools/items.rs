@@ -86,6 +86,9 @@ pub struct New {
     /// Items that must end first
     #[serde(default)]
     blocked_by: Vec<String>,
+    /// Failing tests that it must make pass
+    #[serde(default)]
+    fixes: Vec<String>,
     /// The item that it comes from
     spawned_by: Option<String>,
     /// Make `spawned_by` wait for it
@@ -98,7 +101,7 @@ pub struct New {
 
 impl Tool for New {
     fn call(self, project: &Project) -> Result<String> {
-        let Self { title, body, category, priority, blocked_by, spawned_by, blocking, start } =
+        let Self { title, body, category, priority, blocked_by, fixes, spawned_by, blocking, start } =
             self;
         if blocking && spawned_by.is_none() {
             return Err(Error::input(Code::Usage, "`blocking` needs `spawned_by`")
@@ -112,6 +115,7 @@ impl Tool for New {
             blocked_by,
             spawned_by,
             blocks_spawner: blocking,
+ fixes,
             ..NewItem::default()
         };
         if start {
