@@ -13,6 +13,10 @@ pub struct Ledger {
     pub gaps: Vec<String>,
     /// A runner said that it had no test to run, and nothing else went wrong.
     pub found_no_tests: bool,
+    /// The passes that a runner counted and did not name. Go counts only its packages.
+    pub unnamed_passes: usize,
+    /// What a runner that sprag does not know printed as `FAIL name`. It is only for messages.
+    pub hinted_failures: Vec<String>,
 }
 
 /// One test. `suite`, `file` and `name` are the same in every checkout and run, and no two entries

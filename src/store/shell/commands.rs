@@ -161,7 +161,7 @@ impl Collector {
     }
 }
 
-fn unquoted(raw: &str, pieces: &[WordPieceWithSource]) -> String {
+pub(super) fn unquoted(raw: &str, pieces: &[WordPieceWithSource]) -> String {
     let mut text = String::new();
     for WordPieceWithSource { piece, start_index, end_index } in pieces {
         match piece {

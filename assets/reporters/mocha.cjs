@@ -1,0 +1,71 @@
+// Listens to Mocha's runner. Mocha takes one reporter, and that stays the project's.
+"use strict";
+
+const { EventEmitter } = require("events");
+const { Record, describe, dropArguments, hideAdditions } = require("./record.cjs");
+
+function attach() {
+  dropArguments(["--watch", "-w"]);
+  const emit = EventEmitter.prototype.emit;
+  /** @this {any} @param {string} name @param {any[]} args */
+  EventEmitter.prototype.emit = function (name, ...args) {
+    if (name === "start" && this.suite && this.grepTotal) {
+      EventEmitter.prototype.emit = emit;
+      listen(this);
+    }
+    return emit.call(this, name, ...args);
+  };
+}
+
+/** @param {any} runner */
+function listen(runner) {
+  hideAdditions();
+  const record = Record.begin("mocha");
+  const isParallel = runner.isParallelMode?.();
+  const expected = isParallel ? 0 : runner.grepTotal(runner.suite);
+  // A retry is another object for the same test, so a test keeps its number until it ends.
+  let ended = 0;
+  let failures = 0;
+  /** @param {any} test @param {string} outcome @param {string | undefined} id */
+  const add = (test, outcome, id, detail = "") => {
+    const file = test.file ?? test.parent?.file;
+    const name = test.fullTitle();
+    record.add("test", { id, file, name, written_as: test.title, outcome, detail });
+  };
+  /** @param {any} test */
+  const idOf = (test) => `${ended} ${test.fullTitle()}`;
+  /** @type {WeakMap<object, string>} */
+  const ids = new WeakMap();
+  /** @param {any} test @param {string} outcome */
+  const conclude = (test, outcome, detail = "") => {
+    // A test that has passed may yet fail, as by calling `done` twice.
+    const id = ids.get(test) ?? idOf(test);
+    ids.set(test, id);
+    add(test, outcome, id, detail);
+  };
+
+  runner.on("test", (/** @type {any} */ test) => {
+    if (!isParallel) add(test, "failed", idOf(test), "it did not finish");
+  });
+  runner.on("pass", (/** @type {any} */ test) => conclude(test, "passed"));
+  runner.on("pending", (/** @type {any} */ test) => conclude(test, "skipped"));
+  runner.on("test end", () => (ended += 1));
+  runner.on("fail", (/** @type {any} */ test, /** @type {any} */ error) => {
+    failures += 1;
+    if (test.type === "test") return conclude(test, "failed", describe(error));
+    const file = test.file ?? test.parent?.file;
+    record.add("unloaded", { name: test.fullTitle(), file, detail: describe(error) });
+    if (isParallel) record.add("gap", { text: "mocha left out the tests after a failed hook" });
+  });
+  runner.once("end", () => {
+    if (ended < expected) {
+      const text = `mocha stopped early, with ${expected - ended} of its tests to go`;
+      record.add("gap", { text });
+    } else if (isParallel && failures > 0 && runner.suite.bail()) {
+      record.add("gap", { text: "mocha stopped at its first failure" });
+    }
+    record.add("end");
+  });
+}
+
+module.exports = { attach };
