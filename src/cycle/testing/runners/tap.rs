@@ -40,7 +40,8 @@ pub fn description(text: &str) -> &str {
 
 fn read(run: &Run<'_>) -> Vec<Report> {
     // Tape reports assertions, under a comment that names their test.
-    let is_tape = run.output.contains("\n# pass  ") && !run.output.contains("# Subtest: ");
+    let has_totals = run.output.contains("\n# pass  ") && !run.output.contains("# Subtest: ");
+    let is_tape = has_totals || run.plan.steps.iter().any(|step| step.program() == "tape");
     let mut reports = Vec::new();
     let mut stream = Stream::default();
     for line in run.output.lines() {

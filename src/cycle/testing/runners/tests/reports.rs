@@ -1,0 +1,97 @@
+//! JUnit files, Maven's and Gradle's among them.
+
+use super::{Project, summary};
+
+const BAD: &str = "<testsuite tests='1'><testcase classname='a.T' name='bad(int)[1]'>\
+                   <failure message='1 is not 2'/></testcase></testsuite>";
+const GOOD: &str = "<testsuite><testcase classname='a.U' name='ok'/>\
+                    <testcase name='later'><skipped/></testcase></testsuite>";
+const BOTH: &str = "-a.T::bad(int)[1]; +a.U::ok; ~later";
+
+/// The summary of a run that writes `files`, prints `output` and fails.
+fn after(project: &Project, command: &str, files: super::Files<'_>, output: &str) -> String {
+    let watch = project.watch(command);
+    project.write(files);
+    summary(&watch.finish(output.to_owned(), Some(1)).0)
+}
+
+#[test]
+fn a_folder_or_pattern_gives_its_fresh_reports_and_keeps_the_old() {
+    for place in ["out/x", "out/x/*.xml", "**/x/?.xml", "*/x"] {
+        let old = [("out/x/c.xml", BAD)];
+        let project = Project { junit: Some(place), ..Project::new(&old) };
+        assert_eq!(
+            after(&project, "./run", &[("out/x/a.xml", BAD), ("out/x/b.xml", GOOD)], ""),
+            BOTH
+        );
+        assert!(project.root().join("out/x/c.xml").exists());
+    }
+}
+
+#[test]
+fn a_bad_report_says_what_is_wrong_with_it() {
+    for (report, expected) in [
+        (None, "?the report r.xml is missing"),
+        (Some(&BAD[..60]), "?the report r.xml is cut off or malformed ("),
+        (Some("<a/>"), "?the report r.xml is malformed (it has no `testcase`)"),
+        (Some("<testsuite tests='2'/>"), "?the report r.xml counts 2 tests, but lists 0"),
+        (Some("<testsuite errors='1'/>"), "?the report r.xml counts 1 failures, but lists none"),
+        (Some(GOOD), "+a.U::ok; ~later; ?the report is at odds with the exit status"),
+    ] {
+        let project = Project { junit: Some("r.xml"), ..Project::new(&[]) };
+        let files: Vec<_> = report.map(|text| ("r.xml", text)).into_iter().collect();
+        let seen = after(&project, "./run", &files, "");
+        assert!(seen.starts_with(expected), "{seen}");
+    }
+}
+
+#[test]
+fn a_configured_report_speaks_for_its_own_step_alone() {
+    for (command, gap) in [
+        ("make test", ""),
+        ("./build && ./run-tests", ""),
+        ("./run-tests && ./lint", "; ?the step `./lint` did not run"),
+    ] {
+        let project = Project { junit: Some("r.xml"), ..Project::new(&[]) };
+        assert_eq!(
+            after(&project, command, &[("r.xml", BAD)], ""),
+            format!("-a.T::bad(int)[1]{gap}")
+        );
+    }
+}
+
+#[test]
+fn mavens_output_tells_what_its_reports_leave_out() {
+    let files = [
+        ("a/target/surefire-reports/TEST-T.xml", BAD),
+        ("b/target/surefire-reports/TEST-U.xml", GOOD),
+    ];
+    let failed = "[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal o:maven-surefire-plugin:3:test \
+                  on project a: There are test failures.";
+    for (command, more, gap) in [
+        ("mvn test", "", ""),
+        ("mvn verify", "", "; ?maven's phases after `test` did not run"),
+        ("mvn test", "[INFO] c ..... SKIPPED", "; ?maven left out the module c"),
+        (
+            "mvn test",
+            "[ERROR] Tests run: 9, Failures: 1",
+            "; ?maven counts 9 tests, but its reports list 3",
+        ),
+    ] {
+        let seen = after(&Project::new(&[]), command, &files, &format!("{more}\n{failed}"));
+        assert_eq!(seen, format!("{BOTH}{gap}"));
+    }
+}
+
+#[test]
+fn gradles_old_reports_stand_only_for_tasks_that_are_up_to_date() {
+    let project = Project::new(&[
+        ("settings.gradle", ""),
+        ("b/build/test-results/test/TEST-U.xml", GOOD),
+        ("c/build/test-results/test/TEST-V.xml", GOOD),
+    ]);
+    let output = "> Task :b:test UP-TO-DATE\n> Task :c:classes UP-TO-DATE\n\
+                  Execution failed for task ':a:test'.\n> There were failing tests.\nBUILD FAILED";
+    let files = [("a/build/test-results/test/TEST-T.xml", BAD)];
+    assert_eq!(after(&project, "./gradlew test", &files, output), BOTH);
+}
