@@ -1,8 +1,29 @@
 #!/usr/bin/env bash
-# Gates with real test runners.
+# Ledgers and gates with real test runners, and the lints of the reporters that sprag gives them.
 source .ci/lib.sh
 
-needs_python pytest
-needs_node runners jest@29 vitest@3
+needs_python pytest pytest-xdist uv poetry ruff mypy
+needs_node runners jest@29 vitest@3 mocha@12 tape@5 pnpm@9 @yarnpkg/cli-dist@4 \
+  prettier@3.10.3 typescript@7.1.2 @types/node@20.19.43
 needs_program go golang-go
-PATH="$SPRAG_TOOLS/runners/node_modules/.bin:$PATH" run_ignored runners::
+needs_program cmake cmake make
+needs_program mvn maven
+needs_program javac default-jdk-headless
+# Maven and Gradle run offline, on Debian's plugins. Those have no program, and come with Gradle.
+needs_program gradle gradle junit4 libsurefire-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
+if ! command -v cargo-nextest >/dev/null; then
+  [ -d "$SPRAG_TOOLS/nextest" ] || micromamba create -qy -p "$SPRAG_TOOLS/nextest" -c conda-forge cargo-nextest
+  export PATH="$PATH:$SPRAG_TOOLS/nextest/bin"
+fi
+export NODE_PATH="$SPRAG_TOOLS/runners/node_modules"
+export PATH="$NODE_PATH/.bin:$PATH"
+
+ruff check --no-cache --target-version py37 --line-length 100 assets/reporters
+ruff format --no-cache --check --line-length 100 assets/reporters
+mypy --strict --cache-dir "$SPRAG_TOOLS/mypy" assets/reporters
+prettier --print-width 100 --log-level warn --check 'assets/reporters/*.?js'
+tsc --allowJs --checkJs --noEmit --strict --noUnusedLocals --skipLibCheck --target es2022 --module node16 \
+  --types node --typeRoots "$NODE_PATH/@types" assets/reporters/*.?js
+
+cargo test --locked --bin sprag -- --ignored runners::
+run_ignored runners::

@@ -61,14 +61,14 @@ function withReporter(readConfigs) {
   /** @param {any} configs */
   const extend = (configs) => {
     hideAdditions();
-    const config = { ...configs.globalConfig, watch: false, watchAll: false };
-    if (configs.globalConfig.watch) config.onlyChanged = false;
+    const config = { ...configs.globalConfig };
     config.reporters = [...(config.reporters ?? [["default", {}]]), [__filename, {}]];
     return { ...configs, globalConfig: Object.freeze(config) };
   };
   return (/** @type {any[]} */ ...args) => {
+    if (!isWanted()) return readConfigs(...args);
+    Object.assign(args[0], { watch: false, watchAll: false });
     const configs = readConfigs(...args);
-    if (!isWanted()) return configs;
     return configs.then ? configs.then(extend) : extend(configs);
   };
 }

@@ -37,7 +37,10 @@ class Finder:
         class Loader(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
                 super().exec_module(module)
-                load(REPORTERS[name]).attach(module)
+                try:
+                    load(REPORTERS[name]).attach(module)
+                except (ImportError, AttributeError):
+                    pass  # As when the project hides a standard module. The output is read instead.
 
         spec.loader = Loader(name, spec.loader.path)
         return spec

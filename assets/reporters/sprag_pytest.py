@@ -22,7 +22,8 @@ def pytest_configure(config: Any) -> None:
             return
     record = Record.begin("pytest")
     if record:
-        config.pluginmanager.register(Reporter(config, record))
+        is_spread = hasattr(config.hook, "pytest_xdist_node_collection_finished")
+        config.pluginmanager.register((XdistReporter if is_spread else Reporter)(config, record))
         config.add_cleanup(record.end)
 
 
@@ -84,7 +85,7 @@ class Reporter:
             self.record.add("gap", text=f"pytest stopped early, with {missed} of its tests to go")
         elif exitstatus == NO_TESTS_COLLECTED:
             self.record.add("no-tests")
-        elif exitstatus not in (0, 1) or (session.shouldfail and not self.collected):
+        elif exitstatus not in (0, 1) or (session.shouldfail and not self.outcomes):
             self.record.add("gap", text=f"pytest stopped early, with status {int(exitstatus)}")
         elif session.testsfailed > self.failed_reports:
             self.record.add("gap", text="a pytest plugin failed the run, apart from any test")
@@ -95,3 +96,10 @@ class Reporter:
     def pytest_unconfigure(self) -> None:
         if not self.has_finished:
             self.record.add("gap", text="pytest stopped before it ran any test")
+
+
+class XdistReporter(Reporter):
+    """With pytest-xdist it is the workers that collect. pytest refuses this hook without it."""
+
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self.collected.update(ids)

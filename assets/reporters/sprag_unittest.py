@@ -43,10 +43,11 @@ def attach(runner_module: Any) -> None:
 
 
 def tests_in(suite: Any) -> Iterator[Any]:
-    if hasattr(suite, "addTest"):
+    # Any other kind of suite might be used up by a walk through it.
+    if isinstance(getattr(suite, "_tests", None), list):
         for member in suite:
             yield from tests_in(member)
-    elif hasattr(suite, "id"):
+    elif hasattr(suite, "_testMethodName"):
         yield suite
 
 
@@ -58,8 +59,6 @@ class Reporter:
         # The outcome and error of each class or module whose set-up did not succeed.
         self.set_ups: dict[str, tuple[str, str]] = {}
         self.count = 0
-        if not self.waiting:
-            record.add("no-tests")
 
     def follow(self, result: Any) -> Any:
         start, stop = result.startTest, result.stopTest
@@ -133,3 +132,5 @@ class Reporter:
         if self.waiting:
             text = f"unittest stopped early, with {len(self.waiting)} of its tests to go"
             self.record.add("gap", text=text)
+        elif self.count == 0:
+            self.record.add("no-tests")

@@ -27,7 +27,7 @@ pub fn useful(output: &str) -> String {
 }
 
 fn is_noise(line: &str) -> bool {
-    const STARTS: [&str; 22] = [
+    const STARTS: &[&str] = &[
         "PASSED ",
         "PASS ",
         "ok ",
@@ -35,6 +35,10 @@ fn is_noise(line: &str) -> bool {
         "✓",
         "--- PASS",
         "=== RUN",
+        "=== PAUSE",
+        "=== CONT",
+        "SKIP [",
+        "[INFO]",
         "Compiling ",
         "Finished ",
         "Running ",

@@ -46,6 +46,10 @@ pub struct Place {
     /// In a branch, a loop or a function, so that it may never run.
     pub is_optional: bool,
     pub is_in_loop: bool,
+    /// In the condition of an `if`.
+    pub is_condition: bool,
+    /// Its standard output goes to a pipe or a file.
+    pub is_captured: bool,
 }
 
 /// `None` if the script is not valid shell, is too large, or cannot be read before the deadline.
@@ -95,6 +99,9 @@ impl Reader<'_> {
             if position > 0 {
                 self.link = Link::Pipe;
             }
+            let is_piped = position + 1 < pipeline.seq.len();
+            let is_captured = place.is_captured || is_piped || writes_file(command);
+            let place = Place { is_captured, ..place };
             match command {
                 ast::Command::Simple(simple) => self.simple(simple, place),
                 ast::Command::Compound(compound, _) => self.compound(compound, place),
@@ -109,7 +116,7 @@ impl Reader<'_> {
 
     fn compound(&mut self, compound: &CompoundCommand, place: Place) {
         let branch = Place { is_optional: true, ..place };
-        let round = Place { is_optional: true, is_in_loop: true };
+        let round = Place { is_in_loop: true, ..branch };
         match compound {
             CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => {}
             CompoundCommand::BraceGroup(group) => self.list(&group.list, place),
@@ -130,11 +137,11 @@ impl Reader<'_> {
                 }
             }
             CompoundCommand::IfClause(clause) => {
-                self.list(&clause.condition, place);
+                self.list(&clause.condition, Place { is_condition: true, ..place });
                 self.list(&clause.then, branch);
                 for other in clause.elses.iter().flatten() {
                     if let Some(condition) = &other.condition {
-                        self.list(condition, branch);
+                        self.list(condition, Place { is_condition: true, ..branch });
                     }
                     self.list(&other.body, branch);
                 }
@@ -167,6 +174,19 @@ impl Reader<'_> {
         let end = self.starts.get(location.end.index).copied().unwrap_or(self.script.len());
         let start = start + self.script.get(start..end)?.find(&word.value)?;
         Some(start..start + word.value.len())
+    }
+}
+
+fn writes_file(command: &ast::Command) -> bool {
+    let is_output = |redirect: &ast::IoRedirect| {
+        syntax::file_output(redirect).is_some_and(|output| output.is_stdout)
+    };
+    match command {
+        ast::Command::Simple(simple) => syntax::parts(simple)
+            .iter()
+            .any(|part| matches!(&**part, Part::IoRedirect(redirect) if is_output(redirect))),
+        ast::Command::Compound(_, Some(redirects)) => redirects.0.iter().any(is_output),
+        _ => false,
     }
 }
 

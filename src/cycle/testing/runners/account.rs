@@ -58,7 +58,9 @@ pub fn for_steps(
         if has_failed {
             failed.push(at);
         }
-        if let Some(filter) = steps[at].cut_by.as_ref().filter(|_| report.source == Source::Output)
+        if let Some(filter) = &steps[at].cut_by
+            && report.source == Source::Output
+            && configured.is_none()
         {
             gaps.push(format!("the output of `{}` is cut by `{filter}`", steps[at].text));
         }
@@ -77,8 +79,12 @@ pub fn for_steps(
         gaps.extend(unseen_steps(steps));
     }
     let first_failure = failed.iter().copied().min().filter(|_| has_failed);
+    // A script that is itself the runner has counted what its own steps did.
+    let speaks_for_all =
+        writer.is_some() || failed.iter().any(|&at| steps[at].role == Role::Totals);
     for (at, step) in steps.iter().enumerate() {
         let follows_failure = first_failure.is_some_and(|first| at > first);
+        let is_hidden = follows_failure || (first_failure.is_some() && step.is_tallied);
         let text = &step.text;
         if has_reported[at] {
             if step.is_in_loop && has_failed && failed.contains(&at) && step.role != Role::Totals {
@@ -92,12 +98,10 @@ pub fn for_steps(
             // Two steps of one runner may read as one report, which matters only after a failure.
             let is_heard = reports.iter().any(|report| step.role == Role::Runner(report.runner));
             let is_due = !step.is_optional && !is_heard && configured.is_none();
-            if follows_failure || is_due || (first_failure.is_some() && step.is_tallied) {
+            if is_hidden || is_due {
                 gaps.push(format!("the report of `{text}` is missing"));
             }
-        } else if writer.is_none()
-            && (follows_failure || (first_failure.is_some() && step.is_tallied))
-        {
+        } else if is_hidden && !speaks_for_all {
             gaps.push(format!("the failed tests hide whether the step `{text}` passed"));
         }
     }

@@ -21,8 +21,8 @@ fn is_started_by(step: &Step) -> bool {
 fn prepare(setup: &mut Setup<'_>) {
     let mut needs_variable = setup.plan.has_unknown_steps() && setup.root.join("go.mod").exists();
     for step in setup.plan.steps_of(RUNNER.name).filter(|step| !step.has(&["-json"])) {
-        // `-C` has to be the first flag, and a filter expects the usual lines.
-        if step.span(0).is_some() && step.cut_by.is_none() && !step.has(&["-C"]) {
+        // `-C` has to be the first flag.
+        if step.span(0).is_some() && !step.is_captured && !step.has(&["-C"]) {
             setup.add_flag(step, step.subcommand(), "-json");
         } else {
             needs_variable = true;

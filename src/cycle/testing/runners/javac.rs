@@ -13,6 +13,9 @@ pub fn errors(output: &str) -> Vec<LoadError> {
             // Maven goes on to say it all again.
             break;
         }
+        // An old Gradle prints the first error straight after the name of its task.
+        let after_task = line.find('/').filter(|_| line.starts_with(':')).unwrap_or(0);
+        let line = &line[after_task..];
         let text = line.trim_start_matches("[ERROR] ").trim_start_matches("e: ");
         if let Some(file) = file_of(text).filter(|_| text != line || line.contains(": error: ")) {
             current = Some(file);

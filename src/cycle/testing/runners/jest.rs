@@ -31,7 +31,10 @@ fn read(run: &Run<'_>) -> Vec<Report> {
     let mut is_in_failure = false;
     for line in run.output.lines() {
         if let Some(rest) = line.trim_start().strip_prefix("FAIL ") {
-            file = rest.split(" (").next().map(|path| last_part(path.trim(), " ").to_owned());
+            file = rest
+                .split(" (")
+                .next()
+                .map(|path| last_part(path.trim(), " ").trim_start_matches("./").to_owned());
             is_in_failure = false;
         } else if let Some(name) = line.strip_prefix("  ● ") {
             is_in_failure = name != "Console";

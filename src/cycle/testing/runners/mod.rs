@@ -44,7 +44,7 @@ mod vitest;
 
 use std::path::{Path, PathBuf};
 
-use self::report::{Report, Run};
+use self::report::{Report, Run, Source};
 use self::scrub::Scrubber;
 use self::setup::Setup;
 use self::stamps::Stamps;
@@ -66,6 +66,9 @@ const RUNNERS: &[Runner] = &[
     gradle::RUNNER,
     tap::RUNNER,
 ];
+
+/// What `store::process` leaves where it drops output.
+const CUT_MARK: &str = "\n[output cut]\n";
 
 struct Runner {
     name: &'static str,
@@ -127,6 +130,10 @@ impl Watch {
         let mut reports = self.reports(&run, &scrubber);
         let configured = self.junit.as_deref().map(|place| junit::read_configured(&run, place));
         let mut gaps = account::for_steps(&self.plan, &mut reports, configured.as_ref(), exit);
+        let rests_on_output = reports.iter().any(|report| report.source == Source::Output);
+        if rests_on_output && configured.is_none() && output.contains(CUT_MARK) {
+            gaps.push("the output is too long, and its middle is cut out".into());
+        }
         if let Some(configured) = configured {
             reports = vec![junit::in_place_of(reports, configured)];
         }

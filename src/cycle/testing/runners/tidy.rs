@@ -118,10 +118,11 @@ fn quote(failure: &str, scrubber: &Scrubber) -> String {
     let plain = anstream::adapter::strip_str(text::prefix(failure, 64 << 10)).to_string();
     let clean = scrubber.clean(&plain);
     let lines: Vec<&str> = clean.lines().map(str::trim).collect();
-    // Python ends with its error, which pytest marks with `E`. Node shows the source first.
+    // Python ends with its error, which pytest marks with `E`. Node and Jest have a preamble.
     let last_frame = clean.lines().enumerate().filter(|(_, line)| line.starts_with("  File \""));
     let mut start = last_frame.last().map_or(0, |(at, _)| at + 1);
-    if lines.first().is_some_and(|line| line.starts_with("node:internal")) {
+    if clean.starts_with("node:internal") || clean.contains("Jest encountered an unexpected token")
+    {
         start = lines.iter().position(|line| line.contains("Error")).unwrap_or(0);
     }
     let marked: Vec<&str> = lines.iter().filter_map(|line| line.strip_prefix("E   ")).collect();

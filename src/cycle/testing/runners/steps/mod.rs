@@ -38,6 +38,8 @@ pub struct Step {
     pub is_tallied: bool,
     pub is_optional: bool,
     pub is_in_loop: bool,
+    /// Another program may read its output, which must then keep its form.
+    pub is_captured: bool,
     /// The program that its output is piped through, if that may drop lines.
     pub cut_by: Option<String>,
 }

@@ -18,10 +18,10 @@ const MAX_SCRIPTS: usize = 1_000;
 const CHORES: &[&str] = &[
     "", ":", "true", "false", "exit", "return", "export", "unset", "local", "readonly", "shift",
     "trap", "ulimit", "umask", "echo", "printf", "cat", "tee", "seq", "sleep", "mkdir", "rm", "cp",
-    "mv", "touch", "pwd", "popd", "break", "continue", "read", "rimraf",
+    "mv", "touch", "pwd", "popd", "break", "continue", "read", "rimraf", "sed", "yes",
 ];
-/// After a pipe they only reshape the output.
-const FILTERS: &[&str] = &["tail", "head", "grep", "sed", "awk", "cut", "sort", "uniq", "tr"];
+/// As the condition of an `if`, they only choose the way.
+const PROBES: &[&str] = &["[", "test", "command", "which", "type", "hash", "grep"];
 const WRAPPERS: &[&str] = &[
     "tox",
     "nox",
@@ -112,6 +112,8 @@ impl Walker<'_> {
             is_guarded: base.is_guarded || scope.exits_on_failure || command.link == Link::And,
             is_optional: base.is_optional || command.place.is_optional,
             is_in_loop: base.is_in_loop || command.place.is_in_loop,
+            is_captured: base.is_captured || command.place.is_captured,
+            is_tallied: base.is_tallied || command.place.is_condition,
             ..base.clone()
         };
         let program = step.program();
@@ -125,7 +127,9 @@ impl Walker<'_> {
         match program {
             "cd" | "pushd" => change_folder(scope, step.word(1)),
             "set" => scope.exits_on_failure |= asks_to_exit_on_failure(&step),
-            _ if command.link == Link::Pipe && FILTERS.contains(&program) => {
+            _ if command.place.is_condition && PROBES.contains(&program) => {}
+            // After a pipe from a step, a program only reshapes that step's output.
+            _ if command.link == Link::Pipe && self.is_fed_by_step(&step, previous) => {
                 self.filter(&step, previous);
             }
             // `status=$?` keeps the result of the step before it.
@@ -153,15 +157,23 @@ impl Walker<'_> {
         }
     }
 
+    fn is_fed_by_step(&self, step: &Step, previous: usize) -> bool {
+        let starts_programs =
+            [WRAPPERS, SHELLS, packages::MANAGERS].concat().contains(&step.program())
+                || RUNNERS.iter().any(|runner| (runner.is_started_by)(step));
+        previous < self.plan.steps.len() && !starts_programs
+    }
+
     /// `tail` gives way to `cat`, which exits as it would and keeps the whole output.
     fn filter(&mut self, filter: &Step, previous: usize) {
-        if previous == self.plan.steps.len() {
+        if matches!(filter.program(), "cat" | "tee") {
             return;
         }
         let is_count = |word: &str| word.starts_with('-') || word.parse::<i64>().is_ok();
         if matches!(filter.program(), "tail" | "head")
             && filter.arguments().all(is_count)
             && self.plan.steps[previous..].iter().all(|step| step.cut_by.is_none())
+            && !filter.is_captured
             && filter.span(0).is_some()
         {
             for at in 0..filter.words.len() {

@@ -146,6 +146,12 @@ const CASES: &[(&str, i32, &str, &str)] = &[
         "TAP version 13\n# adds\nok 1 equal\nnot ok 2 equal\n# halves\nok 3 equal\n1..3\n# tests 3\n# pass  2",
         "-adds; +halves",
     ),
+    (
+        "go test ./...",
+        0,
+        "ok  \tex/a\n[output cut]\nok  \tex/z",
+        "2 more; ?the output is too long, and its middle is cut out",
+    ),
     ("./run", 1, "ok then\nFAIL tests/a.sh", "no runner"),
 ];
 
@@ -169,8 +175,11 @@ fn no_reader_takes_another_runners_output_for_its_own() {
 }
 
 #[test]
-fn a_failure_that_is_cut_anywhere_is_never_whole_without_its_name() {
-    for (command, exit, output, _) in CASES.iter().filter(|case| case.1 != 0) {
+fn output_that_is_cut_short_is_never_whole_without_its_failures() {
+    // Go has no totals over its packages.
+    for (command, exit, output, _) in
+        CASES.iter().filter(|case| case.1 != 0 && !case.0.starts_with("go"))
+    {
         let failures = |ledger: &Ledger| ledger.with(super::Outcome::Failed).count();
         let all = failures(&read(command, *exit, output));
         for (end, _) in output.match_indices('\n') {

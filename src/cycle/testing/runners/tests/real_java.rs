@@ -59,7 +59,7 @@ fn maven() {
     ]);
     project.check(&[
         ("mvn -q -s s.xml test", "-a.SumTest::bad; +b.SumTest::ok"),
-        ("mvn -ff -s s.xml test", "-a.SumTest::bad; ?maven left out the module b 1"),
+        ("mvn -ff -s s.xml test", "-a.SumTest::bad; ?maven left out the module b"),
     ]);
     write_tests(&project, "a", "@Test bad() { missing(); }");
     write_tests(&project, "b", "@Test ok() { System.exit(0); }");
