@@ -13,9 +13,9 @@ pub struct Ledger {
     pub gaps: Vec<String>,
     /// A runner said that it had no test to run, and nothing else went wrong.
     pub found_no_tests: bool,
-    /// The tests that passed by the runner's totals, where it names only those that fail.
+    /// The passes that a runner counted and did not name. Go counts only its packages.
     pub unnamed_passes: usize,
-    /// What a home-made runner printed after `FAIL`. It is for messages, and no evidence.
+    /// What a runner that sprag does not know printed as `FAIL name`. It is only for messages.
     pub hinted_failures: Vec<String>,
 }
 
