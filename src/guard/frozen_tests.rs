@@ -41,13 +41,10 @@ pub fn check(
 
 /// `test` is a whole file, or `file#name` for a test that lives beside code.
 fn is_kept(test: &str, fingerprint: &str, effect: &Effect, after: Option<&str>) -> bool {
-    if !test.contains('#') {
-        return after.is_some_and(|text| source::fingerprint(text) == fingerprint);
-    }
     match after {
-        Some(text) => source::definitions(text).iter().any(|kept| kept.fingerprint == fingerprint),
-        // The file holds code too, so an edit that cannot be foreseen is left to the gate.
-        None => !effect.removes(),
+        Some(text) => source::is_as_frozen(test, fingerprint, text),
+        // A file that holds code too is left to the gate when an edit cannot be foreseen.
+        None => test.contains('#') && !effect.removes(),
     }
 }
 
@@ -84,14 +81,30 @@ mod tests {
         let workflow = FakeProject::with(vec![]).workflow;
         let evidence = format!(
             "evidence: {{tests: {{files: {{test_a.py: '{}', 'a.rs#works': '{}'}}}}}}",
-            source::fingerprint(TEST_FILE),
-            source::definitions(BESIDE_CODE)[0].fingerprint
+            source::fingerprint("test_a.py", TEST_FILE),
+            source::definitions("a.rs", BESIDE_CODE)[0].fingerprint
         );
         let weakened = || Effect::whole(&TEST_FILE.replace("== 1", "!= 0"));
         let inline = |old, new| Effect::whole(&BESIDE_CODE.replace(old, new));
         for (case, place, fields, path, effect, is_allowed) in [
             ("unchanged", "code", "", "test_a.py", Effect::whole(TEST_FILE), true),
             ("changed", "code", "", "test_a.py", weakened(), false),
+            (
+                "quoted",
+                "code",
+                "",
+                "test_a.py",
+                Effect::whole(&TEST_FILE.replace('1', "'1'")),
+                false,
+            ),
+            (
+                "formatted",
+                "code",
+                "",
+                "test_a.py",
+                Effect::whole(&TEST_FILE.replace('1', "(1)")),
+                true,
+            ),
             ("unforeseen", "code", "", "test_a.py", Effect::unknown(), false),
             ("another file", "code", "", "test_b.py", weakened(), true),
             ("still being written", "tests", "", "test_a.py", weakened(), true),

@@ -57,7 +57,7 @@ pub fn delta(project: &Project, range: &Range, subject: &Subject) -> TestDelta {
         }
     }
     let known = RefCell::new(known);
-    let mut delta = TestDelta::of(&project.config.paths, &readable, |path, _| {
+    let mut delta = TestDelta::of(&project.config, &readable, |path, _| {
         known.borrow_mut().remove(path).unwrap_or_default()
     });
     // A test that reached the base in an earlier change is no difference, and is unchanged all the same.
@@ -65,8 +65,7 @@ pub fn delta(project: &Project, range: &Range, subject: &Subject) -> TestDelta {
         let path = file_of(&key);
         let is_as_frozen = || {
             let text = range.text(project, path, range.blob_now(path)).unwrap_or_default();
-            source::fingerprint(&text) == frozen
-                || source::definitions(&text).iter().any(|test| test.fingerprint == frozen)
+            source::is_as_frozen(&key, &frozen, &text)
         };
         if subject.shared.contains(path) || (!delta.written.contains_key(&key) && is_as_frozen()) {
             delta.written.insert(key, frozen);

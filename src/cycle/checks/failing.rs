@@ -56,7 +56,16 @@ pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
     {
         let revised =
             earlier.revised || earlier.files != frozen.files || earlier.retired != frozen.retired;
-        let failed = earlier.failed.into_iter().filter(|name| delta.is_own(name)).collect();
+        let failed = earlier
+            .failed
+            .into_iter()
+            .filter(|name| {
+                delta
+                    .own
+                    .iter()
+                    .any(|own| crate::cycle::testing::report::mentions(name, &own.test.name))
+            })
+            .collect();
         inspection.freeze(FrozenTests { command: earlier.command, failed, revised, ..frozen });
         return Ok(Verdict::met("the earlier failing run stands"));
     }
@@ -108,7 +117,12 @@ fn own_failures(
     if failed.is_empty() && !run.flaky.is_empty() {
         return refuse("fails only in flaky tests");
     }
-    if failed.iter().any(|name| delta.is_added(name)) {
+    if failed.iter().any(|name| {
+        delta
+            .own
+            .iter()
+            .any(|own| own.is_new && crate::cycle::testing::report::mentions(name, &own.test.name))
+    }) {
         return Ok(Ok(own(delta, &failed)));
     }
 
@@ -156,7 +170,17 @@ fn names_failures(record: &CommandRun) -> bool {
 }
 
 fn own(delta: &TestDelta, failed: &[&String]) -> Vec<String> {
-    failed.iter().filter(|name| delta.is_own(name)).take(50).map(|name| (*name).clone()).collect()
+    failed
+        .iter()
+        .filter(|name| {
+            delta
+                .own
+                .iter()
+                .any(|own| crate::cycle::testing::report::mentions(name, &own.test.name))
+        })
+        .take(50)
+        .map(|name| (*name).clone())
+        .collect()
 }
 
 /// Many runners fail when they find no test, which is no failure that came before the item's.

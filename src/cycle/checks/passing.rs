@@ -120,7 +120,12 @@ fn own_failures(
 
 /// Whether the item wrote this test, or was filed to mend it.
 fn is_its_task(inspection: &Inspection<'_>, name: &str) -> Result<bool> {
-    Ok(inspection.test_delta()?.is_own(name) || inspection.item.text(Key::FiledFor) == Some(name))
+    Ok(inspection
+        .test_delta()?
+        .own
+        .iter()
+        .any(|own| crate::cycle::testing::report::mentions(name, &own.test.name))
+        || inspection.item.text(Key::FiledFor) == Some(name))
 }
 
 /// A second run is worth its time unless the tests are the item's own, or failed on its last tree too.

@@ -198,7 +198,7 @@ impl<'a> Inspection<'a> {
     pub fn test_delta(&self) -> Result<&TestDelta> {
         let changes = self.changes()?;
         Ok(self.delta.get_or_init(|| {
-            TestDelta::of(&self.workspace.config.paths, &changes, |path, change| {
+            TestDelta::of(&self.workspace.config, &changes, |path, change| {
                 let text = |bytes: Option<Vec<u8>>| {
                     String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
                 };

@@ -1,26 +1,27 @@
 //! What a set of changes did to the tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::expectations::Expectation;
-use super::report::mentions;
-use super::source::{self, Definition};
+use super::expectations::files::{self, Part, TestCommands};
+use super::expectations::findings::Findings;
+use super::expectations::pairing::{self, Placed};
+use super::expectations::program::Program;
+use super::expectations::renames::CodeChange;
+use super::expectations::{
+    Expectation, doctests, fixtures, older_test, scripts, settings, supports,
+};
+use super::source;
 use crate::cycle::scope::FileKind;
-use crate::store::config::Paths;
-use crate::store::globs;
+use crate::store::config::Config;
 use crate::store::tree::{ABSENT, Change, Changes};
 
 #[derive(Debug, Default)]
 pub struct TestDelta {
     /// A fingerprint of each test file that was written, and of each `file#test` beside code.
     pub written: BTreeMap<String, String>,
-    /// The names of new tests, and the paths of new test files.
-    pub added: Vec<String>,
-    /// The names of older tests whose text changed.
-    pub changed: Vec<String>,
     /// Older tests that were removed or skipped: `file#test`, or a whole file.
     pub retired: Vec<String>,
-    /// Whether anything but tests, docs and free files changed.
+    /// Whether code changed, and not only tests, manifests, settings, docs or free files.
     pub changes_code: bool,
     /// The tests that are new or changed.
     pub own: Vec<OwnTest>,
@@ -52,95 +53,155 @@ pub struct OwnTest {
 pub type Texts = (String, String);
 
 impl TestDelta {
-    pub fn of(paths: &Paths, changes: &Changes, read: impl Fn(&str, &Change) -> Texts) -> Self {
+    pub fn of(config: &Config, changes: &Changes, read: impl Fn(&str, &Change) -> Texts) -> Self {
+        let commands = TestCommands::of(config);
         let mut delta = Self::default();
-        let (mut old, mut new) = (Vec::new(), Vec::new());
+        let mut findings = Findings::default();
+        let (mut programs, mut code_paths) = (Vec::new(), Vec::new());
         for (path, change) in changes {
-            let kind = FileKind::of(paths, path);
-            let is_inline = kind == FileKind::Code && globs::any(&paths.inline_tests, path);
-            if kind != FileKind::Test && !is_inline {
-                delta.changes_code |= matches!(kind, FileKind::Code | FileKind::TestConfig);
+            let part = Part::of(config, &commands, path);
+            if matches!(part, Part::Code | Part::None) {
+                code_paths.extend((part == Part::Code).then_some((path.as_str(), change)));
                 continue;
             }
             let texts = read(path, change);
-            let [before, after] = [&texts.0, &texts.1].map(|text| source::definitions(text));
-            if is_inline {
-                delta.note_inline(path, &texts, &before, &after);
-            } else {
-                let has_moved = changes
-                    .values()
-                    .any(|other| other.before == ABSENT && other.after == change.before);
-                delta.note_file(path, &texts, change, before.is_empty() && !has_moved);
+            if FileKind::of(&config.paths, path) == FileKind::Test {
+                delta.note_written(path, change, &texts);
             }
-            old.extend(before.into_iter().map(|test| (path.as_str(), test)));
-            new.extend(after.into_iter().map(|test| (path.as_str(), test)));
+            let found = match part {
+                Part::Script if scripts::is_plain(path, &texts) => {
+                    scripts::compare_shell(&texts, changes)
+                }
+                Part::Tests | Part::Script | Part::CodeWithTests => {
+                    programs.push(Program::read(path, part, &texts));
+                    continue;
+                }
+                Part::Makefile => {
+                    let found = scripts::compare_makefile(&texts, &commands, changes);
+                    delta.changes_code |= found.is_empty();
+                    found
+                }
+                Part::Settings | Part::Manifest => {
+                    settings::compare(path, part, &texts, &commands, changes)
+                }
+                _ => fixtures::compare(path, part, &texts, changes),
+            };
+            findings.add_all(path, found);
         }
-        delta.pair(old, new);
+
+        delta.changes_code |= !code_paths.is_empty();
+        // Code is read only for what it says about tests, which mostly takes a changed test.
+        if programs.is_empty() && !commands.mention("doctest") {
+            code_paths.retain(|(path, _)| files::may_run_tests(path));
+        }
+        code_paths.retain(|(path, _)| source::is_program(path));
+        let code: Vec<Program> = code_paths
+            .into_iter()
+            .map(|(path, change)| Program::read(path, Part::Code, &read(path, change)))
+            .collect();
+        let change = CodeChange::of(&code, &programs);
+        for program in code.iter().chain(&programs) {
+            findings.add_all(program.path, doctests::compare(program, &commands, &change));
+            findings.add_all(program.path, scripts::doubt_if_runner(program));
+        }
+        for program in &programs {
+            delta.note_program(program);
+        }
+        delta.compare_tests(&programs, &change, &mut findings);
+        delta.compare_the_rest(&programs, &change, &mut findings);
+        (delta.expectations, delta.doubts) = findings.finish();
         delta
     }
 
-    fn note_file(
-        &mut self,
-        path: &str,
-        (before, after): &Texts,
-        change: &Change,
-        is_one_test: bool,
-    ) {
-        let fingerprint = source::fingerprint(after);
-        let is_blank = after.trim().is_empty();
-        if !is_blank && (change.before == ABSENT || fingerprint != source::fingerprint(before)) {
+    fn note_written(&mut self, path: &str, change: &Change, (before, after): &Texts) {
+        if after.trim().is_empty() {
+            return;
+        }
+        let fingerprint = source::fingerprint(path, after);
+        if change.before == ABSENT || fingerprint != source::fingerprint(path, before) {
             self.written.insert(path.to_owned(), fingerprint);
-            self.added.extend((change.before == ABSENT).then(|| path.to_owned()));
-        }
-        let is_gone = is_blank && is_one_test && !before.trim().is_empty();
-        if is_gone || source::broad_skips(after) > source::broad_skips(before) {
-            self.retired.push(path.to_owned());
         }
     }
 
-    fn note_inline(
+    fn note_program(&mut self, program: &Program<'_>) {
+        let Program { path, before, after, .. } = program;
+        if program.part == Part::CodeWithTests {
+            let older: HashSet<String> =
+                before.outline.tests.iter().map(source::Test::fingerprint).collect();
+            for test in
+                after.outline.tests.iter().filter(|test| !older.contains(&test.fingerprint()))
+            {
+                self.written.insert(format!("{path}#{}", test.name), test.fingerprint());
+            }
+            self.changes_code |= before.code().hash != after.code().hash;
+        }
+        // An error that was there before is more likely syntax that the grammar does not know.
+        if let (None, Some(line)) = (before.source.error_line, after.source.error_line) {
+            self.syntax_errors.push(((*path).to_owned(), line));
+        }
+    }
+
+    fn compare_tests(
         &mut self,
-        path: &str,
-        texts: &Texts,
-        before: &[Definition],
-        after: &[Definition],
+        programs: &[Program<'_>],
+        change: &CodeChange,
+        findings: &mut Findings,
     ) {
-        for test in after
-            .iter()
-            .filter(|test| !before.iter().any(|old| old.fingerprint == test.fingerprint))
-        {
-            self.written.insert(format!("{path}#{}", test.name), test.fingerprint.clone());
+        let pairing = pairing::pair(programs, change);
+        for old in pairing.removed.iter().filter(|old| !old.test.never_runs()) {
+            self.retired.push(old.key());
+            findings.add_for_test(old.path(), old.test, older_test::removed(old));
         }
-        let code =
-            |text: &str| source::fingerprint(text.split("#[cfg(test)]").next().unwrap_or(text));
-        self.changes_code |= code(&texts.0) != code(&texts.1);
-    }
-
-    /// Matches old and new tests by name, across files, so that moving a test does not remove it.
-    fn pair(&mut self, old: Vec<(&str, Definition)>, mut new: Vec<(&str, Definition)>) {
-        for (path, was) in old {
-            let same_name = new.iter().enumerate().filter(|(_, (_, test))| test.name == was.name);
-            let closest = same_name.max_by_key(|(_, (now_in, test))| {
-                (test.fingerprint == was.fingerprint, *now_in == path)
-            });
-            let now = closest.map(|(index, _)| index).map(|index| new.swap_remove(index).1);
-            if now.as_ref().is_none_or(|now| now.is_skipped) && !was.is_skipped {
-                self.retired.push(format!("{path}#{}", was.name));
-            } else if now.is_some_and(|now| now.fingerprint != was.fingerprint) {
-                self.changed.push(was.name);
+        for (old, new) in &pairing.pairs {
+            let is_moved = old.path() != new.path() || old.test.groups != new.test.groups;
+            let is_edited = old.test.content() != new.test.content();
+            if is_moved || old.test.name != new.test.name {
+                self.renamed.push((TestRef::of(old), TestRef::of(new)));
+            }
+            if !is_edited {
+                continue;
+            }
+            self.own.push(OwnTest { test: TestRef::of(new), is_new: false });
+            if old.test.never_runs() {
+                continue;
+            }
+            if older_test::new_skip(old.test, new.test).is_some() {
+                self.retired.push(old.key());
+            }
+            if let Some(found) = older_test::compare(old, new, change) {
+                // A doubt names the file whose older version is to be run.
+                let path = if found.is_certain { new.path() } else { old.path() };
+                findings.add_for_test(path, old.test, found);
             }
         }
-        self.added.extend(new.into_iter().map(|(_, test)| test.name));
+        for (path, found) in supports::compare_moved(&pairing.pairs, change) {
+            findings.add_all(path, [found]);
+        }
+        for new in &pairing.added {
+            self.own.push(OwnTest { test: TestRef::of(new), is_new: true });
+            findings.add_all(new.path(), supports::doubt_if_leaking(new, change));
+        }
     }
 
-    /// Whether a runner's name for a test means one that is new.
-    pub fn is_added(&self, name: &str) -> bool {
-        self.added.iter().any(|added| mentions(name, added))
-    }
-
-    /// Whether it means one that is new or changed.
-    pub fn is_own(&self, name: &str) -> bool {
-        self.is_added(name) || self.changed.iter().any(|changed| mentions(name, changed))
+    fn compare_the_rest(
+        &mut self,
+        programs: &[Program<'_>],
+        change: &CodeChange,
+        findings: &mut Findings,
+    ) {
+        let arrivals = pairing::arrivals(programs);
+        for program in programs {
+            let is_gone = program.after.is_empty() && !program.before.is_empty();
+            if !is_gone || program.part == Part::CodeWithTests {
+                findings.add_all(program.path, supports::compare(program, change));
+            } else if program.before.outline.tests.is_empty() {
+                let found = supports::deleted(program, &arrivals);
+                if found.as_ref().is_some_and(|found| found.is_certain) {
+                    self.retired.push(program.path.to_owned());
+                }
+                findings.add_all(program.path, found);
+            }
+        }
     }
 
     /// The files that hold the written tests.
@@ -154,4 +215,10 @@ impl TestDelta {
 /// The file of a `file#test`.
 pub fn file_of(key: &str) -> &str {
     key.split('#').next().unwrap_or(key)
+}
+
+impl TestRef {
+    fn of(placed: &Placed<'_>) -> Self {
+        Self { file: placed.path().to_owned(), name: placed.test.name.clone() }
+    }
 }

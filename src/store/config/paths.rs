@@ -56,7 +56,9 @@ impl Default for Paths {
             inline_tests: list("*.rs"),
             test_config: list(
                 "Cargo.toml package.json pyproject.toml setup.cfg tox.ini pytest.ini requirements*.txt go.mod \
-                 jest.config.* vitest.config.* .mocharc* nextest.toml",
+                 jest.config.* vitest.config.* .mocharc* nextest.toml .pytest.ini pytest.toml conftest.py \
+                 jest.setup.* vitest.setup.* vitest.workspace.* setupTests.* __mocks__ __snapshots__ \
+                 pom.xml build.gradle build.gradle.kts",
             ),
             test_scaffold: None,
             docs: list("/docs /doc *.md *.mdx *.rst *.adoc README* CHANGELOG* LICENSE*"),

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use super::graft;
 use crate::app::verify::subject::Subject;
 use crate::app::verify::test_changes;
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::scope::FileKind;
+use crate::cycle::testing::source;
 use crate::store::tree::ABSENT;
 
 #[derive(Clone)]
@@ -64,7 +64,7 @@ impl Verifier<'_> {
             let code = before.without_tests.get(path).and_then(text);
             match code
                 .zip(text(&written))
-                .and_then(|(code, tests)| graft::inline_tests(&code, &tests))
+                .and_then(|(code, tests)| source::graft(path, &code, &tests))
             {
                 Some(grafted) => {
                     drop(before.with_tests.insert(

@@ -4,7 +4,6 @@
 //! a file with code. `outcome` says what the two runs show of each test.
 
 mod before;
-mod graft;
 mod outcome;
 
 use serde::Serialize;
@@ -84,7 +83,7 @@ impl Verifier<'_> {
         }
         let mut tests = self.range.changes.clone();
         tests.retain(|path, _| test_changes::may_hold_tests(self.project, path));
-        let whole = TestDelta::of(&self.project.config.paths, &tests, |path, change| {
+        let whole = TestDelta::of(&self.project.config, &tests, |path, change| {
             let text = |blob: &str| self.range.text(self.project, path, blob).unwrap_or_default();
             (text(&change.before), text(&change.after))
         });
@@ -257,13 +256,11 @@ impl Verifier<'_> {
             let (before, after) =
                 test_changes::texts(self.project, self.range, subject, path, change)
                     .unwrap_or_else(now);
-            let old = source::definitions(&before);
-            let mut names: Vec<String> = source::definitions(&after)
+            let old = source::definitions(path, &before);
+            let mut names: Vec<String> = source::definitions(path, &after)
                 .into_iter()
                 .filter(|test| !old.iter().any(|was| was.fingerprint == test.fingerprint))
-                .filter(|test| {
-                    delta.added.contains(&test.name) || delta.changed.contains(&test.name)
-                })
+                .filter(|test| delta.own.iter().any(|own| own.test.name == test.name))
                 .map(|test| test.name)
                 .collect();
             names.dedup();

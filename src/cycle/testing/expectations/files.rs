@@ -1,0 +1,232 @@
+//! The part that a file plays in judging the code, told from its path and the test commands.
+
+use std::time::Duration;
+
+use crate::cycle::scope::FileKind;
+use crate::cycle::testing::source::{self, Language};
+use crate::store::config::Config;
+use crate::store::{globs, shell};
+
+const MANIFESTS: &[&str] = &[
+    "Cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "setup.cfg",
+    "tox.ini",
+    "requirements*.txt",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "gradle.properties",
+    "vite.config.*",
+];
+/// These count whatever `paths` says, since a runner reads them unasked.
+const SETTINGS: &[&str] = &[
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "jest.config.*",
+    "vitest.config.*",
+    "vitest.workspace.*",
+    ".mocharc*",
+    "mocha.opts",
+    "ava.config.*",
+    "playwright.config.*",
+    "karma.conf.*",
+    ".taprc",
+    "nextest.toml",
+    "**/.cargo/config.toml",
+    "**/.cargo/config",
+    "**/.mvn/maven.config",
+    "junit-platform.properties",
+    "testng.xml",
+    "phpunit.xml*",
+    ".rspec",
+    ".npmrc",
+    "*.pth",
+];
+const LOADED_UNASKED: &[&str] = &[
+    "conftest.py",
+    "sitecustomize.py",
+    "usercustomize.py",
+    "__mocks__",
+    "jest.setup.*",
+    "vitest.setup.*",
+    "setupTests.*",
+];
+const SNAPSHOT_ANYWHERE: &[&str] =
+    &["__snapshots__", "*.snap", "*.ambr", "*.golden", "*.snapshot", "*.approved.*"];
+const SNAPSHOT_AMONG_TESTS: &[&str] =
+    &["snapshots", "*golden*", "*expected*", "*.out", "*.stdout", "*.stderr", "*.want"];
+const DATA_FOLDERS: &[&str] = &["testdata", "fixtures", "__fixtures__", "resources"];
+const MAKEFILES: &[(&str, &[&str])] = &[
+    ("make", &["Makefile", "makefile", "GNUmakefile", "*.mk"]),
+    ("just", &["justfile", "Justfile", ".justfile"]),
+];
+const INTERPRETERS: &[&str] = &[
+    "sh", "bash", "dash", "zsh", ".", "source", "python", "python3", "node", "ruby", "perl", "tsx",
+];
+const SETTINGS_FLAGS: &[&str] = &["-c", "--config", "--config-file", "--rcfile"];
+const PARSE_DEADLINE: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// A program of tests or their helpers.
+    Tests,
+    Fixture,
+    /// The output that a test expects.
+    Snapshot,
+    /// A runner's own settings.
+    Settings,
+    /// A file in which only some keys are a runner's.
+    Manifest,
+    /// A script that a test command runs.
+    Script,
+    Makefile,
+    /// Code that may hold its own tests.
+    CodeWithTests,
+    Code,
+    None,
+}
+
+impl Part {
+    pub fn of(config: &Config, commands: &TestCommands, path: &str) -> Self {
+        let kind = FileKind::of(&config.paths, path);
+        if matches!(kind, FileKind::Own | FileKind::Free) {
+            return Self::None;
+        }
+        if globs::any(SNAPSHOT_ANYWHERE, path) {
+            return Self::Snapshot;
+        }
+        if commands.run_script(path) {
+            return Self::Script;
+        }
+        if commands.run_makefile(path) {
+            return Self::Makefile;
+        }
+        let is_data =
+            kind == FileKind::Test && globs::any(DATA_FOLDERS, path) && !is_named_as_test(path);
+        if globs::any(MANIFESTS, path) && !is_data {
+            return Self::Manifest;
+        }
+        if globs::any(SETTINGS, path) || commands.name_as_settings(path) {
+            return Self::Settings;
+        }
+        match kind {
+            _ if is_loaded_unasked(path) && source::is_program(path) => Self::Tests,
+            FileKind::Test if source::is_program(path) && !is_data => Self::Tests,
+            FileKind::Test if globs::any(SNAPSHOT_AMONG_TESTS, path) => Self::Snapshot,
+            FileKind::Test if file_name(path).starts_with("README") => Self::None,
+            FileKind::Test => Self::Fixture,
+            FileKind::TestConfig => Self::Settings,
+            FileKind::Code if globs::any(&config.paths.inline_tests, path) => Self::CodeWithTests,
+            FileKind::Code => Self::Code,
+            FileKind::Own | FileKind::Free | FileKind::Docs => Self::None,
+        }
+    }
+}
+
+/// The words of each simple command in the project's test commands.
+pub struct TestCommands(Vec<Vec<String>>);
+
+impl TestCommands {
+    pub fn of(config: &Config) -> Self {
+        let mut commands = Vec::new();
+        for suite in config.suites() {
+            for script in [Some(&suite.command), suite.focused.as_ref()].into_iter().flatten() {
+                match shell::commands(script, PARSE_DEADLINE) {
+                    Some(parsed) => {
+                        commands.extend(parsed.into_iter().map(|command| command.words))
+                    }
+                    None => commands.push(script.split_whitespace().map(str::to_owned).collect()),
+                }
+            }
+        }
+        Self(commands)
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flatten().map(String::as_str)
+    }
+
+    pub fn mention(&self, part: &str) -> bool {
+        self.words().any(|word| word.contains(part))
+    }
+
+    fn run_script(&self, path: &str) -> bool {
+        let runs = |words: &Vec<String>| {
+            let mut words = words
+                .iter()
+                .filter(|word| !word.contains('=') && !word.starts_with('-'))
+                .peekable();
+            if words.peek().is_some_and(|program| program.contains('/') && names(program, path)) {
+                return true;
+            }
+            let mut rest = words.skip_while(|word| !INTERPRETERS.contains(&file_name(word)));
+            rest.nth(1).is_some_and(|script| names(script, path))
+        };
+        self.0.iter().any(runs)
+    }
+
+    fn run_makefile(&self, path: &str) -> bool {
+        MAKEFILES.iter().any(|(program, files)| {
+            globs::any(files, path) && self.words().any(|word| word == *program)
+        })
+    }
+
+    fn name_as_settings(&self, path: &str) -> bool {
+        let words: Vec<&str> = self.words().flat_map(|word| word.split('=')).collect();
+        words.windows(2).any(|pair| SETTINGS_FLAGS.contains(&pair[0]) && names(pair[1], path))
+    }
+}
+
+/// Whether a command's word means `path`, perhaps from another folder.
+pub fn names(word: &str, path: &str) -> bool {
+    let word = word.trim_start_matches("../").trim_start_matches("./");
+    path.strip_suffix(word).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The file's name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or("")
+}
+
+pub fn is_loaded_unasked(path: &str) -> bool {
+    globs::any(LOADED_UNASKED, path)
+}
+
+/// Whether this is named like a script that a manifest's test script or a Makefile calls.
+pub fn may_run_tests(path: &str) -> bool {
+    globs::any(&["run[-_]test*", "runtest*", "noxfile.py", "test[-_]runner.*", "test-all.*"], path)
+}
+
+/// Whether the runners of its language would find a file of this name.
+pub fn is_named_as_test(path: &str) -> bool {
+    let patterns: &[&str] = match Language::of(path) {
+        Some(Language::Python) => &["test_*.py", "*_test.py", "tests.py", "test.py"],
+        Some(Language::Go) => &["[!_.]*_test.go"],
+        Some(Language::Java) => &["Test*.java", "*Test.java", "*Tests.java", "*TestCase.java"],
+        Some(Language::Rust) => return false,
+        Some(Language::JavaScript | Language::TypeScript | Language::Tsx) => {
+            if globs::matches("__tests__", path) {
+                return true;
+            }
+            &["*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "*[-_]test.*", "test-*", "test.*"]
+        }
+        None => &["test*", "*_test.*", "*_spec.*", "*Test.*", "*Tests.*"],
+    };
+    globs::any(patterns, file_name(path))
+}
+
+/// Whether a runner that found tests in `old` would not find them in `new`.
+pub fn leaves_collection(old: &str, new: &str) -> bool {
+    let is_put_away =
+        |path: &str| globs::any(&["testdata", "node_modules", ".*", "*disabled*", "_[!_]*"], path);
+    (is_named_as_test(old) && !is_named_as_test(new)) || (is_put_away(new) && !is_put_away(old))
+}

@@ -1,0 +1,98 @@
+//! Collects what the comparisons find, as [`Expectation`]s.
+
+use std::collections::HashSet;
+
+use super::Expectation;
+use crate::cycle::testing::source::Test;
+use crate::store::text;
+
+const MAX_LINES: usize = 12;
+const MAX_LINE_BYTES: usize = 200;
+
+#[derive(Debug)]
+pub struct Finding {
+    /// A changed expectation, and not a doubt.
+    pub is_certain: bool,
+    pub what: String,
+    /// From 1.
+    pub line: usize,
+    pub lines: Vec<String>,
+    /// Stands for the new form, whatever its layout.
+    pub form: String,
+}
+
+impl Finding {
+    pub fn certain(what: impl Into<String>) -> Self {
+        Self { is_certain: true, ..Self::doubt(what) }
+    }
+
+    pub fn doubt(what: impl Into<String>) -> Self {
+        Self {
+            is_certain: false,
+            what: what.into(),
+            line: 1,
+            lines: Vec::new(),
+            form: String::new(),
+        }
+    }
+
+    pub fn at(self, line: usize) -> Self {
+        Self { line, ..self }
+    }
+
+    pub fn of_form(self, form: impl ToString) -> Self {
+        Self { form: form.to_string(), ..self }
+    }
+
+    /// Adds a few of these lines, each led by `sign`.
+    pub fn showing(mut self, sign: char, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let shown = |line: &str| {
+            format!("{sign} {}", text::printable(&text::clip(line.trim(), MAX_LINE_BYTES)))
+        };
+        self.lines.extend(lines.into_iter().take(MAX_LINES / 2).map(|line| shown(line.as_ref())));
+        self
+    }
+}
+
+#[derive(Default)]
+pub struct Findings {
+    expectations: Vec<Expectation>,
+    doubts: Vec<Expectation>,
+    keys: HashSet<String>,
+}
+
+impl Findings {
+    pub fn add_all(&mut self, path: &str, found: impl IntoIterator<Item = Finding>) {
+        for finding in found {
+            self.add(path, None, finding);
+        }
+    }
+
+    pub fn add_for_test(&mut self, path: &str, test: &Test, finding: Finding) {
+        self.add(path, Some(test.name.clone()), finding);
+    }
+
+    fn add(&mut self, path: &str, test: Option<String>, finding: Finding) {
+        let Finding { is_certain, what, line, mut lines, form } = finding;
+        let hash = text::digest(format!("{what}\n{form}"));
+        let key = match &test {
+            Some(name) => format!("{path}#{name}@{hash}"),
+            None => format!("{path}@{hash}"),
+        };
+        if !self.keys.insert(key.clone()) {
+            return;
+        }
+        lines.dedup();
+        lines.truncate(MAX_LINES);
+        let list = if is_certain { &mut self.expectations } else { &mut self.doubts };
+        list.push(Expectation { key, path: path.to_owned(), line, test, what, lines });
+    }
+
+    /// The changed expectations and the doubts, each by file and line.
+    pub fn finish(mut self) -> (Vec<Expectation>, Vec<Expectation>) {
+        for list in [&mut self.expectations, &mut self.doubts] {
+            list.sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
+        }
+        (self.expectations, self.doubts)
+    }
+}

@@ -1,0 +1,133 @@
+//! Reads a program for which there is no grammar: each line is a statement, and indentation says
+//! where a test ends. Only blank lines, comment lines and the width of spaces are left out.
+
+use std::ops::Range;
+
+use super::node::Node;
+use super::outline::{Outline, Scope, SupportKind};
+
+/// Where a test stands.
+pub struct Span<'a> {
+    pub name: &'a str,
+    /// From 0, attributes included.
+    pub lines: Range<usize>,
+}
+
+pub fn parse(path: &str, source: &str) -> Node {
+    let has_hash_comments =
+        [".sh", ".bash", ".bats", ".rb", ".ex", ".exs"].iter().any(|ending| path.ends_with(ending));
+    let comment = if has_hash_comments { "#" } else { "//" };
+    // A Python file comes here when it is too large to parse.
+    let keeps_indent = path.ends_with(".py");
+    let mut lines = Vec::new();
+    for (index, line) in source.lines().enumerate() {
+        let bare = line.trim();
+        let is_comment = bare.starts_with(comment) && !bare.starts_with("#!");
+        if !bare.is_empty() && !is_comment {
+            let text = if keeps_indent { line.to_owned() } else { squeezed(bare) };
+            lines.push(Node { lines: index..index + 1, ..Node::leaf("line", text) });
+        }
+    }
+    Node::group("file", lines)
+}
+
+/// One space for each run of spaces before the first quote.
+fn squeezed(line: &str) -> String {
+    let (plain, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+    let gap = if plain.ends_with(char::is_whitespace) { " " } else { "" };
+    format!("{}{gap}{quoted}", plain.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+pub fn outline(root: &Node, source: &str, outline: &mut Outline) {
+    let lines: Vec<&str> = source.lines().collect();
+    let scope = Scope::default();
+    let mut rest = root.children.as_slice();
+    for span in spans(&lines) {
+        let (before, from) =
+            rest.split_at(rest.partition_point(|line| line.lines.start < span.lines.start));
+        let (own, after) =
+            from.split_at(from.partition_point(|line| line.lines.start < span.lines.end));
+        for line in before {
+            outline.add_support(&scope, SupportKind::Statement, "", line);
+        }
+        rest = after;
+        if own.is_empty() {
+            continue;
+        }
+        let mut body = own.to_vec();
+        if let Some(opening) = body.iter_mut().find(|line| line.text.contains(span.name)) {
+            let text = opening.text.replacen(span.name, "", 1);
+            *opening = Node::leaf("line", text).at(opening);
+        }
+        outline.add_test(&scope, span.name, &Node::group("test", own.to_vec()), Vec::new(), body);
+    }
+    for line in rest {
+        outline.add_support(&scope, SupportKind::Statement, "", line);
+    }
+}
+
+pub fn spans<'a>(lines: &[&'a str]) -> Vec<Span<'a>> {
+    let mut found = Vec::new();
+    // The first of the attributes right above the current line.
+    let mut start = 0;
+    for (index, line) in lines.iter().enumerate() {
+        let line = line.trim_start();
+        let following = lines.get(index + 1).copied().unwrap_or("");
+        let is_marked = || lines[start..=index].iter().any(|line| is_test_attribute(line));
+        let name = name_of(line, following, is_marked);
+        if let Some(name) = name {
+            found.push(Span { name, lines: start..end_of(lines, index) });
+        }
+        if name.is_some() || !(line.starts_with("#[") || line.starts_with('@')) {
+            start = index + 1;
+        }
+    }
+    found
+}
+
+fn is_test_attribute(line: &str) -> bool {
+    let path = line.trim_start().strip_prefix("#[").and_then(|rest| rest.split([']', '(']).next());
+    path.is_some_and(|path| path.ends_with("test") || path == "test_case" || path == "quickcheck")
+}
+
+fn name_of<'a>(line: &'a str, following: &'a str, is_marked: impl Fn() -> bool) -> Option<&'a str> {
+    let identifier = |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    let bare =
+        line.trim_start_matches("#[test] ").trim_start_matches("pub ").trim_start_matches("async ");
+    if let Some(rest) = bare.strip_prefix("fn ") {
+        return identifier(rest).filter(|_| is_marked());
+    }
+    if let Some(rest) = bare.strip_prefix("def ").or_else(|| bare.strip_prefix("func ")) {
+        return identifier(rest)
+            .filter(|name| name.starts_with("test") || name.starts_with("Test"));
+    }
+    if let Some(title) = line.strip_prefix("@test ") {
+        return Some(title.trim_end_matches(['{', ' ']).trim_matches(['"', '\'']));
+    }
+    let (callee, arguments) = line.trim_start_matches("await ").split_once('(')?;
+    if callee.starts_with("test_") && arguments.starts_with(')') && arguments.contains('{') {
+        return identifier(callee);
+    }
+    let is_case = matches!(callee.split('.').next(), Some("it" | "test" | "xit" | "xtest"))
+        || callee == "t.test";
+    let title = if arguments.trim().is_empty() { following.trim_start() } else { arguments };
+    let quote = title.chars().next().filter(|quote| is_case && "'\"`".contains(*quote))?;
+    title[1..].split(quote).next()
+}
+
+/// The line after a definition: its body is indented deeper, and may end in a closing bracket.
+fn end_of(lines: &[&str], first: usize) -> usize {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut end = first + 1;
+    for (index, line) in
+        lines.iter().enumerate().skip(first + 1).filter(|(_, line)| !line.trim().is_empty())
+    {
+        let closes =
+            indent(line) == indent(lines[first]) && line.trim_start().starts_with(['}', ')']);
+        if indent(line) <= indent(lines[first]) && !closes {
+            break;
+        }
+        end = index + 1;
+    }
+    end
+}
