@@ -14,7 +14,7 @@ use crate::store::repo::Repo;
 #[derive(Debug, clap::Args)]
 #[command(after_help = examples())]
 pub struct Args {
-    /// The command that runs the tests [default: detected for Rust, Python, Node and Go]
+    /// The command that runs the tests [default: detected for Rust, Python, Node, Go, Maven, Gradle and CMake]
     #[arg(long, value_name = "CMD")]
     test: Option<String>,
     /// Let agents approve plans and decisions

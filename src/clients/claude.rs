@@ -17,7 +17,10 @@ pub static CLIENT: Client = Client {
     shared_markers: &["CLAUDECODE"],
     session_variables: &["CLAUDE_CODE_SESSION_ID"],
     shell_knows_session: true,
-    worker_outlives_shell: true,
+    // On Linux its sandbox, which is optional and sets this, ends every process with the command.
+    worker_outlives_shell: || {
+        !cfg!(target_os = "linux") || std::env::var_os("SANDBOX_RUNTIME").is_none()
+    },
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     remote_obstacle: || None,
 

@@ -21,7 +21,7 @@ pub static CLIENT: Client = Client {
     session_variables: &["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
     shell_knows_session: true,
     // It ends every process of a sandboxed command with it, and waits on a long one instead.
-    worker_outlives_shell: false,
+    worker_outlives_shell: || false,
     project_variable: None,
     remote_obstacle: || None,
 

@@ -17,7 +17,7 @@ pub static CLIENT: Client = Client {
     shared_markers: &[],
     session_variables: &["GEMINI_SESSION_ID"],
     shell_knows_session: false,
-    worker_outlives_shell: true,
+    worker_outlives_shell: || true,
     project_variable: None,
     remote_obstacle,
 

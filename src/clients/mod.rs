@@ -41,8 +41,8 @@ pub struct Client {
     pub session_variables: &'static [&'static str],
     /// Whether its shell, and not only its hooks, gets one of `session_variables`.
     pub shell_knows_session: bool,
-    /// Whether a process that a shell command leaves behind lives on.
-    pub worker_outlives_shell: bool,
+    /// Whether a process that is left behind by this one, a shell command of its agent, lives on.
+    pub worker_outlives_shell: fn() -> bool,
     /// A variable with the project's folder, which its hooks and its shell commands both see.
     pub project_variable: Option<&'static str>,
     /// Why git may fail to reach a remote, if this process runs in a shell of its that hinders git.

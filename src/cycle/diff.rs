@@ -80,13 +80,28 @@ impl Workspace {
         if blob == ABSENT {
             return Ok(None);
         }
-        let checked_out = || git::blob_as_checked_out(&self.repo.root, tree::object_id(blob), path);
-        self.kept_bytes(blob).or_else(checked_out).map(Some).ok_or_else(|| {
+        self.bytes_as_checked_out(path, blob).map(Some).ok_or_else(|| {
+            let is_in_lfs =
+                git::attribute(&self.repo.root, path, "filter").as_deref() == Some("lfs");
             Error::environment(
                 Code::UnknownBase,
                 format!("{path} as it was when the item started is lost"),
             )
-            .hint("commit your work, so that git holds it")
+            .hint(if is_in_lfs {
+                "run `git lfs fetch --all`"
+            } else {
+                "commit your work, so that git holds it"
+            })
         })
+    }
+
+    /// A blob as a checkout to `path` would write it, so the contents of a file in Git LFS and not
+    /// its pointer. `None` for no file, and for one that this machine does not have.
+    pub fn bytes_as_checked_out(&self, path: &str, blob: &str) -> Option<Vec<u8>> {
+        let id = tree::object_id(blob);
+        if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        self.kept_bytes(blob).or_else(|| git::blob_as_checked_out(&self.repo, id, path))
     }
 }

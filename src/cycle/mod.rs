@@ -11,10 +11,12 @@
 //!
 //! The evidence comes from the `workspace`: the item's `changes`, which `diff` can set aside, and the
 //! `runs` of commands. `testing` knows the test runners.
+//! `conflicts` finds what a merge left in a changed file.
 
 pub mod approval;
 pub mod changes;
 pub mod checks;
+mod conflicts;
 pub mod criterion;
 mod diff;
 pub mod documents;

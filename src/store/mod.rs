@@ -3,7 +3,7 @@
 //!
 //! - **Files.** `repo` finds the worktree and keeps writes inside it. `files` reads and writes one
 //!   file, `transaction` makes several writes all or nothing, and `lock` keeps other processes out
-//!   meanwhile. `state` holds small files that may be lost.
+//!   meanwhile. `state` holds small files that may be lost. `names` spells any file name as text.
 //! - **Formats.** `document` is a Markdown file with front matter, built on `markdown` and `yaml`.
 //!   `config` is the project's settings. `shell` reads command lines, and `patch` Codex's edits.
 //! - **Many files at once.** `scan` lists them with a stamp, `index` caches what they hold, and
@@ -26,6 +26,7 @@ pub mod globs;
 pub mod index;
 pub mod lock;
 pub mod markdown;
+pub mod names;
 pub mod parallel;
 pub mod patch;
 pub mod process;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::files;
+use super::{files, names};
 use crate::error::{Code, Error, Problem, Result};
 
 pub const SPRAG_DIR: &str = ".sprag";
@@ -54,7 +54,7 @@ impl Repo {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.root.join(relative)
+        self.root.join(names::to_os(relative))
     }
 
     pub fn exists(&self, relative: &str) -> bool {

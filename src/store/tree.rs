@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::config::Paths;
 use super::git::{self, CommitId, FileChange, FileVersion, IndexEntry, Mode, StatusEntry};
-use super::globs;
+use super::{globs, names};
 use crate::error::Result;
 
 /// The start of a git blob ID, with `x` appended for an executable; [`ABSENT`] for no file.
@@ -53,8 +53,7 @@ impl Tree {
         let Listing { files, unwatched } = listing?;
         let status = status?;
         let mut tree = Self { head: status.head, files, ..Self::default() };
-        let mut suspects: Vec<(String, Blob)> =
-            unwatched.into_iter().filter(|(p, _)| root.join(p).exists()).collect();
+        let mut suspects: Vec<(String, Blob)> = Vec::new();
         for entry in status.entries {
             match entry {
                 StatusEntry::Changed { path, in_head: before }
@@ -73,7 +72,16 @@ impl Tree {
                 StatusEntry::NestedRepository { .. } => {}
             }
         }
-        // A file taken out of the index is listed twice, and its tracked entry comes first.
+        let is_sparse = LazyCell::new(|| git::is_sparse(root));
+        for entry in unwatched {
+            let is_left_out = entry.skips_worktree
+                && root.join(names::to_os(&entry.path)).symlink_metadata().is_err()
+                && *is_sparse;
+            if !is_left_out {
+                suspects.push((entry.path, blob(&entry.version)));
+            }
+        }
+        // A file may be listed twice, and the entry that has its version in `head` comes first.
         suspects.sort_by(|a, b| a.0.cmp(&b.0));
         suspects.dedup_by(|a, b| a.0 == b.0);
         let mut blobs = blobs_on_disk(root, paths, suspects.iter().map(|(path, _)| path.as_str()))?;
@@ -163,7 +171,7 @@ fn hash_of<'a>(files: impl Iterator<Item = (&'a String, &'a Blob)>) -> String {
 struct Listing {
     files: Vec<(String, Blob)>,
     /// Files that `git status` has been told not to look at.
-    unwatched: Vec<(String, Blob)>,
+    unwatched: Vec<IndexEntry>,
 }
 
 impl Listing {
@@ -173,11 +181,10 @@ impl Listing {
             if paths.is_own(&entry.path) {
                 continue;
             }
-            let file = (entry.path, blob(&entry.version));
+            listing.files.push((entry.path.clone(), blob(&entry.version)));
             if entry.is_unwatched {
-                listing.unwatched.push(file.clone());
+                listing.unwatched.push(entry);
             }
-            listing.files.push(file);
         }
         listing
     }
@@ -230,7 +237,7 @@ fn blobs_on_disk<'a>(
     let mut regular = Vec::new();
     let mut places = Vec::new();
     for path in paths {
-        let full = root.join(path);
+        let full = root.join(names::to_os(path));
         blobs.push(match full.symlink_metadata() {
             Ok(metadata) if metadata.is_file() => {
                 regular.push(path);
@@ -260,12 +267,12 @@ fn submodule_blob(root: &Path, config: &Paths) -> Result<Blob> {
 }
 
 #[cfg(unix)]
-pub(super) fn has_executable_bit(metadata: &std::fs::Metadata) -> bool {
+pub fn has_executable_bit(metadata: &std::fs::Metadata) -> bool {
     use std::os::unix::fs::PermissionsExt;
     metadata.permissions().mode() & 0o100 != 0
 }
 
 #[cfg(not(unix))]
-pub(super) fn has_executable_bit(_: &std::fs::Metadata) -> bool {
+pub fn has_executable_bit(_: &std::fs::Metadata) -> bool {
     false
 }

@@ -86,7 +86,7 @@ fn worker_files(project: &Project, item: &Item) -> WorkerFiles {
 pub fn detaches(project: &Project) -> bool {
     let Some(agent) = &project.caller.agent else { return false };
     let would_live = project.caller.channel != Channel::Cli
-        || agent.client.is_none_or(|client| client.worker_outlives_shell);
+        || agent.client.is_none_or(|client| (client.worker_outlives_shell)());
     cfg!(unix) && would_live
 }
 

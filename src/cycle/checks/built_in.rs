@@ -2,11 +2,12 @@
 
 use super::about_item;
 use super::approval::needs_approval;
+use crate::cycle::conflicts;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
-use crate::cycle::scope::FileKind;
+use crate::cycle::scope::{EditScope, FileKind};
 use crate::error::Result;
-use crate::store::text;
+use crate::store::{git, text};
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -18,10 +19,11 @@ pub const CONFIRMED: &str = "confirmed";
 
 type Judge = fn(&Inspection<'_>) -> Result<Verdict>;
 
-pub const ALL: [(&str, Judge); 5] = [
+pub const ALL: [(&str, Judge); 6] = [
     (BLOCKERS, blockers),
     ("route", route),
     (PATHS, paths),
+    ("conflicts", conflicts),
     ("spike-restored", spike_restored),
     (CONFIRMED, confirmed),
 ];
@@ -107,6 +109,37 @@ pub fn paths(inspection: &Inspection<'_>) -> Result<Verdict> {
         "undo or stash that until its phase, or have a person run `sprag waive {} {PATHS} --reason R`",
         inspection.item.id
     )))
+}
+
+/// Code is not done while a merge is half resolved. Tests need not notice, as with a web page.
+fn conflicts(inspection: &Inspection<'_>) -> Result<Verdict> {
+    let (here, workspace) = (inspection.position, inspection.workspace);
+    let is_coding = here.phase().edit.iter().any(EditScope::may_change_code);
+    if !inspection.item.is_open() || !(is_coding || here.following().is_none()) {
+        return Ok(Verdict::met("conflicts do not matter here"));
+    }
+    let mut unmerged = git::unmerged_paths(&workspace.repo.root)?;
+    unmerged.dedup();
+    if let Some(first) = unmerged.first() {
+        let message = format!("a merge left {} in conflict", text::some_of(&unmerged, 5));
+        return Ok(Verdict::unmet(first, 1, message)
+            .fix(format!("resolve that, then run `git add {}`", text::shell_quote(first))));
+    }
+    let mut marked = Vec::new();
+    for (path, change) in inspection.changes()?.iter() {
+        if let Some(line) = conflicts::new_marker(workspace, path, change) {
+            marked.push((path.clone(), line));
+        }
+    }
+    let Some((first, line)) = marked.first() else {
+        return Ok(Verdict::met("nothing is in conflict"));
+    };
+    let paths: Vec<&String> = marked.iter().map(|(path, _)| path).collect();
+    let message = format!("{} gained conflict markers", text::some_of(&paths, 5));
+    Ok(Verdict::unmet(first, *line, message).fix(
+        "resolve the conflict; if the file is meant to show markers, give it \
+         `conflict-marker-size=32` in .gitattributes",
+    ))
 }
 
 /// A spike leaves its node only with the code as it found it.

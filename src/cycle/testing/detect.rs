@@ -2,6 +2,7 @@
 
 use crate::store::repo::Repo;
 use crate::store::text::without_bom;
+use crate::store::{git, globs, tree};
 
 #[derive(Debug, Clone)]
 pub struct Detected {
@@ -15,7 +16,10 @@ pub struct Detected {
 
 /// Every language whose manifest is at the root.
 pub fn detect(repo: &Repo) -> Vec<Detected> {
-    [rust, python, node, go].iter().filter_map(|detect| detect(repo)).collect()
+    [rust, python, node, go, maven, gradle, cmake]
+        .iter()
+        .filter_map(|detect| detect(repo))
+        .collect()
 }
 
 fn text(repo: &Repo, path: &str) -> Option<String> {
@@ -44,9 +48,7 @@ fn python(repo: &Repo) -> Option<Detected> {
         "conftest.py",
     ];
     let has_tests = || {
-        ["tests/test_*.py", "test_*.py"]
-            .iter()
-            .any(|p| !crate::store::globs::expand(&repo.root, p).is_empty())
+        ["tests/test_*.py", "test_*.py"].iter().any(|p| !globs::expand(&repo.root, p).is_empty())
     };
     if !manifests.iter().any(|name| repo.exists(name)) && !has_tests() {
         return None;
@@ -63,7 +65,7 @@ fn python(repo: &Repo) -> Option<Detected> {
         .map_or("python3 -m", |(_, runner)| runner);
     Some(Detected {
         language: "Python",
-        command: Some(format!("{runner} pytest")),
+        command: pytest_finds_tests(repo).then(|| format!("{runner} pytest")),
         tests: &[
             "tests",
             "test",
@@ -76,6 +78,17 @@ fn python(repo: &Repo) -> Option<Detected> {
         ],
         free: &["*.egg-info", ".venv", ".coverage"],
     })
+}
+
+/// With nothing to collect pytest fails, which would refuse every change.
+fn pytest_finds_tests(repo: &Repo) -> bool {
+    let files = git::files_not_ignored(&repo.root, ".").unwrap_or_default();
+    let test_files = ["test_*.py", "*_test.py", "!.*", "!venv", "!node_modules"];
+    let settings = ["pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini"];
+    let collects_others =
+        |text: String| text.contains("python_files") || text.contains("--doctest");
+    files.iter().any(|path| globs::any(&test_files, path))
+        || settings.iter().filter_map(|name| text(repo, name)).any(collects_others)
 }
 
 fn node(repo: &Repo) -> Option<Detected> {
@@ -118,5 +131,62 @@ fn go(repo: &Repo) -> Option<Detected> {
         command,
         tests: &["*_test.go", "testdata"],
         free: &[],
+    })
+}
+
+fn maven(repo: &Repo) -> Option<Detected> {
+    repo.exists("pom.xml").then(|| Detected {
+        language: "Maven",
+        command: Some(format!("{} -B test", wrapper_or(repo, "mvnw", "mvn"))),
+        tests: &["**/src/test", "**/src/it"],
+        // Each module has a `target`, and a Java package may be called so too.
+        free: &["target", "!**/src/**/target"],
+    })
+}
+
+fn gradle(repo: &Repo) -> Option<Detected> {
+    let scripts = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+    // A project that has both builds would run the same tests twice.
+    let is_gradles = scripts.iter().any(|name| repo.exists(name)) && !repo.exists("pom.xml");
+    is_gradles.then(|| Detected {
+        language: "Gradle",
+        command: Some(format!("{} test", wrapper_or(repo, "gradlew", "gradle"))),
+        tests: &["**/src/test", "**/src/*Test", "**/src/testFixtures"],
+        free: &["build", "!**/src/**/build", ".gradle", ".kotlin"],
+    })
+}
+
+/// How to start the project's wrapper script, or else the installed `program`.
+fn wrapper_or(repo: &Repo, wrapper: &str, program: &str) -> String {
+    match repo.path(wrapper).metadata() {
+        Ok(found) if tree::has_executable_bit(&found) => format!("./{wrapper}"),
+        Ok(_) => format!("sh {wrapper}"),
+        Err(_) => program.to_owned(),
+    }
+}
+
+fn cmake(repo: &Repo) -> Option<Detected> {
+    let script = text(repo, "CMakeLists.txt")?.to_lowercase().replace([' ', '\t'], "");
+    let enables_tests =
+        |line: &str| line.starts_with("enable_testing(") || line.starts_with("include(ctest)");
+    let (folder, free): (&str, &[&str]) = if git::tracks_any(&repo.root, &["build"]) {
+        ("cmake-build-test", &["/cmake-build-*", "/Testing"])
+    } else {
+        ("build", &["/build", "/cmake-build-*", "/Testing"])
+    };
+    let command = format!(
+        "cmake -S . -B {folder} && cmake --build {folder} && \
+         ctest --test-dir {folder} --output-on-failure"
+    );
+    Some(Detected {
+        language: "CMake",
+        command: script.lines().any(enables_tests).then_some(command),
+        tests: &[
+            "test",
+            "tests",
+            "test_*.{c,cc,cpp,cxx}",
+            "*_{test,tests,unittest}.{c,cc,cpp,cxx}",
+        ],
+        free,
     })
 }

@@ -3,40 +3,42 @@
 use std::fs;
 use std::path::Path;
 
-use super::program::{command, output, run};
+use super::program::{command, output, run, text};
 use crate::error::Result;
 use crate::store::files;
+use crate::store::repo::Repo;
 
-const SHA256_DIGITS: usize = 64;
-
-/// Makes a repository at `root`, with nothing checked out, that reads the objects in the git folder
-/// `origin`. The length of `commit`, which is one of them, tells which hash function they use.
-pub fn clone_sharing_objects(origin: &Path, root: &Path, commit: Option<&str>) -> Result<()> {
+/// Makes a repository at `root`, with nothing checked out, that has the commits, branches and tags of
+/// `origin`, and no remote.
+///
+/// `git clone` would not do. It does not share the objects of a shallow repository, and it refuses
+/// one of another owner even if `safe.directory` names its worktree.
+pub fn clone_sharing_objects(origin: &Repo, root: &Path) -> Result<()> {
+    let hash = text(&origin.root, &["rev-parse", "--show-object-format"]);
+    let hash = format!("--object-format={}", hash.as_deref().unwrap_or("sha1"));
     let parent = root.parent().unwrap_or(root);
-    let Ok(shallow) = fs::read(origin.join("shallow")) else {
-        let mut clone =
-            command(parent, &["clone", "-q", "--shared", "--no-checkout", "--template=", "--"]);
-        clone.arg(origin).arg(root);
-        return output(clone, &[]).map(drop);
-    };
-    // `git clone` does not share the objects of a shallow repository, so it is done by hand.
-    let format = if commit.is_some_and(|id| id.len() == SHA256_DIGITS) {
-        "--object-format=sha256"
-    } else {
-        "--object-format=sha1"
-    };
-    let mut init = command(parent, &["init", "-q", "--template=", format, "--"]);
-    init.arg(root);
+    let mut init = command(parent, &["init", "-q", "--template=", &hash, "--"]);
+    init.arg(root).env("GIT_DEFAULT_REF_FORMAT", "files");
     output(init, &[])?;
-    files::write_disposable(
-        &root.join(".git/objects/info/alternates"),
-        origin.join("objects").as_os_str().as_encoded_bytes(),
-    )?;
-    files::write_disposable(&root.join(".git/shallow"), &shallow)
+
+    let write = |name: &str, bytes: &[u8]| files::write_disposable(&root.join(name), bytes);
+    let objects = origin.common_dir.join("objects");
+    write(".git/objects/info/alternates", objects.as_os_str().as_encoded_bytes())?;
+    if let Ok(shallow) = fs::read(origin.common_dir.join("shallow")) {
+        write(".git/shallow", &shallow)?;
+    }
+    // Builds take their version from tags.
+    let format = "--format=%(objectname) %(refname)";
+    let refs = ["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"];
+    write(".git/packed-refs", &run(&origin.root, &refs)?)
 }
 
-/// Checks out `commit` on no branch, without running the user's hooks.
-pub fn check_out_detached(root: &Path, commit: &str) -> Result<()> {
-    let args = ["-c", "core.hooksPath=/dev/null", "checkout", "-q", "--detach", commit, "--"];
-    run(root, &args).map(drop)
+/// Checks out `commit` on no branch. It runs none of the user's hooks, and no filter: that of Git LFS
+/// would go to the network.
+pub fn check_out_unfiltered(root: &Path, commit: &str) -> Result<()> {
+    let overrides = root.join(".git/info/attributes");
+    files::write_disposable(&overrides, b"* -filter\n")?;
+    let settings = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+    run(root, &[&settings[..], &["checkout", "-q", "--detach", commit, "--"]].concat())?;
+    files::remove(&overrides)
 }

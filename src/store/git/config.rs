@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::program::{command, output, run, text};
+use super::program::{command, list, output, run, text};
 use crate::error::Result;
 
 pub fn user_name(root: &Path) -> Option<String> {
@@ -12,6 +12,17 @@ pub fn user_name(root: &Path) -> Option<String> {
 /// Whether git distrusts the executable bits on disk, as it does on a Windows drive.
 pub fn ignores_file_modes(root: &Path) -> bool {
     text(root, &["config", "--bool", "core.fileMode"]).as_deref() == Some("false")
+}
+
+/// Whether git leaves some tracked files off the disk.
+pub fn is_sparse(root: &Path) -> bool {
+    text(root, &["config", "--bool", "core.sparseCheckout"]).as_deref() == Some("true")
+}
+
+/// The value that `.gitattributes` gives to an attribute of `path`.
+pub fn attribute(root: &Path, path: &str, name: &str) -> Option<String> {
+    let value = list(root, &["check-attr", "-z", name, "--", path]).ok()?.pop()?;
+    (!matches!(value.as_str(), "unspecified" | "unset" | "set")).then_some(value)
 }
 
 /// The folder that `core.hooksPath` names, which may be relative to the root; `None` if it is unset.

@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use super::ids::FileVersion;
+use super::lfs::even_if_read_only;
 use super::program::{command_on_hook_index, fields, output, run, text};
 use crate::error::Result;
 
@@ -38,7 +39,8 @@ pub fn worktree_changes(
 ) -> Result<Vec<FileChange>> {
     let from = or_empty_tree(root, from);
     let args = ["diff-index", "-z", "--no-renames", &from, "--"];
-    Ok(parse_raw(&run(root, &[&args, folders].concat())?))
+    let ask = |first: &[&str]| run(root, &[first, &args, folders].concat());
+    Ok(parse_raw(&even_if_read_only(ask)?))
 }
 
 fn or_empty_tree(root: &Path, revision: Option<&str>) -> String {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::diff::{self, FileChange};
 use super::ids::CommitId;
-use super::program::{fields, list, run, text};
+use super::program::{command, fields, list, output, run, text};
 use crate::error::Result;
 use crate::store::time;
 
@@ -104,37 +104,77 @@ pub enum Reach {
     WithHistory,
 }
 
-pub struct CommitPaths {
-    pub commit: CommitId,
-    pub paths: Vec<String>,
+/// A commit, with what it changed. A merge changed nothing.
+pub struct Commit {
+    pub id: CommitId,
+    /// In seconds since 1970.
+    pub committed_at: i64,
+    /// The author, the date of writing and the subject, which a cherry-pick or rebase keeps.
+    pub authorship: String,
+    pub changes: Vec<FileChange>,
 }
 
-/// The commits within `reach` of `tip` that none of `known` leads to, with the paths they changed.
-pub fn commits_with_paths(
+const LOG_OF_CHANGES: [&str; 7] = [
+    "log",
+    "-z",
+    "--raw",
+    "--root",
+    "--no-abbrev",
+    "--no-renames",
+    "--format=%x01%H %ct %at %ae %s",
+];
+
+/// The commits within `reach` of `tip` that none of `known` leads to.
+pub fn commits_up_to(
     root: &Path,
     tip: &str,
     reach: Reach,
     known: &[String],
-) -> Result<Vec<CommitPaths>> {
+) -> Result<Vec<Commit>> {
     let excluded: Vec<String> = known.iter().map(|commit| format!("^{commit}")).collect();
-    let mut args = vec!["log", "-z", "--name-only", "--no-renames", "--format=%x01%H", tip];
+    let mut args = LOG_OF_CHANGES.to_vec();
+    args.push(tip);
     args.extend(excluded.iter().map(String::as_str));
     if reach == Reach::CommitAlone {
         args.push("-1");
     }
     args.push("--");
+    Ok(parse_commits(&run(root, &args)?))
+}
+
+/// These commits, in this order, less any that have been pruned.
+pub fn commits_named(root: &Path, ids: &[CommitId]) -> Result<Vec<Commit>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let only_these = ["--no-walk=unsorted", "--ignore-missing", "--stdin"];
+    let log = command(root, &[&LOG_OF_CHANGES[..], &only_these].concat());
+    let ids: String = ids.iter().map(|id| format!("{id}\n")).collect();
+    Ok(parse_commits(&output(log, ids.as_bytes())?))
+}
+
+fn parse_commits(log: &[u8]) -> Vec<Commit> {
     let mut commits = Vec::new();
-    for field in fields(&run(root, &args)?) {
+    let mut fields = fields(log);
+    while let Some(field) = fields.next() {
         let field = field.trim_start_matches('\n');
-        if let Some(id) = field.strip_prefix(COMMIT_MARK) {
-            commits.push(CommitPaths { commit: CommitId::new(id), paths: Vec::new() });
-        } else if let Some(commit) = commits.last_mut()
-            && !field.is_empty()
+        if let Some(header) = field.strip_prefix(COMMIT_MARK)
+            && let [id, second, authorship] = header.splitn(3, ' ').collect::<Vec<_>>()[..]
         {
-            commit.paths.push(field.to_owned());
+            commits.push(Commit {
+                id: CommitId::new(id),
+                committed_at: second.parse().unwrap_or_default(),
+                authorship: authorship.to_owned(),
+                changes: Vec::new(),
+            });
+        } else if let Some((before, after)) = diff::parse_raw_header(field)
+            && let Some(path) = fields.next()
+            && let Some(commit) = commits.last_mut()
+        {
+            commit.changes.push(FileChange { path: path.into_owned(), before, after });
         }
     }
-    Ok(commits)
+    commits
 }
 
 pub struct BranchChange {

@@ -7,6 +7,7 @@ use super::program::{
     WITH_PATTERNS, command_on_hook_index, fields, list, output, run, run_without_markdown_in, text,
 };
 use crate::error::Result;
+use crate::store::names;
 
 #[derive(Debug)]
 pub struct IndexEntry {
@@ -16,6 +17,8 @@ pub struct IndexEntry {
     pub is_unmerged: bool,
     /// Whether `git status` has been told not to look at the file.
     pub is_unwatched: bool,
+    /// Whether it has the mark that a sparse checkout gives to the files that it leaves out.
+    pub skips_worktree: bool,
 }
 
 /// The index, less the Markdown files under `folders`.
@@ -37,10 +40,10 @@ pub fn copy_staged_files(root: &Path, paths: &[&String], folder: &Path) -> Resul
     if paths.is_empty() {
         return Ok(());
     }
-    let names: String = paths.iter().map(|path| format!("{path}\0")).collect();
+    let listed: String = paths.iter().map(|path| format!("{path}\0")).collect();
     let prefix = format!("--prefix={}/", folder.display());
     let checkout = command_on_hook_index(root, &["checkout-index", "-z", "--stdin", &prefix]);
-    output(checkout, names.as_bytes()).map(drop)
+    output(checkout, &names::to_bytes(&listed)).map(drop)
 }
 
 /// The paths that are in conflict, once for each side.
@@ -137,5 +140,6 @@ fn parse_entry(entry: &str) -> Option<IndexEntry> {
         is_unmerged: stage != "0",
         // `H` is an ordinary file and `M` an unmerged one.
         is_unwatched: !matches!(tag, None | Some("H" | "M")),
+        skips_worktree: matches!(tag, Some("S" | "s")),
     })
 }

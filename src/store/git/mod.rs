@@ -9,7 +9,7 @@
 //!   one of the files below.
 //! - `ids` has the values that the answers share: [`CommitId`] and [`FileVersion`].
 //! - `refs` resolves names and knows the branches.
-//! - `objects` reads, hashes and lists what git stores.
+//! - `objects` reads, hashes and lists what git stores, and `lfs` what Git LFS does.
 //! - `history` searches the log, and `reflog` tells how `HEAD` has moved.
 //! - `index` lists files: tracked, staged, unmerged, untracked and ignored.
 //! - `status` tells which files are dirty.
@@ -25,6 +25,7 @@ mod diff;
 mod history;
 mod ids;
 mod index;
+mod lfs;
 mod objects;
 mod patches;
 mod program;
@@ -33,16 +34,16 @@ mod refs;
 mod remote;
 mod status;
 
-pub use self::clones::{check_out_detached, clone_sharing_objects};
+pub use self::clones::{check_out_unfiltered, clone_sharing_objects};
 pub use self::config::{
-    hooks_path, ignores_file_modes, local_setting, remove_local_section, set_local_setting,
-    setting_values, user_name,
+    attribute, hooks_path, ignores_file_modes, is_sparse, local_setting, remove_local_section,
+    set_local_setting, setting_values, user_name,
 };
 pub use self::diff::{FileChange, changes_between, staged_changes, worktree_changes};
 pub use self::history::{
-    Reach, changes_on_other_branches, commit_of_each_line, commits_with_paths, first_addition,
-    fork_point, head_committed_at, last_commit_before, last_commit_modifying, last_stashed_at,
-    merged_since, parents_of_head, recent_commits,
+    Commit, Reach, changes_on_other_branches, commit_of_each_line, commits_named, commits_up_to,
+    first_addition, fork_point, head_committed_at, last_commit_before, last_commit_modifying,
+    last_stashed_at, merged_since, parents_of_head, recent_commits,
 };
 pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{

@@ -4,9 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
+use super::config::attribute;
+use super::lfs::{Pointer, even_if_read_only};
 use super::program::{command, list, output, run};
 use crate::error::Result;
 use crate::store::files::MAX_DOCUMENT_BYTES;
+use crate::store::names;
+use crate::store::repo::Repo;
 
 /// The text of a file in a commit, if it has one.
 pub fn file_at(root: &Path, revision: &str, path: &str) -> Option<String> {
@@ -24,10 +28,18 @@ pub fn blob_bytes(root: &Path, id: &str) -> Option<Vec<u8>> {
     run(root, &["cat-file", "blob", id]).ok()
 }
 
-/// A blob with the line ends and filters that a checkout to `path` would apply.
-pub fn blob_as_checked_out(root: &Path, id: &str, path: &str) -> Option<Vec<u8>> {
+/// A blob with the line ends and filters that a checkout to `path` would apply. `None` if it is
+/// missing, or is in Git LFS and has not been fetched.
+pub fn blob_as_checked_out(repo: &Repo, id: &str, path: &str) -> Option<Vec<u8>> {
+    if attribute(&repo.root, path, "filter").as_deref() == Some("lfs") {
+        let stored = blob_bytes(&repo.root, id)?;
+        return match Pointer::parse(&stored) {
+            Some(pointer) => pointer.contents(repo),
+            None => Some(stored),
+        };
+    }
     let place = format!("--path={path}");
-    run(root, &["cat-file", "--filters", &place, "--end-of-options", id]).ok()
+    run(&repo.root, &["cat-file", "--filters", &place, "--end-of-options", id]).ok()
 }
 
 /// The text of each blob, in the order asked; `None` for one that is missing.
@@ -73,7 +85,10 @@ pub fn hash_bytes(root: &Path, bytes: &[u8]) -> Result<String> {
 pub fn hash_files(root: &Path, paths: &[&str]) -> Result<Vec<String>> {
     let quoted: Vec<String> = paths.iter().map(|path| quote(path)).collect();
     let quoted: Vec<&str> = quoted.iter().map(String::as_str).collect();
-    let ids = ask_about_each(command(root, &["hash-object", "--stdin-paths"]), &quoted)?;
+    let hash = |args: &[&str]| ask_about_each(command(root, args), &quoted);
+    let ids = even_if_read_only(|first| hash(&[first, &["hash-object", "--stdin-paths"]].concat()))
+        // Where another filter cannot run, the bytes on disk still tell one edit from the next.
+        .or_else(|_| hash(&["hash-object", "--no-filters", "--stdin-paths"]))?;
     Ok(String::from_utf8_lossy(&ids).lines().map(str::to_owned).collect())
 }
 
@@ -84,11 +99,11 @@ fn quote(path: &str) -> String {
 }
 
 /// Gives a command one name on each line of its input. With no names, git is not started.
-fn ask_about_each(command: Command, names: &[&str]) -> Result<Vec<u8>> {
-    if names.is_empty() {
+fn ask_about_each(command: Command, asked: &[&str]) -> Result<Vec<u8>> {
+    if asked.is_empty() {
         return Ok(Vec::new());
     }
-    output(command, format!("{}\n", names.join("\n")).as_bytes())
+    output(command, &names::to_bytes(&format!("{}\n", asked.join("\n"))))
 }
 
 /// The ID and size in `ID TYPE SIZE`; `None` for `NAME missing` and the like.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Code, Error, Result};
+use crate::store::names;
 
 /// What a git hook inherits; it would send a child's git to the wrong repository or index.
 pub const HOOK_VARIABLES: [&str; 5] =
@@ -29,7 +30,7 @@ pub fn isolate(program: &mut Command, name: &str, email: &str) {
 pub(super) fn command(root: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "log.showSignature=false"]);
-    command.args(args).current_dir(root);
+    command.args(args.iter().map(|arg| names::to_os(arg))).current_dir(root);
     let other_pathspecs = ["GIT_ICASE_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS"];
     for variable in HOOK_VARIABLES.into_iter().chain(other_pathspecs) {
         command.env_remove(variable);
@@ -105,7 +106,7 @@ pub(super) fn text(root: &Path, args: &[&str]) -> Option<String> {
 
 /// The fields of output asked for with `-z`.
 pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(String::from_utf8_lossy)
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(names::from_bytes)
 }
 
 /// Runs a command that has `-z` among its arguments, and returns the fields.

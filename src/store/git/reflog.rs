@@ -18,8 +18,10 @@ pub enum MoveKind {
     /// A fast-forward, or the start of a rebase: the commit came with its history.
     BroughtHistory,
     CherryPicked,
-    /// A commit, a revert, or a commit that a rebase made again.
+    /// A commit or a revert.
     MadeHere,
+    /// A commit that a rebase made again, whoever wrote it.
+    Replayed,
     /// A checkout or a reset, for example.
     Other,
 }
@@ -51,8 +53,10 @@ fn kind_of(subject: &str) -> MoveKind {
         MoveKind::CherryPicked
     } else if joins_branches && lands_on_theirs {
         MoveKind::BroughtHistory
-    } else if action.starts_with("commit") || action.ends_with("(pick)") || action == "revert" {
+    } else if action.starts_with("commit") || action == "revert" {
         MoveKind::MadeHere
+    } else if action.ends_with("(pick)") {
+        MoveKind::Replayed
     } else {
         MoveKind::Other
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::ids::{CommitId, FileVersion};
+use super::lfs::even_if_read_only;
 use super::program::{fields, run, run_without_markdown_in};
 use crate::error::Result;
 
@@ -48,12 +49,14 @@ pub enum StatusEntry {
 }
 
 pub fn status(root: &Path) -> Result<Status> {
-    Ok(parse(&run(root, &STATUS)?))
+    let ask = |first: &[&str]| run(root, &[first, &STATUS].concat());
+    Ok(parse(&even_if_read_only(ask)?))
 }
 
 /// The status, less the Markdown files under `folders`.
 pub fn status_without_markdown_in(root: &Path, folders: &[&str]) -> Result<Status> {
-    Ok(parse(&run_without_markdown_in(root, &STATUS, folders)?))
+    let ask = |first: &[&str]| run_without_markdown_in(root, &[first, &STATUS].concat(), folders);
+    Ok(parse(&even_if_read_only(ask)?))
 }
 
 fn parse(output: &[u8]) -> Status {
