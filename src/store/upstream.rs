@@ -16,6 +16,12 @@ struct Arrival {
     reach: Reach,
 }
 
+impl Arrival {
+    fn is_pick_of(&self, commit: &str) -> bool {
+        self.reach == Reach::CommitAlone && self.commit == commit
+    }
+}
+
 /// The files that arrived since the commit `base` was checked out at `since`, as they arrived.
 /// Work that was done here has not arrived, even if it was pulled, picked or squashed, and nor has
 /// a commit that touches `own_file`.
@@ -36,11 +42,15 @@ pub fn arrived(
             MoveKind::CherryPicked => {
                 arrivals.push(Arrival { commit: step.commit.into(), reach: Reach::CommitAlone });
             }
+            // The log counts in seconds, so it may begin just before the item did.
+            MoveKind::MadeHere if *step.commit == *base => made_here.clear(),
             MoveKind::MadeHere => made_here.push(step.commit),
             MoveKind::Replayed => drop(replayed.insert(step.commit)),
             MoveKind::Other => {}
         }
     }
+    // Within one second, a rebase makes the very commit again that a cherry-pick made.
+    replayed.retain(|id: &CommitId| arrivals.iter().all(|arrival| !arrival.is_pick_of(id)));
     arrivals.extend(merged_or_merging(repo, base));
     if arrivals.is_empty() {
         return Ok(BTreeMap::new());
@@ -129,10 +139,14 @@ impl OwnWork<'_> {
             || self.has_lines_of(blob, first, last)
     }
 
-    /// Whether merging the edits from `first` to `last` into `blob` would leave it as it is.
+    /// Whether merging the edits from `first` to `last` into `blob` would leave it as it is. A
+    /// file that was created here is presumed to be the one that arrived.
     fn has_lines_of(&self, blob: &str, first: &FileChange, last: &FileChange) -> bool {
-        if first.before.id == last.after.id || first.before.mode == Mode::Absent {
+        if first.before.id == last.after.id {
             return false;
+        }
+        if first.before.mode == Mode::Absent {
+            return true;
         }
         let ids = [tree::object_id(blob), &first.before.id, &last.after.id];
         let texts = git::blob_texts(self.root, &ids).unwrap_or_default();

@@ -4,6 +4,7 @@
 mod audit;
 mod blocking;
 mod brain;
+mod checkouts;
 mod clients;
 mod clients_long_runs;
 mod clients_rig;

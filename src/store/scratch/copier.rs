@@ -190,10 +190,10 @@ fn is_large_library(entry: &Entry) -> bool {
 }
 
 /// Installers write full paths into scripts, into the hooks of editable installs, which lie beside
-/// the packages, and into their own records.
+/// the packages, and into their own records. Poetry deletes the files that its `RECORD` names.
 fn may_hold_paths(file: &Path) -> bool {
     let folders = ["bin", ".bin", "Scripts", "site-packages", "node_modules"];
-    let records = ["pyvenv.cfg", "direct_url.json"];
+    let records = ["pyvenv.cfg", "direct_url.json", "RECORD"];
     records.iter().any(|name| file.ends_with(name))
         || file.parent().is_some_and(|folder| folders.iter().any(|name| folder.ends_with(name)))
 }

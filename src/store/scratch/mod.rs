@@ -150,3 +150,30 @@ impl Scratch {
         Ok(())
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_checkout_in_which_nothing_is_installed_links_to_the_outside() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = "mkdir -p other app/node_modules; cd app; git init -q; \
+                      echo node_modules > .gitignore; ln -s ../../other node_modules/other; \
+                      head -c 5000000 /dev/zero > node_modules/large.node";
+        let mut shell = std::process::Command::new("sh");
+        git::isolate(&mut shell, "tester", "tester@example.invalid");
+        assert!(shell.args(["-ec", script]).current_dir(&folder).status().unwrap().success());
+        let origin = Repo::discover(&folder.path().join("app")).unwrap();
+
+        let for_tests = Scratch::at(&origin, None).unwrap();
+        assert!(for_tests.root.join("node_modules/other").is_dir());
+        assert!(for_tests.root.join("node_modules/large.node").is_symlink());
+
+        let for_setup = Scratch::for_setup(&origin, None).unwrap();
+        assert!(!for_setup.root.join("node_modules/other").exists());
+        assert!(
+            for_setup.root.join("node_modules/large.node").symlink_metadata().unwrap().is_file()
+        );
+    }
+}
