@@ -12,10 +12,12 @@
 //! The evidence comes from the `workspace`: the item's `changes`, which `diff` can set aside, and the
 //! `runs` of commands. `testing` reads the test runners and the tests, and `suite` judges a test
 //! command against the base.
+//! `conflicts` finds what a merge left in a changed file.
 
 pub mod approval;
 pub mod changes;
 pub mod checks;
+mod conflicts;
 pub mod criterion;
 mod diff;
 pub mod documents;
