@@ -1,4 +1,5 @@
 //! The one error type, and `Problem`, a fault in a user's file that does not stop the command.
+//! `code` names each error.
 
 mod code;
 

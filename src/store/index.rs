@@ -138,6 +138,35 @@ impl<I: Indexer> Index<I> {
         Ok(())
     }
 
+    /// As [`Self::check`] and then `answer`, but the two overlap, which saves a quarter of a `list`.
+    /// `answer` is worked out from the index as it stands while other threads look at the files, and
+    /// again if any of them differed.
+    pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
+        let state = || state_of(&self.db.borrow()).ok();
+        let Some(before) = state().filter(|_| !self.checked.get()) else {
+            return self.check(progress).map(|()| answer());
+        };
+        // Set for now, so that `answer` starts no check of its own.
+        self.checked.set(true);
+        let (indexer, repo) = (&self.indexer, &self.repo);
+        let (files, early) = parallel::both(
+            || timed("scan", || indexer.scan(repo)),
+            || self.settle().map(|()| (state(), answer())),
+        );
+        let scanned = Some(State { digest: digest(files.iter().map(|file| file.stamp)), ..before });
+        let settled = match early {
+            Ok((read_from, early)) if read_from == scanned && state() == scanned => {
+                return Ok(early);
+            }
+            outdated => outdated.map(drop),
+        };
+        self.checked.set(false);
+        settled
+            .and_then(|()| self.catch_up(files, before.writes, progress))
+            .or_else(|cause| self.rebuild(&cause, progress))?;
+        self.check(progress).map(|()| answer())
+    }
+
     /// Runs a query on the index as it stands: call [`Self::check`] first for a complete answer.
     pub fn query<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let answer = query(&self.db.borrow());
@@ -280,6 +309,7 @@ impl<I: Indexer> Index<I> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
 struct State {
     /// Of the stamps of all files.
     digest: i64,

@@ -16,6 +16,19 @@ pub fn map<T: Sync, U: Send>(inputs: &[T], map: impl Fn(&T) -> U + Sync + Send) 
     inputs.par_iter().map(map).collect()
 }
 
+/// Runs `there` on another thread while this one runs `here`.
+pub fn both<A: Send + Default, B>(
+    there: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
+) -> (A, B) {
+    let mut from_there = A::default();
+    let from_here = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| from_there = there());
+        here()
+    });
+    (from_there, from_here)
+}
+
 /// Maps `inputs` on other threads while this one takes the outputs, in order. Few are held at once.
 pub fn stream<T: Sync, U: Send, E>(
     inputs: &[T],

@@ -1,5 +1,6 @@
 //! One argument of `set`: `KEY=VALUE`, `KEY+=VALUE` or `KEY-=VALUE`.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::fields::{self, Priority, Status};
@@ -129,11 +130,12 @@ impl<'a> Assignment<'a> {
         })
     }
 
-    /// The value as a list: `a, b` or `[a, b]`.
+    /// The value as a list: `a, b` or `[a, b]`, with no repeats.
     fn values(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let bracketed =
             self.value.trim().strip_prefix('[').and_then(|inner| inner.strip_suffix(']'));
-        bracketed.unwrap_or(self.value).split(',').map(str::trim).filter(|value| !value.is_empty())
+        let values = bracketed.unwrap_or(self.value).split(',').map(str::trim);
+        values.filter(|value| !value.is_empty()).collect::<IndexSet<_>>().into_iter()
     }
 }
 

@@ -168,6 +168,15 @@ impl Item {
                     complain(key, "reads as false; write true or false");
                 }
             }
+            if ["id", "text"].iter().any(|key| text_of(field(&written, key)).is_none()) {
+                let message = "this note needs an `id` and a `text`, each a plain value";
+                problems.push(Problem::new(
+                    "bad-value",
+                    self.path(),
+                    self.doc.line_of(node),
+                    message,
+                ));
+            }
         }
         problems
     }

@@ -1,5 +1,6 @@
 //! The front matter that a new work file begins with.
 
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -42,7 +43,7 @@ impl NewFront<'_> {
             "priority": self.priority.name(),
             "effort": self.effort,
             "category": self.category,
-            "labels": self.labels,
+            "labels": self.labels.iter().collect::<IndexSet<_>>(),
             "parent": self.parent,
             "spawned_by": self.spawned_by,
             "spawned_by_investigation": self.spawned_by_investigation,

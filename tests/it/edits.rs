@@ -106,3 +106,23 @@ fn the_moves_before_a_refusal_stand_without_the_lesson() {
         (0, 1)
     );
 }
+
+#[test]
+fn the_hint_of_a_refused_close_has_every_flag_that_the_next_try_needs() {
+    let env = TestEnv::project();
+    env.item_in_check("W-1");
+    env.fill(&env.work_file("W-1"), "Demo", "It greeted me.");
+    env.tick(&env.document("W-1", "plan"));
+    for flags in [&["--done"][..], &["--learned", "Keep the default."], &[]] {
+        env.sprag(&[&["close"], flags].concat())
+            .expect(1)
+            .says("`sprag close W-1 --done --learned TEXT`");
+    }
+}
+
+#[test]
+fn a_list_holds_each_value_once() {
+    let env = TestEnv::project();
+    assert_eq!(env.add("W-1", &["-l", "a,b,a"])["item"]["labels"], serde_json::json!(["a", "b"]));
+    assert_eq!(env.ok(&["set", "W-1", "labels=c,c"])["item"]["labels"], serde_json::json!(["c"]));
+}

@@ -40,6 +40,10 @@ pub fn list(project: &Project, filter: &Filter) -> Result<Listing> {
 /// Unless the filter asks for another order: open items first, then those whose title has the
 /// words searched for, then by priority and age.
 pub fn select(project: &Project, filter: &Filter) -> Result<Selected> {
+    project.answer_checked(|| select_from_index(project, filter))
+}
+
+fn select_from_index(project: &Project, filter: &Filter) -> Result<Selected> {
     let wants_finished = filter.all || filter.status.is_some_and(|status| !status.is_open());
     let (items, graph) = views_of(
         project,
@@ -68,7 +72,10 @@ pub fn select(project: &Project, filter: &Filter) -> Result<Selected> {
 /// Open, unblocked and unclaimed items: by priority, then by how much each unblocks, then by age.
 pub fn ready(project: &Project, filter: &Filter) -> Result<Listing> {
     claims::refresh_remote_claims(project)?;
+    project.answer_checked(|| ready_from_index(project, filter))
+}
 
+fn ready_from_index(project: &Project, filter: &Filter) -> Result<Listing> {
     let (mut items, graph) = views_of(project, Selection::Open, filter.needs_json())?;
     let problems = problems(project, &items, &graph)?;
     let duplicates = problems.iter().filter(|problem| problem.kind == "duplicate-id");

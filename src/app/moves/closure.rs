@@ -4,6 +4,7 @@
 use crate::app::items;
 use crate::app::project::Project;
 use crate::cycle::checks::section::{LEARNED_HEADING, open_done_boxes};
+use crate::cycle::gate::Gate;
 use crate::cycle::position::Position;
 use crate::error::Result;
 use crate::work::item::Item;
@@ -28,11 +29,13 @@ impl Closure<'_> {
         Ok(Self { done: end_of_node.verb() == "close", ..self })
     }
 
-    /// The flags that give it again, each after a space.
-    pub(super) fn flags(self) -> String {
-        let done = if self.done { " --done" } else { "" };
-        let learned = if self.learned.is_some() { " --learned TEXT" } else { "" };
-        format!("{done}{learned}")
+    /// The flags for the next try, each after a space: those that were given, since none is kept, and
+    /// those that `gate` still wants.
+    pub(super) fn flags(self, gate: &Gate) -> String {
+        let wants = |criterion: &str| gate.unmet().any(|verdict| verdict.name == criterion);
+        let done = if self.done || wants("dod-verified") { " --done" } else { "" };
+        let wants_lesson = self.learned.is_some() || wants("memory-stored");
+        format!("{done}{}", if wants_lesson { " --learned TEXT" } else { "" })
     }
 
     /// Changes the item in memory only.

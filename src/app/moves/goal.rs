@@ -2,6 +2,7 @@
 
 use super::closure::Closure;
 use crate::app::claims::Claiming;
+use crate::cycle::gate::Gate;
 use crate::cycle::position::Position;
 
 #[derive(Clone, Copy)]
@@ -20,11 +21,11 @@ pub enum Goal<'a> {
 
 impl<'a> Goal<'a> {
     /// The command to run again after a refusal, less its `sprag`.
-    pub fn command(self, id: &str) -> String {
+    pub fn command(self, id: &str, gate: &Gate) -> String {
         match self {
             Self::Start { .. } => format!("start {id}"),
             Self::Next | Self::Enter(_) => format!("next {id}"),
-            Self::Close(closure) => format!("close {id}{}", closure.flags()),
+            Self::Close(closure) => format!("close {id}{}", closure.flags(gate)),
         }
     }
 

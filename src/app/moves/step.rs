@@ -179,7 +179,7 @@ fn refuse(
 ) -> Error {
     assess::observe_gate(project, item, gate);
     gates::record_refusal(project, item, here, gate);
-    let mut error = gates::refusal(item, here, gate, &goal.command(&item.id));
+    let mut error = gates::refusal(item, here, gate, &goal.command(&item.id, gate));
     if could_go_ahead
         && gate.is_blocked()
         && let Some(hint) = &mut error.hint

@@ -18,8 +18,6 @@ impl<'p> Claims<'p> {
         Self { project, stored: ClaimStore::of(&project.repo) }
     }
 
-    /// The claims of this worktree, live or not.
-
     pub fn here(&self) -> Vec<Claim> {
         self.stored
             .all()

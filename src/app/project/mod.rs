@@ -105,6 +105,16 @@ impl Project {
         catalog.check(&*self.progress).map(|()| catalog)
     }
 
+    /// An answer that rests on the checked index, worked out while it is being checked. It may be
+    /// asked for twice, so it must only read.
+    pub fn answer_checked<T>(&self, answer: impl Fn() -> Result<T>) -> Result<T> {
+        let earlier = self.warnings.borrow().len();
+        self.catalog()?.while_checking(&*self.progress, || {
+            self.warnings.borrow_mut().truncate(earlier);
+            answer()
+        })?
+    }
+
     pub fn now(&self) -> Timestamp {
         self.caller.fixed_time.unwrap_or_else(Timestamp::now)
     }

@@ -74,10 +74,7 @@ pub fn init(
         }
         repo.write(
             CONFIG_PATH,
-            &format!(
-                "# `sprag config` shows every setting.\n{}",
-                yaml::render::block(&settings, 0)
-            ),
+            format!("# `sprag config` shows every setting.\n{}", yaml::render::block(&settings, 0)),
         )?;
         written.created.push(CONFIG_PATH.to_owned());
     }

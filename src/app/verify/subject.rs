@@ -101,7 +101,7 @@ fn touched_work_files(project: &Project, range: &Range, repo: &Repo) -> Result<B
             continue;
         }
         let texts = [then.clone(), repo.read(path).ok().flatten()].into_iter().flatten();
-        let named = texts.filter_map(|text| Some(Document::parse(path, text).ok()?.item_id()?));
+        let named = texts.filter_map(|text| Document::parse(path, text).ok()?.item_id());
         for id in named.chain(audit::ids_in_path(path)) {
             paths.extend(catalog.paths_of(&id)?);
         }

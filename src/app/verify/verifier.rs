@@ -84,7 +84,7 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
     }
     let staged = excerpt.as_ref().map(|excerpt| Workspace::new(&excerpt.repo(), &project.config));
     let verifier = Verifier {
-        project: project,
+        project,
         workflow: project.workflow()?,
         range,
         documents: staged.as_ref().unwrap_or(&project.workspace),

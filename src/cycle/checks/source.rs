@@ -81,8 +81,7 @@ pub fn find(
         }
         // A node with documents of its own is judged by them alone.
         Source::Nearest if !own.is_empty() => {
-            let mut candidates =
-                own.iter().map(|kind| of_kind(kind)).collect::<Result<Vec<_>>>()?;
+            let mut candidates = own.iter().map(&of_kind).collect::<Result<Vec<_>>>()?;
             if node.scaffolds.iter().any(|scaffold| scaffold.pattern(documents.config).is_none()) {
                 candidates.push(work_file());
             }

@@ -1,4 +1,6 @@
 //! `.sprag/config.yaml`: paths, the test command and policies. Every key has a default.
+//!
+//! `paths` has the folders and kinds of file, and `values` the settings with several spellings.
 
 mod paths;
 mod values;

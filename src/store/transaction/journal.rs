@@ -141,7 +141,10 @@ impl Journal {
         if restored.is_empty() {
             return Ok(None);
         }
-        Ok(Some(format!("undid an unfinished change to {}", text::some_of(&restored, 4))))
+        Ok(Some(format!(
+            "a command did not finish, so {} is back as it was before it",
+            text::some_of(&restored, 4)
+        )))
     }
 
     /// Leaves the files as they are, for good.

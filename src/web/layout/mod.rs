@@ -1,4 +1,5 @@
-//! Places the nodes of the two graphs, so that the page needs no layout script.
+//! Places the nodes of the two graphs, so that the page needs no layout script: `layered` for
+//! items, and `force` for notes.
 
 pub mod force;
 pub mod layered;

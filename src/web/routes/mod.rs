@@ -1,4 +1,7 @@
 //! The routes. Those under the token are the page's own, and may change with it.
+//!
+//! The page reads from `work` and `brain`, and changes things through `actions`. `memory` is the
+//! public memory API.
 
 mod actions;
 mod brain;

@@ -37,7 +37,7 @@ impl Catalog {
             if counts {
                 let sql = format!("{LINKS} JOIN mentions USING (file) WHERE target = ?");
                 for other in self.index.query(|db| rows(db, &sql, [&links.id], read_links))? {
-                    if other.blocks.iter().any(|id| *id == links.id) {
+                    if other.blocks.contains(&links.id) {
                         wanted.push((other.id, false));
                     } else if links.id == item.id {
                         found.push(other);

@@ -61,6 +61,15 @@ impl Catalog {
         self.index.check(progress)
     }
 
+    /// See [`Index::while_checking`].
+    pub fn while_checking<T>(&self, progress: &dyn Progress, answer: impl Fn() -> T) -> Result<T> {
+        if self.index.seems_behind(&self.folder) {
+            // A first answer would only be thrown away.
+            self.check(progress)?;
+        }
+        self.index.while_checking(progress, answer)
+    }
+
     /// The open items whose file names this owner. Unless the index seems to be behind, as after a
     /// checkout, it is not checked against the files: a hook has no time for that.
     pub fn open_owned_by(&self, owner: &str, progress: &dyn Progress) -> Result<Vec<ItemId>> {

@@ -3,12 +3,17 @@
 //! Each has an exact test that reads git's index or the whole tree, and so takes longer as the
 //! repository grows. A cheap test runs first, and rules out nearly every edit.
 
+use jiff::Timestamp;
+
 use super::Guard;
 use crate::cycle::testing::delta::file_of;
 use crate::guard::FileChange;
-use crate::store::git;
 use crate::store::tree::ABSENT;
+use crate::store::{git, scan, time};
 use crate::work::item::Item;
+
+/// In nanoseconds.
+const CLOCK_TICK: i128 = 20_000_000;
 
 impl Guard<'_> {
     /// Whether the file is unmerged, or was in the merge that is still under way.
@@ -43,23 +48,27 @@ impl Guard<'_> {
         (matches_a_rule && git::is_ignored(root, path)) || (may_undo && self.undoes(edit))
     }
 
-    /// False only if the file has one earlier version, and the edit does not bring that back.
+    /// False only if the item cannot have changed the file, and the edit does not bring back `HEAD`'s.
     fn may_undo(&self, edit: &FileChange<'_>) -> bool {
         let repo = &self.project.repo;
-        let item = self.items().unwrap_or_default().first();
-        let evidence = item.map(Item::evidence).unwrap_or_default();
-        let is_recorded = evidence.recorded_changes().contains_key(edit.path);
-        let base = evidence.base.unwrap_or_default();
-        let was_dirty = base.dirty.contains_key(edit.path) || base.dirty_list.is_some();
-        if is_recorded || was_dirty || repo.is_merging() || edit.path.contains('\n') {
+        let evidence =
+            self.items().unwrap_or_default().first().map(Item::evidence).unwrap_or_default();
+        if evidence.changes.contains_key(edit.path) {
             return true;
         }
-        let at_head = format!("HEAD:{}", edit.path);
-        let at_base = format!("{}:{}", base.commit.as_deref().unwrap_or("HEAD"), edit.path);
-        match git::blob_texts(&repo.root, &[&at_head, &at_base]).as_deref() {
-            Ok([at_head, at_base]) if at_head == at_base => self.restores(edit, at_head.as_deref()),
-            _ => true,
-        }
+        let Some(base) = evidence.base else {
+            return self.restores(edit, git::file_at(&repo.root, "HEAD", edit.path).as_deref());
+        };
+        let Ok(metadata) = repo.path(edit.path).symlink_metadata() else {
+            let was_dirty = base.dirty.contains_key(edit.path) || base.dirty_list.is_some();
+            let had_it = |commit: &str| git::file_at(&repo.root, commit, edit.path).is_some();
+            return was_dirty || base.commit.as_deref().is_some_and(had_it) || had_it("HEAD");
+        };
+        // A file's clock may lag the system's by a tick.
+        let is_older =
+            |start: Timestamp| scan::changed_at(&metadata) + CLOCK_TICK < start.as_nanosecond();
+        !time::parse(&base.at).is_some_and(is_older)
+            || self.restores(edit, git::file_at(&repo.root, "HEAD", edit.path).as_deref())
     }
 
     fn undoes(&self, edit: &FileChange<'_>) -> bool {

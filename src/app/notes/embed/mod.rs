@@ -1,4 +1,5 @@
-//! Switches semantic search on, and adds meaning to a search once it is.
+//! Switches semantic search on, and adds meaning to a search once it is. `with_model` does
+//! that, and `without_model` stands in for it in a build without the `embed` feature.
 
 #[cfg(feature = "embed")]
 mod with_model;

@@ -98,7 +98,7 @@ fn edges_between(project: &Project, items: &[ItemView]) -> Result<Vec<Dependency
     let place = |id: &ItemId| places.get(id).copied();
     let mut edges = Vec::new();
     for (at, view) in items.iter().enumerate() {
-        let blockers = view.blocked_by.iter().filter_map(|id| place(id));
+        let blockers = view.blocked_by.iter().filter_map(&place);
         edges.extend(blockers.map(|from| Dependency { from, to: at, kind: "blocks" }));
     }
     for (at, view) in items.iter().enumerate() {
