@@ -18,6 +18,7 @@ impl<'p> Claims<'p> {
         Self { project, stored: ClaimStore::of(&project.repo) }
     }
 
+    /// The claims of this worktree, live or not.
     pub fn here(&self) -> Vec<Claim> {
         self.stored
             .all()
