@@ -19,7 +19,6 @@ impl<'p> Claims<'p> {
     }
 
     /// The claims of this worktree, live or not.
-
     pub fn here(&self) -> Vec<Claim> {
         self.stored
             .all()
