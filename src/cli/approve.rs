@@ -1,12 +1,11 @@
 //! `sprag approve`.
 
-
 use std::io::IsTerminal;
 
-use crate::view;
 use super::Context;
 use crate::app::{claims, decisions};
 use crate::error::Result;
+use crate::view;
 
 /// Approve an item's plan or decision, a large maintenance change, or changes to older tests
 #[derive(Debug, clap::Args)]
@@ -21,7 +20,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let waiting = decisions::expectations_to_approve(project, &project.find(&name)?);
     let asks = !waiting.is_empty() && !project.caller.is_agent() && std::io::stdin().is_terminal();
     if asks {
-        context.confirm(&format!("{}\nApprove these changes to older tests?", view::expectations(&waiting)))?;
+        context.confirm(&format!(
+            "{}\nApprove these changes to older tests?",
+            view::expectations(&waiting)
+        ))?;
     }
     let answer = decisions::approve(project, &name)?;
     context.emit(&answer, |done| {

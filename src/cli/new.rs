@@ -68,7 +68,7 @@ pub(super) fn create(context: &Context, args: Args, origin: NewItem) -> Result<(
         blocked_by: args.blocked_by,
         body: args.body.map(|body| context.long_text(body)).transpose()?,
         fixes: args.fixes,
-extra: args.spike.then(|| (Key::Spike, true.into())).into_iter().collect(),
+        extra: args.spike.then(|| (Key::Spike, true.into())).into_iter().collect(),
         ..origin
     };
     let project = context.project()?;

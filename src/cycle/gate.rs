@@ -3,8 +3,8 @@
 
 use serde::Serialize;
 
-use super::testing::expectations::Expectation;
 use super::checks::built_in::BLOCKERS;
+use super::testing::expectations::Expectation;
 use crate::work::records::Approvable;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

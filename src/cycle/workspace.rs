@@ -1,7 +1,7 @@
 //! One request's view of the worktree: its tree, read once, and the old contents of its files.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::documents::Documents;
@@ -12,7 +12,7 @@ use crate::store::config::Config;
 use crate::store::repo::Repo;
 use crate::store::timing::timed;
 use crate::store::tree::{self, ABSENT, Tree};
-use crate::store::{files, git, state, globs};
+use crate::store::{files, git, globs};
 use crate::work::item::Item;
 
 /// Uncommitted files up to this size are copied when an item starts, since git has no copy.
@@ -59,8 +59,10 @@ impl Workspace {
         let reports: Vec<String> =
             self.config.suites().into_iter().filter_map(|suite| suite.junit).collect();
         let is_report = |path: &str| {
-            let names_it = |report: &String| globs::is_under(path, report) || globs::matches(report, path);
-            reports.iter().any(|report| report == path) || (path.ends_with(".xml") && reports.iter().any(names_it))
+            let names_it =
+                |report: &String| globs::is_under(path, report) || globs::matches(report, path);
+            reports.iter().any(|report| report == path)
+                || (path.ends_with(".xml") && reports.iter().any(names_it))
         };
         let is_litter = |path: &str| litter.contains(path) || is_report(path);
         let read = || Tree::read(&self.repo.root, &self.config.paths, &is_litter);
@@ -73,8 +75,6 @@ impl Workspace {
     pub fn forget_tree(&self) {
         self.tree.take();
     }
-
-
 
     /// Keeps a copy of a file as it is now, to be read later by its blob.
     pub(super) fn keep(&self, path: &str, blob: &str) {

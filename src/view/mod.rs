@@ -3,7 +3,6 @@
 
 use crate::cycle::testing::expectations::Expectation;
 
-
 pub mod brain;
 pub mod diagram;
 pub mod findings;
@@ -38,4 +37,3 @@ pub fn expectations(changed: &[Expectation]) -> String {
     }
     lines.join("\n")
 }
-

@@ -42,7 +42,7 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
     }
     let general = [
         named("Files changed", &receipt.changed_files),
- named("Only the exit status counts, since no test is named by", &receipt.unnamed),
+        named("Only the exit status counts, since no test is named by", &receipt.unnamed),
         named("Test configuration changed", &receipt.test_config),
         named("Tests removed or skipped with no item", &receipt.retired_without_item),
         (!verified.commands.is_empty())
@@ -129,7 +129,10 @@ fn table(facts: &ItemReceipt) -> String {
             outcome(test.base),
             outcome(test.head),
             proof(test.proof),
-            test.cause.as_ref().map(|cause| format!(", not judged: {}", prose(cause))).unwrap_or_default()
+            test.cause
+                .as_ref()
+                .map(|cause| format!(", not judged: {}", prose(cause)))
+                .unwrap_or_default()
         )
     };
     let mut lines =

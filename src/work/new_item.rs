@@ -60,8 +60,8 @@ impl NewFront<'_> {
             "documents": {"investigations": [], "adrs": [], "plans": [], "checkpoints": []},
         });
         if !self.fixes.is_empty() {
- front[Key::Fixes.name()] = json!(self.fixes);
-}
+            front[Key::Fixes.name()] = json!(self.fixes);
+        }
         for (key, value) in self.extra {
             front[key.name()] = value.clone();
         }

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::key::Key;
 use super::documents::DocumentKind;
 use super::item::Item;
+use super::key::Key;
 use crate::error::{Problem, Result};
 use crate::store::tree::{Blob, Change, Changes};
 use crate::store::yaml::{Kind, Node};
@@ -72,7 +72,7 @@ impl From<String> for Approvable {
         match name.as_str() {
             "changes" => Self::Changes,
             "confirmation" => Self::Confirmation,
-"expectations" => Self::Expectations,
+            "expectations" => Self::Expectations,
             kind => Self::Document(DocumentKind::parse(kind)),
         }
     }
@@ -90,7 +90,7 @@ impl fmt::Display for Approvable {
             Self::Document(kind) => kind.fmt(f),
             Self::Changes => f.write_str("changes"),
             Self::Confirmation => f.write_str("confirmation"),
-Self::Expectations => f.write_str("expectations"),
+            Self::Expectations => f.write_str("expectations"),
         }
     }
 }

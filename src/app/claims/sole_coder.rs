@@ -42,7 +42,8 @@ fn busy_worktree_hint(project: &Project, coder: &Item, item: &Item) -> String {
         project
             .workspace
             .records(&suite.command)
-            .next().is_some_and(|run| !run.passed() && !run.ledger.names_tests())
+            .next()
+            .is_some_and(|run| !run.passed() && !run.ledger.names_tests())
     };
     let first = match item.is_open() && !project.config.suites().iter().any(fails_unreadably) {
         true => format!(

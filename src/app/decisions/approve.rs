@@ -1,13 +1,10 @@
 //! `approve`: a person accepts a document as it stands, a large change, changed expectations, or a
 //! check left to them.
 
-
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::cycle::testing::delta::file_of;
-use crate::cycle::testing::expectations::Expectation;
 use crate::app::claims;
 use crate::app::gates::{self, GateFacts};
 use crate::app::items::{self, ItemView};
@@ -17,6 +14,8 @@ use crate::cycle::checks::built_in::{BLOCKERS, CONFIRMED};
 use crate::cycle::inspection::{Commands, Facts};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
+use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::expectations::Expectation;
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
 use crate::store::{state, text, time};
@@ -64,7 +63,7 @@ pub fn approve(project: &Project, name: &str) -> Result<Approved> {
         .hint(format!("run `sprag check {}` to see what its gate needs", item.id)));
     }
     let expectations = expectations_to_approve(project, &item);
- let mut approved = Vec::new();
+    let mut approved = Vec::new();
     for approvable in wanted {
         approved.push(approve_one(&mut edit, &mut item, position, &approvable, &expectations)?);
     }
@@ -91,15 +90,16 @@ fn approve_one(
     item: &mut Item,
     position: Position<'_>,
     wanted: &WantedApproval,
- expectations: &[Expectation],
+    expectations: &[Expectation],
 ) -> Result<String> {
     let project = edit.project;
- let mut covers = Vec::new();
+    let mut covers = Vec::new();
     let (hash, description) = match &wanted.subject {
         Approvable::Changes => (None, "more changed files than its route allows".to_owned()),
         Approvable::Expectations => {
             let earlier = item.approval(&wanted.subject).into_iter().flat_map(|given| given.covers);
-            let keys: BTreeSet<String> = earlier.chain(expectations.iter().map(|changed| changed.key.clone())).collect();
+            let keys: BTreeSet<String> =
+                earlier.chain(expectations.iter().map(|changed| changed.key.clone())).collect();
             covers = keys.into_iter().collect();
             (Some(text::digest(covers.join("\n"))), "the changed expectations".to_owned())
         }
@@ -134,7 +134,7 @@ fn approve_one(
             by: project.actor().to_owned(),
             at: time::stamp(project.now()),
             agent,
- covers,
+            covers,
             provisional: !GateFacts::of(project).caller_may_approve(&wanted.subject),
         })?;
     }
@@ -212,10 +212,14 @@ pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Ve
 
 /// The changed expectations that the item's gate waits for, or that an agent approved provisionally.
 pub fn expectations_to_approve(project: &Project, item: &Item) -> Vec<Expectation> {
-    let Some(position) = project.position(item).ok().filter(|at| at.has_reached_code(&item.history())) else {
+    let Some(position) =
+        project.position(item).ok().filter(|at| at.has_reached_code(&item.history()))
+    else {
         return Vec::new();
     };
-    let Ok(inspection) = gates::inspect(project, item, position, Commands::AtHand) else { return Vec::new() };
+    let Ok(inspection) = gates::inspect(project, item, position, Commands::AtHand) else {
+        return Vec::new();
+    };
     let mut waiting = Vec::new();
     if item.is_open() {
         waiting.extend(inspection.gate().unmet().flat_map(|verdict| verdict.expectations.clone()));
@@ -223,8 +227,11 @@ pub fn expectations_to_approve(project: &Project, item: &Item) -> Vec<Expectatio
     let provisional = item.approval(&Approvable::Expectations).filter(|given| given.provisional);
     for key in provisional.into_iter().flat_map(|given| given.covers) {
         let delta = inspection.test_delta().ok();
-        let mut known = delta.into_iter().flat_map(|delta| delta.expectations.iter().chain(&delta.doubts));
-        waiting.push(known.find(|changed| changed.key == key).cloned().unwrap_or_else(|| known_by_key(key)));
+        let mut known =
+            delta.into_iter().flat_map(|delta| delta.expectations.iter().chain(&delta.doubts));
+        waiting.push(
+            known.find(|changed| changed.key == key).cloned().unwrap_or_else(|| known_by_key(key)),
+        );
     }
     waiting
 }
@@ -239,4 +246,3 @@ fn known_by_key(key: String) -> Expectation {
     let (path, what) = (file_of(place).to_owned(), format!("{place} changed or no longer runs"));
     Expectation { key, path, line: 1, test: None, what, lines: Vec::new() }
 }
-

@@ -12,7 +12,7 @@ mod pause;
 mod questions;
 mod waive;
 
-pub use self::approve::{Approved, approvables, expectations_to_approve, approve, approved_text};
+pub use self::approve::{Approved, approvables, approve, approved_text, expectations_to_approve};
 pub use self::grant::grant;
 pub use self::pause::{attach, is_paused, pause};
 pub use self::questions::{OpenQuestion, OpenQuestions, answer, ask, open_questions, questions_of};

@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use crate::store::tree::Changes;
 use super::GateFacts;
 use crate::app::project::Project;
 use crate::cycle::checks::tests::Want;
@@ -12,11 +11,16 @@ use crate::cycle::position::Position;
 use crate::cycle::runs::Invocation;
 use crate::cycle::testing::suites::Selector;
 use crate::error::Result;
+use crate::store::tree::Changes;
 use crate::store::{state, text};
 use crate::work::item::Item;
 
 /// The suites to run before entering `target`.
-pub fn baselines_due(project: &Project, item: &Item, target: Position<'_>) -> Result<Vec<Invocation>> {
+pub fn baselines_due(
+    project: &Project,
+    item: &Item,
+    target: Position<'_>,
+) -> Result<Vec<Invocation>> {
     let wants = |want| target.node().criteria().any(|criterion| criterion.wants_tests(want));
     let plan = PlanTerms::of(&project.workspace.documents(target.route, item));
     let wants_failure = wants(Want::Fail) && !plan.skips_failing_run;
@@ -26,7 +30,9 @@ pub fn baselines_due(project: &Project, item: &Item, target: Position<'_>) -> Re
     let none = Changes::new();
     let selector = Selector::new(&project.config, item, &none);
     let mut suites = selector.full();
-    suites.extend(plan.test.iter().filter(|_| wants_failure).map(|narrower| selector.command(narrower, None)));
+    suites.extend(
+        plan.test.iter().filter(|_| wants_failure).map(|narrower| selector.command(narrower, None)),
+    );
     let (workspace, tree) = (&project.workspace, project.workspace.tree()?.hash());
     let is_due = |invocation: &Invocation| {
         if workspace.base_record(&invocation.key, &tree).is_some() {
@@ -34,8 +40,13 @@ pub fn baselines_due(project: &Project, item: &Item, target: Position<'_>) -> Re
         }
         match workspace.records(&invocation.key).next() {
             // Of a runner that names nothing, only the failing run needs a base.
-            Some(latest) => latest.duration <= ENTRY_BUDGET && (wants_failure || latest.ledger.names_tests() || !latest.passed()),
-            None => state::read::<bool>(&project.repo.local_dir(), &slow_marker(invocation)).is_none(),
+            Some(latest) => {
+                latest.duration <= ENTRY_BUDGET
+                    && (wants_failure || latest.ledger.names_tests() || !latest.passed())
+            }
+            None => {
+                state::read::<bool>(&project.repo.local_dir(), &slow_marker(invocation)).is_none()
+            }
         }
     };
     Ok(suites.into_iter().map(|selected| selected.invocation).filter(is_due).collect())

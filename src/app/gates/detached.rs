@@ -111,7 +111,8 @@ pub fn detaches(project: &Project) -> bool {
 /// can do it, so that the caller must.
 pub fn gather_detached(project: &Project, job: &Job) -> Result<bool> {
     let (files, mark) = (
-        worker_files(project, job), format!("{REPORT_VERSION} {} {:?}", project.workspace.edit_mark()?, job.arguments),
+        worker_files(project, job),
+        format!("{REPORT_VERSION} {} {:?}", project.workspace.edit_mark()?, job.arguments),
     );
     let mut worker = None;
     let order = match files.order() {
@@ -190,7 +191,8 @@ fn await_report(
 fn still_running(project: &Project, job: &Job, order: &Order) -> Error {
     let elapsed = Duration::try_from(project.now().duration_since(order.since)).unwrap_or_default();
     let message = format!(
-        "the tests of {} are still running ({} so far)", job.subject,
+        "the tests of {} are still running ({} so far)",
+        job.subject,
         time::show_duration(elapsed)
     );
     let verdict = Verdict { message: message.clone(), ..Verdict::default() }.named("running");
@@ -204,7 +206,8 @@ fn still_running(project: &Project, job: &Job, order: &Order) -> Error {
 pub fn work_on_gate(project: &Project, id: &str) -> Result<()> {
     let item = project.find(id)?;
     work_on(project, &Job::of_gate(&item), || {
-        inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?.gate();
+        inspect(project, &item, project.position(&item)?, Commands::Run(&*project.progress))?
+            .gate();
         Ok(())
     })
 }

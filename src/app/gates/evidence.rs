@@ -1,6 +1,6 @@
 //! Runs a gate's commands.
 
-use super::detached::{detaches, gather_detached, Job};
+use super::detached::{Job, detaches, gather_detached};
 use super::judge::inspect;
 use crate::app::notes::{self, Notes};
 use crate::app::project::Project;

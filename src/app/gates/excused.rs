@@ -28,11 +28,15 @@ pub fn file_excused(edit: &mut Edit<'_>, item: &Item, gate: &Gate) {
                 text::some_of(others, 3)
             ));
         }
-        let is_open_for = |test: &str| open.iter().any(|known| known.filed_for.as_deref() == Some(test));
+        let is_open_for =
+            |test: &str| open.iter().any(|known| known.filed_for.as_deref() == Some(test));
         let is_filed = |test: &str| expected.iter().any(|name| name == test) || is_open_for(test);
-        let unfiled: Vec<_> = gate.excused.iter().filter(|excused| !is_filed(&excused.test)).collect();
+        let unfiled: Vec<_> =
+            gate.excused.iter().filter(|excused| !is_filed(&excused.test)).collect();
         // Each gate on the way sees the same failures, so those that are filed already count too.
-        let room = MAX_FILED.saturating_sub(gate.excused.iter().filter(|excused| is_open_for(&excused.test)).count());
+        let room = MAX_FILED.saturating_sub(
+            gate.excused.iter().filter(|excused| is_open_for(&excused.test)).count(),
+        );
         if let Some(rest @ [_, ..]) = unfiled.get(room..) {
             let names: Vec<&String> = rest.iter().map(|excused| &excused.test).collect();
             project.warn(format!("not counted, and not filed: {}", text::some_of(&names, 3)));

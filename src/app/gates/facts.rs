@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 
-use crate::work::catalog::Selection;
 use super::approvers::is_granted;
 use super::breaches::breach_verdicts;
 use super::subagents::has_subagent_run;
@@ -14,6 +13,7 @@ use crate::cycle::inspection::Facts;
 use crate::error::Result;
 use crate::store::config::Approver;
 use crate::store::tree::Changes;
+use crate::work::catalog::Selection;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -51,8 +51,8 @@ impl Facts for GateFacts<'_> {
     }
 
     fn dropped_changes(&self) -> Result<Vec<Changes>> {
- self.project.changes_of_each(Selection::DroppedLast)
-}
+        self.project.changes_of_each(Selection::DroppedLast)
+    }
 
     fn has_coding_sibling(&self, item: &Item) -> Result<bool> {
         let codes = |other: &Item| {
@@ -67,8 +67,7 @@ impl Facts for GateFacts<'_> {
 
     fn caller_may_approve(&self, subject: &Approvable) -> bool {
         !self.project.caller.is_agent()
-            || (self.project.config.approval == Approver::Agent
-                && !subject.needs_a_person())
+            || (self.project.config.approval == Approver::Agent && !subject.needs_a_person())
     }
 
     fn caller_is_granted(&self, subject: &Approvable) -> bool {

@@ -84,7 +84,8 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         blocked_by.insert(link_target(project, name)?);
     }
     if request.fixes.iter().any(|test| test.trim().is_empty()) {
-        return Err(Error::input(Code::Usage, "`--fixes` names no test").hint("give the name that the runner prints"));
+        return Err(Error::input(Code::Usage, "`--fixes` names no test")
+            .hint("give the name that the runner prints"));
     }
     let id = new_id(edit, request.id.as_deref())?;
 
@@ -111,7 +112,7 @@ fn draft_item(edit: &mut Edit<'_>, request: &NewItem, spawner: Option<&Item>) ->
         spawned_by_investigation: investigated.map(|item| &item.id),
         blocked_by: blocked_by.into_iter().collect(),
         first_visit: visit,
- fixes: &request.fixes,
+        fixes: &request.fixes,
         extra: &request.extra,
     };
 

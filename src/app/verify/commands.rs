@@ -31,7 +31,12 @@ pub struct Reruns {
 }
 
 impl Verifier<'_> {
-    pub(super) fn rerun(&self, subject: &Subject, position: Position<'_>, reruns: &mut Reruns) -> Result<()> {
+    pub(super) fn rerun(
+        &self,
+        subject: &Subject,
+        position: Position<'_>,
+        reruns: &mut Reruns,
+    ) -> Result<()> {
         let item = &subject.item;
         if subject.is_settled() && self.range.scope != Scope::Everything {
             return Ok(());
@@ -46,22 +51,33 @@ impl Verifier<'_> {
             None => {}
         }
         let look = self.look_and_run(item, position);
-        for Passed { node, criterion } in commands.into_iter().filter(|passed| !passed.is_waived(item)) {
+        for Passed { node, criterion } in
+            commands.into_iter().filter(|passed| !passed.is_waived(item))
+        {
             let verdict = look.judge(node, criterion);
             if verdict.waived || !reruns.seen.insert(verdict.message.clone()) {
                 continue;
             }
             match verdict.passed {
                 true => reruns.passed.push(verdict.message),
-                false => reruns.findings.push(Finding::unmet(criterion.check.finding_kind(), item, &verdict)),
+                false => reruns.findings.push(Finding::unmet(
+                    criterion.check.finding_kind(),
+                    item,
+                    &verdict,
+                )),
             }
         }
         Ok(())
     }
 
     /// A look at an item that may run commands in the worktree.
-    pub(super) fn look_and_run<'b>(&'b self, item: &'b Item, position: Position<'b>) -> Inspection<'b> {
-        let (facts, commands) = (GateFacts::of(self.project), Commands::Run(&*self.project.progress));
+    pub(super) fn look_and_run<'b>(
+        &'b self,
+        item: &'b Item,
+        position: Position<'b>,
+    ) -> Inspection<'b> {
+        let (facts, commands) =
+            (GateFacts::of(self.project), Commands::Run(&*self.project.progress));
         Inspection::new(&self.project.workspace, self.workflow, facts, item, position, commands)
     }
 }

@@ -10,7 +10,7 @@ use crate::store::config::{Approver, Config};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
-use crate::work::records::{Approvable, Approval, Waiver};
+use crate::work::records::{Approval, Waiver};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Verified {
@@ -117,11 +117,7 @@ pub fn unratified(config: &Config, item: &Item, is_staged: bool) -> Vec<Finding>
                 format!("{}: {by} approved its {document} provisionally", item.id),
             )
             .error_if(!is_staged),
-            false
-                if agent
-                    && (config.approval != Approver::Agent
-                        || document.needs_a_person()) =>
-            {
+            false if agent && (config.approval != Approver::Agent || document.needs_a_person()) => {
                 Finding::on(
                     "approval",
                     item,

@@ -34,13 +34,26 @@ impl Verifier<'_> {
     /// The items that have changed code and are not closed.
     pub(super) fn unfinished(&self, subjects: &[Subject]) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for Subject { item, changes, .. } in subjects.iter().filter(|subject| subject.item.is_open()) {
-            let code: Vec<&String> = changes.keys().filter(|path| self.bears_on_tests(path) && self.kind_of(path) != FileKind::Free).collect();
+        for Subject { item, changes, .. } in
+            subjects.iter().filter(|subject| subject.item.is_open())
+        {
+            let code: Vec<&String> = changes
+                .keys()
+                .filter(|path| self.bears_on_tests(path) && self.kind_of(path) != FileKind::Free)
+                .collect();
             if !code.is_empty() {
-                let message = format!("{} has changed {} and is not closed", item.id, text::some_of(&code, 3));
+                let message = format!(
+                    "{} has changed {} and is not closed",
+                    item.id,
+                    text::some_of(&code, 3)
+                );
                 let finding = Finding::on("unfinished", item, Key::CurrentNode, message);
                 let is_error = self.project.config.verify.unfinished == Strictness::Error;
-                findings.push(finding.error_if(is_error).hint(format!("finish it with `sprag close {}`", item.id)));
+                findings.push(
+                    finding
+                        .error_if(is_error)
+                        .hint(format!("finish it with `sprag close {}`", item.id)),
+                );
             }
         }
         findings
@@ -48,16 +61,22 @@ impl Verifier<'_> {
 
     /// The changed expectations in files that no item answers for.
     pub(super) fn bent_without_item(&self, subjects: &[Subject]) -> Vec<Finding> {
-        let is_claimed = |path: &String| live(subjects).any(|subject| subject.changes.contains_key(path));
+        let is_claimed =
+            |path: &String| live(subjects).any(|subject| subject.changes.contains_key(path));
         let accepted = self.accepted(subjects);
-        let loose = self.delta.expectations.iter();
-        let loose = loose.filter(|changed| !is_claimed(&changed.path) && !accepted.contains(&changed.key));
+        let loose = self.delta().expectations.iter();
+        let loose =
+            loose.filter(|changed| !is_claimed(&changed.path) && !accepted.contains(&changed.key));
         loose.map(|changed| self.unapproved(subjects, changed)).collect()
     }
 
     pub(super) fn run_suites(&self, subjects: &[Subject], reruns: &mut Reruns) -> Result<()> {
         let name_of = |subject: &Subject| {
-            reruns.tested.iter().find(|(id, _)| *id == subject.item.id).map(|(_, name)| name.clone())
+            reruns
+                .tested
+                .iter()
+                .find(|(id, _)| *id == subject.item.id)
+                .map(|(_, name)| name.clone())
         };
         let tested: Vec<(&Subject, String)> =
             subjects.iter().filter_map(|subject| Some((subject, name_of(subject)?))).collect();
@@ -69,8 +88,9 @@ impl Verifier<'_> {
         let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
         let accepted = self.accepted(subjects);
         // A file that an item was let change cannot be put back to see what else in it matters.
-        let mut delta = self.delta.clone();
-        let settled_files: HashSet<&str> = accepted.iter().map(|key| file_of(key.split('@').next().unwrap_or(key))).collect();
+        let mut delta = self.delta().clone();
+        let settled_files: HashSet<&str> =
+            accepted.iter().map(|key| file_of(key.split('@').next().unwrap_or(key))).collect();
         delta.doubts.retain(|doubt| !settled_files.contains(&*doubt.path));
         let work = Work {
             changes: &self.range.changes,
@@ -79,7 +99,8 @@ impl Verifier<'_> {
             accepted: accepted.clone(),
             unjudged: Changes::new(),
         };
-        let is_waived = |item: &Item| expectations::is_waived(position::route_of(self.workflow, item), item);
+        let is_waived =
+            |item: &Item| expectations::is_waived(position::route_of(self.workflow, item), item);
         let is_thorough = !live(subjects).any(|subject| is_waived(&subject.item));
 
         let mut seen = Vec::new();
@@ -97,7 +118,11 @@ impl Verifier<'_> {
         let has_failed = reruns.findings.iter().any(|finding| finding.kind == "tests-fail");
         for (subject, name) in &tested {
             let verdict = self.own_tests(subject, &runs, &seen, has_failed)?;
-            reruns.findings.extend(verdict.map(|verdict| Finding::unmet("tests-fail", &subject.item, &verdict.named(name))));
+            reruns.findings.extend(
+                verdict.map(|verdict| {
+                    Finding::unmet("tests-fail", &subject.item, &verdict.named(name))
+                }),
+            );
         }
         Ok(())
     }
@@ -141,22 +166,39 @@ impl Verifier<'_> {
             None => reruns.passed.push(format!("`{}` passes", selected.shown)),
             Some(verdict) => {
                 let finding = match owner {
-                    Some((item, name)) => Finding::unmet("tests-fail", item, &verdict.clone().named(name)),
+                    Some((item, name)) => {
+                        Finding::unmet("tests-fail", item, &verdict.clone().named(name))
+                    }
                     None => Finding::at("tests-fail", &place.path, place.line, verdict.reason())
-                        .error_if(reruns.waived.is_empty() || self.has_unwaived_code(subjects, reruns)),
+                        .error_if(
+                            reruns.waived.is_empty() || self.has_unwaived_code(subjects, reruns),
+                        ),
                 };
-                reruns.findings.push(Finding { output: verdict.output, hint: verdict.fix, ..finding });
+                reruns.findings.push(Finding {
+                    output: verdict.output,
+                    hint: verdict.fix,
+                    ..finding
+                });
             }
         }
         for remark in report.remarks {
-            reruns.findings.push(Finding::at("not-judged", &place.path, place.line, remark).warning());
+            reruns
+                .findings
+                .push(Finding::at("not-judged", &place.path, place.line, remark).warning());
         }
-        reruns.findings.extend(report.expectations.iter().map(|changed| self.unapproved(subjects, changed)));
+        reruns
+            .findings
+            .extend(report.expectations.iter().map(|changed| self.unapproved(subjects, changed)));
         let filed = self.project.catalog()?.summaries(Selection::OpenFiledForTests)?;
         // A gate files only a few of a run's failures, so one that is filed shows that it saw the run.
-        let is_known = report.excused.iter().any(|(test, _)| filed.iter().any(|item| item.filed_for.as_ref() == Some(test)));
+        let is_known = report
+            .excused
+            .iter()
+            .any(|(test, _)| filed.iter().any(|item| item.filed_for.as_ref() == Some(test)));
         for (test, reason) in report.excused {
-            let finding = |kind, story| Finding::at(kind, CONFIG_PATH, 1, format!("{test} {story} (`{}`)", selected.shown));
+            let finding = |kind, story| {
+                Finding::at(kind, CONFIG_PATH, 1, format!("{test} {story} (`{}`)", selected.shown))
+            };
             reruns.findings.push(match reason {
                 Excuse::Flaky => finding("flaky", "failed and then passed").warning(),
                 // With no revision given the base may be the very commit that broke it.
@@ -168,11 +210,18 @@ impl Verifier<'_> {
     }
 
     /// What is amiss with the tests that the item itself answers for.
-    fn own_tests(&self, subject: &Subject, runs: &TestRuns<'_>, seen: &[CommandRun], has_failed: bool) -> Result<Option<Verdict>> {
+    fn own_tests(
+        &self,
+        subject: &Subject,
+        runs: &TestRuns<'_>,
+        seen: &[CommandRun],
+        has_failed: bool,
+    ) -> Result<Option<Verdict>> {
         let (item, place) = (&subject.item, CommandPlace::of_tests(&self.project.workspace));
         let delta = test_changes::delta(self.project, self.range, subject);
         let changes = self.changes_under_test(subject);
-        let look = self.look_and_run(item, self.project.position(item)?).given(changes.clone(), delta);
+        let look =
+            self.look_and_run(item, self.project.position(item)?).given(changes.clone(), delta);
         if evidence::select(&look, &changes, true)?.is_none() {
             return Ok(Some(place.no_command()));
         }
@@ -182,7 +231,8 @@ impl Verifier<'_> {
             return Ok(Some(refusal));
         }
         // Later work may have renamed the tests that once failed for this item.
-        let was_reworked = subject.shared.iter().any(|path| test_changes::may_hold_tests(self.project, path));
+        let was_reworked =
+            subject.shared.iter().any(|path| test_changes::may_hold_tests(self.project, path));
         if has_failed || subject.is_settled() || was_reworked {
             return Ok(None);
         }
@@ -200,24 +250,32 @@ impl Verifier<'_> {
 
     /// Whether code changed beside that of the items whose tests a person waived.
     fn has_unwaived_code(&self, subjects: &[Subject], reruns: &Reruns) -> bool {
-        let waived: Vec<&Subject> = live(subjects).filter(|subject| reruns.waived.contains(&subject.item.id)).collect();
+        let waived: Vec<&Subject> =
+            live(subjects).filter(|subject| reruns.waived.contains(&subject.item.id)).collect();
         let mut code = self.range.changes.keys().filter(|path| self.bears_on_tests(path));
         code.any(|path| !waived.iter().any(|subject| subject.changes.contains_key(path)))
     }
 
     fn accepted(&self, subjects: &[Subject]) -> HashSet<String> {
-        live(subjects).flat_map(|subject| expectations::accepted(&subject.item, &self.delta)).collect()
+        live(subjects)
+            .flat_map(|subject| expectations::accepted(&subject.item, self.delta()))
+            .collect()
     }
 
     /// On a branch with no item at all, as a person may make, `verify.no_item` decides its weight.
     fn unapproved(&self, subjects: &[Subject], changed: &Expectation) -> Finding {
-        let has_items = subjects.iter().any(|subject| !subject.is_settled() && subject.item.evidence().base.is_some());
-        let is_error = self.range.was_adopted && (has_items || self.project.config.verify.no_item == Strictness::Error);
+        let has_items = subjects
+            .iter()
+            .any(|subject| !subject.is_settled() && subject.item.evidence().base.is_some());
+        let is_error = self.range.was_adopted
+            && (has_items || self.project.config.verify.no_item == Strictness::Error);
         let message = format!("{}, and nobody approved that", changed.what);
         let output = (!changed.lines.is_empty()).then(|| changed.lines.join("\n"));
         Finding { output, ..Finding::at("tests-changed", &changed.path, changed.line, message) }
             .error_if(is_error)
-            .hint("undo that, or make the change under an item and have a person run `sprag approve`")
+            .hint(
+                "undo that, or make the change under an item and have a person run `sprag approve`",
+            )
     }
 
     fn bears_on_tests(&self, path: &str) -> bool {
@@ -231,5 +289,7 @@ impl Verifier<'_> {
 
 /// The items whose work is in the range.
 fn live(subjects: &[Subject]) -> impl Iterator<Item = &Subject> {
-    subjects.iter().filter(|subject| !subject.is_settled() && subject.is_touched && subject.item.status() != Status::Archived)
+    subjects.iter().filter(|subject| {
+        !subject.is_settled() && subject.is_touched && subject.item.status() != Status::Archived
+    })
 }

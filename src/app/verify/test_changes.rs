@@ -1,6 +1,5 @@
 //! What an item did to the tests, worked out afterwards from the versions that this clone has.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::range::Range;
@@ -8,7 +7,7 @@ use super::subject::Subject;
 use crate::app::project::Project;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
-use crate::cycle::testing::{source, expectations};
+use crate::cycle::testing::{expectations, source};
 use crate::store::globs;
 use crate::store::tree::{Change, Changes};
 
@@ -48,16 +47,19 @@ pub fn delta(project: &Project, range: &Range, subject: &Subject) -> TestDelta {
     for (path, change) in &subject.changes {
         let is_mixed = subject.item.is_open() && subject.shared.contains(path);
         let texts = texts(project, range, subject, path, change);
-        let read = match may_hold_tests(project, path) || expectations::judges(&project.config, path) {
-            true => texts.filter(|_| !is_mixed),
-            false => Some(texts.unwrap_or_default()),
-        };
+        let read =
+            match may_hold_tests(project, path) || expectations::judges(&project.config, path) {
+                true => texts.filter(|_| !is_mixed),
+                false => Some(texts.unwrap_or_default()),
+            };
         if let Some(read) = read {
             known.insert(path.as_str(), read);
             readable.insert(path.clone(), change.clone());
         }
     }
-    let mut delta = TestDelta::of(&project.config, &readable, |path, _| known.get(path).cloned().unwrap_or_default());
+    let mut delta = TestDelta::of(&project.config, &readable, |path, _| {
+        known.get(path).cloned().unwrap_or_default()
+    });
     // A test that reached the base in an earlier change is no difference, and is unchanged all the same.
     for (key, frozen) in subject.item.evidence().tests.unwrap_or_default().files {
         let path = file_of(&key);
@@ -80,4 +82,3 @@ pub fn of_range(project: &Project, range: &Range) -> TestDelta {
         (text(&change.before), text(&change.after))
     })
 }
-

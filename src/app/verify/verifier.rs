@@ -1,7 +1,7 @@
 //! `verify`: checks again, from the files and git alone, all that the gates checked. It changes no
 //! document, and trusts no run that it did not make.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::adoption::Adoption;
@@ -19,7 +19,7 @@ use crate::cycle::gate_history;
 use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::losses::is_behind;
 use crate::cycle::position::{self, Position};
-use crate::cycle::testing::delta::{file_of, TestDelta};
+use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::workflow::{Route, Workflow};
 use crate::cycle::workspace::{Runs, Workspace};
 use crate::error::Result;
@@ -38,8 +38,7 @@ pub struct Verifier<'a> {
     /// Where documents are read: the worktree, or a copy of what is staged.
     pub documents: &'a Workspace,
     pub adoption: Adoption<'a>,
-    /// What the whole range did to the tests.
-    pub delta: LazyCell<TestDelta, Box<dyn Fn() -> TestDelta + 'a>>,
+    delta: OnceCell<TestDelta>,
 }
 
 pub fn verify(
@@ -62,14 +61,20 @@ pub fn verify(
 }
 
 /// Makes the runs that an agent's `verify` needs, in a process that outlives its command.
-pub fn work_on_verify(project: &Project, scope: Scope, with_receipt: bool, progress: Box<dyn Progress>) -> Result<()> {
+pub fn work_on_verify(
+    project: &Project,
+    scope: Scope,
+    with_receipt: bool,
+    progress: Box<dyn Progress>,
+) -> Result<()> {
     let job = job_of(&scope, with_receipt);
     let (judge, range) = under_base_rules(project, scope, progress)?;
     gates::work_on(&judge, &job, || verify_range(&judge, &range, with_receipt).map(drop))
 }
 
 fn job_of(scope: &Scope, with_receipt: bool) -> gates::Job {
-    let mut arguments: Vec<String> = with_receipt.then(|| "--receipt".to_owned()).into_iter().collect();
+    let mut arguments: Vec<String> =
+        with_receipt.then(|| "--receipt".to_owned()).into_iter().collect();
     if let Scope::Since(revision) = scope {
         arguments.push(format!("--since={revision}"));
     }
@@ -77,7 +82,11 @@ fn job_of(scope: &Scope, with_receipt: bool) -> gates::Job {
 }
 
 /// The project as the base's config and workflow would have it, and what has changed since.
-fn under_base_rules(project: &Project, scope: Scope, progress: Box<dyn Progress>) -> Result<(Project, Range)> {
+fn under_base_rules(
+    project: &Project,
+    scope: Scope,
+    progress: Box<dyn Progress>,
+) -> Result<(Project, Range)> {
     let base = Base::of(project, &scope)?;
     let rules = rules_at(project, base.judge.as_deref());
     let was_adopted = rules.is_some();
@@ -119,7 +128,7 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
         range,
         documents: staged.as_ref().unwrap_or(&project.workspace),
         adoption: Adoption::of(&project.repo, &project.config.paths),
- delta: LazyCell::new(Box::new(|| test_changes::of_range(project, range))),
+        delta: OnceCell::new(),
     };
     findings.extend(verifier.attribute(&mut subjects)?);
     if !range.is_staged() && !project.workspace.tree()?.dirty.is_empty() {
@@ -153,6 +162,11 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
 }
 
 impl Verifier<'_> {
+    /// What the whole range did to the tests.
+    pub fn delta(&self) -> &TestDelta {
+        self.delta.get_or_init(|| test_changes::of_range(self.project, self.range))
+    }
+
     /// A look at an item's documents, which runs nothing.
     pub fn look<'b>(&'b self, item: &'b Item, position: Position<'b>) -> Inspection<'b> {
         Inspection::new(

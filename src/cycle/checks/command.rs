@@ -41,12 +41,12 @@ impl Check for Command {
             env: placeholders.environment(),
             timeout: timeout.unwrap_or(inspection.workspace.config.timeout.0),
             is_tests: false,
- junit: None,
+            junit: None,
             queues: false,
         };
         let place = CommandPlace { path: inspection.workflow.path.clone(), line };
         with_evidence(inspection, |runs| {
- Ok(match runs.here(&invocation)? {
+            Ok(match runs.here(&invocation)? {
                 Some(record) if record.exit == Some(*exit_code) => {
                     Verdict::met(format!("`{}` exits {exit_code}", invocation.command))
                 }

@@ -1,11 +1,11 @@
 //! What the criteria that run commands share: which to run, and how to word a refusal.
 
-use crate::cycle::workspace::Workspace;
-use crate::cycle::suite::{self, Objection, TestRuns};
 use crate::cycle::gate::{Excuse, Excused, Verdict};
 use crate::cycle::inspection::{Commands, Inspection};
-use crate::cycle::runs::{CommandRun, Invocation};
+use crate::cycle::runs::CommandRun;
+use crate::cycle::suite::{self, Objection, TestRuns};
 use crate::cycle::testing::suites::{Selected, Selector};
+use crate::cycle::workspace::Workspace;
 use crate::error::Result;
 use crate::store::config::CONFIG_PATH;
 use crate::store::tree::Changes;
@@ -15,20 +15,22 @@ pub fn with_evidence(
     inspection: &Inspection<'_>,
     judge: impl Fn(&TestRuns<'_>) -> Result<Verdict>,
 ) -> Result<Verdict> {
-    let runs = |commands| TestRuns { workspace: inspection.workspace, facts: &*inspection.facts, commands };
- let at_hand = judge(&runs(Commands::AtHand))?;
+    let runs = |commands| TestRuns {
+        workspace: inspection.workspace,
+        facts: &*inspection.facts,
+        commands,
+    };
+    let at_hand = judge(&runs(Commands::AtHand))?;
     let verdict = match inspection.commands {
         Commands::Run(_) if !at_hand.passed => {
- // What was excused on the stored runs must be shown again on the new ones.
- inspection.findings.borrow_mut().excused.clear();
- judge(&runs(inspection.commands))? },
+            // What was excused on the stored runs must be shown again on the new ones.
+            inspection.findings.borrow_mut().excused.clear();
+            judge(&runs(inspection.commands))?
+        }
         _ => at_hand,
     };
     Ok(Verdict { wants_run: !verdict.passed, ..verdict })
 }
-
-
-
 
 /// The test commands of this gate; `None` if the project has none.
 pub fn select(
@@ -57,7 +59,6 @@ pub fn excuse(inspection: &Inspection<'_>, selected: &Selected, test: &str, reas
     let excused = Excused { test: test.to_owned(), reason, command: selected.shown.clone() };
     inspection.findings.borrow_mut().excused.push(excused);
 }
-
 
 /// The line that names a command.
 pub struct CommandPlace {

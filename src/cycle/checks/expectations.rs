@@ -25,7 +25,8 @@ pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
     let accepted = accepted(inspection.item, delta);
     let mut waiting = [&delta.expectations[..], &left.expectations].concat();
     waiting.retain(|changed| !accepted.contains(&changed.key));
-    Ok(refusal(inspection, waiting).unwrap_or_else(|| Verdict::met("no test was removed, skipped or bent")))
+    Ok(refusal(inspection, waiting)
+        .unwrap_or_else(|| Verdict::met("no test was removed, skipped or bent")))
 }
 
 /// The keys of the changes that the item declared or had approved.
@@ -35,13 +36,17 @@ pub fn accepted(item: &Item, delta: &TestDelta) -> HashSet<String> {
     let was_frozen_by_file = |changed: &&Expectation| {
         let test = changed.test.as_ref().map(|name| format!("{}#{name}", changed.path));
         [Some(&changed.path), test.as_ref()].into_iter().flatten().any(|key| {
-            frozen.retired.contains(key) || frozen.files.get(key).is_some_and(|hash| source::is_line_based(hash))
+            frozen.retired.contains(key)
+                || frozen.files.get(key).is_some_and(|hash| source::is_line_based(hash))
         })
     };
     let all = delta.expectations.iter().chain(&delta.doubts);
-    let mut keys: HashSet<String> = all.filter(was_frozen_by_file).map(|changed| changed.key.clone()).collect();
+    let mut keys: HashSet<String> =
+        all.filter(was_frozen_by_file).map(|changed| changed.key.clone()).collect();
     keys.extend(frozen.expectations.iter().cloned());
-    keys.extend(item.approval(&Approvable::Expectations).into_iter().flat_map(|given| given.covers));
+    keys.extend(
+        item.approval(&Approvable::Expectations).into_iter().flat_map(|given| given.covers),
+    );
     keys
 }
 
@@ -50,7 +55,8 @@ pub fn is_waived(route: &Route, item: &Item) -> bool {
     let waivers = item.waivers_in_force();
     let mut criteria = route.nodes.iter().flat_map(|node| node.criteria());
     criteria.any(|criterion| {
-        criterion.wants_tests(Want::Kept) && waivers.iter().any(|waiver| waiver.criterion == criterion.name)
+        criterion.wants_tests(Want::Kept)
+            && waivers.iter().any(|waiver| waiver.criterion == criterion.name)
     })
 }
 
@@ -59,9 +65,12 @@ pub fn refusal(inspection: &Inspection<'_>, waiting: Vec<Expectation>) -> Option
     let first = waiting.first()?;
     let whats: Vec<&String> = waiting.iter().map(|changed| &changed.what).collect();
     let verdict = Verdict::unmet(&first.path, first.line, text::some_of(&whats, MAX_SHOWN));
-    let lines: Vec<String> = waiting.iter().take(MAX_SHOWN).flat_map(|changed| changed.lines.clone()).collect();
+    let lines: Vec<String> =
+        waiting.iter().take(MAX_SHOWN).flat_map(|changed| changed.lines.clone()).collect();
     let mut verdict = needs_approval(inspection, &Approvable::Expectations, verdict);
-    verdict.fix = verdict.fix.map(|approve| format!("undo that and mend the code, or if the test is wrong {approve}"));
+    verdict.fix = verdict
+        .fix
+        .map(|approve| format!("undo that and mend the code, or if the test is wrong {approve}"));
     verdict.output = (!lines.is_empty()).then(|| lines.join("\n"));
     verdict.expectations = waiting;
     Some(verdict)

@@ -32,14 +32,22 @@ pub fn check(inspection: &Inspection<'_>, full: bool) -> Result<Verdict> {
             refusals.extend(still_reproduces(&place, runs, selected)?);
         }
         refusals.extend(judge_suites(inspection, &place, runs, &suites, full)?);
-        let shown: Vec<String> =
-            reproduction.iter().chain(&suites).map(|selected| format!("`{}`", selected.shown)).collect();
-        Ok(together(refusals).unwrap_or_else(|| Verdict::met(format!("{} passes", shown.join(" and ")))))
+        let shown: Vec<String> = reproduction
+            .iter()
+            .chain(&suites)
+            .map(|selected| format!("`{}`", selected.shown))
+            .collect();
+        Ok(together(refusals)
+            .unwrap_or_else(|| Verdict::met(format!("{} passes", shown.join(" and ")))))
     })
 }
 
 /// The plan's `reproduce` command failed before the item by design, so nothing in it is excused.
-pub fn still_reproduces(place: &CommandPlace, runs: &TestRuns<'_>, selected: &Selected) -> Result<Option<Verdict>> {
+pub fn still_reproduces(
+    place: &CommandPlace,
+    runs: &TestRuns<'_>,
+    selected: &Selected,
+) -> Result<Option<Verdict>> {
     let run = runs.here(&selected.invocation)?;
     if run.as_ref().is_some_and(CommandRun::passed) {
         return Ok(None);
@@ -72,7 +80,8 @@ fn judge_suites(
             evidence::excuse(inspection, selected, test, *reason);
         }
         inspection.findings.borrow_mut().remarks.extend(report.remarks);
-        refusals.extend(report.objection.map(|objection| place.objection(&selected.shown, objection)));
+        refusals
+            .extend(report.objection.map(|objection| place.objection(&selected.shown, objection)));
         waiting.extend(report.expectations);
         seen.extend(report.run);
     }
@@ -94,7 +103,9 @@ pub fn unseen(
 ) -> Result<Option<Verdict>> {
     let (item, delta) = (inspection.item, inspection.test_delta()?);
     if suite::unseen(item, delta, &seen).is_some() {
-        for narrower in evidence::select(inspection, &*inspection.changes()?, false)?.unwrap_or_default() {
+        for narrower in
+            evidence::select(inspection, &*inspection.changes()?, false)?.unwrap_or_default()
+        {
             seen.extend(runs.here(&narrower.invocation)?);
         }
     }
@@ -109,7 +120,8 @@ fn route_has(inspection: &Inspection<'_>, is_wanted: impl Fn(super::tests::Tests
 
 fn together(refusals: Vec<Verdict>) -> Option<Verdict> {
     refusals.into_iter().reduce(|first, next| {
-        let outputs: Vec<String> = [first.output.clone(), next.output].into_iter().flatten().collect();
+        let outputs: Vec<String> =
+            [first.output.clone(), next.output].into_iter().flatten().collect();
         let output = (!outputs.is_empty()).then(|| outputs.join("\n"));
         Verdict { message: format!("{}; {}", first.message, next.message), output, ..first }
     })

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{CriterionFile, failing, passing, expectations};
+use super::{CriterionFile, expectations, failing, passing};
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -98,7 +98,9 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
     if inspection.item.is_amended()
         && frozen.files.keys().all(|key| delta.written.contains_key(key))
     {
-        let revised = frozen.revised || frozen.files.len() != delta.written.len() || !inspection.altered_tests(&frozen).is_empty();
+        let revised = frozen.revised
+            || frozen.files.len() != delta.written.len()
+            || !inspection.altered_tests(&frozen).is_empty();
         inspection.freeze(crate::work::records::FrozenTests {
             files: delta.written.clone(),
             revised,
@@ -116,7 +118,6 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
         .fix(restore_or_reopen(inspection, file_of(first))))
 }
 
-
 fn restore_or_reopen(inspection: &Inspection<'_>, file: &str) -> String {
     let id = &inspection.item.id;
     let reopen = inspection.position.route.nodes.iter().find_map(|node| {
@@ -132,7 +133,9 @@ fn restore_or_reopen(inspection: &Inspection<'_>, file: &str) -> String {
             )
         }
         None => {
-format!("restore {file}, or have a person run `sprag waive {id} tests-unchanged --reason R`")
+            format!(
+                "restore {file}, or have a person run `sprag waive {id} tests-unchanged --reason R`"
+            )
         }
     }
 }

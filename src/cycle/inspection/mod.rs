@@ -6,8 +6,8 @@
 mod judgement;
 mod test_changes;
 
-use std::collections::HashSet;
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -102,7 +102,7 @@ impl<'a> Inspection<'a> {
             frozen: RefCell::default(),
             changes,
             delta,
- is_afterwards: false,
+            is_afterwards: false,
             plan,
         }
     }
@@ -110,7 +110,12 @@ impl<'a> Inspection<'a> {
     /// Judges these changes in place of the worktree's, for an item that is checked afterwards.
     #[must_use]
     pub fn given(self, changes: Changes, delta: TestDelta) -> Self {
-        Self { changes: Ok(Rc::new(changes)).into(), delta: delta.into(), is_afterwards: true, ..self }
+        Self {
+            changes: Ok(Rc::new(changes)).into(),
+            delta: delta.into(),
+            is_afterwards: true,
+            ..self
+        }
     }
 
     /// The phase's criteria, and whatever passed earlier and no longer holds.
@@ -206,7 +211,6 @@ impl<'a> Inspection<'a> {
         };
         self.changes.get_or_init(read).clone()
     }
-
 
     /// A hash of the item's code and tests, which a person's confirmation is bound to.
     pub fn work_hash(&self) -> Result<String> {

@@ -6,8 +6,8 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::{expectations, source};
 use crate::error::Result;
-use crate::store::tree::{self, Change, Changes};
 use crate::store::git;
+use crate::store::tree::{self, Change, Changes};
 use crate::work::records::FrozenTests;
 
 impl Inspection<'_> {
@@ -43,15 +43,21 @@ impl Inspection<'_> {
             let since = git::head_committed_at(root).unwrap_or(jiff::Timestamp::UNIX_EPOCH);
             let finished = self.facts.finished_changes(since)?;
             for (path, blob) in dirty {
-                let is_recorded = finished.iter().any(|theirs| theirs.get(&path).is_some_and(|change| change.after == blob));
-                if let Some(change) = committed.get(&path).or(tree.dirty.get(&path)).filter(|_| !is_recorded) {
+                let is_recorded = finished
+                    .iter()
+                    .any(|theirs| theirs.get(&path).is_some_and(|change| change.after == blob));
+                if let Some(change) =
+                    committed.get(&path).or(tree.dirty.get(&path)).filter(|_| !is_recorded)
+                {
                     unjudged.insert(path, change.clone());
                 }
             }
         }
         unjudged.extend(self.left_by_dropped_items()?);
         let paths = &workspace.config.paths;
-        unjudged.retain(|path, _| !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free));
+        unjudged.retain(|path, _| {
+            !matches!(FileKind::of(paths, path), FileKind::Docs | FileKind::Free)
+        });
         Ok(unjudged)
     }
 
@@ -60,9 +66,17 @@ impl Inspection<'_> {
         let written = self.test_delta().ok().map(|delta| &delta.written);
         let is_kept = |key: &String, stored: &String| {
             let now = written.and_then(|written| written.get(key));
-            now == Some(stored) || (now.is_some() && source::is_line_based(stored) && source::is_as_frozen(key, stored, &self.text_now(file_of(key))))
+            now == Some(stored)
+                || (now.is_some()
+                    && source::is_line_based(stored)
+                    && source::is_as_frozen(key, stored, &self.text_now(file_of(key))))
         };
-        frozen.files.iter().filter(|(key, stored)| !is_kept(key, stored)).map(|(key, _)| key).collect()
+        frozen
+            .files
+            .iter()
+            .filter(|(key, stored)| !is_kept(key, stored))
+            .map(|(key, _)| key)
+            .collect()
     }
 
     /// The files that take the item's code out of the worktree, and leave its tests in.
@@ -76,9 +90,14 @@ impl Inspection<'_> {
             let mut bytes = self.workspace.bytes_before(path, &change.before)?;
             if self.test_delta()?.files().contains(&path.as_str()) {
                 let old = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-                bytes = source::graft(path, &old, &self.text_now(path)).map(String::into_bytes).or(bytes);
+                bytes = source::graft(path, &old, &self.text_now(path))
+                    .map(String::into_bytes)
+                    .or(bytes);
             }
-            files.insert(path.clone(), File { bytes, is_executable: tree::is_executable(&change.before) });
+            files.insert(
+                path.clone(),
+                File { bytes, is_executable: tree::is_executable(&change.before) },
+            );
         }
         Ok(files)
     }

@@ -22,8 +22,8 @@ use crate::error::Result;
 use crate::store::lock::Lock;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
-use crate::store::timing::timed;
 use crate::store::text;
+use crate::store::timing::timed;
 
 pub use self::scratch::{File, Files, Variant};
 
@@ -132,7 +132,12 @@ impl Workspace {
     }
 
     /// The record is bound to no tree yet.
-    fn execute(&self, invocation: &Invocation, folder: &Path, progress: &dyn Progress) -> CommandRun {
+    fn execute(
+        &self,
+        invocation: &Invocation,
+        folder: &Path,
+        progress: &dyn Progress,
+    ) -> CommandRun {
         let Invocation { command, env, timeout, junit, .. } = invocation;
         let watch =
             invocation.is_tests.then(|| Watch::prepare(command, folder, env, junit.as_deref()));

@@ -17,7 +17,8 @@ const SHARED: usize = 64;
 impl Workspace {
     /// The latest run of a command on a tree, in this worktree.
     pub fn record(&self, key: &str, tree: &str) -> Option<CommandRun> {
-        self.fresh_record(key, tree).or_else(|| self.stored(&self.repo.local_dir(), "runs", key, tree))
+        self.fresh_record(key, tree)
+            .or_else(|| self.stored(&self.repo.local_dir(), "runs", key, tree))
     }
 
     /// The same from any worktree, if it can be the base of a comparison.
@@ -96,7 +97,9 @@ impl Workspace {
 
     fn stored(&self, state: &Path, kind: &str, key: &str, tree: &str) -> Option<CommandRun> {
         match self.runs {
-            Runs::Remembered => state::read(state, &format!("{}/{tree}.json", folder_of(kind, key))),
+            Runs::Remembered => {
+                state::read(state, &format!("{}/{tree}.json", folder_of(kind, key)))
+            }
             Runs::Afresh => None,
         }
     }

@@ -35,7 +35,11 @@ const SPOILED: &[u8] = b")} this file is spoiled on purpose, to see that the tes
 impl Workspace {
     /// What a scratch run is remembered by: a key, and a name for the copy's contents. Neither is
     /// ever that of a run in the worktree.
-    pub fn scratch_address(&self, invocation: &Invocation, variant: Variant<'_>) -> Result<(String, String)> {
+    pub fn scratch_address(
+        &self,
+        invocation: &Invocation,
+        variant: Variant<'_>,
+    ) -> Result<(String, String)> {
         let tree = self.tree()?;
         let contents = match variant {
             Variant::Same => tree.hash(),
@@ -99,7 +103,8 @@ impl Workspace {
             }
         }
         if let Some(setup) = &self.config.setup {
-            let setup = Invocation { command: setup.clone(), is_tests: false, ..invocation.clone() };
+            let setup =
+                Invocation { command: setup.clone(), is_tests: false, ..invocation.clone() };
             let run = self.execute_in(&scratch, &setup, progress);
             if !run.passed() {
                 let fault = format!("did not run, since `setup` (`{}`) failed", setup.command);
@@ -121,7 +126,12 @@ impl Workspace {
         Ok(scratch)
     }
 
-    fn execute_in(&self, scratch: &Scratch, invocation: &Invocation, progress: &dyn Progress) -> CommandRun {
+    fn execute_in(
+        &self,
+        scratch: &Scratch,
+        invocation: &Invocation,
+        progress: &dyn Progress,
+    ) -> CommandRun {
         let command = scratch.localise(&invocation.command);
         let env = [invocation.env.clone(), scratch.environment()].concat();
         self.execute(&Invocation { command, env, ..invocation.clone() }, &scratch.root, progress)

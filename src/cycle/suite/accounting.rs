@@ -47,7 +47,8 @@ pub fn account(
     }
     let is_compared = base.as_ref().is_none_or(CommandRun::can_be_a_base);
     if !is_compared && head.ledger.found_no_tests {
-        report.objection = Some(Objection { output: quote(head, &[]), ..Objection::new("finds no tests") });
+        report.objection =
+            Some(Objection { output: quote(head, &[]), ..Objection::new("finds no tests") });
         return Ok(());
     }
     if !is_compared {
@@ -73,7 +74,10 @@ pub fn lost_tests(base: &Ledger, head: &Ledger, delta: &TestDelta) -> Vec<Expect
         for test in compare::lost(base, head, &delta.renamed) {
             if !is_altered(test, delta) {
                 let file = test.file.as_deref().unwrap_or(&test.suite);
-                families.entry(format!("{file}#{}@lost", compare::family_of(test))).or_default().push(test.clone());
+                families
+                    .entry(format!("{file}#{}@lost", compare::family_of(test)))
+                    .or_default()
+                    .push(test.clone());
             }
         }
     }
@@ -132,19 +136,23 @@ fn try_old_judges(
     let is_swayed = |test: &&Entry| {
         let is_older = before.get(test).is_some() || !work.task.covers(test, &before);
         let is_held = work.task.was_given(test) || (is_older && !is_altered(test, work.delta));
-        let is_unseen = then.get(test).is_none() && (!run.ledger.is_whole() || !run.ledger.unloaded.is_empty());
+        let is_unseen =
+            then.get(test).is_none() && (!run.ledger.is_whole() || !run.ledger.unloaded.is_empty());
         is_held && (then.get(test).is_some_and(|old| old.outcome != Outcome::Passed) || is_unseen)
     };
     let swayed: Vec<Entry> = head.ledger.with(Outcome::Passed).filter(is_swayed).cloned().collect();
     let names_passes = head.ledger.with(Outcome::Passed).next().is_some();
-    let is_as_good = run.passed() || (run.ledger.is_whole() && run.ledger.failures().len() <= head.ledger.failures().len());
+    let is_as_good = run.passed()
+        || (run.ledger.is_whole() && run.ledger.failures().len() <= head.ledger.failures().len());
     let effect = match swayed.is_empty() {
         true if is_as_good || (names_passes && run.ledger.is_whole()) => return Ok(()),
         true => format!("`{}` does not pass without that", selected.shown),
         false => format!("{} does not pass without that", some_names(&swayed)),
     };
     for doubt in doubts {
-        report.expectations.push(Expectation { what: format!("{}, and {effect}", doubt.what), ..doubt });
+        report
+            .expectations
+            .push(Expectation { what: format!("{}, and {effect}", doubt.what), ..doubt });
     }
     Ok(())
 }
@@ -163,7 +171,10 @@ fn old_judges(runs: &TestRuns<'_>, work: &Work<'_>, doubts: &[Expectation]) -> R
                 bytes = Some(grafted.into_bytes());
             }
         }
-        files.insert(path.clone(), File { bytes, is_executable: tree::is_executable(&change.before) });
+        files.insert(
+            path.clone(),
+            File { bytes, is_executable: tree::is_executable(&change.before) },
+        );
     }
     Ok(files)
 }

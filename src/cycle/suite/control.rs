@@ -30,7 +30,10 @@ pub fn doubt_scratch(
             return Ok(Some(Objection::pending()));
         };
         let there = Index::of(&control.ledger.tests);
-        let passes_alike = head.ledger.with(Outcome::Passed).all(|test| there.outcome(test) != Some(Outcome::Failed));
+        let passes_alike = head
+            .ledger
+            .with(Outcome::Passed)
+            .all(|test| there.outcome(test) != Some(Outcome::Failed));
         if !control.ledger.is_whole() || !passes_alike || !fail_alike(failures, &control) {
             return Ok(Some(not_built(&control, "the same code gives other results there")));
         }
@@ -54,7 +57,8 @@ pub fn doubt_own_code(
             && tree.blob(path) != ABSENT
             && !expectations::judges(config, path)
     };
-    let changed: Vec<String> = changes.keys().map(String::as_str).filter(is_code).map(str::to_owned).collect();
+    let changed: Vec<String> =
+        changes.keys().map(String::as_str).filter(is_code).map(str::to_owned).collect();
     if changed.is_empty() {
         return Ok(None);
     }

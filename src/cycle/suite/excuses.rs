@@ -64,10 +64,15 @@ pub fn object(
 }
 
 /// The objection to a run in which nothing can be excused, whatever the base shows.
-fn rules_out_excuses(work: &Work<'_>, head: &CommandRun, base: Option<&CommandRun>) -> Option<Objection> {
+fn rules_out_excuses(
+    work: &Work<'_>,
+    head: &CommandRun,
+    base: Option<&CommandRun>,
+) -> Option<Objection> {
     let failures = head.ledger.failures();
     let before = Index::of(base.map_or(&[], |base| &base.ledger.tests));
-    let own: Vec<Entry> = failures.iter().filter(|test| work.task.covers(test, &before)).cloned().collect();
+    let own: Vec<Entry> =
+        failures.iter().filter(|test| work.task.covers(test, &before)).cloned().collect();
     if !own.is_empty() {
         return Some(fails(head, &own));
     }
@@ -114,11 +119,18 @@ pub(super) fn fail_alike(tests: &[Entry], other: &CommandRun) -> bool {
 }
 
 /// A test that failed twice on the last tree too is not worth another second run.
-fn failed_twice_before(runs: &TestRuns<'_>, selected: &Selected, head: &CommandRun, new: &[Entry]) -> bool {
-    let mut others = runs.workspace.records(&selected.invocation.key).filter(|run| run.tree != head.tree);
+fn failed_twice_before(
+    runs: &TestRuns<'_>,
+    selected: &Selected,
+    head: &CommandRun,
+    new: &[Entry],
+) -> bool {
+    let mut others =
+        runs.workspace.records(&selected.invocation.key).filter(|run| run.tree != head.tree);
     others.next().is_some_and(|run| {
         let failed: HashSet<String> = steady_failures(&run).iter().map(Entry::label).collect();
-        new.iter().any(|test| failed.contains(&test.label())) && (run.repeated || others.any(|earlier| earlier.repeated && !earlier.passed()))
+        new.iter().any(|test| failed.contains(&test.label()))
+            && (run.repeated || others.any(|earlier| earlier.repeated && !earlier.passed()))
     })
 }
 
@@ -143,7 +155,11 @@ fn doubt_in_scratch(
         false => Some(super::control::not_built(&base, "the base's tests do not all run there")),
     };
     Ok(doubt.map(|doubt| Objection {
-        clause: format!("fails: {}; whether it did before is not judged: {}", some_names(older), doubt.clause),
+        clause: format!(
+            "fails: {}; whether it did before is not judged: {}",
+            some_names(older),
+            doubt.clause
+        ),
         ..doubt
     }))
 }
@@ -163,14 +179,18 @@ fn blame_unjudged(
     all.extend(work.unjudged.clone());
     let Some(earlier) = runs.base(selected, &all)? else { return Ok(Some(Objection::pending())) };
     let before = Index::of(&earlier.ledger.tests);
-    let has_passed = |test: &&Entry| before.outcome(test) == Some(Outcome::Passed) || (earlier.passed() && earlier.ledger.unnamed_passes > 0);
+    let has_passed = |test: &&Entry| {
+        before.outcome(test) == Some(Outcome::Passed)
+            || (earlier.passed() && earlier.ledger.unnamed_passes > 0)
+    };
     let broken: Vec<Entry> = older.iter().filter(has_passed).cloned().collect();
     if broken.is_empty() {
         return Ok(None);
     }
     let files = text::some_of(&work.unjudged.keys().collect::<Vec<_>>(), 3);
     let mut objection = fails(head, &broken);
-    objection.clause += &format!("; it passed before {files} changed, which no closed item answers for");
+    objection.clause +=
+        &format!("; it passed before {files} changed, which no closed item answers for");
     objection.fix = Some("mend that, or undo those changes".into());
     Ok(Some(objection))
 }

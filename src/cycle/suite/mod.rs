@@ -78,7 +78,12 @@ impl Objection {
 }
 
 /// `accounts` asks that the base's tests be accounted for even at the cost of a scratch run.
-pub fn judge(runs: &TestRuns<'_>, selected: &Selected, work: &Work<'_>, accounts: bool) -> Result<Report> {
+pub fn judge(
+    runs: &TestRuns<'_>,
+    selected: &Selected,
+    work: &Work<'_>,
+    accounts: bool,
+) -> Result<Report> {
     let mut report = Report::default();
     let Some(mut head) = runs.here(&selected.invocation)? else {
         report.objection = Some(Objection::new("has not run on this tree"));
@@ -104,7 +109,8 @@ pub fn flaky_names(run: &CommandRun) -> impl Iterator<Item = String> {
 /// The assertions of these failures, or else the useful part of the output; then where all of it is.
 pub fn quote(run: &CommandRun, failures: &[Entry]) -> Option<String> {
     let detailed = failures.iter().filter(|test| !test.detail.is_empty()).take(MAX_QUOTED);
-    let mut parts: Vec<String> = detailed.map(|test| format!("{}: {}", test.name, test.detail)).collect();
+    let mut parts: Vec<String> =
+        detailed.map(|test| format!("{}: {}", test.name, test.detail)).collect();
     if parts.is_empty() && !run.tail.is_empty() {
         parts.push(run.tail.clone());
     }

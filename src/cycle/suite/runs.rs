@@ -23,7 +23,8 @@ impl TestRuns<'_> {
         if let Some(fresh) = workspace.fresh_record(&invocation.key, &tree) {
             return Ok(Some(fresh));
         }
-        let stored = workspace.record(&invocation.key, &tree).filter(|_| !workspace.has_edited_litter());
+        let stored =
+            workspace.record(&invocation.key, &tree).filter(|_| !workspace.has_edited_litter());
         match self.commands {
             Commands::Run(progress) if !stored.as_ref().is_some_and(CommandRun::passed) => {
                 workspace.run(invocation, self.facts, progress).map(Some)
@@ -44,7 +45,11 @@ impl TestRuns<'_> {
 
     /// A run in a scratch checkout. What ignored files it had is not recorded, so a stored one
     /// serves only where no new one may be made.
-    pub fn in_scratch(&self, invocation: &Invocation, variant: Variant<'_>) -> Result<Option<CommandRun>> {
+    pub fn in_scratch(
+        &self,
+        invocation: &Invocation,
+        variant: Variant<'_>,
+    ) -> Result<Option<CommandRun>> {
         let (key, contents) = self.workspace.scratch_address(invocation, variant)?;
         match self.commands {
             Commands::Run(progress) if self.workspace.fresh_record(&key, &contents).is_none() => {
@@ -70,7 +75,8 @@ impl TestRuns<'_> {
             return Ok(Some(known));
         }
         let invocation = selected.baseline.as_ref().unwrap_or(&selected.invocation);
-        let (key, contents) = self.workspace.scratch_address(invocation, Variant::Without(changes))?;
+        let (key, contents) =
+            self.workspace.scratch_address(invocation, Variant::Without(changes))?;
         match self.workspace.base_record(&key, &contents) {
             Some(stored) => Ok(Some(stored)),
             None => self.in_scratch(invocation, Variant::Without(changes)),

@@ -23,7 +23,9 @@ impl<'a> Task<'a> {
     pub fn of<'i>(delta: &'a TestDelta, items: impl IntoIterator<Item = &'i Item>) -> Self {
         let mut whole_files = delta.files();
         whole_files.retain(|file| {
-            source::is_program(file) && !source::is_parsed(file) && !delta.own.iter().any(|own| own.test.file == *file)
+            source::is_program(file)
+                && !source::is_parsed(file)
+                && !delta.own.iter().any(|own| own.test.file == *file)
         });
         let mut task = Self { delta, whole_files, failed: HashSet::new(), fixes: Vec::new() };
         for item in items {
@@ -36,9 +38,11 @@ impl<'a> Task<'a> {
     /// `base` tells a new test from an older one that has the same name in another module.
     pub fn covers<'t>(&self, test: &'t Entry, base: &Index<'t>) -> bool {
         let is_older = base.get(test).is_some();
-        let is_written = self.delta.own.iter().any(|own| test.is(&own.test) && !(own.is_new && is_older));
+        let is_written =
+            self.delta.own.iter().any(|own| test.is(&own.test) && !(own.is_new && is_older));
         // A file that did not load has no definition to its name.
-        let is_unloaded = test.written_as.is_empty() && self.delta.files().iter().any(|file| test.is_in(file));
+        let is_unloaded =
+            test.written_as.is_empty() && self.delta.files().iter().any(|file| test.is_in(file));
         is_written
             || is_unloaded
             || self.whole_files.iter().any(|file| test.is_in(file))
@@ -60,9 +64,11 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
     }
     let tests: Vec<&Entry> = runs.iter().flat_map(|run| &run.ledger.tests).collect();
     // A runner that names only failures shows a pass by a whole run without that name.
-    let passes_are_unnamed = runs.iter().any(|run| run.ledger.is_whole() && run.ledger.unnamed_passes > 0);
+    let passes_are_unnamed =
+        runs.iter().any(|run| run.ledger.is_whole() && run.ledger.unnamed_passes > 0);
     let passes = |is_meant: &dyn Fn(&Entry) -> bool| {
-        let mut outcomes = tests.iter().filter(|test| is_meant(test)).map(|test| test.outcome).peekable();
+        let mut outcomes =
+            tests.iter().filter(|test| is_meant(test)).map(|test| test.outcome).peekable();
         outcomes.peek()?;
         Some(outcomes.any(|outcome| outcome == Outcome::Passed))
     };
@@ -72,7 +78,11 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
         let file = frozen.files.keys().map(|key| file_of(key)).find(|file| name.ends_with(file));
         let is_written_in = |file: &str, test: &Entry| {
             let mut written = delta.own.iter().filter(|own| own.test.file == file).peekable();
-            if written.peek().is_none() { test.file.is_none() || test.is_in(file) } else { written.any(|own| test.is(&own.test)) }
+            if written.peek().is_none() {
+                test.file.is_none() || test.is_in(file)
+            } else {
+                written.any(|own| test.is(&own.test))
+            }
         };
         let seen = passes(&|test| test.name == *name).or_else(|| match file {
             Some(file) => passes(&|test| is_written_in(file, test)),
@@ -80,7 +90,8 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
         });
         seen.unwrap_or(passes_are_unnamed)
     };
-    let is_fixed = |name: &String| passes(&|test| test.answers_to(name)).unwrap_or(passes_are_unnamed);
+    let is_fixed =
+        |name: &String| passes(&|test| test.answers_to(name)).unwrap_or(passes_are_unnamed);
     let not_passed = frozen.failed.iter().find(|name| !was_seen(name)).cloned();
     not_passed.or_else(|| item.named_fixes().into_iter().find(|name| !is_fixed(name)))
 }

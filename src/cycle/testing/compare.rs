@@ -62,8 +62,11 @@ impl Entry {
     /// Whether a person who types `name` means this test: its full name, its last parts or its file.
     pub fn answers_to(&self, name: &str) -> bool {
         let case = without_parameters(&self.name);
-        let is_last_part = case.strip_suffix(name).is_some_and(|lead| lead.ends_with([':', '.', '/']));
-        let is_in_file = name.split_once("::").is_some_and(|(file, test)| self.is_in(file) && self.written_as == test);
+        let is_last_part =
+            case.strip_suffix(name).is_some_and(|lead| lead.ends_with([':', '.', '/']));
+        let is_in_file = name
+            .split_once("::")
+            .is_some_and(|(file, test)| self.is_in(file) && self.written_as == test);
         [&*self.name, case, &self.written_as].contains(&name)
             || is_last_part
             || is_in_file
@@ -79,12 +82,18 @@ impl Entry {
 /// The tests that passed on the base, and on the head were skipped or did not run. A test that is
 /// gone is not lost if a new one that passes stands for it: it moved, was renamed, or has a name
 /// that changes from run to run.
-pub fn lost<'a>(base: &'a Ledger, head: &'a Ledger, renamed: &[(TestRef, TestRef)]) -> Vec<&'a Entry> {
+pub fn lost<'a>(
+    base: &'a Ledger,
+    head: &'a Ledger,
+    renamed: &[(TestRef, TestRef)],
+) -> Vec<&'a Entry> {
     let (then, now) = (Index::of(&base.tests), Index::of(&head.tests));
     let mut newcomers: HashMap<String, usize> = HashMap::new();
     for test in head.with(Outcome::Passed).filter(|test| then.get(test).is_none()) {
         let old_name = renamed.iter().find(|(_, new)| test.is(new)).map(|(old, _)| &old.name);
-        *newcomers.entry(old_name.map_or_else(|| family_of(test), |name| without_numbers(name))).or_default() += 1;
+        *newcomers
+            .entry(old_name.map_or_else(|| family_of(test), |name| without_numbers(name)))
+            .or_default() += 1;
     }
     let mut lost = Vec::new();
     for test in base.with(Outcome::Passed) {
@@ -92,7 +101,8 @@ pub fn lost<'a>(base: &'a Ledger, head: &'a Ledger, renamed: &[(TestRef, TestRef
             Some(Outcome::Passed | Outcome::Failed) => {}
             Some(Outcome::Skipped) => lost.push(test),
             None => {
-                let old_name = renamed.iter().find(|(old, _)| test.is(old)).map(|(old, _)| &old.name);
+                let old_name =
+                    renamed.iter().find(|(old, _)| test.is(old)).map(|(old, _)| &old.name);
                 let family = old_name.map_or_else(|| family_of(test), |name| without_numbers(name));
                 match newcomers.get_mut(&family).filter(|left| **left > 0) {
                     Some(left) => *left -= 1,
@@ -149,9 +159,6 @@ pub fn stands_in(word: &str, name: &str) -> bool {
     !word.is_empty() && name.match_indices(word).any(stands_alone)
 }
 
-
-
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -168,7 +175,13 @@ mod tests {
             };
             let (file, name) = word.trim_start_matches(['!', '-']).split_once(':').unwrap();
             let written_as = without_parameters(name).into();
-            Entry { file: Some(file.into()), name: name.into(), written_as, outcome, ..Entry::default() }
+            Entry {
+                file: Some(file.into()),
+                name: name.into(),
+                written_as,
+                outcome,
+                ..Entry::default()
+            }
         };
         Ledger { tests: tests.split_whitespace().map(entry).collect(), ..Ledger::default() }
     }
@@ -194,7 +207,8 @@ mod tests {
             ("a:old", "-a:new", "old"),
         ] {
             let (base, head) = (ledger(base), ledger(head));
-            let names: Vec<&str> = lost(&base, &head, &renamed).iter().map(|test| &*test.name).collect();
+            let names: Vec<&str> =
+                lost(&base, &head, &renamed).iter().map(|test| &*test.name).collect();
             assert_eq!(names.join(" "), expected, "{base:?} {head:?}");
         }
     }

@@ -15,7 +15,7 @@ use crate::cycle::scope::FileKind;
 use crate::store::config::Config;
 use crate::store::tree::{ABSENT, Change, Changes};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct TestDelta {
     /// A fingerprint of each test file that was written, and of each `file#test` beside code.
     pub written: BTreeMap<String, String>,

@@ -102,9 +102,14 @@ impl<'a> Selector<'a> {
     }
 
     fn prepared(&self, shown: String, junit: Option<String>) -> Selected {
-        let queues = self.config.suites().iter().any(|suite| self.placeholders.fill_command(&suite.command) == shown);
+        let queues = self
+            .config
+            .suites()
+            .iter()
+            .any(|suite| self.placeholders.fill_command(&suite.command) == shown);
         // A suite says the same of every item, unless its command names the item.
-        let key = if shown.contains("SPRAG_") { self.placeholders.bind(&shown) } else { shown.clone() };
+        let key =
+            if shown.contains("SPRAG_") { self.placeholders.bind(&shown) } else { shown.clone() };
         let invocation = Invocation {
             command: shown.clone(),
             key,

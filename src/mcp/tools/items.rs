@@ -101,8 +101,17 @@ pub struct New {
 
 impl Tool for New {
     fn call(self, project: &Project) -> Result<String> {
-        let Self { title, body, category, priority, blocked_by, fixes, spawned_by, blocking, start } =
-            self;
+        let Self {
+            title,
+            body,
+            category,
+            priority,
+            blocked_by,
+            fixes,
+            spawned_by,
+            blocking,
+            start,
+        } = self;
         if blocking && spawned_by.is_none() {
             return Err(Error::input(Code::Usage, "`blocking` needs `spawned_by`")
                 .hint("name the item that must wait in `spawned_by`"));
@@ -115,7 +124,7 @@ impl Tool for New {
             blocked_by,
             spawned_by,
             blocks_spawner: blocking,
- fixes,
+            fixes,
             ..NewItem::default()
         };
         if start {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cycle::testing::expectations::Expectation;
 use super::documents::{ShownDocument, documents_of};
 use super::foreign_root;
 use crate::app::decisions::{self, Approved};
@@ -13,6 +12,7 @@ use crate::app::items::{self, Noted};
 use crate::app::notes::{self, Notes};
 use crate::app::project::Project;
 use crate::app::reports::inbox::{Ask, Waiting, inbox};
+use crate::cycle::testing::expectations::Expectation;
 use crate::error::{Code, Error, Result};
 use crate::store::state;
 use crate::work::id::ItemId;
@@ -123,7 +123,11 @@ fn request_of(project: &Project, home: &Project, group: &[Waiting]) -> Result<Re
         diff: first.path.clone().filter(|_| first.kind == Ask::Parked),
         messages: group.iter().map(|waiting| waiting.message.clone()).collect(),
         changed,
- expectations: if is_approval(first) { decisions::expectations_to_approve(home, &item) } else { Vec::new() },
+        expectations: if is_approval(first) {
+            decisions::expectations_to_approve(home, &item)
+        } else {
+            Vec::new()
+        },
         objections: if is_approval(first) { objections(&item) } else { Vec::new() },
         papers: documents_among(home, &item, &kinds),
     })

@@ -1,17 +1,13 @@
 //! The code that an item's tests must fail on: the base, with the work that was finished before the
 //! item and none of its own.
 
-use std::collections::BTreeMap;
-
-use crate::cycle::testing::source;
-use crate::cycle::runs::{File, Files};
 use crate::app::verify::subject::Subject;
 use crate::app::verify::test_changes;
 use crate::app::verify::verifier::Verifier;
+use crate::cycle::runs::{File, Files};
 use crate::cycle::scope::FileKind;
+use crate::cycle::testing::source;
 use crate::store::tree::ABSENT;
-
-
 
 pub struct Before {
     pub without_tests: Files,
@@ -75,7 +71,9 @@ impl Verifier<'_> {
     fn file(&self, path: &str, blob: &str) -> Option<File> {
         let bytes = match blob {
             ABSENT => None,
-            _ if self.range.blob_now(path) == blob => Some(self.range.bytes(self.project, path, blob)?),
+            _ if self.range.blob_now(path) == blob => {
+                Some(self.range.bytes(self.project, path, blob)?)
+            }
             _ => Some(self.project.workspace.bytes_as_checked_out(path, blob)?),
         };
         Some(File { bytes, is_executable: crate::store::tree::is_executable(blob) })

@@ -9,21 +9,16 @@ mod trial;
 
 use serde::Serialize;
 
-use crate::cycle::testing::expectations::{Expectation, judges};
-use crate::cycle::checks::expectations;
 use super::finding::Finding;
 use super::subject::Subject;
 use super::test_changes;
 use super::verifier::Verifier;
-use crate::app::gates::GateFacts;
 use crate::cycle::approval::{self, Standing};
+use crate::cycle::checks::expectations;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
-use crate::cycle::runs::{self, CommandRun, Invocation};
 use crate::cycle::scope::FileKind;
-use crate::cycle::testing::delta::{TestDelta, file_of};
-use crate::cycle::testing::source;
-use crate::cycle::testing::suites::{Selected, Selector};
+use crate::cycle::testing::expectations::{Expectation, judges};
 use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::text;
@@ -80,7 +75,11 @@ pub struct DocumentReceipt {
 
 impl Verifier<'_> {
     pub(super) fn receipt(&self, subjects: &[Subject]) -> Result<Receipt> {
-        let mut receipt = Receipt { test_config: self.changed_test_config(), changed_files: self.range.changes.keys().cloned().collect(), ..Receipt::default() };
+        let mut receipt = Receipt {
+            test_config: self.changed_test_config(),
+            changed_files: self.range.changes.keys().cloned().collect(),
+            ..Receipt::default()
+        };
         for (index, subject) in subjects.iter().enumerate() {
             if !subject.is_settled()
                 && subject.is_touched
@@ -92,7 +91,7 @@ impl Verifier<'_> {
         let is_listed =
             |test: &String| receipt.items.iter().any(|item| item.retired.contains(test));
         receipt.retired_without_item =
-            self.delta.retired.iter().filter(|test| !is_listed(test)).cloned().collect();
+            self.delta().retired.iter().filter(|test| !is_listed(test)).cloned().collect();
         Ok(receipt)
     }
 
@@ -116,7 +115,7 @@ impl Verifier<'_> {
             frozen.revised || delta.written.get(*key) != Some(was)
         };
         let accepted = expectations::accepted(item, &delta);
- let is_accepted = |doubt: &&Expectation| accepted.contains(&doubt.key);
+        let is_accepted = |doubt: &&Expectation| accepted.contains(&doubt.key);
         let amendment = self.amendment_of(subject);
         let since_base =
             amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
@@ -140,7 +139,12 @@ impl Verifier<'_> {
             tests,
             commands,
             retired: delta.retired.clone(),
- expectations: delta.expectations.iter().chain(delta.doubts.iter().filter(is_accepted)).cloned().collect(),
+            expectations: delta
+                .expectations
+                .iter()
+                .chain(delta.doubts.iter().filter(is_accepted))
+                .cloned()
+                .collect(),
             changed_after_failing: frozen
                 .files
                 .iter()
@@ -186,12 +190,7 @@ impl Verifier<'_> {
             kind,
         })
     }
-
-
-
-
 }
-
 
 impl Receipt {
     /// What its rows add to the findings that are `known`, so that the verdict agrees with them.
@@ -206,15 +205,19 @@ impl Receipt {
             {
                 findings.push(about("tests-fail", test, "a test that it wrote fails on the head"));
             }
-            if let Some((test, cause)) = tests.iter().find_map(|test| Some((test, test.cause.as_ref()?))) {
+            if let Some((test, cause)) =
+                tests.iter().find_map(|test| Some((test, test.cause.as_ref()?)))
+            {
                 findings.push(about("not-judged", test, cause).warning());
             }
             let shows_nothing = tests.iter().all(|test| test.proof == Proof::PassesWithoutChange);
             if let Some(test) = tests.first().filter(|_| *changes_code && shows_nothing) {
-                findings.push(about("unproven", test, "every test that it wrote passes without its change").warning());
+                findings.push(
+                    about("unproven", test, "every test that it wrote passes without its change")
+                        .warning(),
+                );
             }
         }
         findings
     }
 }
-

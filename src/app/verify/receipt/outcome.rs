@@ -44,7 +44,6 @@ pub struct TestProof {
     pub cause: Option<String>,
 }
 
-
 impl TestProof {
     pub fn untried(file: &str, name: Option<&str>) -> Self {
         Self {
@@ -76,7 +75,10 @@ impl TestProof {
 
     pub fn is_run_by(&self, entry: &Entry) -> bool {
         match &self.name {
-            Some(name) => entry.name == *name || entry.is(&TestRef { file: self.file.clone(), name: name.clone() }),
+            Some(name) => {
+                entry.name == *name
+                    || entry.is(&TestRef { file: self.file.clone(), name: name.clone() })
+            }
             None => entry.is_in(&self.file),
         }
     }
@@ -84,7 +86,8 @@ impl TestProof {
     pub fn outcome_in(&self, run: &CommandRun) -> Outcome {
         let ledger = &run.ledger;
         let has = |outcome| ledger.with(outcome).any(|entry| self.is_run_by(entry));
-        let is_hinted = |name: &String| Entry { name: name.clone(), ..Entry::default() }.is_in(&self.file);
+        let is_hinted =
+            |name: &String| Entry { name: name.clone(), ..Entry::default() }.is_in(&self.file);
         match () {
             () if run.exit.is_none() => Outcome::NotRun,
             () if has(ledger::Outcome::Failed) => Outcome::Fails,
@@ -94,7 +97,9 @@ impl TestProof {
             () if ledger.is_whole() && ledger.unnamed_passes > 0 => Outcome::Passes,
             () if ledger.names_tests() => Outcome::NotRun,
             () if run.passed() => Outcome::Passes,
-            () if self.name.is_none() && ledger.hinted_failures.iter().any(is_hinted) => Outcome::Fails,
+            () if self.name.is_none() && ledger.hinted_failures.iter().any(is_hinted) => {
+                Outcome::Fails
+            }
             () => Outcome::NotRun,
         }
     }
@@ -105,7 +110,10 @@ impl TestProof {
     }
 
     fn unloaded_in<'r>(&self, run: &'r CommandRun) -> Option<&'r Unloaded> {
-        run.ledger.unloaded.iter().find(|unit| unit.name == self.file || unit.files.contains(&self.file))
+        run.ledger
+            .unloaded
+            .iter()
+            .find(|unit| unit.name == self.file || unit.files.contains(&self.file))
     }
 }
 
@@ -123,10 +131,18 @@ mod tests {
             outcome,
             ..Entry::default()
         };
-        let unloaded = Unloaded { name: "c.py".into(), files: Vec::new(), cause: Cause::Syntax, detail: String::new() };
+        let unloaded = Unloaded {
+            name: "c.py".into(),
+            files: Vec::new(),
+            cause: Cause::Syntax,
+            detail: String::new(),
+        };
         let ledger = Ledger {
             runners: vec!["pytest".into()],
-            tests: vec![entry("a.py", "x", ledger::Outcome::Passed), entry("b.py", "x", ledger::Outcome::Failed)],
+            tests: vec![
+                entry("a.py", "x", ledger::Outcome::Passed),
+                entry("b.py", "x", ledger::Outcome::Failed),
+            ],
             unloaded: vec![unloaded],
             ..Ledger::default()
         };

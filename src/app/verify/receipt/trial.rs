@@ -70,7 +70,10 @@ impl Verifier<'_> {
         if let Some(selected) = &reproduction {
             let documents = self.documents.documents(position::route_of(self.workflow, item), item);
             let plan = documents.find(&DocumentKind::Plan).unwrap_or_default();
-            rows.push(trial.try_command(&selected.invocation, TestProof::untried(&plan, Some(&selected.shown)))?);
+            rows.push(trial.try_command(
+                &selected.invocation,
+                TestProof::untried(&plan, Some(&selected.shown)),
+            )?);
         }
         Ok((rows, suites.into_iter().chain(reproduction).map(|selected| selected.shown).collect()))
     }
@@ -78,8 +81,11 @@ impl Verifier<'_> {
 
 /// The tests that were added or changed. A program that sprag cannot parse stands for itself.
 fn rows_of(delta: &TestDelta) -> Vec<TestProof> {
-    let mut rows: Vec<TestProof> =
-        delta.own.iter().map(|own| TestProof::untried(&own.test.file, Some(&own.test.name))).collect();
+    let mut rows: Vec<TestProof> = delta
+        .own
+        .iter()
+        .map(|own| TestProof::untried(&own.test.file, Some(&own.test.name)))
+        .collect();
     rows.dedup_by(|a, b| a.file == b.file && a.name == b.name);
     let has_named = !rows.is_empty();
     for file in delta.files() {
@@ -92,7 +98,11 @@ fn rows_of(delta: &TestDelta) -> Vec<TestProof> {
 }
 
 impl Trial<'_> {
-    fn try_suite(&self, invocation: &Invocation, mut rows: Vec<TestProof>) -> Result<Vec<TestProof>> {
+    fn try_suite(
+        &self,
+        invocation: &Invocation,
+        mut rows: Vec<TestProof>,
+    ) -> Result<Vec<TestProof>> {
         let head = self.runs.here(invocation)?.unwrap_or_default();
         let base = self.in_scratch(invocation, Variant::With(&self.before.with_tests))?;
         rows.extend(self.mended_older_tests(&rows, &base, &head));
@@ -100,7 +110,8 @@ impl Trial<'_> {
         if head.ledger.names_tests() && rows.iter().any(|row| row.name.is_some()) {
             rows.retain(|row| row.name.is_some() || row.outcome_in(&head) != Outcome::NotRun);
         }
-        let is_unnamed_failure = base.exit.is_some() && !base.passed() && !base.ledger.names_tests();
+        let is_unnamed_failure =
+            base.exit.is_some() && !base.passed() && !base.ledger.names_tests();
         let is_alone = rows.len() == 1;
         let needy = self.tests_that_name_new_code(&rows);
         for (index, row) in rows.iter_mut().enumerate() {
@@ -108,7 +119,9 @@ impl Trial<'_> {
             if self.before.inseparable.contains(&row.file) {
                 row.base = Outcome::Inseparable;
             }
-            if row.base == Outcome::NotRun && is_unnamed_failure && is_alone
+            if row.base == Outcome::NotRun
+                && is_unnamed_failure
+                && is_alone
                 && self.in_scratch(invocation, Variant::With(&self.before.without_tests))?.passed()
             {
                 row.base = Outcome::Fails;
@@ -117,7 +130,9 @@ impl Trial<'_> {
             if row.base == Outcome::NotRun && row.head == Outcome::Passes {
                 row.cause = Some(match (&base.fault, base.ledger.gaps.first()) {
                     (Some(fault), _) => format!("on the base code the command {fault}"),
-                    _ if is_unnamed_failure => "on the base code the command fails, and does not name this test".into(),
+                    _ if is_unnamed_failure => {
+                        "on the base code the command fails, and does not name this test".into()
+                    }
                     (None, Some(gap)) => format!("on the base code {gap}"),
                     (None, None) => "on the base code it did not run".into(),
                 });
@@ -145,18 +160,31 @@ impl Trial<'_> {
 
     /// A test is proven only if it passes in a scratch checkout of the head, and it is said to need no
     /// change only if such a checkout tests its own code.
-    fn control(&self, invocation: &Invocation, base: &CommandRun, rows: &mut [TestProof]) -> Result<()> {
-        let is_red = |row: &TestProof| row.head == Outcome::Passes && row.base != Outcome::Passes && row.base != Outcome::Inseparable;
+    fn control(
+        &self,
+        invocation: &Invocation,
+        base: &CommandRun,
+        rows: &mut [TestProof],
+    ) -> Result<()> {
+        let is_red = |row: &TestProof| {
+            row.head == Outcome::Passes
+                && row.base != Outcome::Passes
+                && row.base != Outcome::Inseparable
+        };
         if rows.iter().any(is_red) {
             let control = self.in_scratch(invocation, Variant::Same)?;
-            for row in rows.iter_mut().filter(|row| is_red(row) && row.outcome_in(&control) != Outcome::Passes) {
+            for row in rows
+                .iter_mut()
+                .filter(|row| is_red(row) && row.outcome_in(&control) != Outcome::Passes)
+            {
                 row.disbelieve(&not_built());
             }
         }
         let is_green = |row: &TestProof| row.proof == Proof::PassesWithoutChange;
         if rows.iter().any(is_green)
             && !rows.iter().any(|row| row.proof == Proof::Proven)
-            && let Some(doubt) = suite::doubt_own_code(&self.runs, invocation, &self.subject.changes, base)?
+            && let Some(doubt) =
+                suite::doubt_own_code(&self.runs, invocation, &self.subject.changes, base)?
         {
             let cause = format!("{}; {SET_SETUP}", doubt.clause);
             rows.iter_mut().filter(|row| is_green(row)).for_each(|row| row.disbelieve(&cause));
@@ -165,16 +193,27 @@ impl Trial<'_> {
     }
 
     /// A new row in a table, a new fixture or `--fixes` shows in a test whose own text did not change.
-    fn mended_older_tests(&self, rows: &[TestProof], base: &CommandRun, head: &CommandRun) -> Vec<TestProof> {
+    fn mended_older_tests(
+        &self,
+        rows: &[TestProof],
+        base: &CommandRun,
+        head: &CommandRun,
+    ) -> Vec<TestProof> {
         let (now, item) = (Index::of(&head.ledger.tests), &self.subject.item);
         let fixes = item.tests_to_fix();
         let wants_any = rows.iter().all(|row| row.name.is_none());
         let mut mended = Vec::new();
         for test in base.ledger.with(ledger::Outcome::Failed) {
             let is_wanted = wants_any || fixes.iter().any(|name| test.answers_to(name));
-            let is_listed = rows.iter().any(|row| row.is_run_by(test) && (row.name.is_some() || !source::is_parsed(&row.file)));
+            let is_listed = rows.iter().any(|row| {
+                row.is_run_by(test) && (row.name.is_some() || !source::is_parsed(&row.file))
+            });
             if is_wanted && !is_listed && now.outcome(test) == Some(ledger::Outcome::Passed) {
-                let file = test.file.as_deref().or(rows.first().map(|row| &*row.file)).unwrap_or(item.path());
+                let file = test
+                    .file
+                    .as_deref()
+                    .or(rows.first().map(|row| &*row.file))
+                    .unwrap_or(item.path());
                 mended.push(TestProof::untried(file, Some(&test.name)));
             }
         }
@@ -190,7 +229,12 @@ impl Trial<'_> {
             test_changes::texts(project, range, self.subject, path, change)
         };
         let mut new_names = HashSet::new();
-        for path in self.subject.changes.keys().filter(|path| FileKind::of(&project.config.paths, path) == FileKind::Code) {
+        for path in self
+            .subject
+            .changes
+            .keys()
+            .filter(|path| FileKind::of(&project.config.paths, path) == FileKind::Code)
+        {
             let (before, after) = texts_of(path).unwrap_or_default();
             let code = source::graft(path, &after, &before).unwrap_or(after);
             let older = words(&before);
@@ -207,12 +251,18 @@ impl Trial<'_> {
                 let body = lines.get(test.lines.clone()).unwrap_or_default().join("\n");
                 !words(&body).is_disjoint(&new_names)
             };
-            let users: HashSet<String> =
-                source::definitions(file, &text).into_iter().filter(uses_one).map(|test| test.name).collect();
+            let users: HashSet<String> = source::definitions(file, &text)
+                .into_iter()
+                .filter(uses_one)
+                .map(|test| test.name)
+                .collect();
             let in_file = || rows.iter().enumerate().filter(|(_, row)| row.file == *file);
-            let is_user = |row: &TestProof| row.name.as_ref().is_some_and(|name| users.contains(name));
+            let is_user =
+                |row: &TestProof| row.name.as_ref().is_some_and(|name| users.contains(name));
             let has_user = in_file().any(|(_, row)| is_user(row));
-            needy.extend(in_file().filter(|(_, row)| !has_user || is_user(row)).map(|(index, _)| index));
+            needy.extend(
+                in_file().filter(|(_, row)| !has_user || is_user(row)).map(|(index, _)| index),
+            );
         }
         needy
     }
@@ -228,5 +278,8 @@ fn not_built() -> String {
 
 fn words(text: &str) -> HashSet<String> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit())).map(str::to_owned).collect()
+    words
+        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+        .map(str::to_owned)
+        .collect()
 }

@@ -6,18 +6,15 @@ mod whose;
 use self::whose::{named_failures, unnamed_failure};
 use super::about_item;
 use super::evidence::{self, CommandPlace};
-use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::{CommandRun, Variant};
-use crate::cycle::scope::FileKind;
-use crate::cycle::suite::{self, Task, TestRuns};
-use crate::cycle::testing::compare::Index;
+use crate::cycle::suite::{self, TestRuns};
 use crate::cycle::testing::delta::TestRef;
-use crate::cycle::testing::ledger::{Cause, Entry, Outcome};
+use crate::cycle::testing::ledger::Outcome;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
-use crate::store::tree::ABSENT;
 use crate::work::records::FrozenTests;
 
 /// The most names that a work file stores.
@@ -38,7 +35,10 @@ pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
     }
     if delta.written.is_empty() && inspection.item.tests_to_fix().is_empty() {
         let patterns = text::some_of(&inspection.workspace.config.paths.tests, 4);
-        return Ok(about_item(inspection, format!("no test was added or changed (tests are in {patterns})")));
+        return Ok(about_item(
+            inspection,
+            format!("no test was added or changed (tests are in {patterns})"),
+        ));
     }
     let earlier = inspection.item.evidence().tests.filter(|earlier| earlier.command.is_some());
     if let Some(earlier) = earlier.clone().filter(|_| !frozen.revised) {
@@ -50,7 +50,8 @@ pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
         for (index, selected) in suites.iter().enumerate() {
             // Tests that change after the code was written must still fail without it.
             let run = match earlier.is_some() && delta.changes_code {
-                true => runs.in_scratch(&selected.invocation, Variant::With(&inspection.without_code()?))?,
+                true => runs
+                    .in_scratch(&selected.invocation, Variant::With(&inspection.without_code()?))?,
                 false => runs.here(&selected.invocation)?,
             };
             let verdict = judge_run(inspection, &place, runs, selected, run, frozen.clone())?;
@@ -71,9 +72,15 @@ fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
     let changed = delta.expectations.iter().chain(&delta.doubts);
     let is_revised = |earlier: &FrozenTests| {
         earlier.command.is_some()
-            && (earlier.files.len() != delta.written.len() || !inspection.altered_tests(earlier).is_empty() || earlier.retired != delta.retired)
+            && (earlier.files.len() != delta.written.len()
+                || !inspection.altered_tests(earlier).is_empty()
+                || earlier.retired != delta.retired)
     };
-    let mut frozen = FrozenTests { files: delta.written.clone(), revised: earlier.as_ref().is_some_and(is_revised), ..FrozenTests::default() };
+    let mut frozen = FrozenTests {
+        files: delta.written.clone(),
+        revised: earlier.as_ref().is_some_and(is_revised),
+        ..FrozenTests::default()
+    };
     if delta.changes_code {
         let earlier = earlier.unwrap_or_default();
         (frozen.retired, frozen.expectations) = (earlier.retired, earlier.expectations);
@@ -111,7 +118,8 @@ fn judge_run(
     mut frozen: FrozenTests,
 ) -> Result<Verdict> {
     let Some(mut run) = run.clone().filter(|run| run.exit.is_some() && !run.passed()) else {
-        let why = "passes, so the new tests show nothing yet; they must fail before the code is written";
+        let why =
+            "passes, so the new tests show nothing yet; they must fail before the code is written";
         return Ok(place.refusal(&selected.shown, run.as_ref(), |_| why.into()));
     };
     let delta = inspection.test_delta()?;
@@ -124,25 +132,36 @@ fn judge_run(
         Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
-    if let Some(base) = base.filter(|_| !delta.changes_code && run.ledger.is_whole() && run.ledger.unloaded.is_empty()) {
+    if let Some(base) = base
+        .filter(|_| !delta.changes_code && run.ledger.is_whole() && run.ledger.unloaded.is_empty())
+    {
         let lost = suite::lost_tests(&base.ledger, &run.ledger, delta);
         frozen.expectations.extend(lost.into_iter().map(|lost| lost.key));
     }
     // Code may come early, as a stub does. An older test that fails beside it was not bent to fit.
     if inspection.item.evidence().tests.is_none() {
         let fails = |test: TestRef| run.ledger.with(Outcome::Failed).any(|failed| failed.is(&test));
-        for changed in delta.expectations.iter().chain(&delta.doubts).filter(|_| delta.changes_code) {
-            if changed.test.clone().is_some_and(|name| fails(TestRef { file: changed.path.clone(), name })) {
+        for changed in delta.expectations.iter().chain(&delta.doubts).filter(|_| delta.changes_code)
+        {
+            if changed
+                .test
+                .clone()
+                .is_some_and(|name| fails(TestRef { file: changed.path.clone(), name }))
+            {
                 frozen.expectations.push(changed.key.clone());
             }
         }
     }
-    let met = Verdict::met(format!("`{}` fails: {}", selected.shown, text::some_of(&frozen.failed, 3)));
-    let met = if frozen.failed.is_empty() { Verdict::met(format!("`{}` fails on this item's tests", selected.shown)) } else { met };
+    let met =
+        Verdict::met(format!("`{}` fails: {}", selected.shown, text::some_of(&frozen.failed, 3)));
+    let met = if frozen.failed.is_empty() {
+        Verdict::met(format!("`{}` fails on this item's tests", selected.shown))
+    } else {
+        met
+    };
     let output = suite::quote(&run, &run.ledger.failures());
     frozen.command = Some(selected.shown.clone());
     frozen.runner = run.ledger.runners.first().cloned();
     inspection.freeze(frozen);
     Ok(Verdict { output, ..met })
 }
-

@@ -2,19 +2,17 @@
 
 use super::MAX_STORED;
 use crate::cycle::checks::evidence;
-use crate::cycle::gate::{Excuse, Verdict};
+use crate::cycle::gate::Excuse;
 use crate::cycle::inspection::Inspection;
-use crate::cycle::runs::{CommandRun, Variant};
+use crate::cycle::runs::CommandRun;
 use crate::cycle::scope::FileKind;
 use crate::cycle::suite::{self, Task, TestRuns};
 use crate::cycle::testing::compare::Index;
-use crate::cycle::testing::delta::TestRef;
 use crate::cycle::testing::ledger::{Cause, Entry, Outcome};
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
 use crate::store::tree::ABSENT;
-use crate::work::records::FrozenTests;
 
 /// The item's tests that a run failed, which may be none by name; or why it is no failing run.
 type Failed = Result<Vec<String>, String>;
@@ -29,22 +27,37 @@ pub fn named_failures(
     let known = runs.known_base(selected, &changes)?.unwrap_or_default();
     let before = Index::of(&known.ledger.tests);
     let task = Task::of(delta, [inspection.item]);
-    if let Some(unit) = run.ledger.unloaded.iter().find(|unit| unit.cause == Cause::Syntax && unit.files.iter().any(|file| changes.contains_key(file))) {
-        return Ok(Err(format!("fails on a syntax error in {}, which is no failing test", unit.files.join(", "))));
+    if let Some(unit) = run.ledger.unloaded.iter().find(|unit| {
+        unit.cause == Cause::Syntax && unit.files.iter().any(|file| changes.contains_key(file))
+    }) {
+        return Ok(Err(format!(
+            "fails on a syntax error in {}, which is no failing test",
+            unit.files.join(", ")
+        )));
     }
     let steady = |test: &&Entry| !run.flaky.contains(&test.label());
-    let own = run.ledger.with(Outcome::Failed).filter(steady).filter(|test| task.covers(test, &before));
+    let own =
+        run.ledger.with(Outcome::Failed).filter(steady).filter(|test| task.covers(test, &before));
     let mut failed: Vec<String> = own.map(|test| test.name.clone()).collect();
-    let wanting: Vec<_> = run.ledger.unloaded.iter().filter(|unit| unit.cause == Cause::WantsCode).collect();
+    let wanting: Vec<_> =
+        run.ledger.unloaded.iter().filter(|unit| unit.cause == Cause::WantsCode).collect();
     for file in delta.files() {
         let holds_tests = delta.own.iter().any(|own| own.test.file == file);
-        if holds_tests && wanting.iter().any(|unit| unit.name == file || unit.files.iter().any(|named| named == file)) {
+        if holds_tests
+            && wanting
+                .iter()
+                .any(|unit| unit.name == file || unit.files.iter().any(|named| named == file))
+        {
             failed.push(file.to_owned());
         }
     }
     // A helper that wants the code keeps the tests that use it from loading.
     let is_new = |name: &str| !known.ledger.unloaded.iter().any(|older| older.name == name);
-    if failed.is_empty() && wanting.iter().any(|unit| is_new(&unit.name) && unit.files.iter().any(|file| delta.files().contains(&&**file))) {
+    if failed.is_empty()
+        && wanting.iter().any(|unit| {
+            is_new(&unit.name) && unit.files.iter().any(|file| delta.files().contains(&&**file))
+        })
+    {
         failed.extend(delta.own.first().map(|own| own.test.file.clone()));
     }
     if !failed.is_empty() {
@@ -61,18 +74,28 @@ fn failures_of_older_tests(
     run: &mut CommandRun,
 ) -> Result<Failed> {
     if run.ledger.with(Outcome::Failed).next().is_none() {
-        let unloaded = run.ledger.unloaded.first().map(|unit| format!("{} does not load, and not for want of the code", unit.name));
-        let why = unloaded.or(run.ledger.gaps.first().cloned()).unwrap_or("it finds no tests".into());
+        let unloaded = run
+            .ledger
+            .unloaded
+            .first()
+            .map(|unit| format!("{} does not load, and not for want of the code", unit.name));
+        let why =
+            unloaded.or(run.ledger.gaps.first().cloned()).unwrap_or("it finds no tests".into());
         return Ok(Err(format!("fails, but no test of this item does: {why}")));
     }
     let Some(base) = runs.base(selected, &*inspection.changes()?)? else {
         return Ok(Err("has not run without this item's changes".into()));
     };
     let is_new = |run: &CommandRun, test: &Entry| {
-        !run.flaky.contains(&test.label()) && Index::of(&base.ledger.tests).outcome(test) != Some(Outcome::Failed)
+        !run.flaky.contains(&test.label())
+            && Index::of(&base.ledger.tests).outcome(test) != Some(Outcome::Failed)
     };
     let part = |run: &CommandRun| -> (Vec<Entry>, Vec<Entry>) {
-        run.ledger.with(Outcome::Failed).take(MAX_STORED).cloned().partition(|test| is_new(run, test))
+        run.ledger
+            .with(Outcome::Failed)
+            .take(MAX_STORED)
+            .cloned()
+            .partition(|test| is_new(run, test))
     };
     let (new, old) = part(run);
     if new.is_empty() {
@@ -85,11 +108,17 @@ fn failures_of_older_tests(
         }
         return Ok(Err(match old.iter().all(is_flaky) {
             true => "fails only in flaky tests".into(),
-            false => format!("fails only in {}, which failed before this item; to take that on, make an item with `--fixes`", suite::some_names(&old)),
+            false => format!(
+                "fails only in {}, which failed before this item; to take that on, make an item with `--fixes`",
+                suite::some_names(&old)
+            ),
         }));
     }
     if inspection.test_delta()?.changes_code || !base.can_be_a_base() {
-        return Ok(Err(format!("fails only in {}, which this item did not write", suite::some_names(&new))));
+        return Ok(Err(format!(
+            "fails only in {}, which this item did not write",
+            suite::some_names(&new)
+        )));
     }
     runs.repeat(&selected.invocation, run)?;
     let (new, _) = part(run);
@@ -108,40 +137,51 @@ pub fn unnamed_failure(
 ) -> Result<Failed> {
     let (delta, changes) = (inspection.test_delta()?, inspection.changes()?);
     if let Some((file, line)) = delta.syntax_errors.first() {
-        return Ok(Err(format!("fails on a syntax error at {file}:{line}, which is no failing test")));
+        return Ok(Err(format!(
+            "fails on a syntax error at {file}:{line}, which is no failing test"
+        )));
     }
     let hinted = &run.ledger.hinted_failures;
     let is_own = |name: &String| {
         let test = Entry { name: name.clone(), ..Entry::default() };
-        delta.files().iter().any(|file| test.is_in(file)) || inspection.item.tests_to_fix().iter().any(|fix| test.answers_to(fix))
+        delta.files().iter().any(|file| test.is_in(file))
+            || inspection.item.tests_to_fix().iter().any(|fix| test.answers_to(fix))
     };
     let took_on_the_suite = hinted.is_empty() && !inspection.item.tests_to_fix().is_empty();
     if hinted.iter().any(is_own) || took_on_the_suite {
         return Ok(Ok(Vec::new()));
     }
     let tree = inspection.workspace.tree()?.hash_without(&changes);
-    let entered = selected.baseline.as_ref().and_then(|older| inspection.workspace.record(&older.key, &tree));
-    let Some(base) = entered.map_or_else(|| runs.base(selected, &changes), |run| Ok(Some(run)))? else {
+    let entered =
+        selected.baseline.as_ref().and_then(|older| inspection.workspace.record(&older.key, &tree));
+    let Some(base) = entered.map_or_else(|| runs.base(selected, &changes), |run| Ok(Some(run)))?
+    else {
         return Ok(Err("has not run without this item's changes".into()));
     };
     if base.ledger.names_tests() && !base.ledger.found_no_tests {
         return Ok(Err("fails before any test runs, which is no failing test".into()));
     }
-    let had_no_tests = found_no_tests(&base) && (inspection.plan().test.is_some() || !has_older_tests(inspection)?);
-    let is_news = !base.ledger.hinted_failures.is_empty() && hinted.iter().any(|name| !base.ledger.hinted_failures.contains(name));
+    let had_no_tests = found_no_tests(&base)
+        && (inspection.plan().test.is_some() || !has_older_tests(inspection)?);
+    let is_news = !base.ledger.hinted_failures.is_empty()
+        && hinted.iter().any(|name| !base.ledger.hinted_failures.contains(name));
     Ok(match () {
         () if base.passed() || had_no_tests || is_news => Ok(Vec::new()),
         () if hinted.is_empty() => Err(format!(
             "{} before this item too, and names no test that is new in failing; mend the suite first, or give the plan a narrower `test:`",
             base.fault.as_deref().unwrap_or("failed")
         )),
-        () => Err(format!("fails only in {}, which failed before this item", text::some_of(hinted, 3))),
+        () => Err(format!(
+            "fails only in {}, which failed before this item",
+            text::some_of(hinted, 3)
+        )),
     })
 }
 
 /// A home-made runner may fail when it finds no test, which is no failure that came before the item's.
 fn found_no_tests(run: &CommandRun) -> bool {
-    let lacks_a_file = ["Could not find", "No such file"].iter().any(|sign| run.tail.contains(sign));
+    let lacks_a_file =
+        ["Could not find", "No such file"].iter().any(|sign| run.tail.contains(sign));
     let is_missing = run.fault.as_deref() == Some("was not found") || lacks_a_file;
     run.ledger.found_no_tests || (run.ledger.hinted_failures.is_empty() && is_missing)
 }

@@ -113,6 +113,16 @@ fn fingerprint_of(hash: u64) -> String {
     format!("{PREFIX}{hash:016x}")
 }
 
+/// Whether a stored fingerprint is of the first release's kind.
+pub fn is_line_based(stored: &str) -> bool {
+    !stored.starts_with(PREFIX)
+}
+
+/// Whether its tests are found by a grammar.
+pub fn is_parsed(path: &str) -> bool {
+    Language::of(path).is_some()
+}
+
 pub fn is_program(path: &str) -> bool {
     Language::of(path).is_some()
         || path.rsplit_once('.').is_some_and(|(_, ending)| OTHER_PROGRAM_ENDINGS.contains(&ending))
