@@ -9,12 +9,11 @@ needs_program go golang-go
 needs_program cmake cmake make
 needs_program mvn maven
 needs_program javac default-jdk-headless
-# Maven and Gradle run offline, on Debian's plugins. Those have no program, and come with Gradle.
-needs_program gradle gradle junit4 libsurefire-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
-if ! command -v cargo-nextest >/dev/null; then
-  [ -d "$SPRAG_TOOLS/nextest" ] || micromamba create -qy -p "$SPRAG_TOOLS/nextest" -c conda-forge cargo-nextest
-  export PATH="$PATH:$SPRAG_TOOLS/nextest/bin"
-fi
+needs_program gradle gradle junit4
+# Maven runs offline, on Debian's packages of its plugins.
+[ -d /usr/share/maven-repo/org/apache/maven/surefire ] ||
+  needs_program surefire libsurefire-java libmaven-compiler-plugin-java libmaven-resources-plugin-java junit4
+command -v cargo-nextest >/dev/null || cargo install --locked cargo-nextest
 export NODE_PATH="$SPRAG_TOOLS/runners/node_modules"
 export PATH="$NODE_PATH/.bin:$PATH"
 

@@ -1,7 +1,7 @@
 // A Jest reporter, added after those that the project has configured.
 "use strict";
 
-const { Record, describe, hideAdditions, isWanted } = require("./record.cjs");
+const { RunRecord, describe, hideAdditions, isWanted } = require("./record.cjs");
 
 class Reporter {
   static attach() {
@@ -16,7 +16,7 @@ class Reporter {
   }
 
   onRunStart() {
-    this.record = Record.begin("jest");
+    this.record = RunRecord.begin("jest");
     this.files = 0;
   }
 
@@ -30,12 +30,14 @@ class Reporter {
       this.record?.add("unloaded", { name: file, file, detail });
     }
     for (const test of result.testResults) {
+      // `test.failing` passes by failing.
+      const hasPassed = test.status === "passed" && !test.failing;
       this.record?.add("test", {
         suite,
         file,
         name: [...test.ancestorTitles, test.title].join(" › "),
         written_as: test.title,
-        outcome: ["passed", "failed"].includes(test.status) ? test.status : "skipped",
+        outcome: test.status === "failed" ? "failed" : hasPassed ? "passed" : "skipped",
         detail: test.failureMessages[0] ?? "",
       });
     }

@@ -2,7 +2,7 @@
 "use strict";
 
 const { EventEmitter } = require("events");
-const { Record, describe, dropArguments, hideAdditions } = require("./record.cjs");
+const { RunRecord, describe, dropArguments, hideAdditions } = require("./record.cjs");
 
 function attach() {
   dropArguments(["--watch", "-w"]);
@@ -20,7 +20,7 @@ function attach() {
 /** @param {any} runner */
 function listen(runner) {
   hideAdditions();
-  const record = Record.begin("mocha");
+  const record = RunRecord.begin("mocha");
   const isParallel = runner.isParallelMode?.();
   const expected = isParallel ? 0 : runner.grepTotal(runner.suite);
   // A retry is another object for the same test, so a test keeps its number until it ends.

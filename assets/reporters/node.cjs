@@ -4,10 +4,10 @@
 
 const path = require("path");
 const { Readable } = require("stream");
-const { Record, describe, hideAdditions } = require("./record.cjs");
+const { RunRecord, describe, hideAdditions } = require("./record.cjs");
 
 function attach() {
-  const record = Record.begin("node");
+  const record = RunRecord.begin("node");
   if (/isolation[= ]none/.test(process.execArgv.join(" "))) hideAdditions();
   else process.env.SPRAG_NODE_RECORD = record.file;
   const listener = new Listener(record);
@@ -23,7 +23,7 @@ function attach() {
 
 /** Each file runs in a process of its own, whose `exit(0)` Node takes for a pass. */
 function attachToTestFile() {
-  const record = new Record(process.env.SPRAG_NODE_RECORD ?? "");
+  const record = new RunRecord(process.env.SPRAG_NODE_RECORD ?? "");
   delete process.env.SPRAG_NODE_RECORD;
   hideAdditions();
   const exit = process.exit;
@@ -40,7 +40,7 @@ function attachToTestFile() {
 }
 
 class Listener {
-  /** @param {Record} record */
+  /** @param {RunRecord} record */
   constructor(record) {
     this.record = record;
     /** The titles of the test being reported and of those around it. @type {string[]} */

@@ -43,7 +43,7 @@ function describe(error) {
   return stack.includes(error.message) ? stack : `${error.name || "Error"}: ${error.message}`;
 }
 
-class Record {
+class RunRecord {
   /** @param {string} file */
   constructor(file) {
     this.file = file;
@@ -52,7 +52,7 @@ class Record {
 
   /** @param {string} runner */
   static begin(runner) {
-    const record = new Record(path.join(FOLDER, "records", `${Date.now()}000-${process.pid}`));
+    const record = new RunRecord(path.join(FOLDER, "records", `${Date.now()}000-${process.pid}`));
     record.add("start", { runner, folder: process.cwd() });
     return record;
   }
@@ -72,4 +72,4 @@ class Record {
   }
 }
 
-module.exports = { Record, describe, dropArguments, hideAdditions, isWanted };
+module.exports = { RunRecord, describe, dropArguments, hideAdditions, isWanted };

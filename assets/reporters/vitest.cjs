@@ -3,7 +3,7 @@
 
 const path = require("path");
 const { pathToFileURL } = require("url");
-const { Record, describe, dropArguments, hideAdditions } = require("./record.cjs");
+const { RunRecord, describe, dropArguments, hideAdditions } = require("./record.cjs");
 
 /** Node 26 warns of `register`; before that, its successor does not mix well with other loaders. */
 const FIRST_WITH_SYNC_HOOKS = 25;
@@ -43,13 +43,13 @@ function listen(Vitest) {
   const report = Vitest.prototype.report;
   /** @type {any} */
   let first;
-  /** @type {Record | undefined} */
+  /** @type {RunRecord | undefined} */
   let record;
   if (!report) return;
   Vitest.prototype.report = function (/** @type {string} */ name, /** @type {any[]} */ ...args) {
     if (name === "onInit" && !first) {
       first = this;
-      record = Record.begin("vitest");
+      record = RunRecord.begin("vitest");
     } else if (["onTestRunEnd", "onFinished"].includes(name) && this === first && record) {
       addRun(record, this);
       record = undefined;
@@ -58,7 +58,7 @@ function listen(Vitest) {
   };
 }
 
-/** @param {Record} record @param {any} vitest */
+/** @param {RunRecord} record @param {any} vitest */
 function addRun(record, vitest) {
   const files = vitest.state.getFiles();
   for (const file of files) addTask(record, file, file, []);
@@ -71,7 +71,7 @@ function addRun(record, vitest) {
   record.add("end");
 }
 
-/** @param {Record} record @param {any} file @param {any} task @param {string[]} groups */
+/** @param {RunRecord} record @param {any} file @param {any} task @param {string[]} groups */
 function addTask(record, file, task, groups, groupError = "") {
   const titles = [...groups, task.name];
   const state = task.result?.state ?? task.mode;

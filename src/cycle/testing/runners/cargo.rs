@@ -74,7 +74,7 @@ pub fn failed_build(output: &str, runner: &'static str) -> Option<Report> {
             }
         }
     }
-    report.gaps.push("the build failed, so no test ran".into());
+    report.gaps.push("the build failed, so its tests did not run".into());
     (!report.is_empty()).then_some(report)
 }
 
@@ -127,7 +127,7 @@ impl Reader {
             self.has_named_failure = false;
         } else if line.starts_with("error: ") && line.contains("failed, to rerun pass") {
             self.abandon_target(true);
-            self.may_have_stopped = !line.contains("--doc");
+            self.may_have_stopped = true;
             if !self.has_named_failure {
                 let gap = format!("the test program {} failed, and named no test", self.suite);
                 self.report().gaps.push(gap);

@@ -196,7 +196,9 @@ impl Walker<'_> {
             self.add(step, Role::Totals);
         } else if CHORES.contains(&program) {
             // Nothing to account for.
-        } else if packages::MANAGERS.contains(&program) || step.word(1) == "--run" {
+        } else if packages::MANAGERS.contains(&program)
+            || (program == "node" && step.word(1) == "--run")
+        {
             self.package_manager(step, depth);
         } else if matches!(program, "run-s" | "npm-run-all") && !step.has(&["-p", "--parallel"]) {
             match packages::listed_scripts(&step) {

@@ -85,7 +85,7 @@ const CASES: &[(&str, i32, &str, &str)] = &[
         101,
         "error[E0425]: cannot find function `f`\n --> src/lib.rs:1:1\n\n\
          error: could not compile `a` (lib test) due to 1 previous error",
-        "!a (lib test) WantsCode; ?the build failed, so no test ran",
+        "!a (lib test) WantsCode; ?the build failed, so its tests did not run",
     ),
     (
         "cargo nextest run",

@@ -54,7 +54,8 @@ fn cargo() {
         ("#![deny(warnings)] fn unused() {}", "Other"),
     ] {
         project.write(&[("tests/x.rs", source)]);
-        let expected = format!("!a (test \"x\") {cause}; ?the build failed, so no test ran");
+        let expected =
+            format!("!a (test \"x\") {cause}; ?the build failed, so its tests did not run");
         project.check(&[("cargo test --test x", &expected)]);
     }
     assert_eq!(
@@ -84,7 +85,7 @@ fn nextest() {
     project.write(&[("tests/x.rs", "#[test] fn t() { a::missing() }")]);
     project.check(&[(
         "cargo nextest run",
-        "!a (test \"x\") WantsCode; ?the build failed, so no test ran",
+        "!a (test \"x\") WantsCode; ?the build failed, so its tests did not run",
     )]);
 }
 

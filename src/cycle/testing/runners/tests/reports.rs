@@ -33,6 +33,7 @@ fn a_bad_report_says_what_is_wrong_with_it() {
     for (report, expected) in [
         (None, "?the report r.xml is missing"),
         (Some(&BAD[..60]), "?the report r.xml is cut off or malformed ("),
+        (Some(&*"<a>".repeat(200_000)), "?the report r.xml is"),
         (Some("<a/>"), "?the report r.xml is malformed (it has no `testcase`)"),
         (Some("<testsuite tests='2'/>"), "?the report r.xml counts 2 tests, but lists 0"),
         (Some("<testsuite errors='1'/>"), "?the report r.xml counts 1 failures, but lists none"),
