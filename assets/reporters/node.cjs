@@ -6,6 +6,8 @@ const path = require("path");
 const { Readable } = require("stream");
 const { RunRecord, describe, hideAdditions } = require("./record.cjs");
 
+/** @typedef {InstanceType<typeof RunRecord>} Writer */
+
 function attach() {
   const record = RunRecord.begin("node");
   if (/isolation[= ]none/.test(process.execArgv.join(" "))) hideAdditions();
@@ -40,7 +42,7 @@ function attachToTestFile() {
 }
 
 class Listener {
-  /** @param {RunRecord} record */
+  /** @param {Writer} record */
   constructor(record) {
     this.record = record;
     /** The titles of the test being reported and of those around it. @type {string[]} */

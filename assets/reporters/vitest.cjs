@@ -5,6 +5,8 @@ const path = require("path");
 const { pathToFileURL } = require("url");
 const { RunRecord, describe, dropArguments, hideAdditions } = require("./record.cjs");
 
+/** @typedef {InstanceType<typeof RunRecord>} Writer */
+
 /** Node 26 warns of `register`; before that, its successor does not mix well with other loaders. */
 const FIRST_WITH_SYNC_HOOKS = 25;
 
@@ -43,7 +45,7 @@ function listen(Vitest) {
   const report = Vitest.prototype.report;
   /** @type {any} */
   let first;
-  /** @type {RunRecord | undefined} */
+  /** @type {Writer | undefined} */
   let record;
   if (!report) return;
   Vitest.prototype.report = function (/** @type {string} */ name, /** @type {any[]} */ ...args) {
@@ -58,7 +60,7 @@ function listen(Vitest) {
   };
 }
 
-/** @param {RunRecord} record @param {any} vitest */
+/** @param {Writer} record @param {any} vitest */
 function addRun(record, vitest) {
   const files = vitest.state.getFiles();
   for (const file of files) addTask(record, file, file, []);
@@ -71,7 +73,7 @@ function addRun(record, vitest) {
   record.add("end");
 }
 
-/** @param {RunRecord} record @param {any} file @param {any} task @param {string[]} groups */
+/** @param {Writer} record @param {any} file @param {any} task @param {string[]} groups */
 function addTask(record, file, task, groups, groupError = "") {
   const titles = [...groups, task.name];
   const state = task.result?.state ?? task.mode;

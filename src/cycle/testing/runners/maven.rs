@@ -1,4 +1,4 @@
-//! Maven. Surefire and Failsafe write JUnit reports, and the output tells whether the build went on.
+//! Maven. Surefire and Failsafe write JUnit reports, and the output tells how far the build went.
 
 use std::path::{Path, PathBuf};
 

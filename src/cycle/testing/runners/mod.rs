@@ -122,8 +122,8 @@ impl Watch {
         Self { command, env, root, plan, junit: junit.map(str::to_owned), stamps, private }
     }
 
-    /// Returns the ledger, and the output as a person should read it. `exit` is `None` if the command
-    /// did not run to its end.
+    /// Returns the ledger, and the output as a person should read it. `exit` is `None` if the
+    /// command did not run to its end.
     pub fn finish(self, output: String, exit: Option<i32>) -> (Ledger, String) {
         let run = Run { output: &output, root: &self.root, plan: &self.plan, stamps: &self.stamps };
         let scrubber = Scrubber::new(&self.root);

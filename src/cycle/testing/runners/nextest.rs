@@ -1,4 +1,4 @@
-//! `cargo nextest run`. Its status lines are read, since its reports need a profile or are unstable.
+//! `cargo nextest run`. Its status lines are read: its reports need a profile, or are unstable.
 
 use std::collections::HashMap;
 

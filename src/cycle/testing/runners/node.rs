@@ -1,4 +1,4 @@
-//! `node --test`. Its reporter is `node.cjs`; where that cannot reach, its TAP or spec output is read.
+//! `node --test`. Its reporter is `node.cjs`; where that cannot reach, its output is read.
 
 use super::report::{LoadError, Report, Run, Totals, add_line, entry, number_after};
 use super::steps::Step;

@@ -1,5 +1,5 @@
-//! Python's unittest. Its reporter is `sprag_unittest.py`; where that cannot reach, its failures and
-//! totals are read.
+//! Python's unittest. Its reporter is `sprag_unittest.py`; where that cannot reach, its failures
+//! and totals are read.
 
 use std::collections::HashSet;
 
