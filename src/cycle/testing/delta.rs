@@ -65,15 +65,22 @@ impl TestDelta {
                 continue;
             }
             let texts = read(path, change);
-            if FileKind::of(&config.paths, path) == FileKind::Test {
-                delta.note_written(path, change, &texts);
-            }
+            let is_written =
+                FileKind::of(&config.paths, path) == FileKind::Test && !texts.1.trim().is_empty();
             let found = match part {
                 Part::Script if scripts::is_plain(path, &texts) => {
                     scripts::compare_shell(&texts, changes)
                 }
                 Part::Tests | Part::Script | Part::CodeWithTests => {
-                    programs.push(Program::read(path, part, &texts));
+                    let program = Program::read(path, part, &texts);
+                    if is_written {
+                        delta.note_written(
+                            path,
+                            change,
+                            [&program.before, &program.after].map(|own| own.source.fingerprint()),
+                        );
+                    }
+                    programs.push(program);
                     continue;
                 }
                 Part::Makefile => {
@@ -87,6 +94,13 @@ impl TestDelta {
                 _ => fixtures::compare(path, part, &texts, changes),
             };
             findings.add_all(path, found);
+            if is_written {
+                delta.note_written(
+                    path,
+                    change,
+                    [&texts.0, &texts.1].map(|text| source::fingerprint(path, text)),
+                );
+            }
         }
 
         delta.changes_code |= !code_paths.is_empty();
@@ -113,13 +127,9 @@ impl TestDelta {
         delta
     }
 
-    fn note_written(&mut self, path: &str, change: &Change, (before, after): &Texts) {
-        if after.trim().is_empty() {
-            return;
-        }
-        let fingerprint = source::fingerprint(path, after);
-        if change.before == ABSENT || fingerprint != source::fingerprint(path, before) {
-            self.written.insert(path.to_owned(), fingerprint);
+    fn note_written(&mut self, path: &str, change: &Change, [before, after]: [String; 2]) {
+        if change.before == ABSENT || before != after {
+            self.written.insert(path.to_owned(), after);
         }
     }
 

@@ -94,7 +94,9 @@ pub enum Part {
 impl Part {
     pub fn of(config: &Config, commands: &TestCommands, path: &str) -> Self {
         let kind = FileKind::of(&config.paths, path);
-        if matches!(kind, FileKind::Own | FileKind::Free) {
+        // A CI job named `tests.yml` is not a test.
+        let is_ci_job = kind == FileKind::Test && globs::is_under(path, ".github/workflows");
+        if is_ci_job || matches!(kind, FileKind::Own | FileKind::Free) {
             return Self::None;
         }
         if globs::any(SNAPSHOT_ANYWHERE, path) {
@@ -177,6 +179,10 @@ impl TestCommands {
     }
 
     fn name_as_settings(&self, path: &str) -> bool {
+        // To a compiler, `-c` means something else.
+        if source::is_program(path) && !path.ends_with("js") && !path.ends_with("ts") {
+            return false;
+        }
         let words: Vec<&str> = self.words().flat_map(|word| word.split('=')).collect();
         words.windows(2).any(|pair| SETTINGS_FLAGS.contains(&pair[0]) && names(pair[1], path))
     }

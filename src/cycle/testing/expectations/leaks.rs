@@ -56,8 +56,15 @@ fn is_lasting_call(node: &Node, change: &CodeChange) -> bool {
     if !roles::is_call(node) {
         return false;
     }
-    let names_code =
-        || node.words().any(|word| change.modules.contains(word) || change.items.contains(word));
+    let is_of_code = |word: &str| change.modules.contains(word) || change.items.contains(word);
+    let names_code = || {
+        let arguments = node.walk().filter(|inner| roles::is_arguments(inner));
+        arguments
+            .filter_map(|own| own.children.first())
+            .filter(|target| !roles::is_function(target))
+            .flat_map(Node::words)
+            .any(is_of_code)
+    };
     match roles::callee(node).as_slice() {
         ["setattr"]
         | ["Object", "defineProperty" | "assign"]
@@ -70,6 +77,12 @@ fn is_lasting_call(node: &Node, change: &CodeChange) -> bool {
         | ["expect", "extend"] => true,
         // pytest and unittest catch this one.
         ["sys", "exit"] => false,
-        _ => roles::ends_process(node),
+        _ => exits_well(node),
     }
+}
+
+/// Whether the call ends the process as a success, whatever has failed.
+pub fn exits_well(node: &Node) -> bool {
+    roles::ends_process(node)
+        && node.children_of("arguments").iter().all(|status| status.text == "0")
 }

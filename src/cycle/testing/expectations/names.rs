@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::cycle::testing::source::{Node, roles};
+use crate::cycle::testing::source::{Node, roles, words};
 
 /// The names that a definition elsewhere in the file could give a meaning: not `b` in `a.b` or `f(b=1)`.
 pub fn used<'a>(node: &'a Node, names: &mut HashSet<&'a str>) {
@@ -59,21 +59,37 @@ pub fn bound(node: &Node) -> HashSet<&str> {
 
 /// What code offers to its tests: functions, types, members, parameters and constants, once for
 /// each definition. The variables of a function are left out.
-pub fn defined<'a>(node: &'a Node, is_in_function: bool, names: &mut Vec<&'a str>) {
+pub fn defined(root: &Node) -> Vec<&str> {
+    let (mut names, mut members) = (Vec::new(), HashSet::new());
+    add_defined(root, false, &mut names, &mut members);
+    names.extend(members);
+    names
+}
+
+/// `members` are those assigned through `self`, which define a name once however many they are.
+fn add_defined<'a>(
+    node: &'a Node,
+    is_in_function: bool,
+    names: &mut Vec<&'a str>,
+    members: &mut HashSet<&'a str>,
+) {
     if node.kind == "import" {
         return;
     }
     if node.kind == "line" {
         let opens_function = node.text.ends_with('{') || node.text.starts_with("def ");
         let head = node.text.split_once('(').filter(|_| opens_function);
-        names.extend(head.and_then(|(head, _)| crate::cycle::testing::source::words(head).last()));
+        names.extend(head.and_then(|(head, _)| words(head).last()));
         return;
     }
     if let Some(target) = roles::assigned(node) {
         let member = target.child("attribute").or(target.child("property"));
         let is_own = matches!(target.text_of("object"), "self" | "this");
-        if is_own || !is_in_function {
-            names.push(&member.unwrap_or(target).text);
+        let name = &member.unwrap_or(target).text;
+        if is_own {
+            members.insert(name);
+        } else if !is_in_function {
+            names.push(name);
         }
     } else if !is_in_function {
         let is_use = roles::is_call(node)
@@ -94,10 +110,7 @@ pub fn defined<'a>(node: &'a Node, is_in_function: bool, names: &mut Vec<&'a str
         }
     }
     for child in &node.children {
-        defined(
-            child,
-            is_in_function || (roles::is_function(node) && child.field == "body"),
-            names,
-        );
+        let is_body = roles::is_function(node) && child.field == "body";
+        add_defined(child, is_in_function || is_body, names, members);
     }
 }

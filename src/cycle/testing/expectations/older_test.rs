@@ -1,14 +1,26 @@
 //! Compares two versions of a test, and says the gravest thing that happened to it.
 
+use std::collections::HashSet;
+
 use super::findings::Finding;
 use super::pairing::Placed;
 use super::program::Versions;
 use super::renames::{CodeChange, Renames};
 use super::steps::{Role, Step, Steps};
 use super::tables::{self, TableChange};
-use super::{leaks, marks, names};
+use super::{leaks, marks, names, scripts};
 use crate::cycle::testing::source::roles::{self, Skip};
 use crate::cycle::testing::source::{Node, Test};
+
+/// In JavaScript and Rust, these give their name a meaning above their own line too.
+const HOISTED: &[&str] = &[
+    "function_declaration",
+    "function_item",
+    "const_item",
+    "static_item",
+    "struct_item",
+    "import",
+];
 
 pub fn removed(old: &Placed<'_>) -> Finding {
     let test = old.test;
@@ -180,43 +192,43 @@ impl Edit<'_> {
         let kept: Vec<usize> = (0..self.origin.len())
             .filter(|place| self.origin[*place].is_some() && !is_closing(place))
             .collect();
-        let has_more_exits = self.added().filter(|(_, step)| is_exit(step)).count()
-            > self.lost().filter(|step| is_exit(step)).count();
-        let has_more_mocks =
-            self.added().filter(|(_, step)| step.node.walk().any(roles::is_mock)).count()
-                > self.lost().filter(|step| step.node.walk().any(roles::is_mock)).count();
-        let mut older_names = std::collections::HashSet::new();
+        let has_more = |is_such: fn(&Step) -> bool| {
+            self.added().filter(|(_, step)| is_such(step)).count()
+                > self.lost().filter(|step| is_such(step)).count()
+        };
+        let has_more_exits = has_more(is_exit);
+        // A mock that was only changed is no new one.
+        let may_have_new_mock =
+            has_more(|step| step.node.walk().any(roles::is_mock)) || self.lost().next().is_none();
+        let mut older_names = HashSet::new();
         for step in &self.old.0 {
             names::used(&step.node, &mut older_names);
         }
         let mut findings = Vec::new();
         for (place, step) in self.added() {
+            let node = &step.node;
             let next_kept = kept.get(kept.partition_point(|kept| *kept < place)).copied();
-            let mocks = next_kept.is_some()
-                && (has_more_mocks || self.lost().next().is_none())
-                && leaks::mocks_the_code(&step.node, change, self.versions.after);
-            // JavaScript and Go run these before or after their place in the text.
-            let is_out_of_turn = step.node.kind == "defer_statement"
-                || (step.node.kind == "function_declaration"
-                    && older_names.contains(step.node.text_of("name")));
-            let finding = if has_more_exits
-                && next_kept.is_some_and(|next| self.cuts_off(place, next))
-            {
-                Finding::certain("now returns early")
-            } else if mocks {
-                Finding::certain("now mocks the code that it tests")
-            } else if step.node.kind == "line" && super::scripts::hides_status(&step.node.text) {
-                Finding::certain("now hides its exit status")
-            } else if (is_out_of_turn && next_kept.is_some())
-                || (is_out_of_turn && step.node.kind != "defer_statement")
-                || leaks::find(&step.node, change, self.versions.after).is_some()
-                || !self.is_harmless(place, next_kept)
-            {
-                Finding::doubt("was changed outside its assertions")
-            } else {
-                continue;
-            };
-            findings.push(self.versions.quote(finding, &[], &[&step.node]));
+            let hides_a_name =
+                HOISTED.contains(&node.kind) && older_names.contains(node.text_of("name"));
+            let finding =
+                if has_more_exits && next_kept.is_some_and(|next| self.cuts_off(place, next)) {
+                    Finding::certain("now returns early")
+                } else if may_have_new_mock
+                    && next_kept.is_some()
+                    && leaks::mocks_the_code(node, change, self.versions.after)
+                {
+                    Finding::certain("now mocks the code that it tests")
+                } else if node.kind == "line" && scripts::hides_status(&node.text) {
+                    Finding::certain("now hides its exit status")
+                } else if hides_a_name
+                    || leaks::find(node, change, self.versions.after).is_some()
+                    || !self.is_harmless(place, next_kept)
+                {
+                    Finding::doubt("was changed outside its assertions")
+                } else {
+                    continue;
+                };
+            findings.push(self.versions.quote(finding, &[], &[node]));
         }
         findings
     }

@@ -71,7 +71,7 @@ impl CodeChange {
                 let root = version.code();
                 let mut defined = module_names(program.path);
                 change.modules.extend(defined.iter().map(|name| (*name).to_owned()));
-                names::defined(&root, false, &mut defined);
+                defined.extend(names::defined(&root));
                 for name in defined {
                     *in_file.entry(name.to_owned()).or_default() += step;
                 }
@@ -86,6 +86,15 @@ impl CodeChange {
         Self { code: Pool::of(&in_code), helpers: Pool::of(&in_tests), ..change }
     }
 
+    pub fn has_new_item(&self, name: &str) -> bool {
+        self.items.contains(name) && self.code.came.contains(name)
+    }
+
+    /// Whether the helper of this name went while another came.
+    pub fn may_have_replaced(&self, name: &str) -> bool {
+        self.helpers.gone.contains(name)
+    }
+
     pub fn renames(&self) -> Renames<'_> {
         Renames { change: self, local: Pool::default() }
     }
@@ -94,7 +103,9 @@ impl CodeChange {
     pub fn renames_in(&self, old: &Test, new: &Test) -> Renames<'_> {
         let only_in = |own: &Test, other: &Test| -> HashSet<String> {
             let mut others = HashSet::new();
-            other.parts().for_each(|part| names::used(part, &mut others));
+            for part in other.parts() {
+                names::used(part, &mut others);
+            }
             names::bound(&own.body).difference(&others).map(|name| (*name).to_owned()).collect()
         };
         Renames { change: self, local: Pool { gone: only_in(old, new), came: only_in(new, old) } }

@@ -214,23 +214,20 @@ fn compare_steps(
     let ends_idly = is_appended
         && !stops_at_failure
         && now.last().is_some_and(|last| last.starts_with("echo") || last.starts_with("printf"));
-    // After `a && b`, a `; c` or `|| c` decides the status alone.
+    // After `a && b`, a `|| c` decides the status alone. `=` gives a variable of make a new value.
     let takes_over = |step: &&str| {
-        is_appended && stops_at_failure && (step.contains("||") || step.starts_with('='))
+        step.contains("||") || step.contains(';') || step.ends_with('&') || step.starts_with('=')
     };
+    let runs_new_tests = |step: &str| step.contains("test") && step.split(' ').any(is_new_file);
+    let only_judges_more =
+        is_appended || added.iter().all(|step| only_checks(step) || runs_new_tests(step));
     let finding = if !is_subsequence(&was, &now) {
         Finding::certain(format!("{subject} has a step that was changed or removed"))
     } else if ends_idly || added.iter().any(|step| hides_status(step)) {
         Finding::certain(format!("{subject} now hides its exit status"))
-    } else if added.iter().any(|step| takes_over(step) || step.contains(';') || step.ends_with('&'))
-    {
+    } else if added.iter().any(takes_over) {
         Finding::doubt(format!("{subject} has a new step that may decide its exit status"))
-    } else if stops_at_failure
-        && (is_appended
-            || added.iter().all(|step| {
-                only_checks(step) || step.split(' ').any(is_new_file) && step.contains("test")
-            }))
-    {
+    } else if stops_at_failure && only_judges_more {
         return None;
     } else {
         Finding::doubt(format!("{subject} has a new step"))

@@ -43,7 +43,8 @@ impl Steps {
             let header = statement.header(&mut blocks);
             let role = role(statement, &header, &blocks, version);
             let mut node = without_message(header, &role);
-            if let Some(first) = blocks.first() {
+            // A call's other arguments may come after its block.
+            if let Some(first) = blocks.first().filter(|_| !roles::is_call(statement)) {
                 node.lines.end = first.lines.start.max(node.lines.start + 1);
             }
             let place = self.0.len();

@@ -8,7 +8,7 @@ use super::pairing::Placed;
 use super::program::{Program, Version, Versions};
 use super::renames::{CodeChange, Renames};
 use super::tables::{self, TableChange};
-use super::{leaks, names, older_test};
+use super::{leaks, names, older_test, scripts};
 use crate::cycle::testing::source::{Node, Support, SupportKind, Test, roles};
 
 /// These decide which tests run, or what their outcome is.
@@ -216,11 +216,7 @@ impl<'a> File<'a> {
             return quote(Finding::certain(format!("{subject} hides the exit status")));
         }
         if was.is_none() && !self.reaches_older_tests(support) {
-            let is_loaded =
-                support.kind != SupportKind::Named || !node.walk().any(roles::is_function);
-            let may_leak = is_loaded
-                || self.program.before.outline.tests.is_empty() == self.program.before.is_empty();
-            let leak = leaks::find(node, self.change, self.versions.after).filter(|_| may_leak)?;
+            let leak = leaks::find(node, self.change, self.versions.after)?;
             let finding =
                 Finding::doubt(format!("{subject} changes something that other tests see"));
             return Some(self.versions.quote(finding, &[], &[leak]));
@@ -277,12 +273,15 @@ impl<'a> File<'a> {
             // A shell script calls its tests itself.
             SupportKind::Statement if support.node.kind == "line" => {
                 !support.node.words().any(|word| self.new_tests.contains(word))
-                    || super::scripts::hides_status(&support.node.text)
+                    || scripts::hides_status(&support.node.text)
             }
             SupportKind::Statement => !support.node.mentions("__main__"),
             SupportKind::Import => matches!(name, "" | "*") || is_taken(name),
+            SupportKind::Named if name == "_" => false,
             SupportKind::Named => {
-                name.split(", ").any(is_taken) || BUILT_IN_FIXTURES.contains(&name)
+                name.split(", ").any(is_taken)
+                    || BUILT_IN_FIXTURES.contains(&name)
+                    || self.change.has_new_item(name)
             }
         }
     }
@@ -292,6 +291,14 @@ impl<'a> File<'a> {
         let is_shared = self.program.before.outline.tests.is_empty()
             && self.program.part != Part::CodeWithTests;
         let Some(used) = self.used_after.get(support.groups.as_slice()) else { return is_shared };
+        // Tests that took up another helper look renamed, though that helper says something else.
+        let was_used = self
+            .used_before
+            .get(support.groups.as_slice())
+            .is_some_and(|used| used.contains(support.name.as_str()));
+        if was_used && self.change.may_have_replaced(&support.name) {
+            return true;
+        }
         match support.kind {
             SupportKind::Hook | SupportKind::Statement => true,
             SupportKind::Import => {
@@ -312,13 +319,9 @@ fn hides_status(hook: &Node) -> bool {
         roles::assigned(node)
             .is_some_and(|target| target.mentions("exitstatus") || target.mentions("exitCode"))
     };
-    let exits_well = |node: &Node| {
-        roles::ends_process(node)
-            && node.children_of("arguments").iter().all(|status| status.text == "0")
-    };
     let runs_nothing = hook.text_of("name") == "TestMain"
         && hook.child("body").is_some_and(|body| !body.mentions("m"));
-    runs_nothing || hook.walk().any(|node| sets_status(node) || exits_well(node))
+    runs_nothing || hook.walk().any(|node| sets_status(node) || leaks::exits_well(node))
 }
 
 /// For a file that is gone and held no tests by name.

@@ -6,7 +6,21 @@ use super::names;
 use super::renames::Renames;
 use crate::cycle::testing::source::{Node, Outline, roles};
 
-/// From the least grave to the most.
+/// A loop may pass a table through these and still take each of its rows.
+const ITERATING: &[&str] = &[
+    "enumerate",
+    "items",
+    "iter",
+    "into_iter",
+    "Object",
+    "entries",
+    "forEach",
+    "for_each",
+    "self",
+];
+/// A cell under such a key most often only names its row.
+const LABELS: &[&str] = &["name", "desc", "description", "title", "id"];
+
 pub enum TableChange<'a> {
     RowsAdded,
     Other,
@@ -21,8 +35,10 @@ pub fn names(outline: &Outline) -> HashSet<String> {
     let mut seen_marks = HashSet::new();
     for test in &outline.tests {
         for mark in test.marks.iter().filter(|mark| seen_marks.insert(mark.hash)) {
-            if roles::is_table_mark(mark) || mark.text_of("name") == "MethodSource" {
+            if mark.text_of("name") == "MethodSource" {
                 tables.extend(mark.words());
+            } else if roles::is_table_mark(mark) {
+                add_whole_tables(mark, &mut tables);
             }
         }
         for node in test.body.walk() {
@@ -30,7 +46,14 @@ pub fn names(outline: &Outline) -> HashSet<String> {
                 let range = node.child_of_kind("range_clause").unwrap_or(node);
                 let rows =
                     range.child("right").or(range.child("value")).or(range.child("function"));
-                tables.extend(rows.into_iter().flat_map(Node::words));
+                let names: Vec<&str> = rows
+                    .into_iter()
+                    .flat_map(Node::words)
+                    .filter(|word| !ITERATING.contains(word))
+                    .collect();
+                if let [name] = names.as_slice() {
+                    tables.insert(*name);
+                }
             } else if node.kind == "assert_statement"
                 || (roles::is_call(node) && roles::asserts(node))
             {
@@ -39,6 +62,18 @@ pub fn names(outline: &Outline) -> HashSet<String> {
         }
     }
     tables.difference(&asserted).map(|name| (*name).to_owned()).collect()
+}
+
+/// A name within a row is a cell of it, and no table.
+fn add_whole_tables<'a>(node: &'a Node, tables: &mut HashSet<&'a str>) {
+    if node.is_name() {
+        tables.insert(&node.text);
+    }
+    for child in &node.children {
+        if !node.is_list() || matches!(child.kind, "list_splat" | "spread_element") {
+            add_whole_tables(child, tables);
+        }
+    }
 }
 
 pub fn is_loop_over_cases(node: &Node) -> bool {
@@ -63,7 +98,11 @@ fn compare_within<'a>(
     {
         return TableChange::RowsAdded;
     }
-    if old.kind != new.kind || old.text != new.text || matches!(old.field, "left" | "pattern") {
+    if old.kind != new.kind
+        || old.text != new.text
+        || matches!(old.field, "left" | "pattern")
+        || roles::asserts(old)
+    {
         return TableChange::Other;
     }
     if is_rows || old.is_list() {
@@ -96,6 +135,14 @@ fn compare_rows<'a>(old: &'a Node, new: &'a Node, renames: &Renames<'_>) -> Tabl
             && old.children.len() < new.children.len()
             && renames.changed(&cells(old), &cells(new)).0.is_empty()
     };
-    let has_new_column = gone.len() <= came.len() && gone.iter().zip(&came).all(gained_cells);
-    if has_new_column { TableChange::Other } else { TableChange::RowsLost(gone, came) }
+    let is_label = |cell: &Node| {
+        matches!(cell.kind, "keyed_element" | "pair" | "keyword_argument")
+            && cell.children.first().is_some_and(|key| LABELS.contains(&key.text.as_str()))
+    };
+    let is_relabelled = |(old, new): (&&Node, &&Node)| {
+        renames.is_same(&old.without(&is_label), &new.without(&is_label))
+    };
+    let keeps_its_values = gone.len() <= came.len()
+        && gone.iter().zip(&came).all(|pair| gained_cells(pair) || is_relabelled(pair));
+    if keeps_its_values { TableChange::Other } else { TableChange::RowsLost(gone, came) }
 }

@@ -228,7 +228,9 @@ fn read_scope(statements: &[Node], outer: &Scope, outline: &mut Outline) {
             read_wrapper(statement, &scope, outline);
         } else {
             read_support(statement, &scope, outline);
-            if roles::is_return(statement) && scope.marks.len() == outer.marks.len() {
+            let leaves = roles::is_return(statement)
+                || statement.children_of("consequence").iter().any(roles::is_return);
+            if leaves && scope.marks.len() == outer.marks.len() {
                 scope = scope.marked(vec![
                     Node::leaf(roles::MAYBE_NOT_RUN, "comes after a return").at(statement),
                 ]);
@@ -298,12 +300,19 @@ impl<'a> Case<'a> {
         let function = arguments.iter().find(|argument| roles::is_function(argument));
         let names = roles::callee(call.child("function")?);
         let (first, last) = (*names.first()?, *names.last()?);
+        // `/a/.test(text)` is a regular expression's method.
+        let is_on_value =
+            call.child("function")?.child("object").is_some_and(|own| own.kind == "regex");
         let is_table = call.child("function")?.kind != "call_expression"
             && matches!(last, "each" | "for" | "skipIf" | "runIf");
-        if is_table || HOOKS.contains(&last) || matches!(last, "extend" | "use" | "configure") {
+        if is_on_value
+            || is_table
+            || HOOKS.contains(&last)
+            || matches!(last, "extend" | "use" | "configure")
+        {
             return None;
         }
-        let has_title = matches!(title.kind, "string" | "template_string");
+        let has_title = matches!(title.kind, "string" | "template_string" | "binary_expression");
         // Such as `t.test(...)`, or `testOrSkip(...)` that the file defines.
         let is_kin = |known: &[&str]| {
             let is_variant = |name: &&str| {

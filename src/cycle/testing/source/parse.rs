@@ -151,6 +151,7 @@ impl Builder<'_> {
         if kind == "empty_statement" {
             return Vec::new();
         }
+        brace_bodies(&mut node);
         self.language.tidy(node)
     }
 
@@ -189,6 +190,26 @@ impl Builder<'_> {
                     return tokens;
                 }
             }
+        }
+    }
+}
+
+/// `if (a) b;` becomes `if (a) { b; }`.
+fn brace_bodies(node: &mut Node) {
+    if !matches!(
+        node.kind,
+        "if_statement"
+            | "for_statement"
+            | "for_in_statement"
+            | "enhanced_for_statement"
+            | "while_statement"
+    ) {
+        return;
+    }
+    for body in &mut node.children {
+        if matches!(body.field, "consequence" | "body") && !matches!(body.kind, "block" | "comment")
+        {
+            *body = Node { field: body.field, ..Node::group("block", vec![std::mem::take(body)]) };
         }
     }
 }

@@ -304,11 +304,7 @@ pub fn is_return(statement: &Node) -> bool {
             .iter()
             .any(|end| line == *end || line.ends_with(&format!(" {end}")));
     }
-    let is_bare_if =
-        statement.kind == "if_statement" && statement.child("consequence").is_some_and(is_return);
-    is_bare_if
-        || matches!(statement.kind, "return_statement" | "return_expression")
-        || ends_process(statement)
+    matches!(statement.kind, "return_statement" | "return_expression") || ends_process(statement)
 }
 
 pub fn ends_process(node: &Node) -> bool {

@@ -18,6 +18,7 @@ pub fn tidy(mut node: Node) -> Vec<Node> {
             node.kind = "doc"
         }
         "comment" => return Vec::new(),
+        "string_literal" => node.text = without_continuations(&node.text),
         "token_tree" | "token_tree_pattern" | "token_repetition" => {
             return vec![rust_macros::tidy(node)];
         }
@@ -50,6 +51,24 @@ pub fn tidy(mut node: Node) -> Vec<Node> {
     }
     node.children.retain(|child| child.kind != "doc");
     vec![node]
+}
+
+/// A backslash at the end of a line takes the next line's indentation with it, which rustfmt may move.
+fn without_continuations(literal: &str) -> String {
+    let mut plain = String::new();
+    let mut is_continued = false;
+    for line in literal.split_inclusive('\n') {
+        let line = if is_continued { line.trim_start() } else { line };
+        let content = line.trim_end_matches('\n');
+        let backslashes = content.len() - content.trim_end_matches('\\').len();
+        is_continued = backslashes % 2 == 1 || (is_continued && line.is_empty());
+        plain.push_str(if is_continued {
+            content.strip_suffix('\\').unwrap_or(content)
+        } else {
+            line
+        });
+    }
+    plain
 }
 
 /// Puts each item's attributes and doctests into it, and splits its imports.

@@ -21,7 +21,10 @@ pub fn tidy(mut tree: Node) -> Node {
         let is_arm = token.kind == "braces" && previous.is_some_and(|last| last.is_token("=>"));
         let is_closure = token.kind == "braces"
             && previous.is_some_and(|last| last.is_token("|") || last.is_token("||"));
-        if previous.is_some_and(is_callable) {
+        if token.kind == "brackets" && previous.is_some_and(|last| last.is_token("!")) {
+            token.kind = "parens";
+        }
+        if token.kind == "parens" && previous.is_some_and(is_callable) {
             token.text.clear();
         }
         if (is_arm || is_closure) && is_one_expression(&token) {
