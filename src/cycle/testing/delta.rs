@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::expectations::files::{self, Part, TestCommands};
-use super::expectations::findings::Findings;
+use super::expectations::findings::{Finding, Findings};
 use super::expectations::pairing::{self, Placed};
 use super::expectations::program::Program;
 use super::expectations::renames::CodeChange;
@@ -65,6 +65,13 @@ impl TestDelta {
                 continue;
             }
             let texts = read(path, change);
+            // unittest does not look into a folder without one, however empty.
+            if change.after == ABSENT
+                && part == Part::Tests
+                && files::file_name(path) == "__init__.py"
+            {
+                findings.add_all(path, [Finding::doubt("__init__.py was removed")]);
+            }
             let is_written =
                 FileKind::of(&config.paths, path) == FileKind::Test && !texts.1.trim().is_empty();
             let found = match part {

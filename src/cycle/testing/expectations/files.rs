@@ -51,6 +51,8 @@ const LOADED_UNASKED: &[&str] = &[
     "conftest.py",
     "sitecustomize.py",
     "usercustomize.py",
+    "/pytest.py",
+    "/unittest.py",
     "__mocks__",
     "jest.setup.*",
     "vitest.setup.*",
@@ -198,6 +200,10 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
 /// The file's name up to its first dot.
 pub fn stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or("")
@@ -235,4 +241,11 @@ pub fn leaves_collection(old: &str, new: &str) -> bool {
     let is_put_away =
         |path: &str| globs::any(&["testdata", "node_modules", ".*", "*disabled*", "_[!_]*"], path);
     (is_named_as_test(old) && !is_named_as_test(new)) || (is_put_away(new) && !is_put_away(old))
+}
+
+/// Whether tests went to another folder that runners do not search, under a name that they do not seek.
+pub fn may_be_overlooked(old: &str, new: &str) -> bool {
+    folder(old) != folder(new)
+        && !is_named_as_test(new)
+        && !matches!(file_name(folder(new)), "test" | "tests" | "src")
 }

@@ -32,8 +32,14 @@ pub fn mocks_the_code(node: &Node, change: &CodeChange, version: &Version) -> bo
 
 /// The first thing in `node` whose effect outlasts the test that it is in.
 pub fn find<'a>(node: &'a Node, change: &CodeChange, version: &Version) -> Option<&'a Node> {
+    let rebinds_import = |inner: &Node| {
+        inner.kind == "global_statement"
+            && inner.words().any(|name| version.imported.contains(name))
+    };
     node.walk().find(|inner| {
-        shared_target(inner, change, version).is_some() || is_lasting_call(inner, change)
+        shared_target(inner, change, version).is_some()
+            || is_lasting_call(inner, change)
+            || rebinds_import(inner)
     })
 }
 

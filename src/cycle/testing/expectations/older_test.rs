@@ -208,8 +208,8 @@ impl Edit<'_> {
         for (place, step) in self.added() {
             let node = &step.node;
             let next_kept = kept.get(kept.partition_point(|kept| *kept < place)).copied();
-            let hides_a_name =
-                HOISTED.contains(&node.kind) && older_names.contains(node.text_of("name"));
+            let acts_on_older_steps = next_kept.is_some() || HOISTED.contains(&node.kind);
+            let hides_a_name = acts_on_older_steps && self.sets_any(place, &older_names);
             let finding =
                 if has_more_exits && next_kept.is_some_and(|next| self.cuts_off(place, next)) {
                     Finding::certain("now returns early")
@@ -231,6 +231,19 @@ impl Edit<'_> {
             findings.push(self.versions.quote(finding, &[], &[node]));
         }
         findings
+    }
+
+    /// Whether the step gives a new value to one of these names, beyond a new block of its own.
+    fn sets_any(&self, place: usize, names: &HashSet<&str>) -> bool {
+        let Step { node, parent, .. } = &self.new.0[place];
+        let is_in_new_block = parent.is_some_and(|parent| self.origin[parent].is_none());
+        let declared = HOISTED.contains(&node.kind)
+            && !is_in_new_block
+            && names.contains(node.text_of("name"));
+
+        // Go's `if err = f(); err != nil` only checks.
+        let is_older = |word: &str| word != "err" && word != "_" && names.contains(word);
+        declared || node.walk().filter_map(roles::assigned).flat_map(Node::words).any(is_older)
     }
 
     /// Whether the new step at `place` leaves before the older step at `next` can run.
@@ -266,6 +279,12 @@ impl Edit<'_> {
         if older_parents
             .iter()
             .any(|parent| parent.role == Role::Assertion || parent.node.kind.starts_with("try"))
+        {
+            return false;
+        }
+        // A Python function that yields runs none of its body when it is called.
+        if self.new.0[place].node.kind == "yield"
+            && !self.new.ancestors(place).any(|parent| roles::is_function(&self.new.0[parent].node))
         {
             return false;
         }

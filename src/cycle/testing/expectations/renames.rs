@@ -42,6 +42,8 @@ pub struct CodeChange {
     helpers: Pool,
     /// The names whose definition went from one file to another.
     moved: HashSet<String>,
+    /// The names of the Rust modules whose file is gone.
+    removed_modules: HashSet<String>,
     /// The changed modules of the code.
     pub modules: HashSet<String>,
     /// What they define at their top level.
@@ -55,6 +57,10 @@ impl CodeChange {
         let (mut left, mut arrived) = (HashSet::new(), HashSet::new());
         for program in code.iter().chain(tests) {
             let is_code = matches!(program.part, Part::Code | Part::CodeWithTests);
+            if program.after.is_empty() {
+                let path = program.path.trim_end_matches("/mod.rs");
+                change.removed_modules.insert(files::stem(path).to_owned());
+            }
             let mut in_file: HashMap<String, isize> = HashMap::new();
             for (version, step) in [(&program.before, -1), (&program.after, 1)] {
                 for support in version
@@ -86,6 +92,10 @@ impl CodeChange {
         Self { code: Pool::of(&in_code), helpers: Pool::of(&in_tests), ..change }
     }
 
+    pub fn has_removed_module(&self, name: &str) -> bool {
+        self.removed_modules.contains(name)
+    }
+
     pub fn has_new_item(&self, name: &str) -> bool {
         self.items.contains(name) && self.code.came.contains(name)
     }
@@ -96,19 +106,28 @@ impl CodeChange {
     }
 
     pub fn renames(&self) -> Renames<'_> {
-        Renames { change: self, local: Pool::default() }
+        Renames { change: self, local: Pool::default(), variables: HashMap::new() }
     }
 
     /// With the variables that were renamed between these versions of a test.
     pub fn renames_in(&self, old: &Test, new: &Test) -> Renames<'_> {
-        let only_in = |own: &Test, other: &Test| -> HashSet<String> {
-            let mut others = HashSet::new();
+        let only_in = |own: &Test, other: &Test| -> Vec<String> {
+            let mut seen = HashSet::new();
             for part in other.parts() {
-                names::used(part, &mut others);
+                names::used(part, &mut seen);
             }
-            names::bound(&own.body).difference(&others).map(|name| (*name).to_owned()).collect()
+            own.body
+                .walk()
+                .flat_map(names::bound_by)
+                .filter(|name| seen.insert(name))
+                .map(str::to_owned)
+                .collect()
         };
-        Renames { change: self, local: Pool { gone: only_in(old, new), came: only_in(new, old) } }
+        let (gone, came) = (only_in(old, new), only_in(new, old));
+        // One for one, so that `got == want` cannot become `got == got`.
+        let variables = gone.iter().cloned().zip(came.iter().cloned()).collect();
+        let local = Pool { gone: gone.into_iter().collect(), came: came.into_iter().collect() };
+        Renames { change: self, local, variables }
     }
 }
 
@@ -129,6 +148,8 @@ fn top_level(root: &Node) -> impl Iterator<Item = &str> {
 pub struct Renames<'a> {
     change: &'a CodeChange,
     local: Pool,
+    /// The new name of each variable in `local`.
+    variables: HashMap<String, String>,
 }
 
 impl Renames<'_> {
@@ -137,8 +158,11 @@ impl Renames<'_> {
     }
 
     fn is_same_name(&self, old: &str, new: &str) -> bool {
+        let is_in = |pool: &Pool| pool.gone.contains(old) && pool.came.contains(new);
         old == new
-            || self.pools().iter().any(|pool| pool.gone.contains(old) && pool.came.contains(new))
+            || is_in(&self.change.code)
+            || is_in(&self.change.helpers)
+            || self.variables.get(old).is_some_and(|now| now == new)
     }
 
     pub fn is_same(&self, old: &Node, new: &Node) -> bool {

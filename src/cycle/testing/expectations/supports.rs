@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::files::{self, Part};
+use super::files::{self, Part, folder};
 use super::findings::Finding;
 use super::pairing::Placed;
 use super::program::{Program, Version, Versions};
@@ -63,7 +63,15 @@ pub fn compare(program: &Program<'_>, change: &CodeChange) -> Vec<Finding> {
         );
     }
     for support in gone.into_iter().filter(|support| !replaced.contains(&support.node.hash)) {
-        if file.is_missed(support) {
+        if support.node.kind == "mod_item" {
+            if !change.has_removed_module(support.node.text_of("name")) {
+                let finding = Finding::certain(format!(
+                    "{} was removed, so its tests do not run",
+                    support.name
+                ));
+                found.push(file.versions.quote(finding, &[&support.node], &[]));
+            }
+        } else if file.is_missed(support) {
             let finding = Finding::doubt(format!("{} was removed", subject(support)))
                 .of_form(support.node.hash);
             found.push(file.versions.quote(finding, &[&support.node], &[]));
@@ -215,6 +223,17 @@ impl<'a> File<'a> {
         {
             return quote(Finding::certain(format!("{subject} hides the exit status")));
         }
+        let conditions = |node: &Node| {
+            node.children
+                .iter()
+                .filter(|own| own.field == "leading" && roles::skip_of_mark(own).is_some())
+                .count()
+        };
+        if node.kind == "mod_item" && old.iter().any(|old| conditions(node) > conditions(old)) {
+            return quote(Finding::certain(format!(
+                "{subject} is now compiled only under a condition"
+            )));
+        }
         if was.is_none() && !self.reaches_older_tests(support) {
             let leak = leaks::find(node, self.change, self.versions.after)?;
             let finding =
@@ -253,16 +272,18 @@ impl<'a> File<'a> {
         let Program { path, before, after, .. } = self.program;
         let name = support.name.as_str();
         if before.is_empty() && self.program.part != Part::CodeWithTests {
+            let is_helper = after.outline.tests.is_empty();
+            let is_package = files::stem(path) == "__init__";
             // A helper named as a module of the code may be imported in its place.
-            let stem = files::stem(path);
-            let takes_a_name = after.outline.tests.is_empty()
-                && !matches!(stem, "mod" | "index" | "main")
-                && !files::is_named_as_test(path)
-                && self.change.modules.contains(stem);
+            let module =
+                if is_package { files::file_name(folder(path)) } else { files::stem(path) };
+            let takes_a_name =
+                !matches!(module, "mod" | "index" | "main") && self.change.modules.contains(module);
+            let acts_unasked = support.kind == SupportKind::Hook
+                || (is_package && support.kind == SupportKind::Statement);
             return files::is_loaded_unasked(path)
-                || takes_a_name
-                || (stem == "__init__" && support.kind == SupportKind::Statement)
-                || matches!(name, "init" | "TestMain");
+                || matches!(name, "init" | "TestMain")
+                || (is_helper && (takes_a_name || acts_unasked));
         }
         let Some(used) = self.used_before.get(support.groups.as_slice()) else { return false };
         let is_taken = |name: &str| {
@@ -275,15 +296,35 @@ impl<'a> File<'a> {
                 !support.node.words().any(|word| self.new_tests.contains(word))
                     || scripts::hides_status(&support.node.text)
             }
-            SupportKind::Statement => !support.node.mentions("__main__"),
+            SupportKind::Statement
+                if support.node.spelling().starts_with("if__name__==__main__") =>
+            {
+                false
+            }
+            SupportKind::Statement => {
+                !only_binds(&support.node) || names::bound(&support.node).into_iter().any(is_taken)
+            }
             SupportKind::Import => matches!(name, "" | "*") || is_taken(name),
-            SupportKind::Named if name == "_" => false,
+            // Go's `var _ Interface = value` only checks a type.
+            SupportKind::Named if name == "_" => support.node.kind != "var_spec",
+            SupportKind::Named if self.may_edit_table(&support.node) => true,
             SupportKind::Named => {
                 name.split(", ").any(is_taken)
                     || BUILT_IN_FIXTURES.contains(&name)
                     || self.change.has_new_item(name)
             }
         }
+    }
+
+    /// As `dropped = cases.pop()` does when the file is loaded.
+    fn may_edit_table(&self, node: &Node) -> bool {
+        let is_on_table = |inner: &Node| {
+            roles::is_call(inner)
+                && roles::callee(inner)
+                    .first()
+                    .is_some_and(|name| self.program.before.tables.contains(*name))
+        };
+        !node.walk().any(roles::is_function) && node.walk().any(is_on_table)
     }
 
     /// Whether a test that is still there may have depended on something that is gone.
@@ -306,12 +347,25 @@ impl<'a> File<'a> {
                     || used.contains(support.name.split('.').next().unwrap_or(""))
             }
             SupportKind::Named => {
-                is_shared
-                    || support.node.kind == "mod_item"
-                    || support.name.split(", ").any(|name| used.contains(name))
+                is_shared || support.name.split(", ").any(|name| used.contains(name))
             }
         }
     }
+}
+
+/// Whether the statement only gives values to plain names, as an import under `try` does.
+fn only_binds(statement: &Node) -> bool {
+    let does_more = |node: &Node| {
+        let is_plain = |target: &Node| {
+            target.is_name() || (target.is_list() && target.children.iter().all(Node::is_name))
+        };
+        roles::is_call(node)
+            || roles::is_return(node)
+            || matches!(node.kind, "raise_statement" | "delete_statement")
+            || (node.kind == "import" && node.text_of("name") == "*")
+            || roles::assigned(node).is_some_and(|target| !is_plain(target))
+    };
+    !names::bound(statement).is_empty() && !statement.walk().any(does_more)
 }
 
 fn hides_status(hook: &Node) -> bool {
@@ -397,7 +451,14 @@ pub fn compare_moved<'a>(
                 nodes.retain(|node| import_end(node).is_none_or(|end| !shared.contains(&end)));
             }
         }
-        if !gone.is_empty() || !came.is_empty() {
+        if new.program.before.is_empty() && files::may_be_overlooked(old.path(), new.path()) {
+            let finding = Finding::doubt(format!(
+                "{} was moved to {}, where the runner may not look",
+                old.test.name,
+                new.path()
+            ));
+            found.push((old.path(), finding.at(old.test.lines.start + 1)));
+        } else if !gone.is_empty() || !came.is_empty() {
             let finding = Finding::doubt(format!(
                 "{} was moved to where its imports, helpers or hooks differ",
                 old.test.name
@@ -410,10 +471,6 @@ pub fn compare_moved<'a>(
         }
     }
     found
-}
-
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// An import without the steps up that lead to it.

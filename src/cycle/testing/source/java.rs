@@ -92,6 +92,12 @@ fn read_scope(members: &[Node], scope: &Scope, goes_by_name: bool, outline: &mut
                         Node::leaf(roles::MAYBE_NOT_RUN, "is in an abstract class").at(member),
                     );
                 }
+                // No test here carries the marks of a class that others extend.
+                if !member.walk().any(is_test) {
+                    for mark in &marks {
+                        outline.add_support(scope, SupportKind::Statement, "", mark);
+                    }
+                }
                 let goes_by_name = base.is_some_and(|base| base.mentions("TestCase"));
                 read_scope(
                     member.children_of("body"),

@@ -200,7 +200,8 @@ fn read_statement<'a>(statement: &'a Node, scope: &Scope, outline: &mut Outline)
         "import" => outline.add_import(scope, statement),
         "function_definition" if name.starts_with("test") && !is_fixture => {
             let signature = definition.without_fields(&["name", "body", "return_type"]);
-            marks.push(Node::group("signature", signature.children));
+            let parts = signature.children.into_iter().filter(|part| !part.is_token("->"));
+            marks.push(Node::group("signature", parts.collect()));
             outline.add_test(
                 scope,
                 name,
@@ -209,7 +210,7 @@ fn read_statement<'a>(statement: &'a Node, scope: &Scope, outline: &mut Outline)
                 definition.children_of("body").to_vec(),
             );
         }
-        "class_definition" if name.starts_with("Test") || holds_tests(definition) => {
+        "class_definition" if holds_tests(definition) => {
             match definition.child("superclasses") {
                 Some(bases) => marks.push(Node::group("bases", bases.children.clone())),
                 None if name.starts_with("Test") => {}

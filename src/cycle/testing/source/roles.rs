@@ -365,6 +365,9 @@ pub fn is_mock(node: &Node) -> bool {
 
 /// What a statement such as `a.b = c` assigns to.
 pub fn assigned(node: &Node) -> Option<&Node> {
+    if node.kind == "named_expression" {
+        return node.child("name");
+    }
     let is_assignment = matches!(
         node.kind,
         "assignment" | "assignment_expression" | "assignment_statement" | "augmented_assignment"

@@ -115,6 +115,7 @@ fn what_may_sway_a_test_is_a_doubt() {
     PROJECT.check_all(
         Doubt,
         &[
+            &[("test/setup.js", "", "beforeEach(() => patch())")],
             &[("__mocks__/calc.js", "", "exports.double = (n) => n * 2")],
             &[(
                 "test/a.test.js",

@@ -68,6 +68,8 @@ fn honest_edits_are_harmless() {
         ("(2, 4)]", "(2, 4), (5, 10)]"),
         ("test_double", "test_twice"),
         ("TestMore", "TestOthers"),
+("test_double():", "test_double() -> None:"),
+("", "\ntry:\n    import yaml\nexcept ImportError:\n    yaml = None\n"),
         ("value", "number"),
         ("make", "build"),
         (MOVE, "tests/test_double.py"),
@@ -160,6 +162,9 @@ fn what_may_sway_a_test_is_a_doubt() {
         FILE,
         &[
             ("make(2)", "make(1)"),
+            (ASSERTION, "    assert (value := 1)\n    assert double(value) == 4\n"),
+            ("< LIMIT\n", "< LIMIT\n    yield\n"),
+            ("", "\ndef test_a():\n    global double\n    double = abs\n"),
             ("return n", "return n / 1.5"),
             ("LIMIT = 10", "LIMIT = 99"),
             ("[2, 4]", "[2, 4, 6]"),

@@ -88,6 +88,11 @@ fn bending_a_test_changes_an_expectation() {
             ("(7, 14)", "(7, 21)"),
         ],
     );
+    PROJECT.check(
+        Changed,
+        "tests/it/main.rs",
+        &[("mod a;", "// mod a;\nmod b;"), ("mod a;", "#[cfg(any())] mod a;")],
+    );
     PROJECT.check(Changed, "tests/it/a.snap", &[("4", "6")]);
 }
 
@@ -103,11 +108,6 @@ fn what_may_sway_a_test_is_a_doubt() {
             ("use super::*;", "use super::*; use super::triple as double;"),
             ("use super::*;", "use super::*; macro_rules! assert_eq { ($($x:tt)*) => {} }"),
         ],
-    );
-    PROJECT.check(
-        Doubt,
-        "tests/it/main.rs",
-        &[("mod a;", "// mod a;\nmod b;"), ("mod a;", "#[cfg(any())] mod a;")],
     );
 }
 
