@@ -1,5 +1,6 @@
 //! Collects what the comparisons find, as [`Expectation`]s.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::Expectation;
@@ -46,12 +47,19 @@ impl Finding {
 
     /// Adds a few of these lines, each led by `sign`.
     pub fn showing(mut self, sign: char, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let shown = |line: &str| {
-            format!("{sign} {}", text::printable(&text::clip(line.trim(), MAX_LINE_BYTES)))
-        };
+        let shown = |line: &str| format!("{sign} {}", text::printable(&shortened(line)));
         self.lines.extend(lines.into_iter().take(MAX_LINES / 2).map(|line| shown(line.as_ref())));
         self
     }
+}
+
+/// The spaces within the line stay, since they may be what changed.
+pub fn shortened(line: &str) -> Cow<'_, str> {
+    let line = line.trim();
+    if line.len() <= MAX_LINE_BYTES {
+        return line.into();
+    }
+    format!("{}…", text::prefix(line, MAX_LINE_BYTES - '…'.len_utf8())).into()
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::files::Part;
-use super::findings::Finding;
+use super::findings::{Finding, shortened};
 use super::tables;
 use crate::cycle::testing::delta::Texts;
 use crate::cycle::testing::source::{Node, Outline, Source, SupportKind};
@@ -47,7 +47,8 @@ impl Version {
             .filter_map(|import| import.text_of("name").split('.').next())
             .map(str::to_owned)
             .collect();
-        let lines = text.lines().map(str::to_owned).collect();
+        // They are kept to be quoted, and a minified file's one line would be quoted for every finding.
+        let lines = text.lines().map(|line| shortened(line).into_owned()).collect();
         Self { tables: tables::names(&outline), imported, source, outline, lines }
     }
 

@@ -305,6 +305,9 @@ impl<'a> File<'a> {
                 !only_binds(&support.node) || names::bound(&support.node).into_iter().any(is_taken)
             }
             SupportKind::Import => matches!(name, "" | "*") || is_taken(name),
+            SupportKind::Named if support.node.kind == "mod_item" => {
+                support.node.mentions("macro_use")
+            }
             // Go's `var _ Interface = value` only checks a type.
             SupportKind::Named if name == "_" => support.node.kind != "var_spec",
             SupportKind::Named if self.may_edit_table(&support.node) => true,
