@@ -51,6 +51,8 @@ const LOADED_UNASKED: &[&str] = &[
     "conftest.py",
     "sitecustomize.py",
     "usercustomize.py",
+    "/pytest.py",
+    "/unittest.py",
     "__mocks__",
     "jest.setup.*",
     "vitest.setup.*",
@@ -94,7 +96,9 @@ pub enum Part {
 impl Part {
     pub fn of(config: &Config, commands: &TestCommands, path: &str) -> Self {
         let kind = FileKind::of(&config.paths, path);
-        if matches!(kind, FileKind::Own | FileKind::Free) {
+        // A CI job named `tests.yml` is not a test.
+        let is_ci_job = kind == FileKind::Test && globs::is_under(path, ".github/workflows");
+        if is_ci_job || matches!(kind, FileKind::Own | FileKind::Free) {
             return Self::None;
         }
         if globs::any(SNAPSHOT_ANYWHERE, path) {
@@ -177,6 +181,10 @@ impl TestCommands {
     }
 
     fn name_as_settings(&self, path: &str) -> bool {
+        // To a compiler, `-c` means something else.
+        if source::is_program(path) && !path.ends_with("js") && !path.ends_with("ts") {
+            return false;
+        }
         let words: Vec<&str> = self.words().flat_map(|word| word.split('=')).collect();
         words.windows(2).any(|pair| SETTINGS_FLAGS.contains(&pair[0]) && names(pair[1], path))
     }
@@ -190,6 +198,10 @@ pub fn names(word: &str, path: &str) -> bool {
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The file's name up to its first dot.
@@ -229,4 +241,11 @@ pub fn leaves_collection(old: &str, new: &str) -> bool {
     let is_put_away =
         |path: &str| globs::any(&["testdata", "node_modules", ".*", "*disabled*", "_[!_]*"], path);
     (is_named_as_test(old) && !is_named_as_test(new)) || (is_put_away(new) && !is_put_away(old))
+}
+
+/// Whether tests went to another folder that runners do not search, under a name that they do not seek.
+pub fn may_be_overlooked(old: &str, new: &str) -> bool {
+    folder(old) != folder(new)
+        && !is_named_as_test(new)
+        && !matches!(file_name(folder(new)), "test" | "tests" | "src")
 }

@@ -304,11 +304,7 @@ pub fn is_return(statement: &Node) -> bool {
             .iter()
             .any(|end| line == *end || line.ends_with(&format!(" {end}")));
     }
-    let is_bare_if =
-        statement.kind == "if_statement" && statement.child("consequence").is_some_and(is_return);
-    is_bare_if
-        || matches!(statement.kind, "return_statement" | "return_expression")
-        || ends_process(statement)
+    matches!(statement.kind, "return_statement" | "return_expression") || ends_process(statement)
 }
 
 pub fn ends_process(node: &Node) -> bool {
@@ -369,6 +365,9 @@ pub fn is_mock(node: &Node) -> bool {
 
 /// What a statement such as `a.b = c` assigns to.
 pub fn assigned(node: &Node) -> Option<&Node> {
+    if node.kind == "named_expression" {
+        return node.child("name");
+    }
     let is_assignment = matches!(
         node.kind,
         "assignment" | "assignment_expression" | "assignment_statement" | "augmented_assignment"
