@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use super::checks::built_in::{self, BLOCKERS, PATHS};
 use super::criterion::Criterion;
 use super::documents::Documents;
-use super::gate::{Excused, Gate, Verdict};
+use super::gate::{Gate, Verdict};
 use super::plan::PlanTerms;
 use super::position::Position;
 use super::testing::delta::TestDelta;
@@ -232,11 +232,6 @@ impl<'a> Inspection<'a> {
         built_in::strays(self)
     }
 
-    /// The failures that the criteria judged so far have excused, and their remarks.
-    pub fn asides(&self) -> (Vec<Excused>, Vec<String>) {
-        let findings = self.findings.borrow();
-        (findings.excused.clone(), findings.remarks.clone())
-    }
 
     pub(super) fn freeze(&self, tests: FrozenTests) {
         self.frozen.replace(Some(tests));

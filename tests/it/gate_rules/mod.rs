@@ -14,23 +14,25 @@ use serde_json::Value;
 
 use crate::env::{Outcome, TestEnv};
 
-/// Prints what cargo would, so that its names are trusted. A test's exit status picks its line.
+/// Prints TAP, so that its tests have names. A test's exit status picks its line.
 const NAMING_RUNNER: &str = r#"echo run >> "$HOME/runs"
-echo 'test result: below'
-status=0
+echo 'TAP version 13'
+status=0 count=0
 for test in tests/*.sh; do
   sh "$test"
   case $? in
-    0) echo "test $test::it ... ok" ;;
-    70) echo "test $test::it ... ignored" ;;
-    71) ;;
-    72) echo "test $test ... FAILED"; status=1 ;;
+    0) echo "ok - $test::it" ;;
+    70) echo "ok - $test::it # SKIP" ;;
+    71) continue ;;
+    72) echo "not ok - $test"; status=1 ;;
     73) exit 1 ;;
-    74) echo 'error: could not compile'; exit 1 ;;
+    74) echo 'Bail out! It does not compile.'; exit 1 ;;
     75) exit 127 ;;
-    *) echo "test $test::it ... FAILED"; status=1 ;;
+    *) echo "not ok - $test::it"; status=1 ;;
   esac
+  count=$((count + 1))
 done
+echo "1..$count"
 exit $status
 "#;
 const SKIPPED: &str = "exit 70\n";
