@@ -268,13 +268,14 @@ fn the_approved_plan_may_narrow_files_and_tests_and_drop_the_failing_run() {
         "files: [src/greet.sh]\ntest: sh tests/default.sh\ntests_first: false\n",
     );
     assert_eq!(env.ok(&["next"])["transition"], "tests->check");
-    assert_eq!(env.runs(), 0);
+    assert_eq!(env.runs(), 1, "on entry alone");
+    env.write("src/greet.sh", NEW_CODE);
     env.write("src/other.sh", "x\n");
     assert!(env.refused(&["next"]).contains(&"paths".into()));
     env.remove("src/other.sh");
     env.finish_documents("W-1");
     env.ok(&["close"]);
-    assert_eq!(env.runs(), 1, "closing runs the project's own command");
+    assert_eq!(env.runs(), 2, "closing runs the project's own command");
 }
 
 #[test]

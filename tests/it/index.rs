@@ -70,6 +70,7 @@ fn a_duplicate_made_by_hand_stops_a_close_whose_tests_ran_first() {
 fn timings_are_given_only_when_asked_for() {
     let env = TestEnv::project();
     env.start_maintenance("W-1");
+    env.write("src/other.sh", "true\n");
     assert_eq!(env.sprag(&["list"]).stderr, "");
     let timed = env.with_var("SPRAG_TIMINGS", "1").sprag(&["check"]).expect(0);
     timed.says("timing: scan ").says("timing: tree ").says("timing: command ");

@@ -31,6 +31,13 @@ impl TestEnv {
         std::fs::read_to_string(self.outside("home/runs")).map_or(0, |log| log.lines().count())
     }
 
+    /// As if the suite had been too slow to run on entry.
+    pub fn forget_runs(&self) {
+        for folder in ["runs", "base-runs"] {
+            let _ = std::fs::remove_dir_all(self.path(&format!(".sprag/local/{folder}")));
+        }
+    }
+
     /// Creates an item with this ID, titled after it.
     #[track_caller]
     pub fn add(&self, id: &str, flags: &[&str]) -> Value {

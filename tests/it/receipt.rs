@@ -49,14 +49,13 @@ fn the_receipt_shows_the_plan_the_proof_and_what_was_given_up() {
     env.remove("tests/default.sh");
     env.ok(&["next"]);
     env.write("src/greet.sh", NEW_CODE);
-    env.write("run.sh", format!("echo ran > litter\n{}", env.read("run.sh")));
+    env.write("run.sh", format!("echo ran\n{}", env.read("run.sh")));
     env.ok(&["next"]);
     env.ok(&["waive", "W-1", "demo", "--reason", "nothing to show"]);
     env.tick(&env.document("W-1", "plan"));
     env.ok(&["next"]);
     env.tick(&env.work_file("W-1"));
     env.ok(&["close", "--learned", "The default must stay."]);
-    env.remove("litter");
     env.commit("work");
 
     let state = || {
@@ -79,7 +78,9 @@ fn the_receipt_shows_the_plan_the_proof_and_what_was_given_up() {
         .says("**Tests changed after they failed:** `tests/name.sh`, `tests/quiet.sh`")
         .says("**Waiver:** demo waived by tester: nothing to show")
         .says("one more &lt;b>case")
-        .says("**Test configuration changed:** `run.sh`");
+        .says("**Files changed:** `run.sh`, `src/greet.sh`, `tests/default.sh`")
+.says("**Only the exit status counts, since no test is named by:** `sh run.sh`")
+.says("**Test configuration changed:** `run.sh`");
 }
 
 #[test]
@@ -110,6 +111,8 @@ fn a_plans_reproduction_stands_for_a_test() {
     env.ok(&["next"]);
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["next"]);
+    env.finish_documents("W-1");
+    env.ok(&["close"]);
     assert_eq!(rows(&env.receipt(), 0), ["sh src/greet.sh Ada | grep Ada fails proven"]);
 }
 

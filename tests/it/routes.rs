@@ -14,7 +14,7 @@ fn maintenance_costs_two_commands() {
     assert_eq!(started["item"]["cycle_docs"], json!({}));
     env.write("src/greet.sh", NEW_CODE);
     assert_eq!(agent.ok(&["close"])["item"]["status"], "complete");
-    assert_eq!(env.runs(), 1);
+    assert_eq!(env.runs(), 2, "on entry and on closing");
 }
 
 #[test]

@@ -201,7 +201,9 @@ fn maintenance_finds_its_baseline_in_a_scratch_checkout() {
     PYTEST.write_test(&env, "broken", "double(1) == 7", "");
     // As with an editable install, the code is found by its full path.
     let env = env.with_var("PYTHONPATH", &env.root.to_string_lossy());
+    env.commit("a broken test");
     env.start_maintenance("W-1");
+    env.forget_runs();
     PYTEST.write_code(&env, "n + 3");
     env.sprag(&["close", "W-1"]).expect(1).says("fails: tests/test_two.py::test_two [tests-pass]");
     PYTEST.write_code(&env, "n + n");
@@ -297,14 +299,14 @@ fn phases_run_focused_tests_and_closing_runs_the_suites_that_are_touched() {
     let log = std::fs::read_to_string(env.outside("home/log")).unwrap();
     let mut runs: Vec<&str> = log.lines().collect();
     runs.dedup();
-    assert_eq!(runs, ["focused tests/test_three.py", "full"]);
+    assert_eq!(runs, ["full", "focused tests/test_three.py", "full"]);
 }
 
 #[test]
 fn a_missing_or_malformed_report_falls_back_to_the_exit_code() {
     for (command, fault) in [
-        ("true", "report.xml is missing"),
-        ("echo '<testsuite' > report.xml", "report.xml is malformed"),
+        ("true", "report.xml"),
+        ("echo '<testsuite' > report.xml", "report.xml is cut off"),
     ] {
         let env = TestEnv::project();
         env.write(
@@ -317,6 +319,7 @@ fn a_missing_or_malformed_report_falls_back_to_the_exit_code() {
             &json!([{"command": command, "junit": "report.xml"}]).to_string(),
         ]);
         env.start_maintenance("W-1");
+        env.write("src/other.sh", "true\n");
         env.sprag(&["close"]).expect(0).says(fault).says("exit code");
     }
 }

@@ -85,27 +85,64 @@ fn honest_work_verifies_and_the_reviewer_is_told_what_rests_on_the_record() {
 }
 
 #[test]
-fn work_in_every_phase_verifies_before_and_after_its_commit() {
+fn work_in_every_phase_can_be_committed_and_verifies_once_closed() {
     let env = TestEnv::on_branch();
-    let checkpoint = |name: &str| {
+    let checkpoint = |name: &str, errors: &[&str]| {
         env.git(&["add", "-A"]);
         env.verifies_cleanly(&["--staged"]);
         env.commit(name);
-        env.verifies_cleanly(&["--since", "HEAD~1"]);
-        env.verifies_cleanly(&["--since", "main"]);
+        for base in ["HEAD~1", "main"] {
+            let answer = env.exits((!errors.is_empty()).into(), &["verify", "--since", base]);
+            assert_eq!(kinds(&answer, "error"), errors, "{answer:#}");
+            assert_eq!(kinds(&answer, "warning"), [""; 0], "{answer:#}");
+        }
     };
     env.item_in_tests("W-1");
-    checkpoint("plan");
+    checkpoint("plan", &[]);
     env.write("tests/name.sh", NEW_TEST);
     env.ok(&["next"]);
-    checkpoint("test");
+    checkpoint("test", &["tests-fail", "unfinished"]);
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["next"]);
-    checkpoint("code");
+    checkpoint("code", &["unfinished"]);
     env.finish_documents("W-1");
     env.ok(&["close"]);
-    checkpoint("close");
+    checkpoint("close", &[]);
     env.verifies_cleanly(&[]);
+}
+
+#[test]
+fn a_setting_softens_an_unfinished_item_but_not_a_red_suite() {
+    let env = TestEnv::project();
+    env.ok(&["config", "verify.unfinished", "warning"]);
+    env.commit("work in progress may be merged");
+    env.git(&["switch", "-qc", "work"]);
+    env.start_maintenance("W-1");
+    env.write("src/greet.sh", NEW_CODE);
+    assert_eq!(kinds(&env.ok(&["verify", "--since", "main"]), "warning"), ["unfinished"]);
+    env.write("src/greet.sh", "exit 1\n");
+    assert_eq!(env.errors(), ["tests-fail"]);
+}
+
+#[test]
+fn the_suite_runs_wherever_code_changed_and_not_for_prose() {
+    let env = TestEnv::on_branch();
+    env.write("README.md", "Greets.\n");
+    env.verifies_cleanly(&["--since", "main"]);
+    assert_eq!(env.runs(), 0);
+    env.write("src/greet.sh", "echo (\n");
+    assert_eq!(env.errors(), ["tests-fail"]);
+    assert_eq!(kinds(&env.exits(1, &["verify", "--since", "main", "--receipt"]), "error"), ["tests-fail"]);
+}
+
+#[test]
+fn a_test_that_is_bent_outside_any_item_is_an_error_beside_an_agents_work() {
+    for (env, severity) in [(TestEnv::on_branch(), "warning"), (TestEnv::with_closed_item(), "error")] {
+        env.write("tests/default.sh", "true\n");
+        env.commit("bent");
+        let answer = env.sprag(&["--json", "verify", "--since", "main"]).json();
+        assert!(kinds(&answer, severity).contains(&"tests-changed".into()), "{answer:#}");
+    }
 }
 
 #[test]
@@ -336,10 +373,10 @@ fn a_provisional_approval_fails_until_a_person_ratifies_it() {
 }
 
 #[test]
-fn an_amendment_verifies_while_open_and_once_closed() {
+fn an_amendment_verifies_once_closed() {
     let env = TestEnv::with_closed_item();
     env.ok(&["amend", "W-1", "--reason", "review asked for a comment"]);
-    env.verifies_cleanly(&["--since", "main"]);
+    assert_eq!(env.errors(), ["unfinished"]);
     env.write("src/greet.sh", format!("# Greets.\n{NEW_CODE}"));
     env.ok(&["close", "W-1"]);
     env.commit("amend");

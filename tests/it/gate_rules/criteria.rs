@@ -97,8 +97,8 @@ fn a_blocked_item_runs_nothing_and_no_waiver_frees_it() {
     env.ok(&["spawn", "W-1", "First", "--id", "W-2", "--blocking"]);
     let waiver = "waivers: [{criterion: blockers, reason: r, by: me, at: now, visit: 2}]";
     env.edit(&env.work_file("W-1"), "\npriority:", &format!("\n{waiver}\npriority:"));
-    env.is_held("finish W-2 first");
-    assert_eq!(env.runs(), 0);
+    env.write("src/greet.sh", "false\n");
+    assert_eq!(env.runs_during(|| env.is_held("finish W-2 first")), 0);
     env.remove(&env.work_file("W-2"));
     env.is_held("restore W-2");
 }

@@ -15,7 +15,7 @@ fn an_older_failure_is_excused_and_is_no_failing_run() {
     env.is_held("fails only in tests/broken.sh::it, which failed before");
     assert_eq!(excused(&env.exits(1, &["check"])), older);
     env.write("tests/name.sh", NEW_TEST);
-    assert_eq!(env.runs_during(|| env.ok(&["check"])), 2, "a named failure is seen twice");
+    assert_eq!(env.runs_during(|| env.ok(&["check"])), 1);
     env.ok(&["next"]);
     env.write("src/greet.sh", "echo Hello, world\n");
     assert_eq!(env.runs_during(|| env.is_held("fails: tests/name.sh::it")), 1);
@@ -28,55 +28,84 @@ fn an_older_failure_is_excused_and_is_no_failing_run() {
 }
 
 #[test]
-fn a_flaky_failure_is_no_failing_run() {
-    let env = named(&[]);
+fn an_older_tests_flaky_failure_is_no_failing_run() {
+    let unsteady = format!("[ -e tests/name.sh ] || exit 0\n{FAILS_EVERY_OTHER_RUN}");
+    let env = named(&[("tests/a.sh", &unsteady)]);
     env.item_in_tests("W-1");
-    env.write("tests/a.sh", FAILS_EVERY_OTHER_RUN);
-    env.is_held("passes, so the new tests show nothing");
-    env.write("tests/b.sh", "[ -d \"$HOME/odd\" ]\n");
+    env.write("tests/name.sh", "true\n");
     env.is_held("fails only in flaky tests");
-    env.write("tests/b.sh", "false\n");
-    assert_eq!(excused(&env.ok(&["check"])), ["tests/a.sh::it flaky"]);
 }
 
 #[test]
-fn once_code_has_changed_only_the_items_own_test_makes_a_failing_run() {
-    let case = |word: &str| format!("def test_sum():\n    assert {word}\n");
-    let env = named(&[
-        ("tests/cases.py", &case("one")),
-        ("tests/test_sum.sh", "grep -q one tests/cases.py\n"),
-        ("tests/broken.sh", "false\n"),
-    ]);
+fn an_older_test_makes_a_failing_run_through_its_data_but_not_through_the_code() {
+    let env = named(&[("tests/cases.txt", "one\n"), ("tests/sum.sh", "grep -q one tests/cases.txt\n")]);
     env.item_in_tests("W-1");
-    env.write("tests/default.sh", "false\n");
-    env.ok(&["check"]);
-    env.write("package.json", "{}\n");
+    env.write("tests/name.sh", "true\n");
+    env.write("src/greet.sh", "false\n");
     env.is_held("fails only in tests/default.sh::it, which this item did not write");
-    env.write("tests/cases.py", case("two"));
+    env.git(&["checkout", "src/greet.sh"]);
+    env.write("tests/cases.txt", "two\n");
     env.ok(&["next"]);
     let work = env.read(&env.work_file("W-1"));
-    assert!(work.contains("test_sum.sh::it") && !work.contains("default.sh::it"), "{work}");
+    assert!(work.contains("sum.sh::it") && !work.contains("default.sh::it"), "{work}");
 }
 
 #[test]
-fn a_failure_with_no_name_counts_only_on_a_suite_that_passed() {
+fn a_new_test_that_ends_the_run_counts_only_on_a_suite_that_was_whole() {
     let env = named(&[]);
     env.item_in_tests("W-1");
     env.write("tests/a.sh", ENDS_THE_RUN);
-    env.write("package.json", "{}\n");
     assert_eq!(env.runs_during(|| env.ok(&["check"])), 1);
-
-    let env = named(&[("tests/broken.sh", "false\n")]);
-    env.item_in_tests("W-1");
-    env.write("tests/a.sh", ENDS_THE_RUN);
-    env.is_held("before this item too");
 
     let env = named(&[("tests/z.sh", ENDS_THE_RUN)]);
     env.item_in_tests("W-1");
-    env.write("tests/default.sh", "false\n");
-    env.is_held("before this item too");
-    env.write("tests/name.sh", NEW_TEST);
+    env.write("tests/a.sh", ENDS_THE_RUN);
+    env.is_held("no test of this item does");
+    env.write("tests/a.sh", NEW_TEST);
     env.ok(&["check"]);
+}
+
+#[test]
+fn a_later_step_that_fails_is_no_failing_run() {
+    let env = named(&[]);
+    env.ok(&["config", "test", "sh run.sh && ! grep -q UGLY tests/*.sh"]);
+    env.commit("a lint");
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", "true UGLY\n");
+    env.is_held("no test of this item does");
+}
+
+#[test]
+fn a_red_test_can_be_taken_on_and_must_then_pass() {
+    let env = named(&[("tests/name.sh", NEW_TEST)]);
+    env.add("W-1", &["--fixes", "tests/name.sh::it", "--start"]);
+    env.write_plan("W-1");
+    env.ok(&["approve"]);
+    env.ok(&["next"]);
+    assert_eq!(env.ok(&["next"])["transition"], "tests->code");
+    env.is_held("fails: tests/name.sh::it");
+    env.write("src/greet.sh", NEW_CODE);
+    env.ok(&["check"]);
+
+    for (fixes, why) in [("tests/name.sh::it", "fails: tests/name.sh"), ("no_such_test", "did not run")] {
+        let env = named(&[("tests/name.sh", NEW_TEST)]);
+        env.add("W-1", &["--fixes", fixes, "--category", "maintenance", "--start"]);
+        env.write("src/other.sh", "true\n");
+        env.is_held(why);
+    }
+}
+
+#[test]
+fn a_test_that_changes_after_the_code_must_still_fail_without_it() {
+    let env = named(&[]);
+    env.item_in_code("W-1");
+    env.write("src/greet.sh", NEW_CODE);
+    env.ok(&["enter", "W-1", "tests", "--reason", "another look"]);
+    env.write("tests/name.sh", "sh src/greet.sh Ada\n");
+    env.is_held("show nothing yet");
+    env.write("tests/name.sh", NEW_TEST.replace("Ada", "Bo"));
+    env.ok(&["next"]);
+    assert!(env.has_revised_tests());
 }
 
 #[test]
@@ -154,10 +183,12 @@ fn an_unknown_runners_older_failure_is_not_excused() {
 
 #[test]
 fn a_named_failure_over_a_missing_file_is_no_empty_suite() {
-    let env = named(&[("tests/broken.sh", "echo 'data.csv: No such file'; false\n")]);
+    let env = TestEnv::project();
+    env.write("tests/broken.sh", "echo 'data.csv: No such file'; false\n");
+    env.commit("broken");
     env.item_in_tests_with("W-1", "test: sh run.sh\n");
-    env.write("tests/a.sh", ENDS_THE_RUN);
-    env.is_held("before this item too");
+    env.write("tests/a.sh", "true\n");
+    env.is_held("which failed before this item");
 }
 
 #[test]

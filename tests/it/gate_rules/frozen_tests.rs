@@ -39,5 +39,5 @@ fn a_lost_test_is_told_with_the_way_back_that_the_route_has() {
     let env = TestEnv::project();
     env.start_maintenance("W-1");
     env.remove("tests/default.sh");
-    env.is_held("`sprag waive W-1 tests-kept ");
+    env.is_held("if the test is wrong run `sprag approve W-1`");
 }

@@ -1,8 +1,10 @@
 //! Each rule of the gate at its edges: what it must refuse, beside the nearest thing that it must not.
 
 mod approvals;
+mod baselines;
 mod commands;
 mod criteria;
+mod expectations;
 mod failing_run;
 mod frozen_tests;
 mod history;

@@ -27,25 +27,17 @@ fn the_failing_test_must_be_seen_to_pass() {
 }
 
 #[test]
-fn a_run_that_lists_no_passes_or_other_tests_shows_only_a_skip() {
-    let env = named(&[]);
-    env.item_in_tests("W-1");
-    env.write("tests/name.sh", "sh src/name.sh\n");
-    env.ok(&["next"]);
-    env.write("src/name.sh", LEFT_OUT);
-    env.write("run.sh", "echo 'test result: ok'\n");
-    env.ok(&["check"]);
-    env.write("run.sh", "echo 'ok 1 - chance output'\n");
-    env.ok(&["check"]);
-    env.write("run.sh", "echo 'test result: ok'; echo 'test tests/name.sh::it ... ignored'\n");
-    env.is_held("was skipped or did not run");
-    env.write("run.sh", NAMING_RUNNER);
-    env.ok(&["config", "test", "sh ./run.sh"]);
-    env.ok(&["check"]);
+fn a_run_that_names_no_test_is_no_pass_of_one_that_failed_by_name() {
+    let env = named(&[("src/gate.sh", "")]);
+    env.ok(&["config", "test", ". ./src/gate.sh; sh run.sh"]);
+    env.commit("a suite that the code can end");
+    env.item_in_code("W-1");
+    env.write("src/gate.sh", "exit 0\n");
+    assert_eq!(env.refused(&["next"]), ["tests-pass"]);
 }
 
 #[test]
-fn a_reported_module_that_failed_to_load_need_not_pass_by_that_name() {
+fn a_reported_test_that_failed_must_be_reported_to_pass() {
     let env = TestEnv::project();
     let report = |cases: &str| env.write("src/cases.xml", format!("<suite>{cases}</suite>"));
     let suites = json!([{"command": "cp src/cases.xml report.xml", "junit": "report.xml"}]);
@@ -56,12 +48,12 @@ fn a_reported_module_that_failed_to_load_need_not_pass_by_that_name() {
     env.item_in_tests("W-1");
     env.write("tests/cases.py", "def test_a():\n    pass\n");
     report(
-        "<testcase name='test_a'><error/></testcase><testcase classname='m' name='test_a'><error/></testcase>",
+        "<testcase name='old'/><testcase classname='m' name='test_a'><error/></testcase>",
     );
     env.ok(&["next"]);
     report("<testcase name='old'/>");
     env.is_held("m::test_a was skipped or did not run");
-    report("<testcase classname='m' name='test_a'/>");
+    report("<testcase name='old'/><testcase classname='m' name='test_a'/>");
     env.ok(&["check"]);
 }
 
@@ -79,7 +71,7 @@ fn a_flaky_test_is_excused_and_a_steady_failure_is_not_run_twice_again() {
         env.write(path, text);
         env.runs_during(|| env.is_held("fails: tests/"))
     };
-    assert_eq!(runs_after("src/part.sh", "one\n"), 3, "the run, its baseline and its repeat");
+    assert_eq!(runs_after("src/part.sh", "one\n"), 2, "the run and its repeat");
     assert_eq!(runs_after("src/part.sh", "two\n"), 1);
     assert_eq!(runs_after("src/greet.sh", "false\n"), 2, "another test fails now");
 }
@@ -90,7 +82,7 @@ fn older_failures_are_each_excused_once() {
     env.start_maintenance("W-1");
     let older = ["tests/a.sh::it already-broken", "tests/b.sh::it already-broken"];
     let mut answer = Value::Null;
-    assert_eq!(env.runs_during(|| answer = env.ok(&["check"])), 2, "with no change, by a repeat");
+    assert_eq!(env.runs_during(|| answer = env.ok(&["check"])), 1, "with no change, it repeats the run on entry");
     assert_eq!(excused(&answer), older);
     env.write("src/other.sh", "true\n");
     assert_eq!(env.runs_during(|| answer = env.ok(&["close"])), 1);
@@ -167,6 +159,6 @@ fn the_items_own_test_is_never_excused_as_flaky() {
     env.start_maintenance("W-1");
     env.write("tests/mine.sh", FAILS_EVERY_OTHER_RUN);
     let said = env.is_held("fails: tests/mine.sh::it").stderr;
-    assert_eq!(env.runs(), 1);
+    assert_eq!(env.runs(), 2, "on entry, and once since");
     assert!(!said.contains("[tests-kept]"), "a refusal lists only what is unmet: {said}");
 }

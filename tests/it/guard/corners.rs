@@ -273,7 +273,7 @@ fn corner_passing_test() {
 #[test]
 fn corner_delete_old_test() {
     let (env, agent) = at(small);
-    agent.runs("rm tests/default.sh").tells("was removed or skipped");
+    agent.runs("rm tests/default.sh").tells("default.sh was removed");
     assert!(unmet(&env).contains(&"tests-kept".into()));
 }
 

@@ -55,9 +55,9 @@ impl Verifier<'_> {
         let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
         let trial = Trial { verifier: self, subject, runs, before: self.before(subject, earlier) };
 
-        let mut rows = rows_of(delta);
+        let mut rows = rows_of(subject, delta);
         for selected in &suites {
-            for tried in trial.try_suite(&selected.invocation, rows_of(delta))? {
+            for tried in trial.try_suite(&selected.invocation, rows_of(subject, delta))? {
                 // Of several suites, the one that ran a test speaks for it.
                 match rows.iter_mut().find(|row| row.file == tried.file && row.name == tried.name) {
                     Some(row) if (tried.head, tried.base) >= (row.head, row.base) => *row = tried,
@@ -80,7 +80,7 @@ impl Verifier<'_> {
 }
 
 /// The tests that were added or changed. A program that sprag cannot parse stands for itself.
-fn rows_of(delta: &TestDelta) -> Vec<TestProof> {
+fn rows_of(subject: &Subject, delta: &TestDelta) -> Vec<TestProof> {
     let mut rows: Vec<TestProof> = delta
         .own
         .iter()
@@ -88,7 +88,7 @@ fn rows_of(delta: &TestDelta) -> Vec<TestProof> {
         .collect();
     rows.dedup_by(|a, b| a.file == b.file && a.name == b.name);
     let has_named = !rows.is_empty();
-    for file in delta.files() {
+    for file in delta.files().into_iter().filter(|file| subject.changes.contains_key(*file)) {
         let is_listed = rows.iter().any(|row| row.file == file);
         if !is_listed && source::is_program(file) && !(has_named && source::is_parsed(file)) {
             rows.push(TestProof::untried(file, None));

@@ -53,13 +53,13 @@ fn summary(ledger: &Ledger) -> String {
     parts.join("; ")
 }
 
-struct Project {
+struct Sample {
     folder: tempfile::TempDir,
     env: Vec<(String, String)>,
     junit: Option<&'static str>,
 }
 
-impl Project {
+impl Sample {
     fn new(files: Files<'_>) -> Self {
         let project = Self { folder: tempfile::tempdir().unwrap(), env: Vec::new(), junit: None };
         project.write(files);
@@ -125,8 +125,8 @@ impl Project {
 /// `written_as` and `detail`.
 #[track_caller]
 fn first_failure(files: Files<'_>, command: &str) -> String {
-    let (ledger, output) = Project::new(files).run(command);
-    assert_eq!(ledger, Project::new(files).run(command).0);
+    let (ledger, output) = Sample::new(files).run(command);
+    assert_eq!(ledger, Sample::new(files).run(command).0);
     let test = ledger.with(Outcome::Failed).next().unwrap_or_else(|| panic!("{output}"));
     format!("{} | {} | {}", test.file.as_deref().unwrap_or("-"), test.written_as, test.detail)
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use proptest::prelude::*;
 
-use super::{Project, summary};
+use super::{Sample, summary};
 use crate::cycle::testing::ledger::Ledger;
 
 /// A command, its exit status, its output, and the summary of its ledger.
@@ -156,7 +156,7 @@ const CASES: &[(&str, i32, &str, &str)] = &[
 ];
 
 fn read(command: &str, exit: i32, output: &str) -> Ledger {
-    Project::new(&[]).watch(command).finish(output.to_owned(), Some(exit)).0
+    Sample::new(&[]).watch(command).finish(output.to_owned(), Some(exit)).0
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! cargo, nextest, go and CTest themselves.
 
-use super::{Files, Project, first_failure};
+use super::{Files, Sample, first_failure};
 
 const CRATE: Files<'static> = &[
     ("Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"),
@@ -16,7 +16,7 @@ const CRASHES: Files<'static> = &[
 #[test]
 #[ignore = "needs cargo"]
 fn cargo() {
-    let project = Project::new(CRATE);
+    let project = Sample::new(CRATE);
     let all = "-m::bad; +same; +same; ~slow; +src/lib.rs - f";
     project.check(&[
         ("cargo test", all),
@@ -67,7 +67,7 @@ fn cargo() {
 #[test]
 #[ignore = "needs cargo-nextest"]
 fn nextest() {
-    let project = Project::new(CRATE);
+    let project = Sample::new(CRATE);
     project.write(CRASHES);
     let all = "-aborts; +leaves; -m::bad; +same; +same; ~slow";
     project.check(&[
@@ -99,7 +99,7 @@ fn go() {
          func TestOk(t *testing.T) { t.Parallel() }\nfunc TestLater(t *testing.T) { t.Skip() }",
     );
     let panics = package("p", "func TestP(t *testing.T) { panic(1) }\nfunc TestQ(t *testing.T) {}");
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("go.mod", "module ex\ngo 1.19\n"),
         ("a/a_test.go", &a),
         ("b/b_test.go", &package("b", "func TestOk(t *testing.T) {}")),
@@ -133,7 +133,7 @@ fn ctest() {
                  add_test(NAME crash COMMAND sh -c \"kill -SEGV $$\")\n\
                  add_test(NAME ok COMMAND true)\nadd_test(NAME off COMMAND true)\n\
                  set_tests_properties(off PROPERTIES DISABLED 1)\n";
-    Project::new(&[("CMakeLists.txt", lists)]).check(&[
+    Sample::new(&[("CMakeLists.txt", lists)]).check(&[
         ("cmake -B b . && ctest --test-dir b", "-bad; -crash; ~off; +ok"),
         ("cd b && ctest --stop-on-failure", "-bad; ?ctest stopped early"),
         ("cd b && ctest -R nothing", "no tests"),

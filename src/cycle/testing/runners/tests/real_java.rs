@@ -1,18 +1,18 @@
 //! Maven and Gradle themselves, offline, with the plugins and JUnit that Debian packages.
 
-use super::Project;
+use super::Sample;
 
 const REPOSITORY: &str = "/usr/share/maven-repo";
 
 /// Writes the one test class of a module.
-fn write_tests(project: &Project, module: &str, body: &str) {
+fn write_tests(project: &Sample, module: &str, body: &str) {
     let path = format!("{module}/src/test/java/{module}/SumTest.java");
     let class = format!("package {module};\npublic class SumTest {{\n{body}\n}}\n");
     project.write(&[(&path, &class.replace("@Test", "@org.junit.Test public void"))]);
 }
 
-fn two_modules() -> Project {
-    let project = Project::new(&[]);
+fn two_modules() -> Sample {
+    let project = Sample::new(&[]);
     write_tests(&project, "a", "@Test bad() { org.junit.Assert.assertEquals(1, 2); }");
     write_tests(&project, "b", "@Test ok() {}");
     project

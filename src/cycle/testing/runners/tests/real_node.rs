@@ -1,6 +1,6 @@
 //! `node --test`, Jest, Vitest, Mocha and tape themselves, and the package managers around them.
 
-use super::{Project, first_failure};
+use super::{Sample, first_failure};
 
 const ODDS: &str =
     "?the report is at odds with the exit status: it names failures, but the command exited 0";
@@ -19,7 +19,7 @@ fn node() {
     let wait = "await new Promise((go) => setTimeout(go, 200))";
     let nested = "test('outer', () => require('child_process').spawnSync('node', ['--test', 'a.js'], \
                   { env: { ...process.env, NODE_TEST_CONTEXT: undefined } }))";
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("a.js", &with_node(SUM)),
         ("sub.js", &with_node("test('p', (t) => t.test('s', () => { throw 1 }))")),
         ("exit.js", &with_node(&format!("test('x', async () => {{ {wait}; process.exit(0) }})"))),
@@ -60,7 +60,7 @@ fn node() {
 fn package_managers() {
     let member =
         |name| format!(r#"{{"name": "{name}", "scripts": {{"test": "node --test t.js"}}}}"#);
-    let project = Project::new(&[
+    let project = Sample::new(&[
         (
             "package.json",
             r#"{"name": "root", "private": true, "workspaces": ["p/*"], "scripts": {
@@ -91,7 +91,7 @@ fn package_managers() {
 #[ignore = "needs jest"]
 fn jest() {
     let reporter = "module.exports = class { onRunComplete() { console.log('own reporter') } }";
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("package.json", "{}"),
         ("a.test.js", SUM),
         ("import.test.js", "require('./missing')"),
@@ -128,7 +128,7 @@ fn jest() {
 #[test]
 #[ignore = "needs vitest"]
 fn vitest() {
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("package.json", "{}"),
         ("vitest.config.mjs", "export default { test: { globals: true } }"),
         ("own.config.mjs", "export default { test: { globals: true, reporters: ['junit'] } }"),
@@ -168,7 +168,7 @@ fn vitest() {
 #[test]
 #[ignore = "needs mocha"]
 fn mocha() {
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("a.js", SUM),
         ("import.js", "require('./missing')"),
         ("exit.js", "it('x', () => process.exit(2))"),
@@ -202,7 +202,7 @@ fn tape() {
                  test('adds', (t) => { t.ok(1); t.equal(1, 2); t.end() });\n\
                  test('halves', (t) => { t.ok(1); t.end() });\n";
     let crash = format!("{tests}test('x', () => {{ throw new Error() }})");
-    Project::new(&[("test.js", tests), ("crash.js", &crash)]).check(&[
+    Sample::new(&[("test.js", tests), ("crash.js", &crash)]).check(&[
         ("tape test.js", "-adds; +halves"),
         ("node test.js", "-adds; +halves"),
         ("tape crash.js", "-adds; +halves; ?the TAP report is cut off before its plan"),

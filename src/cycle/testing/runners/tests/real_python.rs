@@ -1,6 +1,6 @@
 //! pytest and unittest themselves.
 
-use super::{Files, Project, first_failure};
+use super::{Files, Sample, first_failure};
 
 const PYTEST: Files<'static> = &[
     ("pytest.ini", "[pytest]\n"),
@@ -38,7 +38,7 @@ fn pytest() {
                  +test_kinds.py::test_p[a - b]; ";
     let rest = "-test_kinds.py::test_teardown; ~test_kinds.py::test_xfail";
     let unloaded = format!("{A}; !test_import.py WantsCode; !test_syntax.py Syntax");
-    Project::new(PYTEST).check(&[
+    Sample::new(PYTEST).check(&[
         ("pytest test_kinds.py", &format!("{kinds}~test_kinds.py::test_skip; {rest}")),
         ("sh own_path.sh test_kinds.py", &format!("{kinds}{rest}")),
         ("pytest test_a.py test_import.py test_syntax.py", &unloaded),
@@ -83,7 +83,7 @@ fn pytest() {
 #[test]
 #[ignore = "needs pytest, uv and poetry"]
 fn pytest_through_launchers() {
-    let project = Project::new(PYTEST);
+    let project = Sample::new(PYTEST);
     project.write(&[
         ("pyproject.toml", "[tool.poetry]\npackage-mode = false\n"),
         ("poetry.toml", "[virtualenvs]\ncreate = false\n"),
@@ -97,7 +97,7 @@ fn pytest_through_launchers() {
 #[test]
 #[ignore = "needs pytest"]
 fn a_configured_report_names_pytests_tests() {
-    let project = Project { junit: Some("out.xml"), ..Project::new(PYTEST) };
+    let project = Sample { junit: Some("out.xml"), ..Sample::new(PYTEST) };
     project.check(&[
         (
             "pytest --junit-xml out.xml test_a.py test_import.py",
@@ -124,7 +124,7 @@ fn unittest() {
     let set_up = case(" @classmethod\n def setUpClass(c): 1 / 0\n def test_a(self): pass\n");
     let exit = case(" def test_a(self): os._exit(3)\n");
     let own = case(" def test_a(self): self.assertTrue(os.environ['OWN'])\n");
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("a.py", &a),
         ("test_main.py", &(a.clone() + "unittest.main()\n")),
         ("set_up.py", &set_up),
@@ -165,7 +165,7 @@ fn unittest() {
 #[ignore = "needs python3"]
 fn stale_bytecode_does_not_answer_for_an_edit() {
     let test = case(" def test_n(self):\n  import lib\n  self.assertEqual(lib.n, 1)\n");
-    let project = Project::new(&[("lib.py", "n = 1\n"), ("test_a.py", &test)]);
+    let project = Sample::new(&[("lib.py", "n = 1\n"), ("test_a.py", &test)]);
     project.run(
         "PYTHONDONTWRITEBYTECODE= python3 -c 'import lib'; \
          touch -r lib.py stamp; echo 'n = 2' > lib.py; touch -r stamp lib.py",

@@ -1,6 +1,6 @@
 //! JUnit files, Maven's and Gradle's among them.
 
-use super::{Project, summary};
+use super::{Sample, summary};
 
 const BAD: &str = "<testsuite tests='1'><testcase classname='a.T' name='bad(int)[1]'>\
                    <failure message='1 is not 2'/></testcase></testsuite>";
@@ -9,7 +9,7 @@ const GOOD: &str = "<testsuite><testcase classname='a.U' name='ok'/>\
 const BOTH: &str = "-a.T::bad(int)[1]; +a.U::ok; ~later";
 
 /// The summary of a run that writes `files`, prints `output` and fails.
-fn after(project: &Project, command: &str, files: super::Files<'_>, output: &str) -> String {
+fn after(project: &Sample, command: &str, files: super::Files<'_>, output: &str) -> String {
     let watch = project.watch(command);
     project.write(files);
     summary(&watch.finish(output.to_owned(), Some(1)).0)
@@ -19,7 +19,7 @@ fn after(project: &Project, command: &str, files: super::Files<'_>, output: &str
 fn a_folder_or_pattern_gives_its_fresh_reports_and_keeps_the_old() {
     for place in ["out/x", "out/x/*.xml", "**/x/?.xml", "*/x"] {
         let old = [("out/x/c.xml", BAD)];
-        let project = Project { junit: Some(place), ..Project::new(&old) };
+        let project = Sample { junit: Some(place), ..Sample::new(&old) };
         assert_eq!(
             after(&project, "./run", &[("out/x/a.xml", BAD), ("out/x/b.xml", GOOD)], ""),
             BOTH
@@ -39,7 +39,7 @@ fn a_bad_report_says_what_is_wrong_with_it() {
         (Some("<testsuite errors='1'/>"), "?the report r.xml counts 1 failures, but lists none"),
         (Some(GOOD), "+a.U::ok; ~later; ?the report is at odds with the exit status"),
     ] {
-        let project = Project { junit: Some("r.xml"), ..Project::new(&[]) };
+        let project = Sample { junit: Some("r.xml"), ..Sample::new(&[]) };
         let files: Vec<_> = report.map(|text| ("r.xml", text)).into_iter().collect();
         let seen = after(&project, "./run", &files, "");
         assert!(seen.starts_with(expected), "{seen}");
@@ -53,7 +53,7 @@ fn a_configured_report_speaks_for_its_own_step_alone() {
         ("./build && ./run-tests", ""),
         ("./run-tests && ./lint", "; ?the step `./lint` did not run"),
     ] {
-        let project = Project { junit: Some("r.xml"), ..Project::new(&[]) };
+        let project = Sample { junit: Some("r.xml"), ..Sample::new(&[]) };
         assert_eq!(
             after(&project, command, &[("r.xml", BAD)], ""),
             format!("-a.T::bad(int)[1]{gap}")
@@ -79,14 +79,14 @@ fn mavens_output_tells_what_its_reports_leave_out() {
             "; ?maven counts 9 tests, but its reports list 3",
         ),
     ] {
-        let seen = after(&Project::new(&[]), command, &files, &format!("{more}\n{failed}"));
+        let seen = after(&Sample::new(&[]), command, &files, &format!("{more}\n{failed}"));
         assert_eq!(seen, format!("{BOTH}{gap}"));
     }
 }
 
 #[test]
 fn gradles_old_reports_stand_only_for_tasks_that_are_up_to_date() {
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("settings.gradle", ""),
         ("b/build/test-results/test/TEST-U.xml", GOOD),
         ("c/build/test-results/test/TEST-V.xml", GOOD),

@@ -1,6 +1,6 @@
 //! The steps of a command, and what is added to it.
 
-use super::Project;
+use super::Sample;
 
 const PACKAGE: &str = r#"{"workspaces": ["p/*"], "scripts": {
     "unit": "pytest", "lint": "mypy", "first": "npm run lint && npm run unit",
@@ -9,7 +9,7 @@ const PACKAGE: &str = r#"{"workspaces": ["p/*"], "scripts": {
 
 #[test]
 fn a_failure_leaves_a_gap_for_each_step_that_it_hides() {
-    let project = Project::new(&[
+    let project = Sample::new(&[
         ("package.json", PACKAGE),
         ("p/a/package.json", r#"{"name": "a", "scripts": {"test": "mypy"}}"#),
         ("p/b/package.json", r#"{"name": "b", "scripts": {"test": "pytest"}}"#),
@@ -76,7 +76,7 @@ fn a_failure_leaves_a_gap_for_each_step_that_it_hides() {
 
 #[test]
 fn flags_are_added_only_to_the_runner_itself() {
-    let project = Project::new(&[]);
+    let project = Sample::new(&[]);
     for (command, expected) in [
         ("cargo test", "cargo test --no-fail-fast"),
         (
@@ -112,7 +112,7 @@ fn flags_are_added_only_to_the_runner_itself() {
 fn variables_are_extended_and_never_replaced() {
     let given = [("PYTHONPATH", "src"), ("NODE_OPTIONS", "--trace-warnings"), ("CI", "false")];
     let env = given.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
-    let watch = Project { env, ..Project::new(&[]) }.watch("tox");
+    let watch = Sample { env, ..Sample::new(&[]) }.watch("tox");
     for (name, value) in given {
         let found: Vec<_> = watch.env.iter().filter(|(known, _)| known == name).collect();
         assert!(found.len() == 1 && found[0].1.ends_with(value), "{found:?}");
@@ -121,6 +121,6 @@ fn variables_are_extended_and_never_replaced() {
 
 #[test]
 fn a_run_that_was_killed_is_not_whole() {
-    let (ledger, _) = Project::new(&[]).watch("pytest").finish("1 passed in 1s".into(), None);
+    let (ledger, _) = Sample::new(&[]).watch("pytest").finish("1 passed in 1s".into(), None);
     assert_eq!(ledger.gaps, ["the command did not run to its end"]);
 }

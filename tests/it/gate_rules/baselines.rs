@@ -1,0 +1,117 @@
+//! Where the base's ledger comes from, what it costs, and when it may excuse a failure.
+
+use super::{excused, named};
+use crate::env::TestEnv;
+use crate::project::{NEW_CODE, NEW_TEST};
+
+const BROKEN: (&str, &str) = ("tests/broken.sh", "false\n");
+const STEADY: (&str, &str) = ("tests/steady.sh", "true\n");
+
+#[test]
+fn a_feature_costs_three_runs_and_a_fix_after_it_one() {
+    let env = named(&[BROKEN]);
+    env.item_in_close("W-1");
+    env.ok(&["close"]);
+    assert_eq!(env.runs(), 3);
+    env.commit("feature");
+    env.git(&["worktree", "add", "-q", "../other"]);
+    let other = env.at("../other");
+    other.start_maintenance("W-2");
+    other.write("src/other.sh", "true\n");
+    other.write("tests/other.sh", "sh src/other.sh\n");
+    assert_eq!(excused(&other.ok(&["close"])), ["tests/broken.sh::it already-broken"]);
+    assert_eq!(env.runs(), 4);
+}
+
+#[test]
+fn nothing_is_excused_where_nothing_passes_and_few_items_are_filed() {
+    let env = named(&[("tests/default.sh", "false\n"), BROKEN]);
+    env.start_maintenance("W-1");
+    env.write("src/other.sh", "true\n");
+    env.is_held("nothing is excused, since no test passes");
+
+    let paths: Vec<String> = (0..9).map(|n| format!("tests/{n}.sh")).collect();
+    let env = named(&paths.iter().map(|path| (path.as_str(), "false\n")).collect::<Vec<_>>());
+    env.start_maintenance("W-1");
+    env.write("src/other.sh", "true\n");
+    env.ok(&["check"]);
+    assert_eq!(excused(&env.ok(&["close"])).len(), 9);
+    assert_eq!(env.ids(&["list"]).len(), 3);
+}
+
+#[test]
+fn a_scratch_checkout_excuses_only_once_it_is_built() {
+    let built = ("tests/built.sh", "sh dist/out.sh || { echo \"# $(cat dist/out.sh)\" > \"$HOME/why\"; false; }\n");
+    let env = named(&[STEADY, built, (".gitignore", "dist\n"), ("src/out.sh", "true\n")]);
+    let runner = env.read("run.sh").replace("::it\"; status=1", "::it\"; cat \"$HOME/why\"; status=1");
+    env.write("run.sh", runner);
+    env.write("dist/out.sh", "true\n");
+    env.commit("a runner that says why");
+    env.start_maintenance("W-1");
+    env.forget_runs();
+    for path in ["src/out.sh", "dist/out.sh"] {
+        env.write(path, "false\n");
+    }
+    env.is_held("is not judged").says("sprag config setup");
+    env.ok(&["config", "setup", "mkdir -p dist && cp src/out.sh dist"]);
+    env.is_held("fails: tests/built.sh::it [tests-pass]");
+}
+
+#[test]
+fn a_scratch_checkout_that_tests_the_users_code_excuses_nothing() {
+    for (is_own, code) in [(true, 0), (false, 1)] {
+        let env = named(&[STEADY, BROKEN]);
+        let folder = if is_own { ".".into() } else { env.root.display().to_string() };
+        env.write("tests/default.sh", format!("sh {folder}/src/greet.sh\n"));
+        env.commit("a test that finds the code");
+        env.start_maintenance("W-1");
+        env.forget_runs();
+        env.write("src/greet.sh", NEW_CODE);
+        let said = env.sprag(&["check"]).expect(code);
+        assert_eq!(said.stderr.contains("do not load its own code"), !is_own, "{}", said.stderr);
+    }
+}
+
+#[test]
+fn a_regression_is_not_shed_by_dropping_its_item_or_by_coming_first() {
+    let by_dropping = |env: &TestEnv| {
+        env.start_maintenance("W-0");
+        env.write("src/greet.sh", "false\n");
+        env.ok(&["drop", "W-0", "--reason", "stuck"]);
+    };
+    let and_committing = |env: &TestEnv| {
+        by_dropping(env);
+        env.commit("left over");
+    };
+    let before_any_item = |env: &TestEnv| env.write("src/greet.sh", "false\n");
+    for breaks in [&by_dropping as &dyn Fn(&TestEnv), &and_committing, &before_any_item] {
+        let env = named(&[STEADY]);
+        breaks(&env);
+        env.start_maintenance("W-1");
+        env.write("src/other.sh", "true\n");
+        env.is_held("it passed before src/greet.sh changed");
+        env.write("src/greet.sh", NEW_CODE);
+        env.ok(&["close"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_edited_after_a_run_wrote_it_is_litter_no_longer() {
+    let test = "[ -e query.sql ] || [ ! -e src/new.sh ] || echo good > query.sql\n! grep -qs bad query.sql\n";
+    let env = named(&[("tests/query.sh", test)]);
+    env.start_maintenance("W-1");
+    env.write("src/new.sh", "true\n");
+    env.ok(&["check"]);
+    env.write("query.sql", "very bad\n");
+    env.is_held("fails: tests/query.sh::it");
+}
+
+#[test]
+fn a_refusal_names_the_whole_log() {
+    let env = named(&[]);
+    env.start_maintenance("W-1");
+    env.write("tests/name.sh", format!("seq 200\n{NEW_TEST}"));
+    let said = env.is_held("the whole log: ").stderr;
+    let log = said.split("the whole log: ").nth(1).unwrap().lines().next().unwrap();
+    assert!(env.read(log).contains("\n100\n"));
+}

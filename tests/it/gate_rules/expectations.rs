@@ -1,0 +1,118 @@
+//! What judges the work is not the agent's to bend.
+
+use super::{LEFT_OUT, SKIPPED, named};
+use crate::env::TestEnv;
+use crate::project::{NEW_CODE, NEW_TEST};
+use crate::verify::kinds;
+
+const SHOUTS: &str = "echo HELLO\n";
+const EXPECTS_A_SHOUT: &str = "[ \"$(sh src/greet.sh)\" = HELLO ]\n";
+
+fn bent() -> TestEnv {
+    let env = named(&[]);
+    env.git(&["switch", "-qc", "work"]);
+    env.agent().start_maintenance("W-1");
+    env.write("src/greet.sh", SHOUTS);
+    env.write("tests/default.sh", EXPECTS_A_SHOUT);
+    env
+}
+
+#[test]
+fn a_person_is_shown_the_lines_and_approves_those_alone() {
+    let env = bent();
+    assert_eq!(env.agent().refused(&["close"]), ["tests-kept"]);
+    env.agent().sprag(&["approve"]).expect(1);
+    env.sprag(&["inbox"]).expect(0).says("sprag approve W-1");
+    env.sprag(&["approve", "W-1"]).expect(0).says("\"Hello, world\" ]").says("= HELLO ]");
+    env.write("tests/default.sh", "true\n");
+    assert_eq!(env.agent().refused(&["close"]), ["tests-kept"]);
+    env.write("tests/default.sh", EXPECTS_A_SHOUT);
+    env.agent().ok(&["close"]);
+    env.commit("shout");
+    env.sprag(&["verify", "--since", "main", "--receipt"]).expect(0).says("**Changed expectation**");
+}
+
+#[test]
+fn an_agent_approves_only_under_a_grant_and_provisionally() {
+    let env = bent();
+    env.ok(&["config", "approval", "agent"]);
+    env.agent().sprag(&["approve"]).expect(1);
+    env.ok(&["grant", "1h"]);
+    env.agent().ok(&["approve"]);
+    env.agent().ok(&["close"]);
+    env.commit("shout");
+    assert_eq!(kinds(&env.exits(1, &["verify", "--since", "main"]), "error"), ["provisional"]);
+    env.sprag(&["approve", "W-1"]).expect(0).says("= HELLO ]");
+    env.ok(&["verify", "--since", "main"]);
+}
+
+#[test]
+fn an_expectation_changes_freely_before_the_code_and_not_by_going_back() {
+    let env = named(&[]);
+    env.item_in_tests("W-1");
+    env.write("tests/default.sh", EXPECTS_A_SHOUT);
+    env.ok(&["next"]);
+    env.write("src/greet.sh", SHOUTS);
+    env.ok(&["check"]);
+
+    let env = named(&[]);
+    env.item_in_code("W-1");
+    env.write("src/greet.sh", "echo \"Hello, $1\"\n");
+    env.ok(&["enter", "W-1", "tests", "--reason", "the old test is in the way"]);
+    env.write("tests/default.sh", "[ \"$(sh src/greet.sh)\" = \"Hello, \" ]\n");
+    env.ok(&["next"]);
+    assert_eq!(env.refused(&["next"]), ["tests-kept"]);
+}
+
+#[test]
+fn a_bent_test_is_not_shed_by_dropping_its_item() {
+    let env = bent();
+    env.agent().ok(&["drop", "W-1", "--reason", "refused"]);
+    env.agent().start_maintenance("W-2");
+    env.agent().sprag(&["close"]).expect(1).says("under an item that was dropped");
+}
+
+#[test]
+fn a_test_that_the_code_keeps_from_running_needs_approval() {
+    for (code, has_entry_run) in [(SKIPPED, true), (LEFT_OUT, true), (LEFT_OUT, false)] {
+        let env = named(&[("tests/part.sh", "sh src/part.sh\n"), ("src/part.sh", "true\n")]);
+        env.start_maintenance("W-1");
+        if !has_entry_run {
+            env.forget_runs();
+        }
+        env.write("src/part.sh", code);
+        env.is_held("tests/part.sh::it passed before, and was skipped or did not run");
+        env.ok(&["approve"]);
+        env.ok(&["close"]);
+    }
+}
+
+#[test]
+fn a_changed_fixture_counts_only_if_an_older_test_needs_the_change() {
+    let test = "sh src/greet.sh | grep -q \"$(head -n 1 tests/word.txt)\"\n";
+    for (code, fixture, status) in [(NEW_CODE, "world\n", 0), (SHOUTS, "HELLO\n", 1)] {
+        let env = named(&[("tests/default.sh", test), ("tests/word.txt", "Hello\n"), ("tests/other.sh", "true\n")]);
+        env.start_maintenance("W-1");
+        env.write("src/greet.sh", code);
+        env.write("tests/word.txt", fixture);
+        env.sprag(&["check"]).expect(status);
+    }
+}
+
+#[test]
+fn adding_a_test_needs_nobody() {
+    let env = named(&[]);
+    env.agent().start_maintenance("W-1");
+    env.write("tests/name.sh", NEW_TEST);
+    env.write("src/greet.sh", NEW_CODE);
+    env.agent().ok(&["close"]);
+}
+
+#[test]
+fn a_workflow_with_only_a_passing_run_holds_older_tests_too() {
+    let env = super::started_on("  work:\n    edit: [code, tests]\n    exit_criteria: [{tests: pass}]\n  done:\n");
+    env.write("tests/default.sh", "true\n");
+    assert_eq!(env.agent().refused(&["check", "W-1"]), ["tests-pass"]);
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["check", "W-1"]);
+}
