@@ -142,7 +142,7 @@ impl Journal {
             return Ok(None);
         }
         Ok(Some(format!(
-            "a command did not finish, so {} is back as it was before it",
+            "undid what an unfinished sprag command had written to {}",
             text::some_of(&restored, 4)
         )))
     }
