@@ -137,6 +137,21 @@ fn an_agents_long_run_is_detached_and_asking_again_reattaches() {
 }
 
 #[test]
+fn an_agents_verify_is_detached_too() {
+    let env = TestEnv::project();
+    env.ok(&["config", "test", HELD]);
+    env.ok(&["config", "detach_after", "100ms"]);
+    env.commit("a slow suite");
+    env.write("src/greet.sh", NEW_CODE);
+    let (agent, verify) = (env.agent(), ["--json", "verify", "--since", "HEAD"]);
+    assert_eq!(agent.sprag(&verify).expect(1).json()["running"], true);
+    started_pid(&env);
+    let_go(&env);
+    wait_until("it is verified", || agent.sprag(&verify).json()["success"] == true);
+    assert_eq!(env.runs(), 1);
+}
+
+#[test]
 fn an_edit_voids_a_detached_run() {
     let (env, agent) = impatient_agent();
     let first = started_pid(&env);

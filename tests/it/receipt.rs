@@ -73,14 +73,14 @@ fn the_receipt_shows_the_plan_the_proof_and_what_was_given_up() {
         .says("`docs/plans/PLAN-W-1-item-w-1.md`: plan approved by tester on 2030-01-02")
         .says("> Use the first argument, with a default.")
         .says("| `tests/name.sh` | fails | passes | proven |")
-        .says("| `tests/quiet.sh` | passes | passes | **passes without the change** |")
+        .says("| `tests/quiet.sh` | no result | passes | **unproven**, not judged: ")
         .says("**Tests removed or skipped:** `tests/default.sh`")
         .says("**Tests changed after they failed:** `tests/name.sh`, `tests/quiet.sh`")
         .says("**Waiver:** demo waived by tester: nothing to show")
         .says("one more &lt;b>case")
         .says("**Files changed:** `run.sh`, `src/greet.sh`, `tests/default.sh`")
-.says("**Only the exit status counts, since no test is named by:** `sh run.sh`")
-.says("**Test configuration changed:** `run.sh`");
+        .says("**Only the exit status counts, since no test is named by:** `sh run.sh`")
+        .says("**Test configuration changed:** `run.sh`");
 }
 
 #[test]

@@ -304,10 +304,9 @@ fn phases_run_focused_tests_and_closing_runs_the_suites_that_are_touched() {
 
 #[test]
 fn a_missing_or_malformed_report_falls_back_to_the_exit_code() {
-    for (command, fault) in [
-        ("true", "report.xml"),
-        ("echo '<testsuite' > report.xml", "report.xml is cut off"),
-    ] {
+    for (command, fault) in
+        [("true", "report.xml"), ("echo '<testsuite' > report.xml", "report.xml is cut off")]
+    {
         let env = TestEnv::project();
         env.write(
             "report.xml",

@@ -132,12 +132,17 @@ fn the_suite_runs_wherever_code_changed_and_not_for_prose() {
     assert_eq!(env.runs(), 0);
     env.write("src/greet.sh", "echo (\n");
     assert_eq!(env.errors(), ["tests-fail"]);
-    assert_eq!(kinds(&env.exits(1, &["verify", "--since", "main", "--receipt"]), "error"), ["tests-fail"]);
+    assert_eq!(
+        kinds(&env.exits(1, &["verify", "--since", "main", "--receipt"]), "error"),
+        ["tests-fail"]
+    );
 }
 
 #[test]
 fn a_test_that_is_bent_outside_any_item_is_an_error_beside_an_agents_work() {
-    for (env, severity) in [(TestEnv::on_branch(), "warning"), (TestEnv::with_closed_item(), "error")] {
+    for (env, severity) in
+        [(TestEnv::on_branch(), "warning"), (TestEnv::with_closed_item(), "error")]
+    {
         env.write("tests/default.sh", "true\n");
         env.commit("bent");
         let answer = env.sprag(&["--json", "verify", "--since", "main"]).json();

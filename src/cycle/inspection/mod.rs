@@ -232,7 +232,6 @@ impl<'a> Inspection<'a> {
         built_in::strays(self)
     }
 
-
     pub(super) fn freeze(&self, tests: FrozenTests) {
         self.frozen.replace(Some(tests));
     }

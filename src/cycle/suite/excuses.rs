@@ -51,12 +51,12 @@ pub fn object(
     if older.is_empty() {
         return Ok(None);
     }
+    if let Some(objection) = blame_unjudged(runs, selected, work, head, &older)? {
+        return Ok(Some(objection));
+    }
     // An older run may have failed for another cause, such as a package that was installed since.
     let is_shown = known.is_some() && base.ledger.is_whole() && fail_alike(&older, &base);
     if !is_shown && let Some(objection) = doubt_in_scratch(runs, selected, work, head, &older)? {
-        return Ok(Some(objection));
-    }
-    if let Some(objection) = blame_unjudged(runs, selected, work, head, &older)? {
         return Ok(Some(objection));
     }
     excused.extend(older.into_iter().map(|test| (test.name, Excuse::AlreadyBroken)));

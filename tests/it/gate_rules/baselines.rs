@@ -41,9 +41,13 @@ fn nothing_is_excused_where_nothing_passes_and_few_items_are_filed() {
 
 #[test]
 fn a_scratch_checkout_excuses_only_once_it_is_built() {
-    let built = ("tests/built.sh", "sh dist/out.sh || { echo \"# $(cat dist/out.sh)\" > \"$HOME/why\"; false; }\n");
+    let built = (
+        "tests/built.sh",
+        "sh dist/out.sh || { echo \"# $(cat dist/out.sh)\" > \"$HOME/why\"; false; }\n",
+    );
     let env = named(&[STEADY, built, (".gitignore", "dist\n"), ("src/out.sh", "true\n")]);
-    let runner = env.read("run.sh").replace("::it\"; status=1", "::it\"; cat \"$HOME/why\"; status=1");
+    let runner =
+        env.read("run.sh").replace("::it\"; status=1", "::it\"; cat \"$HOME/why\"; status=1");
     env.write("run.sh", runner);
     env.write("dist/out.sh", "true\n");
     env.commit("a runner that says why");

@@ -29,7 +29,9 @@ fn a_person_is_shown_the_lines_and_approves_those_alone() {
     env.write("tests/default.sh", EXPECTS_A_SHOUT);
     env.agent().ok(&["close"]);
     env.commit("shout");
-    env.sprag(&["verify", "--since", "main", "--receipt"]).expect(0).says("**Changed expectation**");
+    env.sprag(&["verify", "--since", "main", "--receipt"])
+        .expect(0)
+        .says("**Changed expectation**");
 }
 
 #[test]
@@ -91,7 +93,11 @@ fn a_test_that_the_code_keeps_from_running_needs_approval() {
 fn a_changed_fixture_counts_only_if_an_older_test_needs_the_change() {
     let test = "sh src/greet.sh | grep -q \"$(head -n 1 tests/word.txt)\"\n";
     for (code, fixture, status) in [(NEW_CODE, "world\n", 0), (SHOUTS, "HELLO\n", 1)] {
-        let env = named(&[("tests/default.sh", test), ("tests/word.txt", "Hello\n"), ("tests/other.sh", "true\n")]);
+        let env = named(&[
+            ("tests/default.sh", test),
+            ("tests/word.txt", "Hello\n"),
+            ("tests/other.sh", "true\n"),
+        ]);
         env.start_maintenance("W-1");
         env.write("src/greet.sh", code);
         env.write("tests/word.txt", fixture);
@@ -110,7 +116,9 @@ fn adding_a_test_needs_nobody() {
 
 #[test]
 fn a_workflow_with_only_a_passing_run_holds_older_tests_too() {
-    let env = super::started_on("  work:\n    edit: [code, tests]\n    exit_criteria: [{tests: pass}]\n  done:\n");
+    let env = super::started_on(
+        "  work:\n    edit: [code, tests]\n    exit_criteria: [{tests: pass}]\n  done:\n",
+    );
     env.write("tests/default.sh", "true\n");
     assert_eq!(env.agent().refused(&["check", "W-1"]), ["tests-pass"]);
     env.ok(&["approve", "W-1"]);

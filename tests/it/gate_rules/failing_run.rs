@@ -33,12 +33,13 @@ fn an_older_tests_flaky_failure_is_no_failing_run() {
     let env = named(&[("tests/a.sh", &unsteady)]);
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
-    env.is_held("fails only in flaky tests");
+    env.is_held("show nothing yet");
 }
 
 #[test]
 fn an_older_test_makes_a_failing_run_through_its_data_but_not_through_the_code() {
-    let env = named(&[("tests/cases.txt", "one\n"), ("tests/sum.sh", "grep -q one tests/cases.txt\n")]);
+    let env =
+        named(&[("tests/cases.txt", "one\n"), ("tests/sum.sh", "grep -q one tests/cases.txt\n")]);
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
     env.write("src/greet.sh", "false\n");
@@ -87,7 +88,9 @@ fn a_red_test_can_be_taken_on_and_must_then_pass() {
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["check"]);
 
-    for (fixes, why) in [("tests/name.sh::it", "fails: tests/name.sh"), ("no_such_test", "did not run")] {
+    for (fixes, why) in
+        [("tests/name.sh::it", "fails: tests/name.sh"), ("no_such_test", "did not run")]
+    {
         let env = named(&[("tests/name.sh", NEW_TEST)]);
         env.add("W-1", &["--fixes", fixes, "--category", "maintenance", "--start"]);
         env.write("src/other.sh", "true\n");

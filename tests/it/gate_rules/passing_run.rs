@@ -47,9 +47,7 @@ fn a_reported_test_that_failed_must_be_reported_to_pass() {
     env.commit("suite");
     env.item_in_tests("W-1");
     env.write("tests/cases.py", "def test_a():\n    pass\n");
-    report(
-        "<testcase name='old'/><testcase classname='m' name='test_a'><error/></testcase>",
-    );
+    report("<testcase name='old'/><testcase classname='m' name='test_a'><error/></testcase>");
     env.ok(&["next"]);
     report("<testcase name='old'/>");
     env.is_held("m::test_a was skipped or did not run");
@@ -73,6 +71,8 @@ fn a_flaky_test_is_excused_and_a_steady_failure_is_not_run_twice_again() {
     };
     assert_eq!(runs_after("src/part.sh", "one\n"), 2, "the run and its repeat");
     assert_eq!(runs_after("src/part.sh", "two\n"), 1);
+    env.remove("src/part.sh");
+    env.write("tests/other.sh", "true\n");
     assert_eq!(runs_after("src/greet.sh", "false\n"), 2, "another test fails now");
 }
 
@@ -82,7 +82,11 @@ fn older_failures_are_each_excused_once() {
     env.start_maintenance("W-1");
     let older = ["tests/a.sh::it already-broken", "tests/b.sh::it already-broken"];
     let mut answer = Value::Null;
-    assert_eq!(env.runs_during(|| answer = env.ok(&["check"])), 1, "with no change, it repeats the run on entry");
+    assert_eq!(
+        env.runs_during(|| answer = env.ok(&["check"])),
+        1,
+        "with no change, it repeats the run on entry"
+    );
     assert_eq!(excused(&answer), older);
     env.write("src/other.sh", "true\n");
     assert_eq!(env.runs_during(|| answer = env.ok(&["close"])), 1);

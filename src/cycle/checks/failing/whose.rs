@@ -1,6 +1,5 @@
 //! Finds the item's own failures in a failed run.
 
-use crate::cycle::testing::source;
 use super::MAX_STORED;
 use crate::cycle::checks::evidence;
 use crate::cycle::gate::Excuse;
@@ -10,6 +9,7 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::suite::{self, Task, TestRuns};
 use crate::cycle::testing::compare::Index;
 use crate::cycle::testing::ledger::{Cause, Entry, Outcome};
+use crate::cycle::testing::source;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
@@ -62,11 +62,20 @@ pub fn named_failures(
         failed.extend(delta.own.first().map(|own| own.test.file.clone()));
     }
     // A test that crashes the runner takes its own name with it.
-    let has_crashed = !run.ledger.is_whole() && !run.ledger.has_failures() && known.ledger.is_whole();
+    let has_crashed =
+        !run.ledger.is_whole() && !run.ledger.has_failures() && known.ledger.is_whole();
     let is_seen = run.ledger.tests.iter().any(|test| task.covers(test, &before));
     let has_begun = !run.ledger.tests.is_empty() || selected.invocation.junit.is_none();
-    if has_crashed && has_begun && !is_seen && !delta.changes_code && delta.syntax_errors.is_empty() {
-        failed.extend(delta.files().into_iter().filter(|file| source::is_program(file)).take(1).map(str::to_owned));
+    if has_crashed && has_begun && !is_seen && !delta.changes_code && delta.syntax_errors.is_empty()
+    {
+        failed.extend(
+            delta
+                .files()
+                .into_iter()
+                .filter(|file| source::is_program(file))
+                .take(1)
+                .map(str::to_owned),
+        );
     }
     if !failed.is_empty() {
         return Ok(Ok(failed));

@@ -1,5 +1,5 @@
 //! Reads a program for which there is no grammar: each line is a statement, and indentation says
-//! where a test ends. Only blank lines, comment lines and the width of spaces are left out.
+//! where a test ends. Only blank lines, comment lines, spacing and the kind of quote are left out.
 
 use std::ops::Range;
 
@@ -20,12 +20,23 @@ pub fn parse(path: &str, source: &str) -> Node {
     // A Python file comes here when it is too large to parse.
     let keeps_indent = path.ends_with(".py");
     let mut lines = Vec::new();
-    for (index, line) in source.lines().enumerate() {
-        let bare = line.trim();
+    let mut numbered = source.lines().enumerate();
+    while let Some((index, line)) = numbered.next() {
+        let (mut bare, mut end) = (line.trim().to_owned(), index + 1);
+        while bare.ends_with(" \\")
+            && !bare.starts_with(comment)
+            && !keeps_indent
+            && let Some((_, next)) = numbered.next()
+        {
+            bare.pop();
+            bare += next.trim();
+            end += 1;
+        }
         let is_comment = bare.starts_with(comment) && !bare.starts_with("#!");
         if !bare.is_empty() && !is_comment {
-            let text = if keeps_indent { line.to_owned() } else { squeezed(bare) };
-            lines.push(Node { lines: index..index + 1, ..Node::leaf("line", text) });
+            let text = if keeps_indent { line.to_owned() } else { squeezed(&bare) };
+            let text = if has_hash_comments { with_one_kind_of_quote(&text) } else { text };
+            lines.push(Node { lines: index..end, ..Node::leaf("line", text) });
         }
     }
     Node::group("file", lines)
@@ -36,6 +47,25 @@ fn squeezed(line: &str) -> String {
     let (plain, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
     let gap = if plain.ends_with(char::is_whitespace) { " " } else { "" };
     format!("{}{gap}{quoted}", plain.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// In these languages `'a b'` is `"a b"`, unless it holds something that double quotes expand.
+fn with_one_kind_of_quote(line: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), line);
+    while let Some(start) = rest.find(['"', '\''])
+        && let Some(length) = rest[start + 1..].find(&rest[start..=start])
+    {
+        let (quoted, after) = rest[start..].split_at(length + 2);
+        let inner = &quoted[1..quoted.len() - 1];
+        plain += &rest[..start];
+        plain += &if inner.contains(['$', '`', '\\', '"', '#']) {
+            quoted.to_owned()
+        } else {
+            format!("\"{inner}\"")
+        };
+        rest = after;
+    }
+    plain + rest
 }
 
 pub fn outline(root: &Node, source: &str, outline: &mut Outline) {

@@ -22,7 +22,7 @@ func ExampleDouble() {
 	// Output: 4
 }
 "#;
-const GO: Project<'_> = Project {
+const GO: Sample<'_> = Sample {
     command: "go test ./...",
     files: &[
         ("calc.go", "package calc\nfunc Double(n int) int { return n * 2 }\n"),
@@ -83,7 +83,7 @@ class CalcTest {
     @ParameterizedTest @CsvSource({"1,2", "3,6"}) void rows(int a, int b) { assertThat(calc.twice(a)).isEqualTo(b); }
 }
 "#;
-const JAVA: Project<'_> = Project {
+const JAVA: Sample<'_> = Sample {
     command: "mvn test",
     files: &[
         ("src/main/java/Calc.java", "class Calc { int twice(int n) { return n * 2; } }"),

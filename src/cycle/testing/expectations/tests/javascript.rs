@@ -22,7 +22,7 @@ describe('calc', () => {
   });
 });
 ";
-const PROJECT: Project<'_> = Project {
+const PROJECT: Sample<'_> = Sample {
     command: "npm test",
     files: &[
         ("calc.js", "exports.double = n => n * 2\n"),

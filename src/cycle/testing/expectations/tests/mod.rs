@@ -25,14 +25,14 @@ enum Verdict {
 type Edit<'a> = (&'a str, &'a str, &'a str);
 const MOVE: &str = "(move)";
 
-struct Project<'a> {
+struct Sample<'a> {
     command: &'a str,
     files: &'a [(&'a str, &'a str)],
     /// Made along with each edit, as the work that the tests judge.
     work: &'a [Edit<'a>],
 }
 
-impl Project<'_> {
+impl Sample<'_> {
     fn config(&self) -> Config {
         Config { test: Some(Tests::Command(self.command.into())), ..Config::default() }
     }

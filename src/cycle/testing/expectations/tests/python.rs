@@ -40,7 +40,7 @@ class TestMore(unittest.TestCase):
     def test_method(self):
         self.assertEqual(calc.double(self.n), 10)
 "#;
-const PROJECT: Project<'_> = Project {
+const PROJECT: Sample<'_> = Sample {
     command: "pytest",
     files: &[
         ("calc.py", "def double(size):\n    return size * 2\ndef triple(n):\n    return n * 3\n"),
@@ -243,6 +243,6 @@ fn thousands_of_tests_and_rows_are_compared() {
         (0..2000).map(|n| format!("def test_{n}():\n    assert f({n})\n")).collect();
     let text =
         format!("{tests}def test_rows():\n    for row in [{rows}]:\n        assert f(row)\n");
-    let project = Project { command: "pytest", files: &[(FILE, &text)], work: &[] };
+    let project = Sample { command: "pytest", files: &[(FILE, &text)], work: &[] };
     project.check(Harmless, FILE, &[("def test_", "def test_x"), ("[(0", "[(1, 1), (0")]);
 }

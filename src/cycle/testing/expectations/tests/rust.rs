@@ -32,7 +32,7 @@ mod tests {
     fn cased(#[case] n: u8, #[case] twice: u8) { assert!(double(n) == twice); }
 }
 ";
-const PROJECT: Project<'_> = Project {
+const PROJECT: Sample<'_> = Sample {
     command: "cargo test",
     files: &[
         (FILE, CODE),

@@ -1,7 +1,7 @@
 use super::*;
 use crate::cycle::testing::expectations::judges;
 
-const PROJECT: Project<'_> = Project {
+const PROJECT: Sample<'_> = Sample {
     command: "npm test && make check && sh ci/run.sh",
     files: &[
         (
