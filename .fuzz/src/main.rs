@@ -88,5 +88,9 @@ fn notes(text: &str) {
 }
 
 fn test_output(text: &str) {
-    cycle::testing::report::read("cargo test", text, None);
+    let watch = cycle::testing::runners::Watch::prepare("./test", "/nowhere".as_ref(), &[], None);
+    watch.finish(text.to_owned(), Some(1));
+    for path in ["a.rs", "a.py", "a.ts", "a.go", "a.java", "a.sh"] {
+        cycle::testing::source::definitions(path, text);
+    }
 }

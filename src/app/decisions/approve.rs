@@ -206,8 +206,9 @@ pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Ve
     }
     if !expectations_to_approve(project, item).is_empty() {
         // Whoever comes for the tests must not lift the limit on files unawares.
-        let is_too_large = gates::gate_at_hand(project, item, position)
-            .is_ok_and(|gate| gate.unmet().any(|verdict| verdict.approves == Some(Approvable::Changes)));
+        let is_too_large = gates::gate_at_hand(project, item, position).is_ok_and(|gate| {
+            gate.unmet().any(|verdict| verdict.approves == Some(Approvable::Changes))
+        });
         wanted.retain(|due| due.subject != Approvable::Changes || is_too_large);
         wanted.push(WantedApproval { subject: Approvable::Expectations, sets: String::new() });
     }

@@ -25,7 +25,7 @@ pub fn baselines_due(
     let plan = PlanTerms::of(&project.workspace.documents(target.route, item));
     let wants_failure = wants(Want::Fail) && !plan.skips_failing_run;
     // An item that has no base yet gets the present tree as its base.
- let has_changes = item.evidence().base.is_some() && !project.changes_of(item)?.is_empty();
+    let has_changes = item.evidence().base.is_some() && !project.changes_of(item)?.is_empty();
     if !(wants_failure || wants(Want::Pass)) || has_changes {
         return Ok(Vec::new());
     }

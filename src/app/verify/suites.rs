@@ -30,6 +30,9 @@ use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::key::Key;
 
+/// The item that a suite's failure is told of, and the name of its criterion.
+type Owner<'a> = (&'a Item, &'a str);
+
 impl Verifier<'_> {
     /// The items that have changed code and are not closed.
     pub(super) fn unfinished(&self, subjects: &[Subject]) -> Vec<Finding> {
@@ -127,12 +130,12 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// Each command once, with the first item that had it pass and the name of its criterion.
+    /// Each command once, with the first item that had it pass.
     fn suites_due<'s>(
         &self,
         subjects: &'s [Subject],
         tested: &'s [(&Subject, String)],
-    ) -> Result<Vec<(Selected, Option<(&'s Item, &'s str)>)>> {
+    ) -> Result<Vec<(Selected, Option<Owner<'s>>)>> {
         let mut due = Vec::new();
         for (subject, name) in tested {
             let (item, changes) = (&subject.item, self.changes_under_test(subject));
@@ -157,7 +160,7 @@ impl Verifier<'_> {
         &self,
         subjects: &[Subject],
         selected: &Selected,
-        owner: Option<(&Item, &str)>,
+        owner: Option<Owner<'_>>,
         report: Report,
         reruns: &mut Reruns,
     ) -> Result<()> {

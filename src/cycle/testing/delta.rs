@@ -131,6 +131,13 @@ impl TestDelta {
         delta.compare_tests(&programs, &change, &mut findings);
         delta.compare_the_rest(&programs, &change, &mut findings);
         (delta.expectations, delta.doubts) = findings.finish();
+        // A new shell test runs in a process of its own, where it cannot reach the older ones.
+        let is_new_script = |path: &String| {
+            path.ends_with(".sh") && changes.get(path).is_some_and(|change| change.before == ABSENT)
+        };
+        delta.doubts.retain(|doubt| {
+            !(is_new_script(&doubt.path) && delta.written.contains_key(&doubt.path))
+        });
         delta
     }
 
