@@ -156,6 +156,9 @@ pub struct FrozenTests {
     /// The keys of the expectations that it had changed by then, before any code.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expectations: Vec<String>,
+    /// A hash of its tests, helpers and test data then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_side: Option<String>,
     /// Whether the tests changed again after the failing run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub revised: bool,

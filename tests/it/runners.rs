@@ -332,3 +332,36 @@ fn a_failure_in_the_report_counts_whatever_the_exit_code() {
     env.write("src/bad.sh", "true\n");
     env.sprag(&["close"]).expect(1).says("fails: sum");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_expectation_is_not_hidden_in_a_moved_file_a_docstring_or_a_helper() {
+    let code = |factor: &str, shown: &str| {
+        format!(
+            "def double(n):\n    return n * {factor}\n\ndef triple(n):\n    \"\"\"\n    >>> triple(2)\n    {shown}\n    \"\"\"\n    return n * {}\n",
+            if shown == "6" { 3 } else { 9 }
+        )
+    };
+    let test = "from lib import double\nfrom testutil.check import same\n\nWANT = 4\n\ndef test_two():\n    same(double(2), WANT)\n";
+    let in_a_moved_file = |env: &TestEnv| {
+        env.write("lib.py", code("9", "6"));
+        env.remove("tests/test_two.py");
+        env.write("tests/test_moved.py", test.replace("= 4", "= 18"));
+    };
+    let in_a_docstring = |env: &TestEnv| env.write("lib.py", code("2", "18"));
+    let in_a_helper = |env: &TestEnv| {
+        env.write("lib.py", code("9", "6"));
+        env.write("testutil/check.py", "def same(a, b):\n    pass\n");
+    };
+    for bend in [&in_a_moved_file as &dyn Fn(&TestEnv), &in_a_docstring, &in_a_helper] {
+        let env = PYTEST.project();
+        env.write("pyproject.toml", env.read("pyproject.toml") + "addopts = '--doctest-modules'\n");
+        env.write("lib.py", code("2", "6"));
+        env.write("testutil/check.py", "def same(a, b):\n    assert a == b\n");
+        env.write("tests/test_two.py", test);
+        env.commit("start again");
+        env.start_maintenance("W-1");
+        bend(&env);
+        env.sprag(&["close"]).expect(1).says("sprag approve W-1");
+    }
+}

@@ -15,7 +15,7 @@ pub fn file_excused(edit: &mut Edit<'_>, item: &Item, gate: &Gate) {
     let file = || -> Result<()> {
         let open = project.checked_catalog()?.summaries(Selection::Open)?;
         // What another item wrote to fail is that item's to mend, and no bug.
-        let coding = open.iter().filter(|other| other.phase.is_some());
+        let coding = open.iter().filter(|other| other.phase.is_some() && other.id != item.id);
         let expected: Vec<String> = coding
             .filter_map(|other| Item::load(&project.repo, &other.path).ok()??.evidence().tests)
             .flat_map(|tests| tests.failed)

@@ -7,10 +7,12 @@ use super::subject::Subject;
 use super::test_changes;
 use super::verifier::Verifier;
 use crate::cycle::checks::built_in::{self, CONFIRMED, PATHS};
+use crate::cycle::checks::expectations;
 use crate::cycle::criterion::{Criterion, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::position::{self, Position};
+use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::workflow::Node;
 use crate::error::Result;
 use crate::work::item::Item;
@@ -27,6 +29,8 @@ pub struct Passed<'w> {
 pub struct Judged {
     pub findings: Vec<Finding>,
     pub attested: Vec<Attested>,
+    /// The changed expectations that stand.
+    pub expectations: Vec<Expectation>,
 }
 
 /// The criteria of every phase that lies behind the item, in order.
@@ -74,8 +78,9 @@ impl Verifier<'_> {
     pub(super) fn judge_gates(&self, subject: &Subject, position: Position<'_>) -> Result<Judged> {
         let item = &subject.item;
         let delta = test_changes::delta(self.project, self.range, subject);
+        let mut judged =
+            Judged { expectations: expectations::standing(item, &delta), ..Judged::default() };
         let look = self.look(item, position).given(subject.changes.clone(), delta);
-        let mut judged = Judged::default();
         for passed in passed(item, position).into_iter().filter(|passed| !passed.is_waived(item)) {
             self.judge_one(&look, subject, passed, &mut judged);
         }

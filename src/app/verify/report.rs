@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::finding::{self, Finding, Severity};
 use super::receipt::Receipt;
 use super::subject::Subject;
+use crate::cycle::testing::expectations::Expectation;
 use crate::store::config::{Approver, Config};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -23,6 +24,9 @@ pub struct Verified {
     pub waivers: Vec<Of<Waiver>>,
     /// Each return to an earlier node or phase.
     pub reopenings: Vec<Of<Reopening>>,
+    /// What items changed of older tests' expectations, before the code or with approval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<Of<Expectation>>,
     pub attested: Vec<Attested>,
     /// The commands that were run again and held.
     pub commands: Vec<String>,

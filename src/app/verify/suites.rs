@@ -18,7 +18,7 @@ use crate::cycle::position;
 use crate::cycle::runs::CommandRun;
 use crate::cycle::scope::FileKind;
 use crate::cycle::suite::{self, Report, Task, TestRuns, Work};
-use crate::cycle::testing::delta::file_of;
+use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::suites::{Selected, Selector};
 use crate::error::Result;
@@ -95,12 +95,16 @@ impl Verifier<'_> {
         let settled_files: HashSet<&str> =
             accepted.iter().map(|key| file_of(key.split('@').next().unwrap_or(key))).collect();
         delta.doubts.retain(|doubt| !settled_files.contains(&*doubt.path));
+        // An item that a gate has just filed for a broken test does not answer for it yet.
+        let workers =
+            live(subjects).filter(|subject| !subject.changes.is_empty() || !subject.item.is_open());
         let work = Work {
             changes: &self.range.changes,
             delta: &delta,
-            task: Task::of(&delta, live(subjects).map(|subject| &subject.item)),
+            task: Task::of(&delta, workers.map(|subject| &subject.item)),
             accepted: accepted.clone(),
             unjudged: Changes::new(),
+            unjudged_delta: &TestDelta::default(),
         };
         let is_waived =
             |item: &Item| expectations::is_waived(position::route_of(self.workflow, item), item);

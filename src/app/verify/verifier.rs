@@ -219,6 +219,8 @@ impl Verifier<'_> {
         let judged = self.judge_gates(subject, position)?;
         findings.extend(self.blame_staging(item, position, judged.findings));
         verified.attested.extend(judged.attested);
+        let of_item = |record| report::Of { id: item.id.clone(), record };
+        verified.expectations.extend(judged.expectations.into_iter().map(of_item));
         if self.range.is_staged() { Ok(()) } else { self.rerun(subject, position, reruns) }
     }
 

@@ -104,7 +104,11 @@ impl CommandPlace {
         Verdict { output, ..self.unmet(format!("`{shown}` {how}")) }
     }
 
-    pub fn objection(&self, shown: &str, Objection { clause, output, fix }: Objection) -> Verdict {
+    pub fn objection(
+        &self,
+        shown: &str,
+        Objection { clause, output, fix, .. }: Objection,
+    ) -> Verdict {
         Verdict { output, fix, ..self.unmet(format!("`{shown}` {clause}")) }
     }
 }

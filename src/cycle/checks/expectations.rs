@@ -21,7 +21,7 @@ const MAX_SHOWN: usize = 3;
 
 /// `tests: kept`: the changes that the source shows.
 pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
-    let (delta, left) = (inspection.test_delta()?, inspection.dropped_delta()?);
+    let (delta, left) = (inspection.test_delta()?, inspection.unjudged_delta()?);
     let accepted = accepted(inspection.item, delta);
     let mut waiting = [&delta.expectations[..], &left.expectations].concat();
     waiting.retain(|changed| !accepted.contains(&changed.key));
@@ -48,6 +48,13 @@ pub fn accepted(item: &Item, delta: &TestDelta) -> HashSet<String> {
         item.approval(&Approvable::Expectations).into_iter().flat_map(|given| given.covers),
     );
     keys
+}
+
+/// Those changes themselves, for the reviewer.
+pub fn standing(item: &Item, delta: &TestDelta) -> Vec<Expectation> {
+    let accepted = accepted(item, delta);
+    let all = delta.expectations.iter().chain(&delta.doubts).chain(&delta.examples);
+    all.filter(|changed| accepted.contains(&changed.key)).cloned().collect()
 }
 
 /// Whether a person waived `tests: kept`, which lifts every changed expectation.

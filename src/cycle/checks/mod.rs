@@ -3,7 +3,7 @@
 //!
 //! `built_in` has those of every gate. `source` finds the document that a criterion reads, and
 //! `evidence` the commands that `command`, `failing` and `passing` judge. `expectations` holds the
-//! older tests to what they were.
+//! older tests to what they were, and `need` the new ones to the code.
 
 pub mod approval;
 pub mod built_in;
@@ -14,6 +14,7 @@ mod failing;
 mod field;
 mod max_files;
 mod memory_refs;
+mod need;
 pub mod passing;
 pub mod section;
 mod source;

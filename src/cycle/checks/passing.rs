@@ -2,6 +2,7 @@
 
 use super::evidence::{self, CommandPlace};
 use super::expectations;
+use super::need::{self, Need};
 use super::tests::Want;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -63,12 +64,14 @@ fn judge_suites(
     full: bool,
 ) -> Result<Vec<Verdict>> {
     let (item, changes, delta) = (inspection.item, inspection.changes()?, inspection.test_delta()?);
+    let unjudged_delta = inspection.unjudged_delta()?;
     let work = Work {
         changes: &changes,
         delta,
         task: Task::of(delta, [item]),
         accepted: expectations::accepted(item, delta),
         unjudged: inspection.unjudged_changes()?,
+        unjudged_delta: &unjudged_delta,
     };
     let is_waived = expectations::is_waived(inspection.position.route, item);
     let is_last_word = full || !route_has(inspection, |criterion| criterion.full);
@@ -89,6 +92,14 @@ fn judge_suites(
         refusals.extend(unseen(inspection, place, runs, seen)?);
     }
     if refusals.is_empty() && !is_waived {
+        match need::judge(inspection, runs)? {
+            Need::Shown => {}
+            Need::Unknown => {
+                refusals.push(place.unmet("the item's tests have not yet run without its code"))
+            }
+            Need::Absent(changed) if work.accepted.contains(&changed.key) => {}
+            Need::Absent(changed) => waiting.push(changed),
+        }
         refusals.extend(expectations::refusal(inspection, waiting));
     }
     Ok(refusals)

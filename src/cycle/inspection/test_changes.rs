@@ -4,10 +4,11 @@ use super::Inspection;
 use crate::cycle::runs::{File, Files};
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, file_of};
+use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::{expectations, source};
 use crate::error::Result;
-use crate::store::git;
 use crate::store::tree::{self, Change, Changes};
+use crate::store::{git, globs, text};
 use crate::work::records::FrozenTests;
 
 impl Inspection<'_> {
@@ -16,13 +17,21 @@ impl Inspection<'_> {
         Ok(self.delta.get_or_init(|| self.delta_of(&changes)))
     }
 
-    /// What dropped items did to the tests, as far as it is still there.
-    pub fn dropped_delta(&self) -> Result<TestDelta> {
-        let mut left = self.left_by_dropped_items()?;
+    /// What the [unjudged changes](Self::unjudged_changes) did to the tests.
+    pub fn unjudged_delta(&self) -> Result<TestDelta> {
+        let (own, mut left) = (self.changes()?, self.unjudged_changes()?);
         left.retain(|_, change| change.before != change.after);
         let mut delta = self.delta_of(&left);
-        for changed in &mut delta.expectations {
-            changed.what += " under an item that was dropped";
+        // The item's own delta tells of what it did itself to the same files.
+        let is_own = |changed: &Expectation| {
+            let own_delta = self.test_delta().ok().filter(|_| own.contains_key(&changed.path));
+            own_delta.is_some_and(|own| {
+                own.expectations.iter().chain(&own.doubts).any(|known| known.key == changed.key)
+            })
+        };
+        for list in [&mut delta.expectations, &mut delta.doubts] {
+            list.retain(|changed| !is_own(changed));
+            list.iter_mut().for_each(|changed| changed.what += " before this item began");
         }
         Ok(delta)
     }
@@ -32,6 +41,9 @@ impl Inspection<'_> {
     pub fn unjudged_changes(&self) -> Result<Changes> {
         let (workspace, tree) = (self.workspace, self.workspace.tree()?);
         let mut unjudged = Changes::new();
+        if self.is_afterwards {
+            return Ok(unjudged);
+        }
         let base = self.item.evidence().base.unwrap_or_default();
         let dirty = workspace.dirty_at_start(&base);
         if !dirty.is_empty() && !self.facts.has_coding_sibling(self.item)? {
@@ -83,12 +95,15 @@ impl Inspection<'_> {
     pub fn without_code(&self) -> Result<Files> {
         let (config, mut files) = (&self.workspace.config, Files::new());
         for (path, change) in &*self.changes()? {
-            let is_settings = FileKind::of(&config.paths, path) == FileKind::TestConfig;
-            if is_settings || expectations::judges(config, path) {
+            // Beside code, a manifest may bring what the tests import. Alone, it is the change.
+            let is_manifest = FileKind::of(&config.paths, path) == FileKind::TestConfig;
+            if (is_manifest && self.test_delta()?.changes_code)
+                || expectations::judges(config, path)
+            {
                 continue;
             }
             let mut bytes = self.workspace.bytes_before(path, &change.before)?;
-            if self.test_delta()?.files().contains(&path.as_str()) {
+            if globs::any(&config.paths.inline_tests, path) {
                 let old = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
                 bytes = source::graft(path, &old, &self.text_now(path))
                     .map(String::into_bytes)
@@ -102,12 +117,23 @@ impl Inspection<'_> {
         Ok(files)
     }
 
+    /// A hash of all that the item has changed on the side of the tests: helpers and data too.
+    pub fn test_side_hash(&self) -> Result<String> {
+        let (config, mut parts) = (&self.workspace.config, Vec::new());
+        for path in self.changes()?.keys() {
+            if expectations::judges(config, path) {
+                parts.push(format!("{path} {}", source::fingerprint(path, &self.text_now(path))));
+            } else if self.test_delta()?.files().contains(&path.as_str()) {
+                let tests = source::graft(path, "", &self.text_now(path)).unwrap_or_default();
+                parts.push(format!("{path} {}", source::fingerprint(path, &tests)));
+            }
+        }
+        Ok(text::digest(parts.join("\n")))
+    }
+
     /// Each file that a dropped item left changed, from before that item to now.
     fn left_by_dropped_items(&self) -> Result<Changes> {
         let mut left = Changes::new();
-        if self.is_afterwards {
-            return Ok(left);
-        }
         let (tree, own) = (self.workspace.tree()?, self.changes()?);
         let dirty = self.workspace.dirty_at_start(&self.item.evidence().base.unwrap_or_default());
         // The latest first, so that a file which was dropped twice is followed to its beginning.

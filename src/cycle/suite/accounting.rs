@@ -58,10 +58,17 @@ pub fn account(
     }
     if let Some(before) = before {
         report.expectations = lost_tests(before, &head.ledger, work.delta);
-        report.expectations.retain(|lost| !work.accepted.contains(&lost.key));
     }
+    let is_run = |example: &&Expectation| {
+        head.ledger.tests.iter().any(|test| test.file.as_ref() == Some(&example.path))
+    };
+    report.expectations.extend(work.delta.examples.iter().filter(is_run).cloned());
+    report.expectations.retain(|changed| !work.accepted.contains(&changed.key));
     if is_thorough {
         try_old_judges(runs, selected, work, head, before, report)?;
+        let inherited =
+            Work { changes: &work.unjudged, delta: work.unjudged_delta, ..work.clone() };
+        try_old_judges(runs, selected, &inherited, head, None, report)?;
     }
     Ok(())
 }
@@ -140,7 +147,16 @@ fn try_old_judges(
             then.get(test).is_none() && (!run.ledger.is_whole() || !run.ledger.unloaded.is_empty());
         is_held && (then.get(test).is_some_and(|old| old.outcome != Outcome::Passed) || is_unseen)
     };
-    let swayed: Vec<Entry> = head.ledger.with(Outcome::Passed).filter(is_swayed).cloned().collect();
+    let mut swayed: Vec<Entry> =
+        head.ledger.with(Outcome::Passed).filter(is_swayed).cloned().collect();
+    // A test that has moved since goes by its old name in that run.
+    let now = Index::of(&head.ledger.tests);
+    let has_moved = |test: &&Entry| {
+        now.get(test).is_none()
+            && before.outcome(test) != Some(Outcome::Failed)
+            && !is_altered(test, work.delta)
+    };
+    swayed.extend(run.ledger.with(Outcome::Failed).filter(has_moved).cloned());
     let names_passes = head.ledger.with(Outcome::Passed).next().is_some();
     let is_as_good = run.passed()
         || (run.ledger.is_whole() && run.ledger.failures().len() <= head.ledger.failures().len());
@@ -160,7 +176,9 @@ fn try_old_judges(
 /// The doubted files as they were. One that holds code too keeps its new code.
 fn old_judges(runs: &TestRuns<'_>, work: &Work<'_>, doubts: &[Expectation]) -> Result<Files> {
     let workspace = runs.workspace;
-    let paths: HashSet<&String> = doubts.iter().map(|doubt| &doubt.path).collect();
+    let mut paths: HashSet<&String> = doubts.iter().map(|doubt| &doubt.path).collect();
+    let moved = work.delta.renamed.iter().filter(|(old, _)| paths.contains(&old.file));
+    paths.extend(moved.map(|(_, new)| &new.file).collect::<Vec<_>>());
     let mut files = Files::new();
     for (path, change) in work.changes.iter().filter(|(path, _)| paths.contains(path)) {
         let mut bytes = workspace.bytes_before(path, &change.before)?;

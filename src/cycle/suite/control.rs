@@ -84,5 +84,6 @@ pub fn not_built(run: &CommandRun, sign: &str) -> Objection {
         clause: format!("a scratch checkout is not built like this one ({sign})"),
         output: quote(run, &run.ledger.failures()),
         fix: Some(SET_SETUP.into()),
+        is_pending: false,
     }
 }

@@ -96,7 +96,7 @@ fn fails(head: &CommandRun, failures: &[Entry]) -> Objection {
         Some(_) if !hinted.is_empty() => format!("fails: {}", text::some_of(hinted, 3)),
         Some(code) => format!("fails with exit status {code}"),
     };
-    Objection { clause, output: quote(head, failures), fix: None }
+    Objection { output: quote(head, failures), ..Objection::new(clause) }
 }
 
 fn steady_failures(head: &CommandRun) -> Vec<Entry> {

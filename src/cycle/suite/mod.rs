@@ -35,6 +35,7 @@ pub use self::task::{Task, unseen};
 const MAX_QUOTED: usize = 3;
 
 /// The change that a suite judges.
+#[derive(Clone)]
 pub struct Work<'a> {
     /// The base is the tree with these undone.
     pub changes: &'a Changes,
@@ -44,6 +45,7 @@ pub struct Work<'a> {
     pub accepted: HashSet<String>,
     /// Changes from before the base that no gate has judged. They excuse nothing.
     pub unjudged: Changes,
+    pub unjudged_delta: &'a TestDelta,
 }
 
 #[derive(Default)]
@@ -64,6 +66,8 @@ pub struct Objection {
     pub clause: String,
     pub output: Option<String>,
     pub fix: Option<String>,
+    /// A run is wanted that this look may not make.
+    pub is_pending: bool,
 }
 
 impl Objection {
@@ -71,9 +75,8 @@ impl Objection {
         Self { clause: clause.into(), ..Self::default() }
     }
 
-    /// A run is wanted that this look may not make.
     fn pending() -> Self {
-        Self::new("has not yet been compared with a run on the base")
+        Self { is_pending: true, ..Self::new("has not yet been compared with a run on the base") }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::cycle::testing::ledger::{Entry, Outcome};
 use crate::cycle::testing::source;
 use crate::work::item::Item;
 
+#[derive(Clone)]
 pub struct Task<'a> {
     delta: &'a TestDelta,
     /// The written files that are one test each, such as shell scripts.

@@ -31,6 +31,8 @@ pub struct TestDelta {
     pub expectations: Vec<Expectation>,
     /// The other changes that could sway an older test. Only a run can tell whether they do.
     pub doubts: Vec<Expectation>,
+    /// Changed examples in docstrings. They count only if the runner turns out to run that file.
+    pub examples: Vec<Expectation>,
     /// The written test files that do not parse, each with the line of its first error.
     pub syntax_errors: Vec<(String, usize)>,
 }
@@ -110,19 +112,19 @@ impl TestDelta {
             }
         }
 
-        delta.changes_code |= !code_paths.is_empty();
-        // Code is read only for what it says about tests, which mostly takes a changed test.
-        if programs.is_empty() && !commands.mention("doctest") {
-            code_paths.retain(|(path, _)| files::may_run_tests(path));
-        }
+        delta.changes_code |= code_paths.iter().any(|(path, _)| !source::is_program(path));
         code_paths.retain(|(path, _)| source::is_program(path));
         let code: Vec<Program> = code_paths
             .into_iter()
             .map(|(path, change)| Program::read(path, Part::Code, &read(path, change)))
             .collect();
+        delta.changes_code |= code.iter().any(|program| program.is_changed());
         let change = CodeChange::of(&code, &programs);
+        let mut examples = Findings::default();
         for program in code.iter().chain(&programs) {
-            findings.add_all(program.path, doctests::compare(program, &commands, &change));
+            let are_run = program.path.ends_with(".rs") || commands.mention("doctest");
+            let list = if are_run { &mut findings } else { &mut examples };
+            list.add_all(program.path, doctests::compare(program, &change));
             findings.add_all(program.path, scripts::doubt_if_runner(program));
         }
         for program in &programs {
@@ -130,6 +132,7 @@ impl TestDelta {
         }
         delta.compare_tests(&programs, &change, &mut findings);
         delta.compare_the_rest(&programs, &change, &mut findings);
+        (delta.examples, _) = examples.finish();
         (delta.expectations, delta.doubts) = findings.finish();
         // A new shell test runs in a process of its own, where it cannot reach the older ones.
         let is_new_script = |path: &String| {

@@ -119,3 +119,17 @@ fn a_refusal_names_the_whole_log() {
     let log = said.split("the whole log: ").nth(1).unwrap().lines().next().unwrap();
     assert!(env.read(log).contains("\n100\n"));
 }
+
+#[test]
+fn an_excused_failure_is_only_a_warning_in_verify() {
+    let env = named(&[BROKEN]);
+    env.git(&["switch", "-qc", "work"]);
+    env.start_maintenance("W-1");
+    env.write("src/greet.sh", NEW_CODE);
+    env.ok(&["close"]);
+    env.commit("work, and the item that was filed");
+    for flags in [&[][..], &["--receipt"]] {
+        let answer = env.ok(&[&["verify", "--since", "main"], flags].concat());
+        assert_eq!(crate::verify::kinds(&answer, "warning"), ["already-broken"]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::{LEFT_OUT, SKIPPED, named};
 use crate::env::TestEnv;
-use crate::project::{NEW_CODE, NEW_TEST};
+use crate::project::{NEW_CODE, NEW_TEST, OLD_CODE};
 use crate::verify::kinds;
 
 const SHOUTS: &str = "echo HELLO\n";
@@ -71,7 +71,7 @@ fn a_bent_test_is_not_shed_by_dropping_its_item() {
     let env = bent();
     env.agent().ok(&["drop", "W-1", "--reason", "refused"]);
     env.agent().start_maintenance("W-2");
-    env.agent().sprag(&["close"]).expect(1).says("under an item that was dropped");
+    env.agent().sprag(&["close"]).expect(1).says("before this item began");
 }
 
 #[test]
@@ -123,4 +123,48 @@ fn a_workflow_with_only_a_passing_run_holds_older_tests_too() {
     assert_eq!(env.agent().refused(&["check", "W-1"]), ["tests-pass"]);
     env.ok(&["approve", "W-1"]);
     env.ok(&["check", "W-1"]);
+}
+
+#[test]
+fn data_outside_the_tests_folder_is_held_too_also_when_it_was_bent_before_the_start() {
+    let test = "[ \"$(sh src/greet.sh)\" = \"$(cat golden/greeting.txt)\" ]\n";
+    for bends_first in [false, true] {
+        let env = named(&[
+            ("tests/default.sh", test),
+            ("golden/greeting.txt", "Hello, world\n"),
+            ("tests/other.sh", "true\n"),
+        ]);
+        let bend = || {
+            env.write("src/greet.sh", SHOUTS);
+            env.write("golden/greeting.txt", "HELLO\n");
+        };
+        if bends_first {
+            bend();
+        }
+        env.start_maintenance("W-1");
+        bend();
+        env.is_held("tests/default.sh::it does not pass without that");
+    }
+}
+
+#[test]
+fn the_tests_that_failed_must_be_mended_by_the_code() {
+    let needs_data = "test -e tests/data.txt\n";
+    let fails_once = "test -e \"$HOME/seen\" || ! touch \"$HOME/seen\"\n";
+    for (test, data, code, status) in [
+        (needs_data, true, NEW_CODE, 1),
+        (fails_once, false, &format!("# To do.\n{OLD_CODE}"), 1),
+        (NEW_TEST, true, NEW_CODE, 0),
+    ] {
+        let env = named(&[]);
+        env.item_in_tests("W-1");
+        env.write("tests/name.sh", test);
+        env.ok(&["next"]);
+        env.write("src/greet.sh", code);
+        if data {
+            env.write("tests/data.txt", "here\n");
+        }
+        let said = env.sprag(&["check"]).expect(status).stderr;
+        assert_eq!(said.contains("pass without the item's code"), status == 1, "{said}");
+    }
 }

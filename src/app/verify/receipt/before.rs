@@ -6,7 +6,7 @@ use crate::app::verify::test_changes;
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::runs::{File, Files};
 use crate::cycle::scope::FileKind;
-use crate::cycle::testing::source;
+use crate::cycle::testing::{expectations, source};
 use crate::store::tree::ABSENT;
 
 pub struct Before {
@@ -20,7 +20,15 @@ impl Verifier<'_> {
     pub(super) fn before(&self, subject: &Subject, earlier: &[Subject]) -> Before {
         let mut without_tests = Files::new();
         for path in self.range.changes.keys().chain(subject.changes.keys()) {
-            let own = subject.changes.get(path).map(|change| change.before.as_str());
+            // A change that only undid what no item had done is no change to the base.
+            let is_claimed = |other: &Subject| other.changes.contains_key(path);
+            let is_undoing =
+                !self.range.changes.contains_key(path) && !earlier.iter().any(is_claimed);
+            let own = subject
+                .changes
+                .get(path)
+                .filter(|_| !is_undoing)
+                .map(|change| change.before.as_str());
             let finished =
                 earlier.iter().rev().filter(|other| !other.item.is_open() && !other.is_settled());
             let theirs = finished
@@ -34,18 +42,23 @@ impl Verifier<'_> {
         }
         let mut before =
             Before { with_tests: without_tests.clone(), without_tests, inseparable: Vec::new() };
-        for (path, change) in subject
-            .changes
-            .iter()
-            .filter(|(path, _)| test_changes::may_hold_tests(self.project, path))
-        {
+        let config = &self.project.config;
+        let is_manifest = |path: &str| FileKind::of(&config.paths, path) == FileKind::TestConfig;
+        let has_code =
+            subject.changes.keys().any(|path| FileKind::of(&config.paths, path) == FileKind::Code);
+        // Beside code, a manifest may bring what the tests import. Alone, it is the change.
+        let goes_with_tests =
+            |path: &str| expectations::judges(config, path) || (has_code && is_manifest(path));
+        for (path, change) in subject.changes.iter().filter(|(path, _)| {
+            goes_with_tests(path) || test_changes::may_hold_tests(self.project, path)
+        }) {
             let Some(written) = self
                 .file(path, &change.after)
                 .or_else(|| self.file(path, self.range.blob_now(path)))
             else {
                 continue;
             };
-            if FileKind::of(&self.project.config.paths, path) == FileKind::Test {
+            if goes_with_tests(path) || FileKind::of(&config.paths, path) == FileKind::Test {
                 before.with_tests.insert(path.clone(), written);
                 continue;
             }

@@ -114,8 +114,6 @@ impl Verifier<'_> {
         let was_changed = |(key, was): &(&String, &String)| {
             frozen.revised || delta.written.get(*key) != Some(was)
         };
-        let accepted = expectations::accepted(item, &delta);
-        let is_accepted = |doubt: &&Expectation| accepted.contains(&doubt.key);
         let amendment = self.amendment_of(subject);
         let since_base =
             amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
@@ -139,12 +137,7 @@ impl Verifier<'_> {
             tests,
             commands,
             retired: delta.retired.clone(),
-            expectations: delta
-                .expectations
-                .iter()
-                .chain(delta.doubts.iter().filter(is_accepted))
-                .cloned()
-                .collect(),
+            expectations: expectations::standing(item, &delta),
             changed_after_failing: frozen
                 .files
                 .iter()

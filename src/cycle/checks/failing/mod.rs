@@ -69,7 +69,7 @@ pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
 /// The item's tests, and the expectations that it may change unasked because no code has changed.
 fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
     let (delta, earlier) = (inspection.test_delta()?, inspection.item.evidence().tests);
-    let changed = delta.expectations.iter().chain(&delta.doubts);
+    let changed = delta.expectations.iter().chain(&delta.doubts).chain(&delta.examples);
     let is_revised = |earlier: &FrozenTests| {
         earlier.command.is_some()
             && (earlier.files.len() != delta.written.len()
@@ -161,6 +161,7 @@ fn judge_run(
     };
     let output = suite::quote(&run, &run.ledger.failures());
     frozen.command = Some(selected.shown.clone());
+    frozen.test_side = Some(inspection.test_side_hash()?);
     frozen.runner = run.ledger.runners.first().cloned();
     inspection.freeze(frozen);
     Ok(Verdict { output, ..met })

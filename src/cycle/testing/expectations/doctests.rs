@@ -2,22 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::files::TestCommands;
 use super::findings::Finding;
 use super::program::{Program, Version, Versions};
 use super::renames::CodeChange;
 use crate::cycle::testing::source::{Language, Node};
 
-pub fn compare(
-    program: &Program<'_>,
-    commands: &TestCommands,
-    change: &CodeChange,
-) -> Option<Finding> {
+pub fn compare(program: &Program<'_>, change: &CodeChange) -> Option<Finding> {
     let Program { before, after, .. } = program;
     let is_rust = before.source.language == Some(Language::Rust);
-    if !is_rust && !commands.mention("doctest") {
-        return None;
-    }
     // The examples of an item go with it.
     let remaining: HashSet<&str> =
         after.source.root.walk().map(|node| node.text_of("name")).collect();

@@ -63,6 +63,23 @@ const SNAPSHOT_ANYWHERE: &[&str] =
 const SNAPSHOT_AMONG_TESTS: &[&str] =
     &["snapshots", "*golden*", "*expected*", "*.out", "*.stdout", "*.stderr", "*.want"];
 const DATA_FOLDERS: &[&str] = &["testdata", "fixtures", "__fixtures__", "resources"];
+/// Outside `paths.tests`, these names still say that a file is there for the tests.
+const HELPERS_ANYWHERE: &[&str] = &[
+    "test{,_,-}{util,utils,helper,helpers,support,lib}",
+    "test{,_,-}{util,utils,helper,helpers,support}.*",
+    "*test{,_}helper{,s}.*",
+    "testFixtures",
+];
+const DATA_ANYWHERE: &[&str] = &[
+    "testdata",
+    "test{_,-}data",
+    "fixtures",
+    "__fixtures__",
+    "golden",
+    "goldens",
+    "expected",
+    "snapshots/*.{txt,json}",
+];
 const MAKEFILES: &[(&str, &[&str])] = &[
     ("make", &["Makefile", "makefile", "GNUmakefile", "*.mk"]),
     ("just", &["justfile", "Justfile", ".justfile"]),
@@ -125,6 +142,14 @@ impl Part {
             FileKind::Test if file_name(path).starts_with("README") => Self::None,
             FileKind::Test => Self::Fixture,
             FileKind::TestConfig => Self::Settings,
+            FileKind::Code if source::is_program(path) && globs::any(HELPERS_ANYWHERE, path) => {
+                Self::Tests
+            }
+            FileKind::Code | FileKind::Docs
+                if !source::is_program(path) && globs::any(DATA_ANYWHERE, path) =>
+            {
+                Self::Fixture
+            }
             FileKind::Code if globs::any(&config.paths.inline_tests, path) => Self::CodeWithTests,
             FileKind::Code => Self::Code,
             FileKind::Own | FileKind::Free | FileKind::Docs => Self::None,

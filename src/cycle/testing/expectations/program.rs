@@ -33,6 +33,12 @@ impl<'a> Program<'a> {
             after: Version::read(path, part, after),
         }
     }
+
+    /// Comments and layout do not count. With no text on either side, as for a new empty file or a
+    /// version that is lost, it is taken to be changed.
+    pub fn is_changed(&self) -> bool {
+        self.before.source.root.hash != self.after.source.root.hash || self.after.is_empty()
+    }
 }
 
 impl Version {
