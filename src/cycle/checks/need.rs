@@ -23,7 +23,9 @@ pub fn judge(inspection: &Inspection<'_>, runs: &TestRuns<'_>) -> Result<Need> {
     let frozen = item.evidence().tests.unwrap_or_default();
     let test_side = inspection.test_side_hash()?;
     let Some(then) = &frozen.test_side else { return Ok(Need::Shown) };
-    if delta.changes_code && *then == test_side {
+    // A frozen test that was altered is refused already.
+    let is_refused = !item.is_amended() && !inspection.altered_tests(&frozen).is_empty();
+    if is_refused || (delta.changes_code && *then == test_side) {
         return Ok(Need::Shown);
     }
     let (without_code, mut seen) = (inspection.without_code()?, Vec::new());

@@ -39,11 +39,11 @@ impl Inspection<'_> {
     /// The changes in the item's base that passed no gate: those of dropped items, and those that
     /// were uncommitted at its start and are no other item's.
     pub fn unjudged_changes(&self) -> Result<Changes> {
-        let (workspace, tree) = (self.workspace, self.workspace.tree()?);
         let mut unjudged = Changes::new();
         if self.is_afterwards {
             return Ok(unjudged);
         }
+        let (workspace, tree) = (self.workspace, self.workspace.tree()?);
         let base = self.item.evidence().base.unwrap_or_default();
         let dirty = workspace.dirty_at_start(&base);
         if !dirty.is_empty() && !self.facts.has_coding_sibling(self.item)? {
