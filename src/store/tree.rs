@@ -33,6 +33,8 @@ pub struct Tree {
     pub dirty: Changes,
     /// The dirty paths that git does not track.
     pub untracked: Vec<String>,
+    /// The paths that a merge left in conflict.
+    pub unmerged: Vec<String>,
     /// Every file, by path.
     files: Vec<(String, Blob)>,
     hash: String,
@@ -55,6 +57,9 @@ impl Tree {
         let mut tree = Self { head: status.head, files, ..Self::default() };
         let mut suspects: Vec<(String, Blob)> = Vec::new();
         for entry in status.entries {
+            if let StatusEntry::Unmerged { path, .. } = &entry {
+                tree.unmerged.push(path.clone());
+            }
             match entry {
                 StatusEntry::Changed { path, in_head: before }
                 | StatusEntry::Unmerged { path, ours: before } => {

@@ -7,7 +7,7 @@ use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::scope::{EditScope, FileKind};
 use crate::error::Result;
-use crate::store::{git, text};
+use crate::store::text;
 use crate::work::graph::Blocker;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -118,10 +118,9 @@ fn conflicts(inspection: &Inspection<'_>) -> Result<Verdict> {
     if !inspection.item.is_open() || !(is_coding || here.following().is_none()) {
         return Ok(Verdict::met("conflicts do not matter here"));
     }
-    let mut unmerged = git::unmerged_paths(&workspace.repo.root)?;
-    unmerged.dedup();
+    let unmerged = &workspace.tree()?.unmerged;
     if let Some(first) = unmerged.first() {
-        let message = format!("a merge left {} in conflict", text::some_of(&unmerged, 5));
+        let message = format!("a merge left {} in conflict", text::some_of(unmerged, 5));
         return Ok(Verdict::unmet(first, 1, message)
             .fix(format!("resolve that, then run `git add {}`", text::shell_quote(first))));
     }
