@@ -27,7 +27,7 @@ from tree_sitter import Language, Node, Parser
 
 ROOT = Path(__file__).resolve().parent.parent
 RULES = ["gate", "inspection/*", "criterion", "position", "scope", "approval", "sections", "plan"]
-FOLDERS = ["guard", "app/agent/guard", "cycle/checks"]
+FOLDERS = ["guard", "app/agent/guard", "cycle/checks", "cycle/suite"]
 SCOPE = [*(f"src/{name}/**/*.rs" for name in FOLDERS), *(f"src/cycle/{name}.rs" for name in RULES)]
 SLOW = r"stress|fuzz|remote|^(web|import|properties|clients|layers|reference)|^team::(crash|limits|model)|embed"
 TAKES_PREDICATE = r"all|any|filter|r?find|is_\w+_(and|or)|partition|r?position|retain|(skip|take)_while"

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::documents::Documents;
 use super::runs::CommandRun;
+use super::testing::delta::TestDelta;
 use super::workflow::Route;
 use crate::error::Result;
 use crate::store::config::Config;
@@ -34,6 +35,8 @@ pub struct Workspace {
     tree: RefCell<Option<Rc<Tree>>>,
     /// The runs that this request made, by command and tree. They are not repeated, even if failed.
     pub(super) fresh: RefCell<HashMap<(String, String), CommandRun>>,
+    /// What each set of changes did to the tests, by its hash. A request judges several gates.
+    pub(super) deltas: RefCell<HashMap<String, TestDelta>>,
 }
 
 impl Workspace {
@@ -44,6 +47,7 @@ impl Workspace {
             runs: Runs::Remembered,
             tree: RefCell::default(),
             fresh: RefCell::default(),
+            deltas: RefCell::default(),
         }
     }
 

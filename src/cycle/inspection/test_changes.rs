@@ -149,10 +149,13 @@ impl Inspection<'_> {
     }
 
     fn delta_of(&self, changes: &Changes) -> TestDelta {
-        TestDelta::of(&self.workspace.config, changes, |path, change| {
+        let read = |path: &str, change: &Change| {
             let before = self.workspace.blob_bytes(&change.before).unwrap_or_default();
             (String::from_utf8_lossy(&before).into_owned(), self.text_now(path))
-        })
+        };
+        let mut known = self.workspace.deltas.borrow_mut();
+        let delta = known.entry(text::digest(format!("{changes:?}")));
+        delta.or_insert_with(|| TestDelta::of(&self.workspace.config, changes, read)).clone()
     }
 
     fn text_now(&self, path: &str) -> String {
