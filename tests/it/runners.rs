@@ -201,6 +201,7 @@ fn maintenance_finds_its_baseline_in_a_scratch_checkout() {
     PYTEST.write_test(&env, "broken", "double(1) == 7", "");
     // As with an editable install, the code is found by its full path.
     let env = env.with_var("PYTHONPATH", &env.root.to_string_lossy());
+    PYTEST.write_test(&env, "steady", "True", "");
     env.commit("a broken test");
     env.start_maintenance("W-1");
     env.forget_runs();
@@ -299,7 +300,7 @@ fn phases_run_focused_tests_and_closing_runs_the_suites_that_are_touched() {
     let log = std::fs::read_to_string(env.outside("home/log")).unwrap();
     let mut runs: Vec<&str> = log.lines().collect();
     runs.dedup();
-    assert_eq!(runs, ["full", "focused tests/test_three.py", "full"]);
+    assert_eq!(runs, ["focused tests/test_three.py", "full"]);
 }
 
 #[test]

@@ -97,15 +97,15 @@ pub fn judge(
     } else if !head.passed() && !head.ledger.found_no_tests {
         report.objection = excuses::object(runs, selected, work, &mut head, &mut report.excused)?;
     }
+    report.excused.extend(flaky_names(&head).map(|name| (name, Excuse::Flaky)));
     if report.objection.is_none() {
-        report.excused.extend(flaky_names(&head).map(|name| (name, Excuse::Flaky)));
         accounting::account(runs, selected, work, &head, accounts, &mut report)?;
     }
     report.run = Some(head);
     Ok(report)
 }
 
-pub fn flaky_names(run: &CommandRun) -> impl Iterator<Item = String> {
+fn flaky_names(run: &CommandRun) -> impl Iterator<Item = String> {
     run.flaky.iter().filter_map(|label| label.splitn(3, '\t').nth(2)).map(str::to_owned)
 }
 
