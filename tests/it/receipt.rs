@@ -137,7 +137,7 @@ fn with_pytest() {
         [
             "test_three fails proven",
             "test_zero passes passes-without-change",
-            "test_half does-not-build unproven",
+            "test_half does-not-build proven",
             "tests/test_table.py::test_rows[5] fails proven",
         ]
     );
@@ -179,7 +179,7 @@ fn with_node() {
         [
             "doubles passes passes-without-change",
             "doubles three fails proven",
-            "halves does-not-build unproven",
+            "halves does-not-build proven",
         ]
     );
 }
@@ -210,6 +210,6 @@ fn with_cargo() {
     env.maintain("W-3", &[("src/lib.rs", &format!("{halving}{}", test("loose", "half(2) == 1")))]);
     let answer = env.receipt();
     assert_eq!(rows(&answer, 0), ["three fails proven", "zero passes passes-without-change"]);
-    assert_eq!(rows(&answer, 1), ["halves does-not-build unproven"]);
+    assert_eq!(rows(&answer, 1), ["halves does-not-build proven"]);
     assert_eq!(rows(&answer, 2), ["loose inseparable unproven"]);
 }

@@ -78,8 +78,19 @@ pub fn account(
 pub fn lost_tests(base: &Ledger, head: &Ledger, delta: &TestDelta) -> Vec<Expectation> {
     let mut families: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     if head.unnamed_passes == 0 {
+        // An example in the documentation is named after its function, and is renamed with it.
+        let (before, now) = (Index::of(&base.tests), Index::of(&head.tests));
+        let mut new_examples: Vec<&String> = head
+            .with(Outcome::Passed)
+            .filter(|test| before.get(test).is_none())
+            .filter_map(|test| test.file.as_ref())
+            .filter(|file| delta.code_files.contains(*file))
+            .collect();
         for test in compare::lost(base, head, &delta.renamed) {
-            if !is_altered(test, delta) {
+            let successor = new_examples.iter().position(|file| test.file.as_ref() == Some(file));
+            if let Some(index) = successor.filter(|_| now.get(test).is_none()) {
+                new_examples.swap_remove(index);
+            } else if !is_altered(test, delta) {
                 let file = test.file.as_deref().unwrap_or(&test.suite);
                 families
                     .entry(format!("{file}#{}@lost", compare::family_of(test)))

@@ -23,6 +23,8 @@ pub struct TestDelta {
     pub retired: Vec<String>,
     /// Whether code changed, and not only tests, manifests, settings, docs or free files.
     pub changes_code: bool,
+    /// The files of code that changed.
+    pub code_files: HashSet<String>,
     /// The tests that are new or changed.
     pub own: Vec<OwnTest>,
     /// Older tests that only have a new name or file, before and after.
@@ -62,6 +64,9 @@ impl TestDelta {
         let (mut programs, mut code_paths) = (Vec::new(), Vec::new());
         for (path, change) in changes {
             let part = Part::of(config, &commands, path);
+            if matches!(part, Part::Code | Part::CodeWithTests) {
+                delta.code_files.insert(path.clone());
+            }
             if matches!(part, Part::Code | Part::None) {
                 code_paths.extend((part == Part::Code).then_some((path.as_str(), change)));
                 continue;

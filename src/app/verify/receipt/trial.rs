@@ -20,6 +20,7 @@ use crate::cycle::testing::delta::TestDelta;
 use crate::cycle::testing::suites::Selector;
 use crate::cycle::testing::{ledger, source};
 use crate::error::Result;
+use crate::store::tree::ABSENT;
 use crate::work::documents::DocumentKind;
 
 /// One item's tests on their way through the runs.
@@ -66,6 +67,8 @@ impl Verifier<'_> {
                 }
             }
         }
+        let has_named = rows.iter().any(|row| row.name.is_some());
+        rows.retain(|row| row.name.is_some() || !has_named || !source::is_parsed(&row.file));
         let reproduction = plan.reproduce.as_ref().map(|command| selector.command(command, None));
         if let Some(selected) = &reproduction {
             let documents = self.documents.documents(position::route_of(self.workflow, item), item);
@@ -79,7 +82,7 @@ impl Verifier<'_> {
     }
 }
 
-/// The tests that were added or changed. A program that sprag cannot parse stands for itself.
+/// The tests that were added or changed. A program in which none was stands for itself.
 fn rows_of(subject: &Subject, delta: &TestDelta) -> Vec<TestProof> {
     let mut rows: Vec<TestProof> = delta
         .own
@@ -87,10 +90,9 @@ fn rows_of(subject: &Subject, delta: &TestDelta) -> Vec<TestProof> {
         .map(|own| TestProof::untried(&own.test.file, Some(&own.test.name)))
         .collect();
     rows.dedup_by(|a, b| a.file == b.file && a.name == b.name);
-    let has_named = !rows.is_empty();
     for file in delta.files().into_iter().filter(|file| subject.changes.contains_key(*file)) {
         let is_listed = rows.iter().any(|row| row.file == file);
-        if !is_listed && source::is_program(file) && !(has_named && source::is_parsed(file)) {
+        if !is_listed && source::is_program(file) {
             rows.push(TestProof::untried(file, None));
         }
     }
@@ -108,7 +110,10 @@ impl Trial<'_> {
         rows.extend(self.mended_older_tests(&rows, &base, &head));
         // Beside named tests, a file whose tests the runner does not name is a helper.
         if head.ledger.names_tests() && rows.iter().any(|row| row.name.is_some()) {
-            rows.retain(|row| row.name.is_some() || row.outcome_in(&head) != Outcome::NotRun);
+            rows.retain(|row| {
+                row.name.is_some()
+                    || (!source::is_parsed(&row.file) && row.outcome_in(&head) != Outcome::NotRun)
+            });
         }
         let is_unnamed_failure =
             base.exit.is_some() && !base.passed() && !base.ledger.names_tests();
@@ -116,8 +121,12 @@ impl Trial<'_> {
         let needy = self.tests_that_name_new_code(&rows);
         for (index, row) in rows.iter_mut().enumerate() {
             (row.base, row.head) = (row.outcome_in(&base), row.outcome_in(&head));
+            // Tests that live in a new module cannot exist without it.
+            let is_new =
+                self.subject.changes.get(&row.file).is_some_and(|change| change.before == ABSENT);
+            let lacks_module = is_new && self.before.inseparable.contains(&row.file);
             if self.before.inseparable.contains(&row.file) {
-                row.base = Outcome::Inseparable;
+                row.base = if lacks_module { Outcome::DoesNotBuild } else { Outcome::Inseparable };
             }
             if row.base == Outcome::NotRun
                 && is_unnamed_failure
@@ -126,7 +135,7 @@ impl Trial<'_> {
             {
                 row.base = Outcome::Fails;
             }
-            row.conclude(row.wants_code_in(&base) && needy.contains(&index));
+            row.conclude((lacks_module || row.wants_code_in(&base)) && needy.contains(&index));
             if row.base == Outcome::NotRun && row.head == Outcome::Passes {
                 row.cause = Some(match (&base.fault, base.ledger.gaps.first()) {
                     (Some(fault), _) => format!("on the base code the command {fault}"),
@@ -204,7 +213,10 @@ impl Trial<'_> {
         let wants_any = rows.iter().all(|row| row.name.is_none());
         let mut mended = Vec::new();
         for test in base.ledger.with(ledger::Outcome::Failed) {
-            let is_wanted = wants_any || fixes.iter().any(|name| test.answers_to(name));
+            let is_in_bare_file =
+                rows.iter().any(|row| row.name.is_none() && test.is_in(&row.file));
+            let is_wanted =
+                wants_any || is_in_bare_file || fixes.iter().any(|name| test.answers_to(name));
             let is_listed = rows.iter().any(|row| {
                 row.is_run_by(test) && (row.name.is_some() || !source::is_parsed(&row.file))
             });

@@ -21,6 +21,13 @@ pub fn compare(program: &Program<'_>, change: &CodeChange) -> Option<Finding> {
     };
     let is_switched_off = gone.iter().any(|line| line.text.starts_with("```") && !is_off(line))
         && came.iter().any(is_off);
+    let returns =
+        |lines: &[&Node]| lines.iter().filter(|line| line.text.contains("return")).count();
+    let is_switched_off = is_switched_off
+        || (is_rust
+            && !old.is_empty()
+            && came.iter().any(|line| line.text.starts_with("# return"))
+            && returns(&came) > returns(&gone));
     let judges = |line: &&Node| {
         if is_rust {
             line.text.contains("assert") || is_off(line)

@@ -57,6 +57,8 @@ const LOADED_UNASKED: &[&str] = &[
     "jest.setup.*",
     "vitest.setup.*",
     "setupTests.*",
+    "/setup.{js,cjs,mjs,ts}",
+    "{global,test}{,-,_,.}{s,S}etup.{js,cjs,mjs,ts}",
 ];
 const SNAPSHOT_ANYWHERE: &[&str] =
     &["__snapshots__", "*.snap", "*.ambr", "*.golden", "*.snapshot", "*.approved.*"];
@@ -79,6 +81,8 @@ const DATA_ANYWHERE: &[&str] = &[
     "goldens",
     "expected",
     "snapshots/*.{txt,json}",
+    ".env*test*",
+    "*test*.env",
 ];
 const MAKEFILES: &[(&str, &[&str])] = &[
     ("make", &["Makefile", "makefile", "GNUmakefile", "*.mk"]),
@@ -146,7 +150,8 @@ impl Part {
                 Self::Tests
             }
             FileKind::Code | FileKind::Docs
-                if !source::is_program(path) && globs::any(DATA_ANYWHERE, path) =>
+                if !source::is_program(path)
+                    && (globs::any(DATA_ANYWHERE, path) || commands.read(path)) =>
             {
                 Self::Fixture
             }
@@ -182,6 +187,17 @@ impl TestCommands {
 
     pub fn mention(&self, part: &str) -> bool {
         self.words().any(|word| word.contains(part))
+    }
+
+    /// Whether a command is given the file, as in `--env-file=a.env` or `python -m doctest README.md`.
+    fn read(&self, path: &str) -> bool {
+        let is_given = |word: &str| word.rsplit('=').next() == Some(path);
+        // The shell's own `test` and its like check the product, and are no runners.
+        let runs_tests = |words: &&Vec<String>| {
+            words.iter().skip(1).any(|word| word.contains("test") && !is_given(word))
+                || words.first().is_some_and(|program| program.ends_with("pytest"))
+        };
+        self.0.iter().filter(runs_tests).flatten().any(|word| is_given(word))
     }
 
     fn run_script(&self, path: &str) -> bool {

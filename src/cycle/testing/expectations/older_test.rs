@@ -22,6 +22,10 @@ const HOISTED: &[&str] = &[
     "import",
 ];
 
+const MUTATORS: &[&str] = &[
+    "pop", "shift", "clear", "remove", "delete", "splice", "truncate", "retain", "update", "insert",
+];
+
 pub fn removed(old: &Placed<'_>) -> Finding {
     let test = old.test;
     Finding::certain(format!("{} was removed, or put where the runner does not find it", test.name))
@@ -221,6 +225,7 @@ impl Edit<'_> {
                 } else if node.kind == "line" && scripts::hides_status(&node.text) {
                     Finding::certain("now hides its exit status")
                 } else if hides_a_name
+                    || self.may_disturb(place, &kept)
                     || leaks::find(node, change, self.versions.after).is_some()
                     || !self.is_harmless(place, next_kept)
                 {
@@ -231,6 +236,18 @@ impl Edit<'_> {
             findings.push(self.versions.quote(finding, &[], &[node]));
         }
         findings
+    }
+
+    /// A new assertion may call what changes the data that older steps go on to use.
+    fn may_disturb(&self, place: usize, kept: &[usize]) -> bool {
+        let node = &self.new.0[place].node;
+        let mut later = kept
+            .iter()
+            .filter(|kept| **kept > place)
+            .map(|kept| &self.new.0[*kept].node)
+            .peekable();
+        let mutates = later.peek().is_some() && node.words().any(|word| MUTATORS.contains(&word));
+        mutates || (node.walk().any(roles::is_call) && later.take(50).any(roles::is_loop))
     }
 
     /// Whether the step gives a new value to one of these names, beyond a new block of its own.

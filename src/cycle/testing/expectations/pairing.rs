@@ -61,6 +61,14 @@ pub fn pair<'a>(programs: &'a [Program<'a>], change: &CodeChange) -> Pairing<'a>
     pairing.pair_by(body);
     pairing.pair_by(|own| &own.test.name);
     pairing.pair_by(|own| (own.path(), first_assertion(own)));
+    // A table's test has its assertions in the loop, which stays as it is when a row is added.
+    let loop_body = |own: &Placed<'_>| {
+        own.test.body.children.iter().rfind(|step| roles::is_loop(step)).map_or_else(
+            || body(own),
+            |step| renames.loose_hash(step.child("body").unwrap_or(step)),
+        )
+    };
+    pairing.pair_by(loop_body);
     pairing
 }
 

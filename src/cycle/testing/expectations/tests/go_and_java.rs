@@ -128,3 +128,15 @@ fn edits_in_java_are_told_apart() {
         ],
     );
 }
+
+#[test]
+fn a_tables_test_may_gain_a_row_under_a_new_name() {
+    let test = "package a\nfunc TestA(t *testing.T) {\n\tcases := []struct{ n, want int }{{1, 2}}\n\tfor _, c := range cases {\n\t\tif f(c.n) != c.want {\n\t\t\tt.Fatal(c)\n\t\t}\n\t}\n}\n";
+    let sample = Sample {
+        command: "go test",
+        files: &[("a_test.go", test)],
+        work: &[("a_test.go", "TestA", "TestTable")],
+    };
+    sample.check(Harmless, "a_test.go", &[("{1, 2}", "{1, 2}, {2, 4}")]);
+    sample.check(Changed, "a_test.go", &[("{1, 2}", "{1, 3}")]);
+}

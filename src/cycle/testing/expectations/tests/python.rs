@@ -160,6 +160,17 @@ fn what_may_sway_a_test_is_a_doubt() {
     PROJECT.check(
         Doubt,
         FILE,
+        &[("def test_cases(base):\n", "def test_cases(base):\n    assert CASES.pop()\n")],
+    );
+    let with_data = Sample {
+        files: &[(".env.test", "WANT=4\n"), ("README.md", ">>> 1\n1\n")],
+        command: "python -m doctest README.md",
+        work: &[],
+    };
+    with_data.check_all(Doubt, &[&[(".env.test", "4", "9")], &[("README.md", "\n1", "\n2")]]);
+    PROJECT.check(
+        Doubt,
+        FILE,
         &[
             ("make(2)", "make(1)"),
             (ASSERTION, "    assert (value := 1)\n    assert double(value) == 4\n"),
