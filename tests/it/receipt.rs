@@ -211,5 +211,5 @@ fn with_cargo() {
     let answer = env.receipt();
     assert_eq!(rows(&answer, 0), ["three fails proven", "zero passes passes-without-change"]);
     assert_eq!(rows(&answer, 1), ["halves does-not-build proven"]);
-    assert_eq!(rows(&answer, 2), ["loose inseparable unproven"]);
+    assert_eq!(rows(&answer, 2), ["loose passes passes-without-change"]);
 }
