@@ -123,11 +123,7 @@ function approval(request, isAgent) {
   const read = [...papers.map(({ hash }) => hash), ...expectations.map(({ key }) => key)];
   const again = papers.some((paper) => paper.changes) ? " again" : "";
   const approve = () =>
-    settle(
-      { action: "approve", id, read },
-      worktree,
-      `Approved the ${subject} of ${id}`,
-    );
+    settle({ action: "approve", id, read }, worktree, `Approved the ${subject} of ${id}`);
   /** @param {string} text */
   const object = (text) =>
     settle({ action: "object", id, text }, worktree, `Noted on ${id}; tell its agent to look`);

@@ -127,7 +127,7 @@ impl TestDelta {
         let change = CodeChange::of(&code, &programs);
         let mut examples = Findings::default();
         for program in code.iter().chain(&programs) {
-            let are_run = program.path.ends_with(".rs") || commands.mention("doctest");
+            let are_run = commands.run_examples(program.path);
             let list = if are_run { &mut findings } else { &mut examples };
             list.add_all(program.path, doctests::compare(program, &change));
             findings.add_all(program.path, scripts::doubt_if_runner(program));

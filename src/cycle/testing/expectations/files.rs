@@ -200,6 +200,16 @@ impl TestCommands {
         self.0.iter().filter(runs_tests).flatten().any(|word| is_given(word))
     }
 
+    /// Whether the commands say that the examples in this file's documentation are run.
+    pub fn run_examples(&self, path: &str) -> bool {
+        if !path.ends_with(".rs") {
+            return self.mention("doctest");
+        }
+        let leaves_them_out =
+            |word: &str| ["--tests", "--lib", "--all-targets", "nextest"].contains(&word);
+        self.mention("--doc") || !self.words().any(leaves_them_out)
+    }
+
     fn run_script(&self, path: &str) -> bool {
         let runs = |words: &Vec<String>| {
             let mut words = words

@@ -119,3 +119,12 @@ fn inline_tests_are_told_from_the_code_beside_them() {
     let code_only = PROJECT.delta(&[(FILE, "", "fn after_the_tests() {}")]);
     assert!(code_only.changes_code && code_only.written.is_empty());
 }
+
+#[test]
+fn an_example_that_the_command_does_not_run_is_no_expectation() {
+    let files =
+        &[("src/lib.rs", "/// ```\n/// assert_eq!(a::f(), 1);\n/// ```\npub fn f() -> u8 { 1 }\n")];
+    for (command, verdict) in [("cargo test", Changed), ("cargo test --tests", Harmless)] {
+        Sample { command, files, work: &[] }.check(verdict, "src/lib.rs", &[("f(), 1", "f(), 2")]);
+    }
+}
