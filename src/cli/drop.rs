@@ -1,7 +1,7 @@
 //! `sprag drop`.
 
 use super::Context;
-use crate::app::{moves, run};
+use crate::app::run;
 use crate::error::Result;
 use crate::view;
 
@@ -17,9 +17,6 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let (project, reason) = (context.project()?, context.long_text(args.reason)?);
-    let answer = match run::drop_item(project, &args.id, &reason)? {
-        Some(answer) => answer,
-        None => moves::drop_item(project, &args.id, &reason)?,
-    };
+    let answer = run::drop_item(project, &args.id, &reason)?;
     context.emit(&answer, view::transition::transition)
 }

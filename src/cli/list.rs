@@ -112,6 +112,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let is_open_search = !filter.words.is_empty() && !filter.all && status.is_none();
     let when_empty = if is_open_search {
         "no open item matches; `--all` searches finished ones too"
+    } else if !filter.all && status.is_none() {
+        "no open items; `--all` lists finished ones too"
     } else {
         "no items"
     };

@@ -1,7 +1,7 @@
 //! `sprag waive`.
 
 use super::Context;
-use crate::app::decisions;
+use crate::app::run;
 use crate::error::Result;
 
 /// Let an item past one criterion, on the record (a person only)
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let answer = decisions::waive(
+    let answer = run::waive(
         context.project()?,
         &args.id,
         &args.criterion,

@@ -37,6 +37,9 @@ pub struct Verdict {
     /// Only a person can mend it.
     #[serde(skip)]
     pub waits_for_person: bool,
+    /// An agent is unlikely to mend it, so a run asks a person this before it spends a session.
+    #[serde(skip)]
+    pub question: Option<String>,
     /// That whose approval would mend it.
     #[serde(skip)]
     pub approves: Option<Approvable>,

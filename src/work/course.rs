@@ -17,6 +17,7 @@ pub struct Course {
     /// The part of its path that stays when it moves between status folders.
     file_name: String,
     pub is_owned: bool,
+    rejections: u32,
     /// How often it was reopened, or sent back to its first node.
     restarts: usize,
     pub has_ended: bool,
@@ -51,6 +52,7 @@ pub struct Question {
 pub struct Rank {
     /// Whoever holds an item decides its state, even after starting afresh with `--take`.
     is_held: bool,
+    rejections: u32,
     restarts: usize,
     has_ended: bool,
     visits: usize,
@@ -85,16 +87,17 @@ impl Course {
         let parked_on = parking.as_ref().and_then(|parking| {
             questions.iter().find(|asked| asked.id == parking.question).map(|it| it.key.clone())
         });
-        let later = history.iter().skip(1);
+        let (later, evidence) = (history.iter().skip(1), item.evidence());
         Self {
             title: item.title().to_owned(),
             file_name: file_name(item.path()).to_owned(),
             is_owned: item.text(Key::Owner).is_some(),
+            rejections: evidence.rejections.unwrap_or(0),
             restarts: later.filter(|visit| visit.amends || visit.node == history[0].node).count(),
             has_ended: !item.is_open(),
             visits: history.len(),
             passed: history.last().map_or(0, |it| it.gate.met.len() + it.gate.waived.len()),
-            handovers: item.evidence().handovers.unwrap_or(0),
+            handovers: evidence.handovers.unwrap_or(0),
             is_deferred: item.status() == Status::Deferred && parking.is_none(),
             blockers: item.blocked_by().len(),
             records: item.approvals().len() + item.waivers().len() + journal.len(),
@@ -122,6 +125,7 @@ impl Course {
         Rank {
             // A worktree that has switched branches keeps its claim, and loses the work.
             is_held: is_claimed && self.is_owned,
+            rejections: self.rejections,
             restarts: self.restarts,
             has_ended: self.has_ended,
             visits: self.visits,
@@ -172,7 +176,8 @@ mod tests {
         let amended =
             "node_history: [{node: backlog}, {node: close}, {node: plan, amends: true}]\n";
         let reopened = "node_history: [{node: backlog}, {node: backlog, reason: wanted}]\n";
-        let pairs: [(&[&str], &[&str]); 10] = [
+        let pairs: [(&[&str], &[&str]); 11] = [
+            (&[amended, ENDED], &[BACKLOG, "evidence: {version: 1, rejections: 1}\n"]),
             (&[PLAN, NOTES], &[PLAN, "evidence: {version: 1, handovers: 1}\n"]),
             (&[BACKLOG, NOTES], &[BACKLOG, "blocked_by: [W-2]\n"]),
             (&[BACKLOG, NOTES], &[PLAN]),

@@ -4,8 +4,7 @@ use super::furthest::{Everywhere, further_copy};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-use crate::work::copies::OtherCopy;
-use crate::work::copies::RUN_BRANCHES;
+use crate::work::copies::{OtherCopy, is_item_branch};
 use crate::work::course::Course;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -125,8 +124,7 @@ pub fn describe(copy: &OtherCopy) -> String {
 
 pub fn merge_step(copy: &OtherCopy) -> String {
     // An item's own branch in a run holds code that nothing has verified.
-    let is_of_run = copy.place.branch.as_ref().is_some_and(|name| name.starts_with(RUN_BRANCHES));
-    if is_of_run && !copy.has_landed() {
+    if copy.place.branch.as_deref().is_some_and(is_item_branch) {
         return "run `sprag run`, which lands it".to_owned();
     }
     let first = if copy.blob.is_some() { "" } else { "once it is committed there, " };

@@ -26,4 +26,4 @@ pub use self::open_questions::{OpenQuestion, OpenQuestions, open_questions, open
 pub use self::pause::{attach, is_paused, pause};
 pub use self::questions::{answer, ask};
 pub use self::requests::{ChangeRequest, Requested, as_asked, request_change, withdraw_request};
-pub use self::waive::waive;
+pub use self::waive::{Waived, waive};

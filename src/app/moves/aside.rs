@@ -8,6 +8,7 @@ use crate::app::items::ItemView;
 use crate::app::project::{Edit, Project};
 use crate::cycle::aside::Aside;
 use crate::cycle::inspection::Facts;
+use crate::cycle::runs::Seat;
 use crate::error::Result;
 use crate::store::{git, secrets, text};
 use crate::work::item::Item;
@@ -78,7 +79,11 @@ pub fn take_out(edit: &mut Edit<'_>, item: &Item, kind: &str, aside: &Aside) -> 
     let earlier = workspace.tree()?;
     let diff = workspace.save_diff(edit, &diff_stem(project, kind, item), &aside.work)?;
     let staged_stem = diff_stem(project, STAGED, item);
-    let staged_diff = workspace.save_diff(edit, &staged_stem, &aside.staged_only)?;
+    // In a run's worktree the index holds only what the run put there, and that diff would land.
+    let staged_diff = match Seat::of(&project.repo) {
+        Some(_) => None,
+        None => workspace.save_diff(edit, &staged_stem, &aside.staged_only)?,
+    };
     workspace.take_out(edit, aside)?;
 
     let restored = aside.work.paths();

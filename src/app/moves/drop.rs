@@ -4,6 +4,7 @@ use super::finish::{end_item, required_reason};
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::project::Project;
 use crate::app::{claims, gates, items};
+use crate::cycle::runs::Seat;
 use crate::error::Result;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -40,6 +41,10 @@ fn require_droppable(project: &Project, item: &Item) -> Result<()> {
         return Ok(());
     }
     claims::require_access(project, item)?;
+    // The run takes this back, and parks the item for a person.
+    if Seat::of(&project.repo).is_some() && project.claims().is_held_here(&item.id) {
+        return Ok(());
+    }
     let graph = project.catalog()?.graph()?;
     // Its descendants would shed the blockers that they have through it.
     let sheds = if graph.open_blockers(&item.id).is_empty() {

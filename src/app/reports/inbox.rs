@@ -210,7 +210,10 @@ fn due_on_branch(project: &Project, copy: &OtherCopy) -> Vec<Waiting> {
     }
     if due.is_empty() {
         for given in item.provisional_approvals() {
-            due.push(approval_entry(project, Ask::Ratify, &item, to_ratify(&given), &sprag));
+            due.push(Waiting {
+                path: given.subject.document().and_then(load).map(|document| document.path),
+                ..approval_entry(project, Ask::Ratify, &item, to_ratify(&given), &sprag)
+            });
         }
     }
     for waiting in &mut due {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::drafts;
 use super::shared::Run;
+use super::{drafts, landed};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::cycle::testing::source;
@@ -143,14 +143,11 @@ impl Desk {
     /// An item that was reopened in the user's checkout is measured from there, and all that has
     /// landed or been rejected since would count as its own change.
     fn forget_other_base(&self, project: &Project) -> Result<()> {
-        let mut edit = project.begin_edit()?;
-        let mut item = claims::find_locked(&edit, &self.id)?;
-        if !item.is_open() || item.requests().is_empty() || item.evidence().changes.is_empty() {
+        let item = project.find(&self.id)?;
+        if item.requests().is_empty() || item.evidence().changes.is_empty() {
             return Ok(());
         }
-        item.update_evidence(|evidence| evidence.base = None)?;
-        claims::save(&mut edit, &mut item)?;
-        edit.commit()
+        landed::forget_base(project, &self.id)
     }
 
     /// Runs `setup`, and notes what it leaves.

@@ -38,7 +38,10 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     items.retain(|item| is_named(&named, &graph, &item.id) && seen.insert(item.id.clone()));
     items.truncate(request.settings.limit);
     let mut not_taken = ready.reasons;
-    not_taken.retain(|reason| !items.iter().any(|item| reason.contains(item.id.as_str())));
+    not_taken.retain(|reason| {
+        let mut words = reason.split([' ', ',', ';']);
+        !words.any(|word| items.iter().any(|item| item.id.as_str() == word))
+    });
     Ok(Report {
         into: run.landing.name.clone(),
         items,

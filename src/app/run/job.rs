@@ -14,6 +14,7 @@ use crate::app::{decisions, items, moves};
 use crate::cycle::position::Position;
 use crate::error::Result;
 use crate::store::{git, text, time};
+use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -82,7 +83,7 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         if run.fault().is_some() {
             return Ok(Some(Rest::Left("the run was stopped".into())));
         }
-        if stops::is_asked_for(run, &desk.id) {
+        if stops::is_asked_for(run, &desk.id) && !is_dropped(run, desk)? {
             return Ok(Some(Rest::Left("a person stopped its session".into())));
         }
         show(run, desk, "gate");
@@ -127,6 +128,10 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         run.crew.give_back(&worker);
         has_tried = held?;
     }
+}
+
+fn is_dropped(run: &Run<'_>, desk: &Desk) -> Result<bool> {
+    Ok(run.open(&desk.root)?.find(&desk.id)?.status() == Status::Archived)
 }
 
 /// The first thing that keeps the item from landing, in one line.

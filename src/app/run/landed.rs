@@ -1,21 +1,21 @@
-//! A person's say on work that a run has landed: an approval, a request for a change, or a drop. Nobody has
-//! the run's branch checked out, so that is given in a worktree of its own, and committed.
+//! A person's say on work that a run has: an approval, a request, a waiver or a drop. Nobody
+//! has the run's branch checked out, so that is given in a worktree of its own, and committed.
 
 use std::path::Path;
 
 use super::live::live;
-use super::prepare;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
+use super::{prepare, repairs, stops};
 use crate::app::claims;
-use crate::app::decisions::{self, Approved, Approving, ChangeRequest, Requested};
-use crate::app::items::{self, Noted};
+use crate::app::decisions::{self, Approved, Approving, ChangeRequest, Requested, Waived};
+use crate::app::items::{self, ItemView, Noted};
 use crate::app::moves::{self, Transition};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony};
 use crate::store::lock::Lock;
-use crate::work::copies::{LANDING_BRANCH, OtherCopy, RUN_BRANCHES};
+use crate::work::copies::{LANDING_BRANCH, OtherCopy, is_item_branch};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 
@@ -50,28 +50,45 @@ pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<No
     })
 }
 
-/// Drops an item where a run has it. `None` if no run does, or if a session is at work on it.
-pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Option<Transition>> {
-    let Ok((item, view)) = items::state_of(project, name) else { return Ok(None) };
-    let (id, branch) =
-        (&item.id, view.further.as_ref().and_then(|copy| copy.place.branch.as_ref()));
-    let is_at_work = live(&project.repo).is_some_and(|run| run.jobs.contains_key(id));
-    if project.caller.is_agent()
-        || is_at_work
-        || branch.is_none_or(|it| !it.starts_with(RUN_BRANCHES))
-    {
-        return Ok(None);
+/// Whether the item's furthest copy is in the worktree that a run has made for an item.
+pub fn is_at_desk(project: &Project, view: &ItemView) -> bool {
+    let branch = match &view.further {
+        Some(copy) => copy.worktree().and(copy.place.branch.clone()),
+        None => git::current_branch(&project.repo.root),
+    };
+    branch.as_deref().is_some_and(is_item_branch)
+}
+
+/// Waives in the run's worktree, if the item is in one.
+pub fn waive(project: &Project, name: &str, criterion: &str, reason: &str) -> Result<Waived> {
+    if !items::state_of(project, name).is_ok_and(|(_, view)| is_at_desk(project, &view)) {
+        return decisions::waive(project, name, criterion, reason);
     }
-    if item.status() == Status::Complete && view.further.as_ref().is_some_and(OtherCopy::has_landed)
-    {
+    at_furthest_copy(project, name, "Waive for", |there, id| {
+        decisions::waive(there, id, criterion, reason)
+    })
+}
+
+/// A person's drop is made where a run has the item, and ends its session.
+pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let found = items::state_of(project, name).ok().filter(|_| !project.caller.is_agent());
+    let Some((item, view)) = found else { return moves::drop_item(project, name, reason) };
+    let (id, has_landed) = (&item.id, view.further.as_ref().is_some_and(OtherCopy::has_landed));
+    if !has_landed && !is_at_desk(project, &view) {
+        return moves::drop_item(project, name, reason);
+    }
+    if item.status() == Status::Complete && has_landed {
         return Err(Error::refused(
             Code::ClosedElsewhere,
             format!("{id} has landed on {LANDING_BRANCH}"),
         )
         .hint(format!("run `sprag reject {id} --reason R` to take it out, and then drop it")));
     }
-    at_furthest_copy(project, name, "Drop", |there, id| moves::drop_item(there, id, reason))
-        .map(Some)
+    at_furthest_copy(project, name, "Drop", |there, id| {
+        let dropped = moves::drop_item(there, id, reason)?;
+        repairs::allow_drop(there, id, reason)?;
+        stops::stop_any_session(project, id).map(|()| dropped)
+    })
 }
 
 /// Makes a change where the item's furthest copy is. `verb` begins its commit, if it needs one.
@@ -99,14 +116,19 @@ fn at_furthest_copy<T>(
     commit_on_branch(project, verb, id.as_str(), |there| {
         let outcome = change(there, id)?;
         // Whoever takes it up measures from their own worktree, since this one goes.
-        let mut edit = there.begin_edit()?;
-        let mut item = claims::find_locked(&edit, id)?;
-        if item.is_open() {
-            item.update_evidence(|evidence| evidence.base = None)?;
-        }
-        claims::save(&mut edit, &mut item)?;
-        edit.commit().map(|()| outcome)
+        forget_base(there, id).map(|()| outcome)
     })
+}
+
+/// Leaves an open item to be measured from wherever it is next taken up.
+pub fn forget_base(project: &Project, id: &ItemId) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, id)?;
+    if item.is_open() {
+        item.update_evidence(|evidence| evidence.base = None)?;
+    }
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()
 }
 
 fn commit_on_branch<T>(

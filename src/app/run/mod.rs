@@ -13,7 +13,8 @@
 //! - `sleepers`: the items that wait. `drafts` pushes them at the end, for other machines.
 //! - `report`: what a person is told, meanwhile and at the end
 //! - `live`, `log_tail`, `stops`: what the board shows of a run, and how it stops one
-//! - `reject`: takes an item off the branch again; `landed` approves or reopens one that is there
+//! - `reject`: takes an item off the branch again, and `reopen` keeps what people said of it
+//! - `landed`: a person's approval, request, waiver or drop, given where the run has the item
 //! - `dropped`: lands the record of an item that a person dropped, and none of its code
 //! - `dry_run`: says what a run would begin with
 
@@ -37,6 +38,7 @@ mod pull_request;
 mod queue;
 mod reject;
 mod remedy;
+mod reopen;
 mod repairs;
 mod report;
 mod schedule;
@@ -48,7 +50,7 @@ mod stops;
 
 pub use self::backlog::commit_backlog;
 pub use self::dry_run::dry_run;
-pub use self::landed::{drop_item, ratify, request_change, withdraw_request};
+pub use self::landed::{drop_item, ratify, request_change, waive, withdraw_request};
 pub use self::live::live;
 pub use self::log_tail::log_tail;
 pub use self::reject::{reject, send_back};

@@ -1,5 +1,6 @@
 //! All that can stop a run before a token is spent.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,8 +10,10 @@ use crate::app::project::{Project, local};
 use crate::clients::Client;
 use crate::clients::headless::ROLE_VARIABLE;
 use crate::cycle::suite::SET_SETUP;
+use crate::cycle::testing::source;
 use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
+use crate::store::git::StatusEntry;
 use crate::store::lock::Lock;
 use crate::store::repo::{RUN_MARK, Repo};
 use crate::store::{files, git, globs, paths, process, text};
@@ -131,12 +134,33 @@ pub fn require_sound(run: &Run<'_>, repo: &Repo) -> Result<()> {
                 error.hint(format!("commit a base whose tests pass; {SET_SETUP}"))
             })?;
     }
-    let mut output = git::status(&repo.root)?.paths();
-    output.retain(|path| !before.contains(path) && !globs::any(&config.paths.free, path));
-    if !output.is_empty() {
+    note_test_output(run, repo, &config, &before)
+}
+
+/// What the tests write must not pass for the work of an agent that has only run them.
+fn note_test_output(
+    run: &Run<'_>,
+    repo: &Repo,
+    config: &Config,
+    before: &BTreeSet<String>,
+) -> Result<()> {
+    let (mut litter, mut others) = (BTreeSet::new(), Vec::new());
+    for entry in git::status(&repo.root)?.entries {
+        let path = entry.path().to_owned();
+        if before.contains(&path) {
+            continue;
+        }
+        if matches!(entry, StatusEntry::Untracked { .. }) && !source::is_program(&path) {
+            litter.insert(path);
+        } else if !globs::any(&config.paths.free, &path) {
+            others.push(path);
+        }
+    }
+    let _ = run.test_output.set(litter);
+    if !others.is_empty() {
         run.watcher.say(&format!(
-            "warning: the tests write {}; have git ignore that, or it may land as an agent's work",
-            text::some_of(&Vec::from_iter(&output), 3)
+            "warning: the tests write {}; have git ignore that or add it to `paths.free`, or it counts as an agent's work",
+            text::some_of(&others, 3)
         ));
     }
     Ok(())

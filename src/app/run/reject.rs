@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::landed::DECISION_TRAILER;
+use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
 use super::{backlog, kinship, landed, prepare, pull_request};
@@ -17,12 +18,11 @@ use crate::app::project::Project;
 use crate::app::{items, moves};
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::git::{self, Ceremony, CommitId, Reach};
-use crate::store::{text, time};
-use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
+use crate::store::text;
+use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::journal::{Entry, EntryKind};
 
 #[derive(Debug, Serialize)]
 pub struct Rejected {
@@ -35,12 +35,7 @@ pub struct Rejected {
 /// Asks for a change to what waits in a run's worktree. `None` if the item is in none.
 pub fn send_back(project: &Project, name: &str, reason: &str) -> Result<Option<Requested>> {
     let Ok((item, view)) = items::state_of(project, name) else { return Ok(None) };
-    let branch = match &view.further {
-        Some(copy) => copy.worktree().and(copy.place.branch.clone()),
-        None => git::current_branch(&project.repo.root),
-    };
-    let is_at_desk = branch.is_some_and(|it| it.starts_with(RUN_BRANCHES) && it != LANDING_BRANCH);
-    if !item.is_open() || !is_at_desk {
+    if !item.is_open() || !landed::is_at_desk(project, &view) {
         return Ok(None);
     }
     require_person(project, name)?;
@@ -120,12 +115,7 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
             let id = &item.id;
             format!("An earlier attempt was taken back with {id}, which was rejected: {reason}")
         };
-        let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
-        reopen(
-            &there,
-            reverted,
-            Entry { kind: EntryKind::Decision, text, by, at, ..Entry::default() },
-        )?;
+        reopen(&there, reverted, project.actor(), text)?;
     }
     git::stage_all(&repo.root)?;
     let rejected: Vec<ItemId> = items.into_keys().cloned().collect();
@@ -217,19 +207,4 @@ fn dependents<'g>(graph: &'g Graph, id: &ItemId) -> Vec<&'g ItemId> {
     let below: Vec<&ItemId> =
         blocked.iter().flat_map(|blocked| graph.descendants(blocked)).collect();
     blocked.into_iter().chain(below).chain(graph.parent(id)).collect()
-}
-
-/// The revert has put the work file back. It is told why and what had been asked of it, and keeps
-/// what was spent on it.
-fn reopen(project: &Project, landed: &Item, entry: Entry) -> Result<()> {
-    let mut edit = project.begin_edit()?;
-    let mut item = claims::find_locked(&edit, &landed.id)?;
-    item.add_entry(entry)?;
-    for asked in landed.journal().into_iter().filter(|entry| entry.change_to.is_some()) {
-        let text = format!("Asked of the earlier attempt: {}", asked.text);
-        item.add_entry(Entry { text, change_to: None, hash: None, ..asked })?;
-    }
-    item.update_evidence(|evidence| evidence.spent = landed.evidence().spent)?;
-    claims::save(&mut edit, &mut item)?;
-    edit.commit()
 }

@@ -6,10 +6,26 @@ use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::config::{CONFIG_PATH, Config};
-use crate::store::{files, git, globs, text};
+use crate::store::{files, git, globs, state, text};
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
+
+/// In a worktree's local state: the item that a person has dropped there, and their reason.
+const DROPPED: &str = "dropped-by-person.json";
+
+/// Keeps a person's drop from being taken for that of the session under way.
+pub fn allow_drop(project: &Project, id: &ItemId, reason: &str) -> Result<()> {
+    state::write(&project.repo.local_dir(), DROPPED, &(id, reason.trim()))
+}
+
+fn is_allowed_drop(project: &Project, item: &Item) -> bool {
+    let allowed: Option<(ItemId, String)> = state::read(&project.repo.local_dir(), DROPPED);
+    allowed.is_some_and(|(id, reason)| {
+        id == item.id && item.text(Key::Resolution).map(str::trim) == Some(&reason)
+    })
+}
 
 /// Does nothing unless a session has been held since the last call.
 pub fn after_session(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
@@ -38,7 +54,9 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
             repo.write(item.path(), item.doc.text())?;
             damaged.push(item.path());
         }
-        Some(dropped) if dropped.status() == Status::Archived => {
+        Some(dropped)
+            if dropped.status() == Status::Archived && !is_allowed_drop(&project, &dropped) =>
+        {
             put_back(&project, &dropped, item)?;
             let reason = dropped.text(Key::Resolution).unwrap_or("no reason was given");
             let project = run.open(&desk.root)?;

@@ -1,5 +1,6 @@
 //! What the threads of a run have in common: its settings, its folders, and whether it is ending.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -43,6 +44,8 @@ pub struct Run<'a> {
     /// Holds the worktrees.
     pub folder: PathBuf,
     pub deadline: Instant,
+    /// Known once the tests have run; see [`Seat::test_output`].
+    pub test_output: OnceLock<BTreeSet<String>>,
     caller: Caller,
     /// Git's commands that list worktrees fail while another is half made.
     worktrees: Mutex<()>,
@@ -68,6 +71,7 @@ impl<'a> Run<'a> {
                 label: None,
                 ..project.caller.clone()
             },
+            test_output: OnceLock::new(),
             worktrees: Mutex::default(),
             fault: OnceLock::new(),
         })
@@ -85,7 +89,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn seat(&self, slot: usize) -> Seat {
-        Seat { slot, cache: self.folder.join("_cache"), ..Seat::default() }
+        let test_output = self.test_output.get().cloned().unwrap_or_default();
+        Seat { slot, cache: self.folder.join("_cache"), test_output, ..Seat::default() }
     }
 
     pub fn lock_worktrees(&self) -> MutexGuard<'_, ()> {

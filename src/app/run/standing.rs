@@ -85,6 +85,10 @@ fn step(project: &Project, item: &Item, needs_session: bool) -> Result<Option<St
     };
     let item = project.find(id)?;
     let gate = gates::gate_at_hand(project, &item, project.position(&item)?)?;
+    let is_new = |question: &&String| item.journal().iter().all(|entry| entry.text != **question);
+    if let Some(question) = gate.unmet().filter_map(|it| it.question.as_ref()).find(is_new) {
+        return decisions::ask(project, id, question.clone()).map(|_| None);
+    }
     let wants_approval = gate.unmet().any(|it| it.approves.is_some())
         && gate.unmet().all(|it| it.approves.is_some() || it.wants_run);
     // The run is an agent, so this works only under a grant or where agents may approve.

@@ -27,6 +27,11 @@ pub fn stop(project: &Project, item: Option<&ItemId>) -> Result<()> {
     state::write(&state_folder(&project.repo), &file, &true)
 }
 
+/// Stops the session that the item may have.
+pub fn stop_any_session(project: &Project, id: &ItemId) -> Result<()> {
+    state::write(&state_folder(&project.repo), &file_of(id), &true)
+}
+
 pub fn is_asked_for(run: &Run<'_>, id: &ItemId) -> bool {
     run.state().join(file_of(id)).exists()
 }

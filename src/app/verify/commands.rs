@@ -12,6 +12,7 @@ use crate::app::gates::GateFacts;
 use crate::cycle::criterion::Recheck;
 use crate::cycle::inspection::{Commands, Inspection};
 use crate::cycle::position::Position;
+use crate::cycle::testing::expectations::Expectation;
 use crate::error::Result;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -23,6 +24,8 @@ pub struct Reruns {
     pub passed: Vec<String>,
     /// The test commands of which only the exit status is known.
     pub unnamed: Vec<String>,
+    /// The approved changes that only a run shows, such as tests that no longer run.
+    pub approved: Vec<Expectation>,
     /// The items that are past a passing run, each with that criterion's name.
     pub(super) tested: Vec<(ItemId, String)>,
     /// The items that got past it on a waiver.

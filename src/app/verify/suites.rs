@@ -189,6 +189,7 @@ impl Verifier<'_> {
                 });
             }
         }
+        reruns.approved.extend(report.approved);
         for remark in report.remarks {
             reruns
                 .findings

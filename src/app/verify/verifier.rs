@@ -116,11 +116,10 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
         verifier.run_suites(&subjects, &mut reruns)?;
         verifier.run_checks(&subjects, &mut reruns)?;
     }
+    verified.receipt = with_receipt.then(|| verifier.receipt(&subjects, &reruns)).transpose()?;
     verified.findings.extend(reruns.findings);
     verified.commands = reruns.passed;
-    verified.receipt = with_receipt.then(|| verifier.receipt(&subjects)).transpose()?;
-    if let Some(receipt) = &mut verified.receipt {
-        receipt.unnamed = reruns.unnamed;
+    if let Some(receipt) = &verified.receipt {
         let findings = receipt.findings(&verified.findings);
         verified.findings.extend(findings);
     }

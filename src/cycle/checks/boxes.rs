@@ -146,6 +146,7 @@ fn why_test_unproven(
         config.suites().into_iter().map(|suite| selector.command(&suite.command, suite.junit)),
     );
     let mut seen: Vec<Entry> = Vec::new();
+    let mut has_named_tests = false;
     for suite in &suites {
         let run = runs.here(&suite.invocation)?;
         let Some(run) = run.as_ref().filter(|run| run.exit.is_some()) else {
@@ -165,7 +166,16 @@ fn why_test_unproven(
         if !meant.is_empty() {
             return Ok(None);
         }
+        // The test may be in a file that does not load, or after a crash.
+        if !run.passed() && (!run.ledger.is_whole() || !run.ledger.unloaded.is_empty()) {
+            let ended = |code| format!("exits {code}, and {name} is not seen to run");
+            return Ok(Some(place.refusal(&suite.shown, Some(run), ended)));
+        }
+        has_named_tests |= run.ledger.names_tests();
         seen.extend(run.ledger.tests.iter().cloned());
+    }
+    if !has_named_tests {
+        return Ok(Some(no_names(inspection, place, name)));
     }
     Ok(Some(no_such_test(inspection, place, name, &seen)))
 }
@@ -182,6 +192,21 @@ fn if_box_is_wrong(inspection: &Inspection<'_>, place: &CommandPlace) -> String 
     )
 }
 
+fn no_names(inspection: &Inspection<'_>, place: &CommandPlace, name: &str) -> Verdict {
+    let (id, ask) = (&inspection.item.id, if_box_is_wrong(inspection, place));
+    let verdict = place
+        .unmet(format!("the test command names no test, so {name} is not seen to pass"))
+        .fix(format!("prove it by a command, as in (run: `COMMAND`); {ask}"));
+    // An agent may correct its own documents.
+    let question = (place.path == inspection.item.path()).then(|| {
+        format!(
+            "The test command names no test, so (test: {name}) cannot be proven. In the item's worktree, change that to (run: `COMMAND`) in {}. Then run `sprag waive {id} {BOXES_KEPT} --reason R`, and answer this.",
+            place.path
+        )
+    });
+    Verdict { question, ..verdict }
+}
+
 fn no_such_test(
     inspection: &Inspection<'_>,
     place: &CommandPlace,
@@ -190,9 +215,7 @@ fn no_such_test(
 ) -> Verdict {
     let ask = if_box_is_wrong(inspection, place);
     if seen.is_empty() {
-        return place
-            .unmet(format!("the test command names no test, so {name} is not seen to pass"))
-            .fix(format!("prove it by a command, as in (run: `COMMAND`); {ask}"));
+        return place.unmet(format!("no test is named {name}")).fix(format!("write it; {ask}"));
     }
     let distance = |test: &&Entry| {
         strsim::levenshtein(name, &test.written_as).min(strsim::levenshtein(name, &test.name))
@@ -229,7 +252,12 @@ fn why_child_unproven(
             None => format!("; {}", if_box_is_wrong(inspection, place)),
         };
         let fix = format!("reopen it with `sprag amend {} --reason R`{other_way}", child.id);
-        return Ok(Some(place.unmet(format!("{} was dropped", child.id)).fix(fix)));
+        let question = children::breakdown_node(inspection).map(|_| format!(
+            "{} was dropped, and a box of {id} needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval.",
+            child.id
+        ));
+        let verdict = place.unmet(format!("{} was dropped", child.id)).fix(fix);
+        return Ok(Some(Verdict { question, ..verdict }));
     }
     let proofs = boxes::acceptance(&child.doc).into_iter().flat_map(|fact| fact.proofs);
     for proof in proofs.filter(|proof| !matches!(proof, Proof::Child(_))) {

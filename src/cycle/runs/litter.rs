@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::SystemTime;
 
+use super::Seat;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::source;
 use crate::cycle::workspace::Workspace;
@@ -36,7 +37,10 @@ pub struct Touched {
 
 impl Workspace {
     pub fn litter(&self) -> BTreeSet<String> {
-        state::read(&self.repo.local_dir(), LITTER).unwrap_or_default()
+        let mut litter: BTreeSet<String> =
+            state::read(&self.repo.local_dir(), LITTER).unwrap_or_default();
+        litter.extend(Seat::of(&self.repo).into_iter().flat_map(|seat| seat.test_output));
+        litter
     }
 
     /// Whether a file that the tree's hash leaves out may have been edited since the last run.

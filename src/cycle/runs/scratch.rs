@@ -83,7 +83,10 @@ impl Workspace {
         progress: &dyn Progress,
     ) -> Result<CommandRun> {
         let setup = self.config.setup_for(Some(&invocation.command));
-        let scratch = self.copy_of_worktree(setup.as_deref())?;
+        progress.begin("copying the checkout and its dependencies", None);
+        let scratch = self.copy_of_worktree(setup.as_deref());
+        progress.end();
+        let scratch = scratch?;
         match variant {
             Variant::Same | Variant::Spoiled(_) => {}
             Variant::Without(changes) => {

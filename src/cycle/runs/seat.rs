@@ -1,5 +1,6 @@
 //! What `sprag run` leaves in a worktree that it made, for the gates and hooks that run there.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub struct Seat {
     pub slot: usize,
     /// A folder that all of them share, for build caches.
     pub cache: PathBuf,
+    /// The files that the tests write in a fresh checkout. They are litter whoever runs the tests.
+    pub test_output: BTreeSet<String>,
     /// The node that the present session is for.
     pub node: Option<String>,
     /// Whether a hook has run in that session.

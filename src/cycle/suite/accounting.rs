@@ -65,7 +65,10 @@ pub fn account(
         head.ledger.tests.iter().any(|test| test.file.as_ref() == Some(&example.path))
     };
     report.expectations.extend(work.delta.examples.iter().filter(is_run).cloned());
-    report.expectations.retain(|changed| !work.accepted.contains(&changed.key));
+    report.approved = report
+        .expectations
+        .extract_if(.., |changed| work.accepted.contains(&changed.key))
+        .collect();
     if is_thorough {
         try_old_judges(runs, selected, work, head, before, report)?;
         let inherited =

@@ -56,6 +56,8 @@ pub struct Report {
     pub objection: Option<Objection>,
     /// What only a run could show, and a person must approve.
     pub expectations: Vec<Expectation>,
+    /// Those of them that a person has approved.
+    pub approved: Vec<Expectation>,
     pub excused: Vec<(String, Excuse)>,
     pub remarks: Vec<String>,
 }

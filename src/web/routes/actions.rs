@@ -197,7 +197,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
             success(project, moves::enter(project, &id, &target, reason.as_deref())?)
         }
         Action::Close { id } => success(project, board::close_begun(project, &id)?),
-        Action::Drop { id, reason } => success(project, moves::drop_item(project, &id, &reason)?),
+        Action::Drop { id, reason } => success(project, run::drop_item(project, &id, &reason)?),
         Action::Release { id } => success(project, moves::release(project, &id)?),
         Action::Approve { id, read, plans } => success(
             project,
@@ -224,7 +224,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
             success(project, board::note_look(project, at).map(|()| json!({}))?)
         }
         Action::Waive { id, criterion, reason } => {
-            success(project, decisions::waive(project, &id, &criterion, &reason)?)
+            success(project, run::waive(project, &id, &criterion, &reason)?)
         }
         Action::Answer { id, question, text } => {
             success(project, decisions::answer(project, &id, question.as_deref(), text)?)

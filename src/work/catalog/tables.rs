@@ -22,7 +22,7 @@ pub struct WorkFiles {
 
 impl Indexer for WorkFiles {
     const NAME: &'static str = "work";
-    const VERSION: i32 = 6;
+    const VERSION: i32 = 7;
     const SCHEMA: &'static str = include_str!("tables.sql");
     type Parsed = Reading;
 

@@ -24,7 +24,7 @@ use crate::work::item::Item;
 use crate::work::summary::{Links, Reading, Summary};
 
 /// Rename it whenever [`Contents`], or what is made of a file, changes.
-const CACHE: &str = "copies-2.json";
+const CACHE: &str = "copies-3.json";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cache {

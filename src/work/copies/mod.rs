@@ -119,6 +119,11 @@ pub fn run_branch_of(id: &ItemId) -> String {
     format!("{RUN_BRANCHES}{}", id.replace('.', "_"))
 }
 
+/// Whether a run works on one item on this branch.
+pub fn is_item_branch(branch: &str) -> bool {
+    branch.starts_with(RUN_BRANCHES) && branch != LANDING_BRANCH
+}
+
 impl Copies {
     pub fn problems(&self) -> Vec<Problem> {
         self.unreadable.iter().map(|(_, problem)| problem.clone()).collect()

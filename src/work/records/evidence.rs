@@ -40,6 +40,9 @@ pub struct Evidence {
     /// How often its unfinished work was copied to another worktree. The later copy has more.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handovers: Option<u32>,
+    /// How often its landed work was rejected. Each time its record began afresh.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejections: Option<u32>,
     /// The items that were made from its breakdown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<MadeChild>,

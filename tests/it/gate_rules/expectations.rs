@@ -112,6 +112,12 @@ fn a_test_that_the_code_keeps_from_running_needs_approval() {
         env.is_held("tests/part.sh::it passed before, and was skipped or did not run");
         env.ok(&["approve"]);
         env.ok(&["close"]);
+        env.commit("work");
+        let verified = env.ok(&["verify", "--since", "HEAD~", "--receipt"]);
+        assert_eq!(
+            verified["receipt"]["items"][0]["expectations"][0]["what"],
+            "tests/part.sh::it passed before, and was skipped or did not run"
+        );
     }
 }
 

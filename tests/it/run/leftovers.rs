@@ -93,3 +93,34 @@ fn a_pull_request_that_failed_is_opened_once_by_a_later_run_where_it_was_pushed(
         assert_eq!(env.read("../home/prs"), "sprag/W-1 on main in fork.git\n");
     }
 }
+
+#[test]
+fn what_the_tests_write_is_no_work_of_an_agent_that_ran_them() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    let build = "[ -e built ] || date > built";
+    env.ok(&["config", "test", build]);
+    env.commit("a build");
+    env.act("W-1", build);
+    env.act("W-2", &format!("{build}; {}", super::CHORE));
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1", "W-2 landed 1"]);
+    assert_eq!(env.git(&["ls-tree", "sprag/landed", "built"]), "");
+}
+
+#[test]
+fn a_run_warns_of_source_code_that_the_tests_write() {
+    let env = TestEnv::with_backlog(&[]);
+    env.ok(&["config", "test", "echo 'x = 1' > made.py"]);
+    env.commit("a build");
+    let said = env.sprag(&["run", "--command", "true"]).stderr;
+    insta::assert_snapshot!(said.lines().next().unwrap(), @"warning: the tests write made.py; have git ignore that or add it to `paths.free`, or it counts as an agent's work");
+}
+
+#[test]
+fn a_parked_item_lands_no_diff_of_what_was_staged() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "echo 1 > src/a.sh; git add src; echo 2 > src/a.sh; [ $n = 2 ] || sprag park W-1 --question Why?");
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "Because"]);
+    env.night(0, &[]);
+    assert_eq!(env.git(&["ls-tree", "-r", "sprag/landed", "docs/investigations"]), "");
+}

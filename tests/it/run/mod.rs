@@ -2,6 +2,7 @@
 
 mod clients;
 mod comments;
+mod decisions;
 mod faults;
 mod history;
 mod landing;

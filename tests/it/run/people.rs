@@ -121,8 +121,7 @@ fn missing_knowledge_gets_a_research_session() {
     );
 }
 
-#[test]
-fn an_epics_children_get_jobs_of_their_own() {
+pub fn with_epic() -> TestEnv {
     let env = TestEnv::with_backlog(&[]);
     env.add("E-1", &["--category", "epic", "--body", "Two scripts."]);
     env.commit("a wish");
@@ -133,6 +132,12 @@ fn an_epics_children_get_jobs_of_their_own() {
           '### 2. Second' '- category: maintenance' 'Another.' '- [ ] It is there too (run: `ls src/W-*`)' >> $file
         else sprag close --done --learned 'Two are enough.'; fi"#;
     env.act("E-1", script);
+    env
+}
+
+#[test]
+fn an_epics_children_get_jobs_of_their_own() {
+    let env = with_epic();
     assert_eq!(outcomes(&env.night(1, &["E-1"])), ["E-1 waiting 1"]);
     env.ok(&["approve", "E-1"]);
     let report = env.night(0, &["E-1", "--jobs", "2"]);

@@ -20,6 +20,7 @@ use crate::cycle::position::{self, Position};
 use crate::error::Result;
 use crate::monitor::verdict::Impasse;
 use crate::work::copies::LANDING_BRANCH;
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -37,7 +38,7 @@ pub struct ItemPage {
     worktree: Option<PathBuf>,
     /// The branch that it was read from, if no worktree has that checked out.
     branch: Option<String>,
-    /// Whether that branch is the run's.
+    /// Whether that branch is the run's, and has work of the item that could be rejected.
     has_landed: bool,
     is_parked: bool,
     route: Vec<Stop>,
@@ -104,7 +105,10 @@ fn page_of(located: Located<'_>, view: &ItemView) -> Result<ItemPage> {
         is_open: item.is_open(),
         worktree: None,
         branch: branch.map(str::to_owned),
-        has_landed: branch == Some(LANDING_BRANCH),
+        has_landed: branch == Some(LANDING_BRANCH)
+            && (item.status() == Status::Complete
+                || item.is_amended()
+                || !item.evidence().children.is_empty()),
         is_parked: item.parking().is_some(),
         route: route_stops(project, item, position),
         place: view.place(),

@@ -9,6 +9,7 @@ mod trial;
 
 use serde::Serialize;
 
+use super::commands::Reruns;
 use super::finding::Finding;
 use super::subject::Subject;
 use super::test_changes;
@@ -80,10 +81,11 @@ pub struct DocumentReceipt {
 }
 
 impl Verifier<'_> {
-    pub(super) fn receipt(&self, subjects: &[Subject]) -> Result<Receipt> {
+    pub(super) fn receipt(&self, subjects: &[Subject], reruns: &Reruns) -> Result<Receipt> {
         let mut receipt = Receipt {
             test_config: self.changed_test_config(),
             changed_files: self.range.changes.keys().cloned().collect(),
+            unnamed: reruns.unnamed.clone(),
             ..Receipt::default()
         };
         for (index, subject) in subjects.iter().enumerate() {
@@ -91,7 +93,7 @@ impl Verifier<'_> {
                 && subject.is_touched
                 && subject.item.status() != Status::Archived
             {
-                receipt.items.push(self.item_receipt(subject, &subjects[..index])?);
+                receipt.items.push(self.item_receipt(subject, &subjects[..index], reruns)?);
             }
         }
         let is_listed =
@@ -111,7 +113,12 @@ impl Verifier<'_> {
         self.range.changes.keys().filter(is_config).cloned().collect()
     }
 
-    fn item_receipt(&self, subject: &Subject, earlier: &[Subject]) -> Result<ItemReceipt> {
+    fn item_receipt(
+        &self,
+        subject: &Subject,
+        earlier: &[Subject],
+        reruns: &Reruns,
+    ) -> Result<ItemReceipt> {
         let item = &subject.item;
         let route = position::route_of(self.workflow, item);
         let documents = self.documents.documents(route, item);
@@ -127,6 +134,10 @@ impl Verifier<'_> {
             amendment.as_ref().zip(since_base.as_ref()).unwrap_or((subject, &delta));
         let (tests, commands) = self.prove(tried, earlier, written, &PlanTerms::of(&documents))?;
         let is_code = |path: &String| FileKind::of(&self.project.config.paths, path).is_code();
+        let mut accepted = expectations::accepted(item, &delta);
+        let mut changed = [expectations::standing(item, &delta), reruns.approved.clone()].concat();
+        // Two suites may show the same change.
+        changed.retain(|change| accepted.remove(&change.key));
         Ok(ItemReceipt {
             id: item.id.clone(),
             route: route.name.clone(),
@@ -140,7 +151,7 @@ impl Verifier<'_> {
             tests,
             commands,
             retired: delta.retired.clone(),
-            expectations: expectations::standing(item, &delta),
+            expectations: changed,
             changed_after_failing: frozen
                 .files
                 .iter()

@@ -1,0 +1,80 @@
+//! What a person decides about an item that a run has, and what only a person can decide.
+
+use super::{CHORE, outcomes, report_of};
+use crate::env::TestEnv;
+
+const DESK: &str = "../repo.sprag-run/W-1";
+
+#[test]
+fn a_box_that_no_agent_can_prove_waits_for_a_person_whose_correction_outlives_a_rejection() {
+    let env = TestEnv::with_backlog(&[]);
+    env.ok(&["config", "test", "true"]);
+    env.add("W-1", &["--category", "maintenance", "--accept", "It is there (test: is_there)"]);
+    env.commit("backlog");
+    let report = env.night(1, &[]);
+    assert_eq!(outcomes(&report), ["W-1 waiting 1"]);
+    assert_eq!(env.ok(&["inbox"])["items"][0]["kind"], "question");
+
+    let file = format!("{DESK}/docs/work/WORK-W-1-item-w-1.md");
+    env.edit(&file, "It is there (test: is_there)", "It is there (run: `ls src/W-1.sh`)");
+    env.ok(&["waive", "W-1", "boxes-kept", "--reason", "No names here"]);
+    env.ok(&["answer", "W-1", "Keep it short"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    let brief = env.brief("W-1", 2);
+    assert!(brief.contains("- [ ] It is there (run: `ls src/W-1.sh`)"), "{brief}");
+    assert!(brief.contains("Keep it short"), "{brief}");
+}
+
+#[test]
+fn the_checkout_knows_of_a_rejection_before_it_is_merged() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    assert_eq!(env.ok(&["list"])["items"][0]["id"], "W-1");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert_eq!(env.ok(&["list"])["total"], 0);
+}
+
+#[test]
+fn a_drop_stops_the_session_that_is_at_work() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; touch \"$HOME/begun\"; sleep 100"));
+    let run = env.begin_night(&[]);
+    env.wait_for("begun");
+    env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+    assert_eq!(outcomes(&report_of(run)), [""; 0]);
+    assert!(env.landed_file("docs/work/WORK-W-1-item-w-1.md").contains("status: archived"));
+    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "echo W-1");
+}
+
+#[test]
+fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
+    let env = super::people::with_epic();
+    env.home("act", &format!(
+        "if grep -q '(Second)' \"$HOME/brief-$SPRAG_ITEM-$n\"; then sprag drop $SPRAG_ITEM --reason Hard; else {CHORE}; fi"
+    ));
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &[]);
+    let parked = &env.ok(&["inbox"])["items"][0];
+    assert_eq!(parked["message"], "Its agent would drop it: Hard. Is it still wanted?");
+    let child = parked["id"].as_str().unwrap();
+    env.ok(&["drop", child, "--reason", "Too hard"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["E-1 waiting 1"]);
+    let asked = env.ok(&["inbox"])["items"][0]["message"].as_str().unwrap().replace(child, "ID");
+    insta::assert_snapshot!(asked, @"ID was dropped, and a box of E-1 needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval.");
+
+    env.act("E-1", r#"sprag enter E-1 breakdown --reason 'One is enough'
+        sed -i 's/Both are there (child: 1, 2)/One is there (child: 1)/' $(grep -rl '^## Out of Scope' docs)
+        sprag close --done --learned 'One is enough.'"#);
+    env.ok(&["answer", "E-1", "One is enough"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["E-1 waiting 2"]);
+    env.ok(&["approve", "E-1"]);
+    env.act("E-1", "sprag close --done --learned 'One is enough.'");
+    env.night(0, &[]);
+    assert_eq!(env.landed().last().unwrap(), "E-1");
+}
