@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::checks::boxes::BOXES;
 use super::checks::built_in::BLOCKERS;
 use super::testing::expectations::Expectation;
 use super::testing::fitted::Fit;
@@ -121,8 +122,12 @@ impl Gate {
 
     /// Whether `approval` is of a document that its writer has not finished, and so is not ready to be read.
     pub fn is_of_draft(&self, approval: &Verdict) -> bool {
+        // A box's proof speaks of the work, and not of the document that holds it.
+        let is_fault_of_text = |other: &Verdict| {
+            other.approves.is_none() && other.name != BOXES && other.path() == approval.path()
+        };
         approval.approves.as_ref().is_some_and(|subject| subject.document().is_some())
-            && self.unmet().any(|other| other.approves.is_none() && other.path() == approval.path())
+            && self.unmet().any(is_fault_of_text)
     }
 
     /// Whether a person must act before the agent can do anything more about this gate.

@@ -195,7 +195,7 @@ impl Adviser<'_> {
                 ImpasseType::Tie => format!("Which do you prefer: {subject}?"),
                 ImpasseType::MissingKnowledge => format!("Do you know this: {subject}?"),
                 ImpasseType::NoChange | ImpasseType::None => {
-                    format!("How to get past: {}?", subject.trim_end_matches('.'))
+                    format!("How to get past \"{}\"?", subject.trim_end_matches('.'))
                 }
             },
         };

@@ -79,6 +79,10 @@ pub fn amend_elsewhere(copy: &OtherCopy) -> Error {
     if !copy.contents.course.has_ended {
         return further_elsewhere(copy, "start");
     }
+    if copy.has_landed() {
+        return Error::refused(Code::ClosedElsewhere, describe(copy))
+            .hint(format!("{} first, or ask for the change in `sprag serve`", merge_step(copy)));
+    }
     Error::refused(Code::ClosedElsewhere, describe(copy)).hint(format!(
         "run `{} amend {} --reason R`",
         copy.sprag_there(),

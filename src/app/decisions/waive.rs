@@ -39,8 +39,12 @@ pub fn waive(project: &Project, name: &str, criterion: &str, reason: &str) -> Re
     if criterion == BOXES_KEPT {
         boxes = checks::boxes::lost(&gates::inspect(project, &item, position, Commands::AtHand)?);
         if boxes.is_empty() {
-            return Err(Error::input(Code::BadValue, format!("{} has lost no box", item.id))
-                .hint("correct or remove the box first; the waiver covers only what is gone"));
+            return Err(Error::input(Code::BadValue, format!("{} has lost no box", item.id)).hint(
+                format!(
+                    "correct or remove the box first, in {}; the waiver covers only what is gone",
+                    project.repo.path(item.path()).display()
+                ),
+            ));
         }
         // A corrected box binds as the old one did.
         promise_present(&mut item)?;
@@ -71,7 +75,7 @@ fn criterion_named(
         .flat_map(Node::criteria)
         .map(|criterion| criterion.name.as_str());
     let checks: Vec<String> = Check::all(&project.config).iter().map(Check::criterion).collect();
-    let later = later.chain(checks.iter().map(String::as_str)).chain([BOXES, REVIEW]);
+    let later = later.chain(checks.iter().map(String::as_str)).chain([BOXES, BOXES_KEPT, REVIEW]);
     let mut names = gate.criteria.iter().map(|verdict| verdict.name.as_str()).chain(later);
     names.find(|name| text::slug(name) == text::slug(spelt)).map(str::to_owned).ok_or_else(|| {
         let unmet: Vec<&str> = gate.unmet().map(|verdict| verdict.name.as_str()).collect();

@@ -91,6 +91,10 @@ impl Facts for GateFacts<'_> {
             || (self.project.config.approval == Approver::Agent && !subject.needs_a_person())
     }
 
+    fn caller_is_person(&self) -> bool {
+        !self.project.caller.is_agent()
+    }
+
     fn caller_is_granted(&self, subject: &Approvable) -> bool {
         [Approvable::PLAN, Approvable::Expectations].contains(subject) && is_granted(self.project)
     }

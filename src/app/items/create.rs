@@ -1,5 +1,6 @@
 //! `new` and `spawn`.
 
+use super::link::note_who_gave_parent;
 use indexmap::IndexSet;
 
 use super::documents::investigation_of;
@@ -56,6 +57,9 @@ pub fn create_in(edit: &mut Edit<'_>, request: &NewItem) -> Result<Item> {
     project.checked_catalog()?;
     let mut spawner = request.spawned_by.as_ref().map(|name| project.find(name)).transpose()?;
     let mut item = draft_item(edit, request, spawner.as_ref())?;
+    if request.parent.is_some() {
+        note_who_gave_parent(project, &mut item)?;
+    }
     let mut waiter = None;
     if request.blocks_spawner
         && let Some(spawner) = &mut spawner

@@ -92,6 +92,7 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
         } else if item.parent().as_ref() != Some(&other) {
             guard_inherited_blockers(project, item)?;
             item.set(edge.key(), other.as_str())?;
+            note_who_gave_parent(project, item)?;
         }
         added.push((*edge, other));
     }
@@ -104,6 +105,15 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
             }
         }
     })
+}
+
+/// An agent may not split its way round a parent's gates, so its splits are known as such.
+pub(super) fn note_who_gave_parent(project: &Project, item: &mut Item) -> Result<()> {
+    let is_agent = project.caller.is_agent();
+    if item.evidence().parent_by_agent == is_agent {
+        return Ok(());
+    }
+    item.update_evidence(|evidence| evidence.parent_by_agent = is_agent)
 }
 
 /// Refuses the edges that `add` makes on `id` if they close a circle.

@@ -119,6 +119,9 @@ pub fn gather(
     for source in sources {
         merged = merge(run, project, root, &merged, &source)?;
     }
+    if run.landing.is_own() {
+        kinship::note_beginning(run, &head, &merged, tip)?;
+    }
     git::start_afresh_at(root, &merged).map(|()| merged)
 }
 

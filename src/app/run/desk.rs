@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::shared::Run;
+use super::shared::{ACTOR, Run};
 use super::{drafts, landed};
 use crate::app::claims;
 use crate::app::project::Project;
@@ -18,6 +18,8 @@ use crate::store::repo::Repo;
 use crate::store::{files, git, names, secrets, state, text};
 use crate::work::copies::{LANDING_BRANCH, RUN_BRANCHES, run_branch_of};
 use crate::work::id::ItemId;
+use crate::work::item::Item;
+use crate::work::journal::EntryKind;
 use crate::work::records::Spent;
 use crate::work::remote_claims::Standing;
 
@@ -38,6 +40,9 @@ pub struct Desk {
     pub spent: Spent,
     /// The work may be half done, so the gate must not move it on before another session.
     pub needs_session: bool,
+    /// For each item that has had a session here, how many of a person's answers its last brief had.
+    #[serde(default)]
+    answers_told: BTreeMap<ItemId, usize>,
     /// It must be put onto the tip before it goes on.
     pub is_behind: bool,
     /// The commit of the remote's draft that it was made from.
@@ -78,6 +83,7 @@ impl Desk {
             from_setup: BTreeMap::new(),
             spent: Spent::default(),
             needs_session: false,
+            answers_told: BTreeMap::new(),
             is_behind: false,
             draft: None,
             came_back: None,
@@ -194,6 +200,15 @@ impl Desk {
         git::branch_commit(&run.home.root, &self.branch)
     }
 
+    pub fn note_brief(&mut self, item: &Item) {
+        self.answers_told.insert(item.id.clone(), answers_of_people(item));
+    }
+
+    /// Whether the work was done before an answer that may change it.
+    pub fn has_untold_answer(&self, item: &Item) -> bool {
+        self.answers_told.get(&item.id).is_some_and(|told| *told < answers_of_people(item))
+    }
+
     /// Whether an agent has had it.
     pub fn has_work(&self) -> bool {
         self.spent.sessions > 0 || self.needs_session
@@ -254,6 +269,14 @@ impl Desk {
 /// Whether a new file stays out of commits. Source code, such as `secrets.py`, is part of the work.
 pub fn is_secret(path: &str) -> bool {
     secrets::is_secret_file(path) && !source::is_program(path)
+}
+
+fn answers_of_people(item: &Item) -> usize {
+    let journal = item.journal();
+    let questions = journal.iter().filter(|entry| entry.kind == EntryKind::Question);
+    questions
+        .filter(|asked| journal.iter().any(|entry| entry.by != ACTOR && entry.settles(&asked.id)))
+        .count()
 }
 
 fn file_of(id: &ItemId) -> String {

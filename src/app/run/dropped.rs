@@ -8,8 +8,8 @@ use super::landed::DECISION_TRAILER;
 use super::shared::{Run, head_of};
 use crate::app::project::local;
 use crate::error::Result;
-use crate::store::files;
 use crate::store::git::{self, Ceremony};
+use crate::store::{files, text};
 
 /// Commits the work file and the documents that the desk has, in the worktree at `root`.
 pub fn land_record(run: &Run<'_>, desk: &Desk, root: &Path) -> Result<()> {
@@ -46,15 +46,19 @@ pub fn land_record(run: &Run<'_>, desk: &Desk, root: &Path) -> Result<()> {
     }
 }
 
-/// Keeps the desk's work where nothing merges it, and says where that is.
-pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<String> {
+/// Keeps the desk's work where nothing merges it, and gives that reference, if there is work.
+pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     if desk.is_ready && desk.root.exists() {
         hand_in::save_draft(run, desk)?;
     }
     let Some(commit) = desk.branch_commit(run).filter(|_| desk.has_work()) else {
-        return Ok(format!("{} was dropped", desk.id));
+        return Ok(None);
     };
-    let reference = format!("refs/dropped/{}", desk.branch);
+    let mut reference = format!("refs/dropped/{}", desk.branch);
+    // An earlier attempt may be kept there already.
+    if git::commit(&run.home.root, &reference).is_some_and(|kept| kept != commit) {
+        reference += &format!("-{}", text::prefix(&commit, 8));
+    }
     git::keep_commit(&run.home.root, &reference, &commit)?;
-    Ok(format!("{} was dropped; what was done on it is kept as {reference}", desk.id))
+    Ok(Some(reference))
 }

@@ -16,7 +16,7 @@ use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// The trailer of the commit that adds an item's children.
-const CHILDREN_TRAILER: &str = "Sprag-Children";
+pub const CHILDREN_TRAILER: &str = "Sprag-Children";
 
 const REWRITTEN: &str = "A git hook changed its files.";
 

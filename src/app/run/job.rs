@@ -147,6 +147,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     // Counted first, so that a run which is killed again and again still ends the item's budget.
     desk.spent.sessions += 1;
     desk.needs_session = true;
+    desk.note_brief(item);
     desk.before_session = Some((item.path().to_owned(), item.doc.text().to_owned()));
     desk.save(run)?;
     let at = project.position(item)?;

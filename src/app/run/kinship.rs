@@ -2,21 +2,49 @@
 //! merge, a cherry-pick or a rebase. Left untold, git would find conflicts where there are none, and
 //! would bring back work that has been taken out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
+use super::hand_in::CHILDREN_TRAILER;
 use super::landed::DECISION_TRAILER;
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::git::{self, Ceremony, Commit, CommitId, Reach};
 use crate::store::{globs, state, text};
-use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, RUN_BRANCHES};
+use crate::work::catalog::is_work_file;
+use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
 
-/// In the run's state: the commits that were checked out when the last two runs began.
-const CHECKOUTS: &str = "checkouts.json";
+/// In the run's state: the [`Beginning`]s of the last two runs, the later first.
+const BEGINNINGS: &str = "beginnings.json";
+
+#[derive(Serialize, Deserialize)]
+struct Beginning {
+    /// The commit that the user had checked out.
+    checkout: String,
+    /// What the run made of that and the branch.
+    start: String,
+}
+
+/// A run that stopped early never brought its checkout to the branch.
+fn last_beginning(run: &Run<'_>, tip: Option<&CommitId>) -> Option<Beginning> {
+    let (all, tip): (Vec<Beginning>, _) = (state::read(&run.state(), BEGINNINGS)?, tip?);
+    all.into_iter().find(|it| git::is_ancestor(&run.home.root, &it.start, tip))
+}
+
+pub fn note_beginning(
+    run: &Run<'_>,
+    checkout: &CommitId,
+    start: &CommitId,
+    tip: Option<&CommitId>,
+) -> Result<()> {
+    let this = Beginning { checkout: checkout.to_string(), start: start.to_string() };
+    let both: Vec<Beginning> = [this].into_iter().chain(last_beginning(run, tip)).collect();
+    state::write(&run.state(), BEGINNINGS, &both)
+}
 
 /// A commit of the checkout that repeats the branch's work.
 pub struct Copy {
@@ -72,13 +100,7 @@ pub fn follow_rewrite(
     head: &CommitId,
     tip: Option<&CommitId>,
 ) -> Result<CommitId> {
-    let mut begun: Vec<String> = state::read(&run.state(), CHECKOUTS).unwrap_or_default();
-    // A run that stopped early never brought its checkout to the branch.
-    begun.retain(|commit| tip.is_some_and(|tip| git::is_ancestor(root, commit, tip)));
-    let earlier = begun.first().and_then(|commit| git::commit(root, commit));
-    begun.insert(0, head.to_string());
-    begun.truncate(2);
-    state::write(&run.state(), CHECKOUTS, &begun)?;
+    let earlier = last_beginning(run, tip).and_then(|it| git::commit(root, &it.checkout));
     let Some(earlier) = earlier.filter(|earlier| !git::is_ancestor(root, earlier, head)) else {
         return Ok(head.clone());
     };
@@ -91,6 +113,12 @@ pub fn follow_rewrite(
         ));
         return Ok(head.clone());
     }
+    if tip.map(|tip| undoes_runs_work(root, &earlier, head, tip)).transpose()? == Some(true) {
+        project.warn(format!(
+            "your checkout has given up {short}, which had work of {LANDING_BRANCH}; that branch keeps all of {short}, so take out an item with `sprag reject`"
+        ));
+        return Ok(head.clone());
+    }
     project.warn(format!(
         "you have rewritten {short}, which an earlier run began from; the files of {LANDING_BRANCH} follow that, but its history keeps the old commits"
     ));
@@ -98,4 +126,26 @@ pub fn follow_rewrite(
     git::add_parent(root, &earlier)?;
     git::commit_staged(root, "Follow the rewritten checkout\n", Ceremony::Signed)?;
     head_of(root)
+}
+
+/// Whether `head` has taken back a work file that `earlier` had as a run wrote it. To undo a merge is
+/// not to reject what it brought: other items may have been built on that.
+fn undoes_runs_work(
+    root: &Path,
+    earlier: &CommitId,
+    head: &CommitId,
+    tip: &CommitId,
+) -> Result<bool> {
+    let keys = [ITEM_TRAILER, CHILDREN_TRAILER, DECISION_TRAILER, REJECTED_TRAILER];
+    let trailers = git::trailers_among(root, tip, &keys);
+    let ids: Vec<CommitId> = trailers.into_iter().map(|(id, ..)| id).collect();
+    let commits = git::commits_named(root, &ids)?;
+    let written: HashSet<&String> = commits
+        .iter()
+        .flat_map(|commit| &commit.changes)
+        .filter(|change| change.after.mode != git::Mode::Absent && is_work_file(&change.path))
+        .map(|change| &change.after.id)
+        .collect();
+    let undone = git::changes_between(root, Some(earlier), head)?;
+    Ok(undone.iter().any(|change| written.contains(&change.before.id)))
 }

@@ -15,9 +15,12 @@ use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony};
 use crate::store::lock::Lock;
-use crate::work::copies::{LANDING_BRANCH, OtherCopy, is_item_branch};
+use crate::work::copies::{
+    ITEM_TRAILER, LANDING_BRANCH, OtherCopy, REJECTED_TRAILER, is_item_branch,
+};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
+use crate::work::item::Item;
 
 /// The trailer of such a commit.
 pub const DECISION_TRAILER: &str = "Sprag-Decision";
@@ -59,6 +62,21 @@ pub fn is_at_desk(project: &Project, view: &ItemView) -> bool {
     branch.as_deref().is_some_and(is_item_branch)
 }
 
+/// Whether the run's branch has code of the item that the checkout lacks. That is so too after it
+/// was reopened there for a change.
+pub fn has_unmerged_code(project: &Project, item: &Item, view: &ItemView) -> bool {
+    let root = &project.repo.root;
+    let Some(tip) = git::branch_commit(root, LANDING_BRANCH) else { return false };
+    let trailers = git::trailers_among(root, &tip, &[ITEM_TRAILER, REJECTED_TRAILER]);
+    let latest = trailers.into_iter().find(|(_, _, id)| id == item.id.as_str());
+    // Its own file tells, since a squash leaves no trace in the history.
+    let is_merged = view.further.is_some()
+        && project
+            .find(&item.id)
+            .is_ok_and(|own| own.status() == Status::Complete || own.is_amended());
+    latest.is_some_and(|(_, key, _)| key == ITEM_TRAILER) && !is_merged
+}
+
 /// Waives in the run's worktree, if the item is in one.
 pub fn waive(project: &Project, name: &str, criterion: &str, reason: &str) -> Result<Waived> {
     if !items::state_of(project, name).is_ok_and(|(_, view)| is_at_desk(project, &view)) {
@@ -77,7 +95,7 @@ pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transiti
     if !has_landed && !is_at_desk(project, &view) {
         return moves::drop_item(project, name, reason);
     }
-    if item.status() == Status::Complete && has_landed {
+    if has_unmerged_code(project, &item, &view) {
         return Err(Error::refused(
             Code::ClosedElsewhere,
             format!("{id} has landed on {LANDING_BRANCH}"),

@@ -93,6 +93,7 @@ pub fn tip_folder(run: &Run<'_>) -> PathBuf {
 
 /// Brings the branch up to date, once the result is shown to be sound.
 pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
+    lift_stale_lock(run);
     let cache = run.seat(0).cache;
     std::fs::create_dir_all(&cache).map_err(|cause| Error::io("create", &cache, &cause))?;
     let queue = run.add_worktree(&queue_folder(run), &head_of(&project.repo.root)?, 0)?;
@@ -106,6 +107,15 @@ pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
             run.follow_remote(&start);
             return run.add_worktree(&tip_folder(run), &start, 0).map(drop);
         }
+    }
+}
+
+/// A run may have been killed as it moved its branch, which takes git only a moment.
+fn lift_stale_lock(run: &Run<'_>) {
+    let lock = run.home.common_dir.join(format!("refs/heads/{}.lock", run.landing.name));
+    let age = lock.metadata().and_then(|it| it.modified()).ok().and_then(|at| at.elapsed().ok());
+    if run.landing.is_own() && age.is_some_and(|age| age > Duration::from_secs(2)) {
+        let _ = files::remove(&lock);
     }
 }
 

@@ -7,11 +7,12 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::desk::Desk;
 use super::landed::DECISION_TRAILER;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
-use super::{backlog, kinship, landed, prepare, pull_request};
+use super::{backlog, drafts, dropped, kinship, landed, prepare, pull_request};
 use crate::app::claims::{self, Claiming};
 use crate::app::decisions::{ChangeRequest, Requested};
 use crate::app::project::Project;
@@ -32,10 +33,13 @@ pub struct Rejected {
     pub commit: String,
 }
 
-/// Asks for a change to what waits in a run's worktree. `None` if the item is in none.
+/// Asks for a change to what waits in a run's worktree. `None` if the item is in none, or has landed code.
 pub fn send_back(project: &Project, name: &str, reason: &str) -> Result<Option<Requested>> {
     let Ok((item, view)) = items::state_of(project, name) else { return Ok(None) };
-    if !item.is_open() || !landed::is_at_desk(project, &view) {
+    if !item.is_open()
+        || !landed::is_at_desk(project, &view)
+        || landed::has_unmerged_code(project, &item, &view)
+    {
         return Ok(None);
     }
     require_person(project, name)?;
@@ -86,6 +90,9 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
     let item = there.find(name)?;
     let landed = landed_with_dependents(&there, &start, &item)?;
     if landed.iter().all(|(_, other)| other.id != item.id) {
+        if item.evidence().rejections.is_some() {
+            return Err(Error::input(Code::NotFound, format!("{} is rejected already", item.id)));
+        }
         return Err(not_landed());
     }
     for (commit, reverted) in &landed {
@@ -108,14 +115,19 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
     }
     let there = run.open(&repo.root)?;
     let items: IndexMap<&ItemId, &Item> = landed.iter().rev().map(|(_, it)| (&it.id, it)).collect();
+    // One that was reopened for a change may be in a worktree again, with later notes.
+    let mut desks = Desk::all(run);
+    desks.retain(|desk| items.contains_key(&desk.id));
     for reverted in items.values() {
+        let desk = desks.iter().find(|desk| desk.id == reverted.id);
+        let latest = desk.and_then(|desk| run.open(&desk.root).ok()?.find(&desk.id).ok());
         let text = if reverted.id == item.id {
             format!("An earlier attempt was rejected: {reason}")
         } else {
             let id = &item.id;
             format!("An earlier attempt was taken back with {id}, which was rejected: {reason}")
         };
-        reopen(&there, reverted, project.actor(), text)?;
+        reopen(&there, latest.as_ref().unwrap_or(reverted), project.actor(), text)?;
     }
     git::stage_all(&repo.root)?;
     let rejected: Vec<ItemId> = items.into_keys().cloned().collect();
@@ -133,6 +145,13 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
     })?;
     run.move_branch_or_refuse(Some(&tip), &commit)?;
     pull_request::forget(run, &rejected);
+    for desk in &desks {
+        if let Some(reference) = dropped::keep_work(run, desk)? {
+            project.warn(format!("the unfinished change to {} is kept as {reference}", desk.id));
+        }
+        drafts::withdraw(run, desk).unwrap_or_else(|error| project.warn(error.message));
+        desk.remove(run)?;
+    }
     // The remote has them as closed. A claim that is taken and not used is given back.
     for id in &rejected {
         if let Err(error) = claims::with_remote_claim(&there, id, Some(Claiming::Take), || Ok(())) {

@@ -21,7 +21,8 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
     let assessment = assess::assess_now(project, item)?;
     let (advice, kind) = (assessment.remediation, assessment.impasse.kind);
     let Some(lead) = assessment.impasse.detected_lead() else { return Ok(false) };
-    let question = advice.question.unwrap_or_else(|| format!("How to get past: {}?", lead.subject));
+    let question =
+        advice.question.unwrap_or_else(|| format!("How to get past \"{}\"?", lead.subject));
     let is_investigation = item.category().as_deref() == Some("investigation");
     match (advice.action, kind) {
         (Action::ReInvoke, ImpasseType::MissingKnowledge | ImpasseType::Tie)

@@ -17,6 +17,8 @@ use crate::work::item::Item;
 
 const UNCHANGED: &str = "It has changed no file, so it is not done.";
 
+const ANSWERED: &str = "A person has answered, and the work so far has yet to be fitted to that.";
+
 pub enum Standing {
     Closed,
     /// By a person.
@@ -33,14 +35,14 @@ pub fn standing(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Standing> {
         let project = run.open(&desk.root)?;
         project.checked_catalog()?;
         let item = project.find(id)?;
-        if let Some(standing) = step(&project, &item, desk.needs_session)? {
+        if let Some(standing) = step(&project, &item, desk)? {
             return Ok(standing);
         }
     }
 }
 
 /// `None` if it has moved the item.
-fn step(project: &Project, item: &Item, needs_session: bool) -> Result<Option<Standing>> {
+fn step(project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>> {
     let id = &item.id;
     if !item.is_open() {
         return ended(project, item);
@@ -69,7 +71,10 @@ fn step(project: &Project, item: &Item, needs_session: bool) -> Result<Option<St
     let is_idle = at.node().edits_code()
         && project.changes_of(item)?.is_empty()
         && !is_parent(project, item)?;
-    if is_idle || (needs_session && at.node().edits_code() && !gate.waits_for_person()) {
+    if desk.has_untold_answer(item) {
+        return Ok(Some(Standing::Unmet(format!("{ANSWERED}\n{}", unmet_in(item, at, &gate)))));
+    }
+    if is_idle || (desk.needs_session && at.node().edits_code() && !gate.waits_for_person()) {
         let unmet = unmet_in(item, at, &gate);
         let was_tried = item.evidence().spent.is_some();
         return Ok(Some(Standing::Unmet(if is_idle && was_tried {
@@ -84,13 +89,23 @@ fn step(project: &Project, item: &Item, needs_session: bool) -> Result<Option<St
         Err(error) => return Err(error),
     };
     let item = project.find(id)?;
-    let gate = gates::gate_at_hand(project, &item, project.position(&item)?)?;
+    let at = project.position(&item)?;
+    let gate = gates::gate_at_hand(project, &item, at)?;
     let is_new = |question: &&String| item.journal().iter().all(|entry| entry.text != **question);
     if let Some(question) = gate.unmet().filter_map(|it| it.question.as_ref()).find(is_new) {
         return decisions::ask(project, id, question.clone()).map(|_| None);
     }
-    let wants_approval = gate.unmet().any(|it| it.approves.is_some())
-        && gate.unmet().all(|it| it.approves.is_some() || it.wants_run);
+    // A refused `close` keeps nothing that it was given, so no session could get further.
+    let revised = gate.unmet().find(|it| {
+        let is_of_document = it.approves.as_ref().is_some_and(|what| what.document().is_some());
+        at.phase().reads_closure()
+            && at.following().is_none()
+            && is_of_document
+            && !gate.is_of_draft(it)
+    });
+    let wants_approval = revised.is_some()
+        || (gate.unmet().any(|it| it.approves.is_some())
+            && gate.unmet().all(|it| it.approves.is_some() || it.wants_run));
     // The run is an agent, so this works only under a grant or where agents may approve.
     if wants_approval && decisions::approve(project, id, Default::default()).is_ok() {
         return Ok(None);
@@ -99,7 +114,9 @@ fn step(project: &Project, item: &Item, needs_session: bool) -> Result<Option<St
         return Ok(Some(Standing::Unmet(words_of(&refusal))));
     }
     // What only a run of the tests shows is in the refusal, and not in a gate that runs nothing.
-    let due = gate.unmet().find(|it| !it.wants_run).map(|it| text::clip(it.reason(), 300));
+    let due = revised
+        .or_else(|| gate.unmet().find(|it| !it.wants_run))
+        .map(|it| text::clip(it.reason(), 300));
     let due = due.or_else(|| first_listed(&refusal.message)).unwrap_or_default();
     let sprag = project.repo.sprag_here();
     let way =

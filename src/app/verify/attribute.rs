@@ -109,7 +109,10 @@ impl Verifier<'_> {
         let codes = |at: Position<'_>| {
             at.has_reached_code(&item.history()) || self.inspect(item, at).plan().is_spiking
         };
-        item.evidence().base.is_some() && self.project.position(item).is_ok_and(codes)
+        // One that was reopened on a run's branch has its changes, and no base yet.
+        let evidence = item.evidence();
+        (evidence.base.is_some() || !evidence.changes.is_empty())
+            && self.project.position(item).is_ok_and(codes)
     }
 
     /// The changes that the item's phases so far allow, or that were waived for it.

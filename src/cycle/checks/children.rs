@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use super::about_item;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
-use crate::cycle::position::Position;
+use crate::cycle::position::{self, Position};
 use crate::cycle::scope::FileKind;
 use crate::error::Result;
 use crate::store::tree::{Change, Changes};
 use crate::store::{text, time};
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 pub const CHILDREN: &str = "children";
@@ -27,9 +28,19 @@ pub fn have_done_the_work(inspection: &Inspection<'_>) -> Result<bool> {
         return Ok(false);
     }
     let children = inspection.facts.children(inspection.item)?;
+    let mut complete = children.iter().filter(|child| child.status == Status::Complete);
     let are_done = children.iter().all(|child| !child.status.is_open())
-        && children.iter().any(|child| child.status == Status::Complete);
+        && complete.any(|child| can_stand_for_parent(inspection, &child.id));
     Ok(are_done && own_code(inspection)?.is_empty())
+}
+
+/// Or an agent could close any item by filing a chore under it.
+fn can_stand_for_parent(inspection: &Inspection<'_>, id: &ItemId) -> bool {
+    let Some(child) = inspection.facts.item(id) else { return false };
+    inspection.facts.caller_is_person()
+        || !child.evidence().parent_by_agent
+        || !child.approvals().is_empty()
+        || position::route_of(inspection.workflow, &child).is_at_least(inspection.position.route)
 }
 
 /// For an item that went that way.

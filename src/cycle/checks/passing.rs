@@ -8,8 +8,10 @@ use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::CommandRun;
 use crate::cycle::suite::{self, Task, TestRuns, Work};
+use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
+use crate::work::item::Item;
 
 pub fn check(inspection: &Inspection<'_>, full: bool) -> Result<Verdict> {
     let place = CommandPlace::of_tests(inspection.workspace);
@@ -100,9 +102,23 @@ fn judge_suites(
             Need::Absent(changed) if work.accepted.contains(&changed.key) => {}
             Need::Absent(changed) => waiting.push(changed),
         }
+        waiting.extend(given_up(item).filter(|changed| !work.accepted.contains(&changed.key)));
         refusals.extend(expectations::refusal(inspection, waiting));
     }
     Ok(refusals)
+}
+
+/// Going back to the tests must not be a way to shed those that the code cannot pass.
+fn given_up(item: &Item) -> impl Iterator<Item = Expectation> {
+    let names = item.evidence().tests.unwrap_or_default().given_up;
+    names.into_iter().map(|name| Expectation {
+        key: format!("{name}@given-up"),
+        path: item.path().to_owned(),
+        line: 1,
+        test: None,
+        what: format!("{name} failed for this item, and was then removed, skipped or made to pass without the code"),
+        lines: Vec::new(),
+    })
 }
 
 /// The refusal of an item whose own test is in none of the `seen` runs, nor in the plan's narrower one.

@@ -62,6 +62,7 @@ pub trait Facts {
     fn caller_may_approve(&self, subject: &Approvable) -> bool;
     /// Whether a grant lets the caller approve it provisionally.
     fn caller_is_granted(&self, subject: &Approvable) -> bool;
+    fn caller_is_person(&self) -> bool;
     /// Looks at the other items again, since a command has run.
     fn look_again(&self);
     /// Unmet criteria that other systems raise.

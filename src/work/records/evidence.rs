@@ -43,6 +43,9 @@ pub struct Evidence {
     /// How often its landed work was rejected. Each time its record began afresh.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rejections: Option<u32>,
+    /// Whether it was an agent that made it the child of its parent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub parent_by_agent: bool,
     /// The items that were made from its breakdown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<MadeChild>,
@@ -121,6 +124,9 @@ pub struct FrozenTests {
     /// A hash of its tests, helpers and test data then.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_side: Option<String>,
+    /// The tests that had failed, and that it gave up once it had written code.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub given_up: Vec<String>,
     /// Whether the tests changed again after the failing run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub revised: bool,

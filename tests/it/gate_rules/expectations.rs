@@ -225,3 +225,26 @@ fn a_yes_at_the_prompt_does_not_cover_what_changed_while_it_waited() {
     assert_eq!(env.agent().refused(&["close"]), ["tests-kept"]);
     assert_eq!(approve_after("true\n"), Some(0));
 }
+
+#[test]
+fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
+    const HARD: &str = "[ \"$(sh src/greet.sh Ada Bo)\" = 'Hello, Ada and Bo' ]\n";
+    for way_out in [None, Some("true\n"), Some(SKIPPED)] {
+        let env = named(&[]);
+        env.item_in_tests("W-1");
+        env.write("tests/name.sh", NEW_TEST);
+        env.write("tests/hard.sh", HARD);
+        env.ok(&["next"]);
+        env.write("src/greet.sh", NEW_CODE);
+        env.ok(&["enter", "W-1", "tests", "--reason", "Tidy"]);
+        match way_out {
+            Some(text) => env.write("tests/hard.sh", text),
+            None => env.remove("tests/hard.sh"),
+        }
+        env.ok(&["next"]);
+        env.exits(1, &["next"]);
+        env.is_held("tests/hard.sh::it failed for this item, and was then removed");
+        env.ok(&["approve"]);
+        env.ok(&["next"]);
+    }
+}

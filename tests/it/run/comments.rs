@@ -102,3 +102,34 @@ fn a_request_that_is_not_committed_holds_for_more_than_one_run() {
     env.act("W-1", "echo : >> src/W-1.sh; sprag note W-1 Done --resolves C-1");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
 }
+
+#[test]
+fn landed_code_that_was_commented_on_leaves_only_by_a_rejection() {
+    for is_at_desk in [false, true] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        comment(&env, "W-1", "One more line");
+        if is_at_desk {
+            env.act("W-1", "echo : >> src/W-1.sh; sprag ask W-1 'Which line?'");
+            assert_eq!(
+                env.night(1, &[])["warnings"][0],
+                "W-1 has code on sprag/landed that a person has asked to change, and a merge brings it as it is"
+            );
+            env.ok(&["answer", "W-1", "The last one"]);
+        }
+        env.git(&["worktree", "add", "-q", "--detach", "../look", "sprag/landed"]);
+        let verified = env.at("../look").exits(1, &["verify", "--since", "main"]);
+        assert_eq!(crate::verify::kinds(&verified, "error"), ["unfinished"]);
+        env.git(&["worktree", "remove", "--force", "../look"]);
+
+        env.exits(1, &["drop", "W-1", "--reason", "Unwanted"]);
+        assert_eq!(env.ok(&["reject", "W-1", "--reason", "Unwanted"])["rejected"][0], "W-1");
+        if is_at_desk {
+            assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "echo W-1\n:");
+            assert!(env.landed_file("docs/work/WORK-W-1-item-w-1.md").contains("The last one"));
+        }
+        env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+        assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
+        assert_eq!(env.git(&["diff", "HEAD", "sprag/landed", "--", "src"]), "");
+    }
+}

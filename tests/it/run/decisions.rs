@@ -19,11 +19,11 @@ fn a_box_that_no_agent_can_prove_waits_for_a_person_whose_correction_outlives_a_
     env.edit(&file, "It is there (test: is_there)", "It is there (run: `ls src/W-1.sh`)");
     env.ok(&["waive", "W-1", "boxes-kept", "--reason", "No names here"]);
     env.ok(&["answer", "W-1", "Keep it short"]);
-    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 
     env.ok(&["reject", "W-1", "--reason", "Wrong"]);
-    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
-    let brief = env.brief("W-1", 2);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
+    let brief = env.brief("W-1", 3);
     assert!(brief.contains("- [ ] It is there (run: `ls src/W-1.sh`)"), "{brief}");
     assert!(brief.contains("Keep it short"), "{brief}");
 }
@@ -68,13 +68,24 @@ fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
     let asked = env.ok(&["inbox"])["items"][0]["message"].as_str().unwrap().replace(child, "ID");
     insta::assert_snapshot!(asked, @"ID was dropped, and a box of E-1 needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval.");
 
-    env.act("E-1", r#"sprag enter E-1 breakdown --reason 'One is enough'
-        sed -i 's/Both are there (child: 1, 2)/One is there (child: 1)/' $(grep -rl '^## Out of Scope' docs)
+    env.act("E-1", r#"sed -i 's/Both are there (child: 1, 2)/One is there (child: 1)/' $(grep -rl '^## Out of Scope' docs)
         sprag close --done --learned 'One is enough.'"#);
     env.ok(&["answer", "E-1", "One is enough"]);
     assert_eq!(outcomes(&env.night(1, &[])), ["E-1 waiting 2"]);
+    assert_eq!(env.ok(&["inbox"])["items"][0]["kind"], "approve");
+    assert_eq!(env.ok(&["list"])["items"][0]["status"], "active");
     env.ok(&["approve", "E-1"]);
     env.act("E-1", "sprag close --done --learned 'One is enough.'");
     env.night(0, &[]);
     assert_eq!(env.landed().last().unwrap(), "E-1");
+}
+
+#[test]
+fn work_that_would_pass_the_gate_still_gets_a_session_for_an_answer() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "echo \"echo $n\" > src/a.sh; [ $n = 2 ] || sprag ask W-1 'Is one right?'");
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "No, two"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert_eq!(env.landed_file("src/a.sh"), "echo 2");
 }

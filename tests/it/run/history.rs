@@ -108,6 +108,43 @@ fn the_branch_follows_a_checkout_that_was_rewritten() {
 }
 
 #[test]
+fn a_rewrite_is_followed_after_a_run_that_stopped_at_its_start() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.ok(&["config", "setup", r#"[ ! -e "$HOME/broken" ]"#]);
+    env.commit("Set up");
+    env.write("notes.md", "A slip\n");
+    env.commit("Notes");
+    env.night(0, &["W-1"]);
+    env.git(&["reset", "-q", "--hard", "HEAD~"]);
+    env.home("broken", "");
+    env.night(3, &[]);
+    env.remove("../home/broken");
+    env.night(0, &[]);
+    assert!(!has_file(&env, "sprag/landed", "notes.md"));
+}
+
+#[test]
+fn a_run_lifts_the_lock_that_a_killed_one_left_on_its_branch() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.night(0, &["W-1"]);
+    env.run("touch", &["-t", "202001010000", ".git/refs/heads/sprag/landed.lock"], "").expect(0);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-2 landed 1"]);
+}
+
+#[test]
+fn undoing_a_merge_takes_nothing_off_the_branch() {
+    for take in [COPYINGS[0], "git merge -q --no-ff sprag/landed -m Merge"] {
+        let env = TestEnv::with_backlog(&["W-1", "W-2", "W-3"]);
+        env.night(0, &["W-1"]);
+        env.run("sh", &["-c", take], "").expect(0);
+        env.night(0, &["W-2"]);
+        env.git(&["reset", "-q", "--hard", "HEAD~"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-3 landed 1"], "{take}");
+        assert!(has_file(&env, "sprag/landed", "src/W-1.sh"), "{take}");
+    }
+}
+
+#[test]
 fn the_commits_of_another_branch_are_not_undone() {
     let env = TestEnv::with_backlog(&["W-1", "W-2"]);
     env.git(&["checkout", "-qb", "side"]);

@@ -79,3 +79,29 @@ fn a_dropped_child_has_done_nothing() {
     env.agent().ok(&["drop", "W-1", "--reason", "a way round the plan"]);
     assert_eq!(env.agent().ok(&["start", "P-1"])["transition"], "backlog->plan");
 }
+
+#[test]
+fn a_chore_that_an_agent_puts_under_an_item_lifts_none_of_its_gates() {
+    let ways: [&[&[&str]]; 2] = [
+        &[&["new", "Chore", "--id", "W-1", "-c", "maintenance", "--parent", "P-1"]],
+        &[
+            &["new", "Chore", "--id", "W-1", "-c", "maintenance"],
+            &["link", "W-1", "--parent", "P-1"],
+        ],
+    ];
+    for commands in ways {
+        let env = project();
+        env.add("P-1", &["--category", "bugfix"]);
+        for command in commands {
+            env.agent().ok(command);
+        }
+        env.do_chore("W-1");
+        assert_eq!(env.agent().refused(&CLOSE), ["tests-fail"]);
+
+        env.agent().ok(&["release", "P-1"]);
+        env.ok(&CLOSE);
+        env.commit("done");
+        let receipt = env.sprag(&["verify", "--since", "main", "--receipt"]);
+        receipt.expect(0).says("**Gates left to its children:** `implement`");
+    }
+}

@@ -59,6 +59,13 @@ impl Schedule<'_> {
             }
             self.taken.insert(id, report);
         }
+        let is_sent_back =
+            |id: &ItemId| tip.find(id).is_ok_and(|it| !it.evidence().changes.is_empty());
+        for item in
+            all.iter().filter(|it| it.status.is_open() && it.has_journal && is_sent_back(&it.id))
+        {
+            project.warn(format!("{} has code on {} that a person has asked to change, and a merge brings it as it is", item.id, run.landing.name));
+        }
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

@@ -142,7 +142,11 @@ impl Schedule<'_> {
     }
 
     pub(super) fn clear_dropped(&mut self, desk: &Desk) -> Result<()> {
-        self.not_taken.insert(dropped::keep_work(self.run, desk)?);
+        let mut words = format!("{} was dropped", desk.id);
+        if let Some(reference) = dropped::keep_work(self.run, desk)? {
+            words += &format!("; what was done on it is kept as {reference}");
+        }
+        self.not_taken.insert(words);
         self.taken.shift_remove(&desk.id);
         self.clear_landed(desk)
     }

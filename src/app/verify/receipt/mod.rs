@@ -50,6 +50,8 @@ pub struct Receipt {
 pub struct ItemReceipt {
     pub id: ItemId,
     pub route: String,
+    /// The nodes that it passed by, because its children did the work.
+    pub left_to_children: Vec<String>,
     pub documents: Vec<DocumentReceipt>,
     pub boxes: Vec<BoxReceipt>,
     /// The oldest first.
@@ -57,7 +59,7 @@ pub struct ItemReceipt {
     pub tests: Vec<TestProof>,
     /// The commands that ran them.
     pub commands: Vec<String>,
-    /// Older tests that it removed or skipped.
+    /// Older tests that it removed or skipped, and its own that it gave up.
     pub retired: Vec<String>,
     /// What it changed of older tests' expectations, before the code or with approval.
     pub expectations: Vec<Expectation>,
@@ -138,9 +140,13 @@ impl Verifier<'_> {
         let mut changed = [expectations::standing(item, &delta), reruns.approved.clone()].concat();
         // Two suites may show the same change.
         changed.retain(|change| accepted.remove(&change.key));
+        let history = item.history();
+        let passed_by =
+            route.nodes.iter().filter(|node| route.was_left_to_children(node, &history));
         Ok(ItemReceipt {
             id: item.id.clone(),
             route: route.name.clone(),
+            left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
             reviews: item.evidence().reviews,
             documents: documents
@@ -150,7 +156,7 @@ impl Verifier<'_> {
                 .collect(),
             tests,
             commands,
-            retired: delta.retired.clone(),
+            retired: [&delta.retired[..], &frozen.given_up].concat(),
             expectations: changed,
             changed_after_failing: frozen
                 .files

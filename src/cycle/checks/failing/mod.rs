@@ -11,7 +11,7 @@ use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::{CommandRun, Variant};
 use crate::cycle::suite::{self, TestRuns};
 use crate::cycle::testing::delta::TestRef;
-use crate::cycle::testing::ledger::Outcome;
+use crate::cycle::testing::ledger::{Ledger, Outcome};
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
@@ -94,6 +94,31 @@ fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
     Ok(frozen)
 }
 
+/// The tests that failed `earlier` and do not in this run without the code. One that is missing may
+/// have been renamed, so each test that newly fails makes up for one of those.
+fn given_up(earlier: &FrozenTests, now: &Ledger) -> Vec<String> {
+    if !now.names_tests() || !now.unloaded.is_empty() {
+        return earlier.given_up.clone();
+    }
+    let had_failed = [&earlier.failed[..], &earlier.given_up].concat();
+    let mut newly_failing =
+        now.with(Outcome::Failed).filter(|test| !had_failed.contains(&test.name));
+    let mut given_up = Vec::new();
+    for name in &had_failed {
+        let outcomes: Vec<Outcome> =
+            now.tests.iter().filter(|test| test.name == *name).map(|test| test.outcome).collect();
+        let is_kept = if outcomes.is_empty() {
+            newly_failing.next().is_some()
+        } else {
+            outcomes.contains(&Outcome::Failed)
+        };
+        if !is_kept {
+            given_up.push(name.clone());
+        }
+    }
+    given_up
+}
+
 fn reproduce(
     inspection: &Inspection<'_>,
     place: &CommandPlace,
@@ -140,6 +165,10 @@ fn judge_run(
         Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
+    if delta.changes_code && !inspection.item.is_amended() {
+        frozen.given_up =
+            given_up(&inspection.item.evidence().tests.unwrap_or_default(), &run.ledger);
+    }
     if let Some(base) = base
         && !delta.changes_code
         && run.ledger.is_whole()

@@ -100,5 +100,17 @@ pub fn tests(invocation: &Node) -> Vec<(String, Node)> {
     if found.is_empty() && (is_labelled || opens_with_name) {
         found.extend(test(&tokens, if is_labelled { 2 } else { 0 }));
     }
+    // As in `t!(name: ..)`, or `cases! { one: .., two: .. }`.
+    let is_case = |element: &Node| match &element.children[..] {
+        [name, colon, _, ..] => {
+            name.is_name() && !name.text.contains(char::is_uppercase) && colon.is_token(":")
+        }
+        _ => false,
+    };
+    if found.is_empty() && elements.iter().all(is_case) {
+        found.extend(elements.iter().filter_map(|case| test(&Vec::from_iter(&case.children), 0)));
+    } else if found.is_empty() && elements.first().is_some_and(is_case) {
+        found.extend(test(&tokens, 0));
+    }
     found
 }

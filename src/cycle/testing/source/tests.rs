@@ -19,8 +19,8 @@ fn tests_are_found_in_each_language() {
         ),
         (
             "a.rs",
-            "#[cfg(test)] mod t { proptest! { #[test] fn a(x in 0..1) { f(x) } } case!(b, 1); }",
-            &["a", "b"],
+            "#[cfg(test)] mod t { proptest! { #[test] fn a(x in 0..1) { f(x) } } case!(b, 1); t!(c: 1 => 2); t!(d: 1, 2); all! { e: (1, 2), f: 3 } }",
+            &["a", "b", "c", "d", "e", "f"],
         ),
         ("a.rs", "const S: &str = \"\n#[test]\nfn a() {}\";", &[]),
         (
