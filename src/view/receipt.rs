@@ -86,6 +86,13 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
         .extend(attested.map(|fact| format!("Attested, and not repeated: {}", prose(&fact.claim))));
     if let Some(facts) = facts {
         lines.extend(facts.reviews.last().map(|last| review(last, facts.reviews.len())));
+        lines.extend(
+            facts
+                .earlier_route
+                .as_ref()
+                .map(|name| format!("**Its route was changed** from {}", prose(name))),
+        );
+        lines.extend(facts.changes_nothing.then(|| "**It changed no file**".to_owned()));
         lines.extend(named("Gates left to its children", &facts.left_to_children));
         lines.extend(named("Tests removed or skipped", &facts.retired));
         lines.extend(facts.expectations.iter().map(|own| quoted("Changed expectation", own)));

@@ -119,6 +119,8 @@ fn a_command_ends_with_the_sprag_that_started_it() {
 
 fn impatient_agent() -> (TestEnv, TestEnv) {
     let env = maintenance_with(HELD);
+    // `start` has run the command too.
+    let _ = std::fs::remove_file(env.outside("home/pid"));
     env.ok(&["config", "detach_after", "100ms"]);
     let agent = env.agent();
     assert_eq!(agent.refused(&["close"]), ["running"]);

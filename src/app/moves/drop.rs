@@ -29,6 +29,9 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     item.require_open()
         .and_then(|()| require_droppable(project, &item))
         .map_err(gates::with_gate)?;
+    if item.is_amended() && !item.evidence().changes.is_empty() {
+        project.warn(format!("the code with which {} once closed stays where it is", item.id));
+    }
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
     item.set(Key::Resolution, reason)?;
     let unblocked = Some(end_item(&mut edit, &mut item, Status::Archived)?);

@@ -19,7 +19,7 @@ pub fn guide_for(project: &Project, item: &Item, at: Position<'_>) -> Option<Str
     }
     let wants_failure = at.phase().wants_tests(Want::Fail);
     if wants_failure && item.evidence().tests.is_some_and(|tests| tests.command.is_some()) {
-        return Some("Revise the tests. The earlier failing run stands, so they may pass.".into());
+        return Some("Revise the tests. They must still fail without the item's code.".into());
     }
     let was_passed =
         item.history().iter().any(|visit| visit.node == at.node().name && visit.gate.passed);

@@ -149,7 +149,7 @@ fn approvals_elsewhere(project: &Project, everywhere: &Everywhere<'_>) -> Vec<Wa
 fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool) -> Vec<Waiting> {
     let Ok(position) = project.position(item) else { return Vec::new() };
     let documents = project.workspace.documents(position.route, item);
-    let asked = requests::open(&documents);
+    let asked = requests::due(&documents);
     if !asked.is_empty() {
         return asked.into_iter().map(|request| sent_back(project, item, request, sprag)).collect();
     }

@@ -8,13 +8,14 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::shared::{Request, Run, head_of, repo_at};
-use super::{kinship, landed};
+use super::{kinship, landed, reopen};
 use crate::app::notes::Notes;
 use crate::app::project::{Project, local};
 use crate::clients;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, globs, secrets, text};
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// Its value is the commit that the user had checked out.
@@ -57,6 +58,7 @@ fn with_own_code(project: &Project, dirty: &BTreeSet<String>) -> Vec<Item> {
     let has_code = |item: &Item| {
         project.position(item).is_ok_and(|at| at.has_reached_code(&item.history()))
             && !is_only_sent_back(project, item, dirty)
+            && !has_ended_on_committed_code(item, dirty)
     };
     items.filter(has_code).collect()
 }
@@ -81,6 +83,11 @@ fn is_only_sent_back(project: &Project, item: &Item, dirty: &BTreeSet<String>) -
         && !item.requests().is_empty()
         && project.claims().live(&item.id).is_none_or(|claim| claim.worktree != project.repo.root)
         && project.changes_of(item).is_ok_and(|it| it.keys().all(|path| !dirty.contains(path)))
+}
+
+/// Then only its record is news, as after a later approval or a drop.
+fn has_ended_on_committed_code(item: &Item, dirty: &BTreeSet<String>) -> bool {
+    !item.is_open() && item.evidence().changes.keys().all(|path| !dirty.contains(path))
 }
 
 /// The commit from which the run starts, made in the worktree at `root`. The branch is not moved.
@@ -199,7 +206,11 @@ fn merge(
     }
     let name = &run.landing.name;
     git::start_afresh_at(root, ours)?;
-    let conflicts = git::begin_merge(root, theirs)?;
+    let conflicts = if deletes_an_item(project, root, theirs)? {
+        git::begin_merge_with_exact_renames(root, theirs)?
+    } else {
+        git::begin_merge(root, theirs)?
+    };
     let is_work_file = |path: &String| globs::is_under(path, &project.config.paths.work);
     if !conflicts.iter().all(is_work_file) {
         let message =
@@ -213,17 +224,43 @@ fn merge(
     for path in &conflicts {
         let there = repo_at(root)?;
         match git::file_at(root, ours, path) {
-            Some(text) => there.write(path, text)?,
+            Some(text) => there.write(path, with_their_notes(root, path, text, theirs)?)?,
             None => files::remove(&there.contained(path)?)?,
         }
         git::stage(root, &[path])?;
         let yours = text::shell_quote(&format!("{}:{path}", text::prefix(theirs, 12)));
         project.warn(format!(
-            "your change to {path} conflicts with the run's, and is left out; `git show {yours}` has it"
+            "your change to {path} conflicts with the run's, and is left out but for its notes; `git show {yours}` has it"
         ));
     }
     git::commit_staged(root, &format!("Merge the checkout into {name}\n"), Ceremony::Signed)?;
     head_of(root)
+}
+
+fn with_their_notes(root: &Path, path: &str, ours: String, theirs: &CommitId) -> Result<String> {
+    let theirs = git::file_at(root, theirs, path).and_then(|text| Item::parse(path, text).ok());
+    let (Ok(mut item), Some(theirs)) = (Item::parse(path, ours.clone()), theirs) else {
+        return Ok(ours);
+    };
+    reopen::keep_notes_of_people(&mut item, &theirs)?;
+    Ok(item.doc.text().to_owned())
+}
+
+/// Whether `theirs` has done away with an item of `HEAD`. New work files are so alike that git would
+/// take any other for the same one, renamed.
+fn deletes_an_item(project: &Project, root: &Path, theirs: &CommitId) -> Result<bool> {
+    let Some(base) = git::fork_point(root, theirs) else { return Ok(false) };
+    let mut changes = git::changes_between(root, Some(&base), theirs)?;
+    changes.retain(|change| globs::is_under(&change.path, &project.config.paths.work));
+    let id_at = |commit: &str, path: &str| {
+        Some(Item::parse(path, git::file_at(root, commit, path)?).ok()?.id)
+    };
+    let is_moved = |id: &ItemId| {
+        let mut added = changes.iter().filter(|change| change.before.mode == git::Mode::Absent);
+        added.any(|change| id_at(theirs, &change.path).as_ref() == Some(id))
+    };
+    let deleted = changes.iter().filter(|change| change.after.mode == git::Mode::Absent);
+    Ok(deleted.filter_map(|change| id_at(&base, &change.path)).any(|id| !is_moved(&id)))
 }
 
 /// How the user brings `landed` into their checkout, if it lacks that.

@@ -140,7 +140,9 @@ impl Desk {
         let repo = run.add_worktree(&self.root, &self.branch, self.slot)?;
         self.set_up(run, &repo)?;
         if !self.has_work() {
-            self.forget_other_base(&run.open(&self.root)?)?;
+            let project = run.open(&self.root)?;
+            self.forget_other_base(&project)?;
+            self.needs_session = is_amended_for_a_reason(&project.find(&self.id)?);
         }
         self.is_ready = true;
         self.save(run)
@@ -269,6 +271,16 @@ impl Desk {
 /// Whether a new file stays out of commits. Source code, such as `secrets.py`, is part of the work.
 pub fn is_secret(path: &str) -> bool {
     secrets::is_secret_file(path) && !source::is_program(path)
+}
+
+/// Whether `amend` has reopened it. Its gate holds already, unlike that of a request in the board.
+fn is_amended_for_a_reason(item: &Item) -> bool {
+    let amendment = item.history().into_iter().rfind(|visit| visit.amends);
+    let is_request = |reason: &String| {
+        let mut requests = item.journal().into_iter().filter(|entry| entry.change_to.is_some());
+        requests.any(|request| text::clip(&request.text, 200) == *reason)
+    };
+    item.is_open() && amendment.and_then(|visit| visit.reason).is_some_and(|it| !is_request(&it))
 }
 
 fn answers_of_people(item: &Item) -> usize {

@@ -18,7 +18,6 @@ use crate::store::lock::Lock;
 use crate::work::copies::{
     ITEM_TRAILER, LANDING_BRANCH, OtherCopy, REJECTED_TRAILER, is_item_branch,
 };
-use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 
@@ -69,12 +68,18 @@ pub fn has_unmerged_code(project: &Project, item: &Item, view: &ItemView) -> boo
     let Some(tip) = git::branch_commit(root, LANDING_BRANCH) else { return false };
     let trailers = git::trailers_among(root, &tip, &[ITEM_TRAILER, REJECTED_TRAILER]);
     let latest = trailers.into_iter().find(|(_, _, id)| id == item.id.as_str());
-    // Its own file tells, since a squash leaves no trace in the history.
-    let is_merged = view.further.is_some()
-        && project
-            .find(&item.id)
-            .is_ok_and(|own| own.status() == Status::Complete || own.is_amended());
-    latest.is_some_and(|(_, key, _)| key == ITEM_TRAILER) && !is_merged
+    let Some((commit, ..)) = latest.filter(|(_, key, _)| *key == ITEM_TRAILER) else {
+        return false;
+    };
+    // The checkout's own file tells, since a squash leaves no trace in the history.
+    let progress = |item: &Item| (item.evidence().rejections, item.history().len());
+    let own = project.find(&item.id).ok().filter(|_| view.further.is_some());
+    let landed = own.as_ref().and_then(|own| {
+        let text =
+            [item.path(), own.path()].iter().find_map(|path| git::file_at(root, &commit, path))?;
+        Item::parse(item.path(), text).ok()
+    });
+    own.zip(landed).is_none_or(|(own, landed)| progress(&own) < progress(&landed))
 }
 
 /// Waives in the run's worktree, if the item is in one.

@@ -190,7 +190,7 @@ fn landed_with_dependents(
         wanted.extend(new);
         next += 1;
     }
-    let mut landed = Vec::new();
+    let (mut landed, mut with_work) = (Vec::new(), HashSet::new());
     let keys = [ITEM_TRAILER, DECISION_TRAILER, REJECTED_TRAILER];
     for (commit, key, name) in git::trailers_among(&project.repo.root, tip, &keys) {
         let Some(place) = wanted.iter().position(|id| id.as_str() == name) else { continue };
@@ -199,8 +199,11 @@ fn landed_with_dependents(
             wanted.remove(place);
         } else {
             landed.push((commit, project.find(wanted[place])?));
+            with_work.extend((key == ITEM_TRAILER).then_some(wanted[place]));
         }
     }
+    // A drop, or a comment on what has yet to be done, stands by itself.
+    landed.retain(|(_, item)| with_work.contains(&item.id));
     Ok(without_copies(&project.repo.root, landed))
 }
 

@@ -29,9 +29,12 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
     edit.commit()
 }
 
-fn keep_notes_of_people(item: &mut Item, landed: &Item) -> Result<()> {
-    let (known, journal) = (item.journal(), landed.journal());
-    for note in journal.iter().filter(|note| note.by != ACTOR && !known.contains(note)) {
+/// Gives `item` what people have noted in an `other` version of it that is being given up.
+pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
+    let (known, journal) = (item.journal(), other.journal());
+    let is_known =
+        |note: &Entry| known.iter().any(|it| it.at == note.at && it.text.ends_with(&note.text));
+    for note in journal.iter().filter(|note| note.by != ACTOR && !is_known(note)) {
         let settled = journal.iter().find(|earlier| note.settles(&earlier.id));
         let text = match settled {
             Some(question) if question.text.starts_with(SPENT) => continue,

@@ -38,6 +38,7 @@ impl Verifier<'_> {
         }
         verified.list(subject);
         if item.status() == Status::Archived {
+            verified.findings.extend(self.dropped_from_under_parent(subject));
             return Ok(());
         }
         let findings = &mut verified.findings;
@@ -67,6 +68,18 @@ impl Verifier<'_> {
         verified.expectations.extend(judged.expectations.into_iter().map(of_item));
         verified.fitted.extend(judged.fitted.into_iter().map(of_item));
         if self.range.is_staged() { Ok(()) } else { self.rerun(subject, position, reruns) }
+    }
+
+    /// The parent is as it was at the base, so nothing else judges it again.
+    fn dropped_from_under_parent(&self, subject: &Subject) -> Option<Finding> {
+        let item = &subject.item;
+        subject.past.as_ref().filter(|past| past.status() == Status::Complete)?;
+        let parent =
+            self.project.find(&item.parent()?).ok().filter(|it| it.status() == Status::Complete)?;
+        let message =
+            format!("{} was dropped after its parent {} had closed on it", item.id, parent.id);
+        let hint = format!("if it needs that work, run `sprag amend {} --reason R`", parent.id);
+        Some(Finding::on("box-unproven", item, Key::Status, message).warning().hint(hint))
     }
 
     /// Where a work file is staged without the files that it speaks of, the item is sound and the

@@ -1,6 +1,8 @@
 //! What is compared with what: the base commit, and how the worktree or the index differs from it.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::past::PastDocuments;
 use super::staged;
@@ -9,6 +11,9 @@ use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId};
 use crate::store::text;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
+use crate::work::copies::rejected_since;
+use crate::work::fields::Status;
+use crate::work::item::Item;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
@@ -72,6 +77,8 @@ pub struct Range {
     pub was_adopted: bool,
     /// The changes to the project's own files.
     pub changes: Changes,
+    /// The files from which rejected work was taken out. `changes` lacks that part.
+    pub taken_back: Vec<String>,
     /// The changes to sprag's documents.
     pub past: PastDocuments,
     /// Every file on the side that is judged.
@@ -101,8 +108,37 @@ impl Range {
             files =
                 tree.paths().map(|path| (path.to_owned(), tree.blob(path).to_owned())).collect();
         }
-        changes.retain(|path, change| change.before != change.after && !paths.is_own(path));
-        Ok(Self { scope, base, was_adopted, changes, past, files })
+        let mut range =
+            Self { scope, base, was_adopted, changes, past, files, taken_back: Vec::new() };
+        range.leave_out_rejected_work(&project.repo.root);
+        range.changes.retain(|path, change| change.before != change.after && !paths.is_own(path));
+        Ok(range)
+    }
+
+    /// Measures from the base as it would be without the items that a person has rejected since.
+    /// Their tests went with them, and that is nobody's changed expectation.
+    fn leave_out_rejected_work(&mut self, root: &Path) {
+        let mut rejected: Vec<&Item> =
+            self.past.items().filter(|item| item.status() == Status::Complete).collect();
+        let ends = self
+            .base
+            .commit
+            .as_ref()
+            .filter(|_| !rejected.is_empty())
+            .and_then(|base| Some((base, git::commit(root, "HEAD")?)));
+        let Some((base, head)) = ends else { return };
+        let ids = rejected_since(root, base, &head);
+        rejected.retain(|item| ids.iter().any(|id| id == item.id.as_str()));
+        rejected.sort_by_key(|item| Reverse(item.finished_at()));
+        let records: Vec<(String, Change)> =
+            rejected.iter().flat_map(|item| item.evidence().recorded_changes()).collect();
+        for (path, record) in records {
+            if self.changes.contains_key(&path) && self.blob_then(&path) == record.after {
+                let after = self.blob_now(&path).to_owned();
+                self.changes.insert(path.clone(), Change { before: record.before, after });
+                self.taken_back.push(path);
+            }
+        }
     }
 
     pub fn is_staged(&self) -> bool {

@@ -5,6 +5,7 @@ use crate::cycle::approval;
 use crate::cycle::documents::Documents;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
+use crate::cycle::position::Position;
 use crate::store::document::Document;
 use crate::store::text;
 use crate::work::documents::DocumentKind;
@@ -17,6 +18,21 @@ const MAX_SHOWN_BYTES: usize = 1500;
 
 pub fn open(documents: &Documents<'_>) -> Vec<Entry> {
     open_among(documents.item, |kind| documents.load(kind).ok()?)
+}
+
+/// Those that the item has come far enough to meet. An earlier gate must not wait for them.
+pub fn due(documents: &Documents<'_>) -> Vec<Entry> {
+    let route = documents.route;
+    let (node, phase) = (documents.item.node(), documents.item.phase());
+    let here = Position::all(route)
+        .find(|at| Some(&at.node().name) == node.as_ref() && at.phase().name == phase);
+    let Some(here) = here else { return open(documents) };
+    let mut requests = open(documents);
+    requests.retain(|request| match document_of(request) {
+        Some(_) => here.node_index > 0,
+        None => here.order() >= Position::for_amendment(route).order(),
+    });
+    requests
 }
 
 /// `load` gives one of the item's documents as it is now.
@@ -47,5 +63,5 @@ pub fn verdicts(inspection: &Inspection<'_>) -> Vec<Verdict> {
         let message = format!("{} asks for a change ({}): {asked}", request.by, request.id);
         Verdict::unmet(path.as_deref().unwrap_or(item.path()), 1, message).fix(fix).named(REQUESTS)
     };
-    open(&documents).into_iter().map(verdict).collect()
+    due(&documents).into_iter().map(verdict).collect()
 }

@@ -70,6 +70,15 @@ pub fn begin_merge(root: &Path, other: &CommitId) -> Result<Vec<String>> {
     conflicts_of(root, run(root, &[&MERGE[..], &[other]].concat()))
 }
 
+/// The same, where git must not take a new file for a like one that was deleted. Its default strategy
+/// may ignore `no-renames`.
+pub fn begin_merge_with_exact_renames(root: &Path, other: &CommitId) -> Result<Vec<String>> {
+    conflicts_of(
+        root,
+        run(root, &[&MERGE[..], &["--strategy-option=find-renames=100%", other]].concat()),
+    )
+}
+
 /// Makes `other` a parent of the next commit, and takes none of its changes.
 pub fn add_parent(root: &Path, other: &CommitId) -> Result<()> {
     run(root, &[&MERGE[..], &["--strategy=ours", other]].concat()).map(drop)

@@ -42,8 +42,9 @@ mod worktrees;
 
 pub use self::clones::{check_out_unfiltered, clone_sharing_objects};
 pub use self::commits::{
-    Ceremony, add_parent, begin_merge, begin_revert, check_identity, cherry_pick, commit_staged,
-    discard_edit, stage, stage_all, subject_of, trailers, trailers_among, uncommit_to,
+    Ceremony, add_parent, begin_merge, begin_merge_with_exact_renames, begin_revert,
+    check_identity, cherry_pick, commit_staged, discard_edit, stage, stage_all, subject_of,
+    trailers, trailers_among, uncommit_to,
 };
 pub use self::config::{
     attribute, filters_of, hooks_path, ignores_file_modes, is_sparse, local_setting, push_remote,

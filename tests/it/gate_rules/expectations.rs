@@ -241,6 +241,7 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
             Some(text) => env.write("tests/hard.sh", text),
             None => env.remove("tests/hard.sh"),
         }
+        env.write("tests/easy.sh", NEW_TEST);
         env.ok(&["next"]);
         env.exits(1, &["next"]);
         env.is_held("tests/hard.sh::it failed for this item, and was then removed");

@@ -133,3 +133,39 @@ fn landed_code_that_was_commented_on_leaves_only_by_a_rejection() {
         assert_eq!(env.git(&["diff", "HEAD", "sprag/landed", "--", "src"]), "");
     }
 }
+
+#[test]
+fn an_item_that_was_amended_gets_a_session() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "Use printf"]);
+    env.ok(&["release", "W-1"]);
+    env.commit("Reopen");
+    env.act("W-1", "echo printf > src/W-1.sh");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("Use printf"));
+}
+
+#[test]
+fn a_second_attempt_is_not_merged_just_because_the_first_was() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    env.night(0, &[]);
+    comment(&env, "W-1", "Still wrong");
+    env.exits(1, &["drop", "W-1", "--reason", "Unwanted"]);
+}
+
+#[test]
+fn a_comment_on_code_that_is_not_written_yet_waits_for_that_code() {
+    let env = with_feature();
+    comment(&env, "W-1", "Use printf");
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    assert_eq!(env.ok(&["inbox"])["items"][0]["kind"], "approve");
+    env.ok(&["approve", "W-1"]);
+    env.night(1, &["--sessions", "2"]);
+    assert!(env.brief("W-1", 2).contains("Use printf"));
+    env.sprag(&["inbox"]).says("asks for a change (C-1)");
+}

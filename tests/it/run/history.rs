@@ -240,3 +240,58 @@ fn work_that_is_closed_and_not_committed_is_named() {
     insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).stderr.lines().last().unwrap(), @"warning: commit W-9 with its code; until then a run sees neither, and takes no item that waits for it");
     assert!(!has_file(&env, "sprag/landed", "project-brain/tasks/TASK-W-9.md"));
 }
+
+#[test]
+fn a_new_item_is_not_taken_for_one_that_was_deleted() {
+    for delete in ["git reset -q --hard HEAD~", "git rm -qr docs/work && git commit -qm Gone"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        env.run("sh", &["-c", delete], "").expect(0);
+        env.add("W-2", &["--category", "maintenance"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-2 landed 1"], "{delete}");
+        assert!(env.landed_file("docs/work/WORK-W-1-item-w-1.md").contains("status: complete"));
+    }
+}
+
+#[test]
+fn the_tests_that_go_with_a_rejected_item_need_no_approval() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.home("act", &format!("{CHORE}; echo \"[ -e src/$SPRAG_ITEM.sh ]\" > tests/$SPRAG_ITEM.sh"));
+    env.night(0, &["W-1"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    env.night(0, &["W-2"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    let verified = env.ok(&["verify", "--since", "main@{1}", "--receipt"]);
+    assert_eq!(crate::verify::kinds(&verified, "warning"), ["history-rewritten"]);
+    assert_eq!(verified["receipt"]["changed_files"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_rejection_leaves_alone_an_item_that_was_dropped() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.ok(&["link", "W-2", "--blocked-by", "W-1"]);
+    env.commit("An order");
+    env.act("W-2", "sprag ask W-2 Why?");
+    env.night(1, &[]);
+    env.ok(&["drop", "W-2", "--reason", "Unwanted"]);
+    env.night(0, &[]);
+    assert_eq!(
+        env.ok(&["reject", "W-1", "--reason", "Wrong"])["rejected"],
+        serde_json::json!(["W-1"])
+    );
+}
+
+#[test]
+fn a_note_outlives_a_conflict_with_the_runs_version() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "More"]);
+    env.ok(&["note", "W-1", "Mind the lid", "--kind", "constraint"]);
+    env.ok(&["release", "W-1"]);
+    env.commit("Reopen");
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    env.night(0, &[]);
+    assert!(env.brief("W-1", 2).contains("Mind the lid"));
+}

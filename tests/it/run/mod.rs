@@ -9,6 +9,7 @@ mod landing;
 mod leftovers;
 mod people;
 mod repositories;
+mod second_thoughts;
 
 use std::process::Child;
 use std::time::{Duration, Instant};

@@ -74,6 +74,16 @@ fn provisional_work_lands_on_the_runs_branch_and_never_on_the_default_one() {
 }
 
 #[test]
+fn a_ratification_in_the_checkout_reaches_the_next_run_uncommitted() {
+    let env = with_feature();
+    env.ok(&["grant", "1h"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["approve", "W-1"]);
+    assert!(env.night(0, &[])["to_ratify"][0].is_null());
+}
+
+#[test]
 fn work_that_was_ratified_on_the_branch_can_be_rejected() {
     let env = with_feature();
     env.ok(&["grant", "1h"]);

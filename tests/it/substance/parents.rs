@@ -105,3 +105,19 @@ fn a_chore_that_an_agent_puts_under_an_item_lifts_none_of_its_gates() {
         receipt.expect(0).says("**Gates left to its children:** `implement`");
     }
 }
+
+#[test]
+fn verify_tells_of_a_child_that_is_dropped_after_its_parent_closed() {
+    let env = project();
+    env.add("P-1", &[]);
+    with_child(&env);
+    env.do_chore("W-1");
+    env.ok(&CLOSE);
+    env.commit("done");
+    env.ok(&["amend", "W-1", "--reason", "Second thoughts"]);
+    env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+    assert_eq!(
+        env.ok(&["verify", "--since", "HEAD"])["findings"][0]["message"],
+        "W-1 was dropped after its parent P-1 had closed on it"
+    );
+}

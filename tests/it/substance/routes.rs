@@ -76,3 +76,15 @@ fn a_workflow_with_no_routes_keeps_its_order_as_the_default() {
     fix_a_bug(&env.agent());
     env.ok(&["close", "W-1", "--learned", "The argument was never read."]);
 }
+
+#[test]
+fn the_receipt_tells_of_a_lighter_route_and_of_no_change() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--category", "bugfix"]);
+    env.commit("a bug");
+    for command in [&["set", "W-1", "category=maintenance"][..], &["start", "W-1"], &["close"]] {
+        env.agent().ok(command);
+    }
+    let receipt = env.sprag(&["verify", "--since", "HEAD", "--receipt"]).expect(0);
+    receipt.says("- **Its route was changed** from bugfix\n- **It changed no file**\n");
+}

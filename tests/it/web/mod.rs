@@ -54,6 +54,11 @@ impl Served {
         self.act(action).json(200);
     }
 
+    /// Whether it was done.
+    pub fn attempt(&self, action: Value) -> bool {
+        self.act(action).status == 200
+    }
+
     fn act(&self, action: Value) -> Reply {
         post(&format!("{}api/actions", self.board), &[], &action.to_string())
     }

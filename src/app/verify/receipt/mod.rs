@@ -7,6 +7,8 @@ mod before;
 mod outcome;
 mod trial;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::commands::Reruns;
@@ -50,6 +52,8 @@ pub struct Receipt {
 pub struct ItemReceipt {
     pub id: ItemId,
     pub route: String,
+    /// The route that it had at the base, if that was another.
+    pub earlier_route: Option<String>,
     /// The nodes that it passed by, because its children did the work.
     pub left_to_children: Vec<String>,
     pub documents: Vec<DocumentReceipt>,
@@ -67,6 +71,8 @@ pub struct ItemReceipt {
     pub changed_after_failing: Vec<String>,
     /// Whether it changed anything but tests, prose and free files.
     pub changes_code: bool,
+    /// Whether it closed on a route for code, with no file changed.
+    pub changes_nothing: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -86,7 +92,12 @@ impl Verifier<'_> {
     pub(super) fn receipt(&self, subjects: &[Subject], reruns: &Reruns) -> Result<Receipt> {
         let mut receipt = Receipt {
             test_config: self.changed_test_config(),
-            changed_files: self.range.changes.keys().cloned().collect(),
+            changed_files: BTreeSet::from_iter(
+                self.range.changes.keys().chain(&self.range.taken_back),
+            )
+            .into_iter()
+            .cloned()
+            .collect(),
             unnamed: reruns.unnamed.clone(),
             ..Receipt::default()
         };
@@ -146,6 +157,11 @@ impl Verifier<'_> {
         Ok(ItemReceipt {
             id: item.id.clone(),
             route: route.name.clone(),
+            earlier_route: subject
+                .past
+                .as_ref()
+                .map(|past| position::route_of(self.workflow, past).name.clone())
+                .filter(|name| *name != route.name),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
             reviews: item.evidence().reviews,
@@ -164,7 +180,11 @@ impl Verifier<'_> {
                 .filter(was_changed)
                 .map(|(key, _)| key.clone())
                 .collect(),
-            changes_code: subject.changes.keys().any(is_code),
+            changes_code: tried.changes.keys().any(is_code),
+            changes_nothing: item.status() == Status::Complete
+                && tried.changes.is_empty()
+                && item.evidence().children.is_empty()
+                && route.nodes.iter().any(|node| node.edits_code()),
         })
     }
 

@@ -10,7 +10,8 @@ use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::{CommandRun, Variant};
 use crate::cycle::suite::{self, TestRuns};
-use crate::cycle::testing::delta::TestRef;
+use crate::cycle::testing::compare::{without_numbers, without_parameters};
+use crate::cycle::testing::delta::{TestDelta, TestRef, file_of};
 use crate::cycle::testing::ledger::{Ledger, Outcome};
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
@@ -94,29 +95,32 @@ fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
     Ok(frozen)
 }
 
-/// The tests that failed `earlier` and do not in this run without the code. One that is missing may
-/// have been renamed, so each test that newly fails makes up for one of those.
-fn given_up(earlier: &FrozenTests, now: &Ledger) -> Vec<String> {
+/// Sorts the tests that failed `earlier`, and do not in this run without the code.
+fn account_for_earlier(
+    frozen: &mut FrozenTests,
+    earlier: &FrozenTests,
+    now: &Ledger,
+    delta: &TestDelta,
+) {
     if !now.names_tests() || !now.unloaded.is_empty() {
-        return earlier.given_up.clone();
+        frozen.given_up.clone_from(&earlier.given_up);
+        return;
     }
-    let had_failed = [&earlier.failed[..], &earlier.given_up].concat();
-    let mut newly_failing =
-        now.with(Outcome::Failed).filter(|test| !had_failed.contains(&test.name));
-    let mut given_up = Vec::new();
-    for name in &had_failed {
-        let outcomes: Vec<Outcome> =
-            now.tests.iter().filter(|test| test.name == *name).map(|test| test.outcome).collect();
-        let is_kept = if outcomes.is_empty() {
-            newly_failing.next().is_some()
+    let loose = |name: &str| without_numbers(without_parameters(name));
+    for name in earlier.failed.iter().chain(&earlier.given_up) {
+        let mut same = now.tests.iter().filter(|test| loose(&test.name) == loose(name)).peekable();
+        let is_missing = same.peek().is_none();
+        let was_unloaded_file = earlier.files.keys().any(|key| name.ends_with(file_of(key)));
+        if same.any(|test| test.outcome == Outcome::Failed) || (is_missing && was_unloaded_file) {
+            continue;
+        }
+        // The runner may stop at its first failure. Such a test must still be seen to pass.
+        if is_missing && delta.own.iter().any(|own| name.ends_with(&own.test.name)) {
+            frozen.failed.push(name.clone());
         } else {
-            outcomes.contains(&Outcome::Failed)
-        };
-        if !is_kept {
-            given_up.push(name.clone());
+            frozen.given_up.push(name.clone());
         }
     }
-    given_up
 }
 
 fn reproduce(
@@ -166,8 +170,8 @@ fn judge_run(
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
     if delta.changes_code && !inspection.item.is_amended() {
-        frozen.given_up =
-            given_up(&inspection.item.evidence().tests.unwrap_or_default(), &run.ledger);
+        let earlier = inspection.item.evidence().tests.unwrap_or_default();
+        account_for_earlier(&mut frozen, &earlier, &run.ledger, delta);
     }
     if let Some(base) = base
         && !delta.changes_code
