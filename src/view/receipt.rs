@@ -92,6 +92,10 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
                 .as_ref()
                 .map(|name| format!("**Its route was changed** from {}", prose(name))),
         );
+        lines.extend(
+            (facts.rejections > 0)
+                .then(|| format!("Earlier attempts that were rejected: {}", facts.rejections)),
+        );
         lines.extend(facts.changes_nothing.then(|| "**It changed no file**".to_owned()));
         lines.extend(named("Gates left to its children", &facts.left_to_children));
         lines.extend(named("Tests removed or skipped", &facts.retired));

@@ -122,7 +122,17 @@ pub fn goal_of(project: &Project, parent: &Item) -> String {
     });
     let section =
         |heading: &str| breakdown.as_ref().map(|it| text_of(it, heading)).unwrap_or_default();
-    let (wish, left_out) = (section("Wish"), section("Out of Scope"));
-    let goal = if wish.is_empty() { description(parent) } else { wish };
-    if left_out.is_empty() { goal } else { format!("{goal}\n\nOut of scope:\n{left_out}") }
+    let wish = section("Wish");
+    let mut goal = if wish.is_empty() { description(parent) } else { wish };
+    // Approving the breakdown accepts the answers that it assumes.
+    for (heading, label) in [
+        ("Out of Scope", "Out of scope"),
+        ("Open Questions", "Questions, with the answers that were accepted"),
+    ] {
+        let text = section(heading);
+        if !text.is_empty() {
+            goal += &format!("\n\n{label}:\n{text}");
+        }
+    }
+    goal
 }

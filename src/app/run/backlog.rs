@@ -7,19 +7,21 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::merging::merge;
 use super::shared::{Request, Run, head_of, repo_at};
-use super::{kinship, landed, reopen};
+use super::{kinship, landed};
 use crate::app::notes::Notes;
 use crate::app::project::{Project, local};
 use crate::clients;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, globs, secrets, text};
-use crate::work::id::ItemId;
 use crate::work::item::Item;
 
 /// Its value is the commit that the user had checked out.
-const TRAILER: &str = "Sprag-Backlog";
+pub const TRAILER: &str = "Sprag-Backlog";
+
+const BUILT_ON_REWRITTEN: &str = "you have rewritten a commit that landed work was built on; `git log sprag/landed -- FILE` names that work, and `sprag reject ID --reason R` has it done again";
 
 /// sprag's own files that differ from `HEAD`, but for those of items whose code is here too.
 pub fn uncommitted(project: &Project) -> Result<BTreeSet<String>> {
@@ -80,7 +82,7 @@ pub fn warn_of_uncommitted_work(project: &Project) -> Result<()> {
 /// Whether a person has asked for a change to work that is all committed, and nobody has begun on it here.
 fn is_only_sent_back(project: &Project, item: &Item, dirty: &BTreeSet<String>) -> bool {
     item.is_open()
-        && !item.requests().is_empty()
+        && (item.is_amended() || !item.requests().is_empty())
         && project.claims().live(&item.id).is_none_or(|claim| claim.worktree != project.repo.root)
         && project.changes_of(item).is_ok_and(|it| it.keys().all(|path| !dirty.contains(path)))
 }
@@ -109,6 +111,7 @@ pub fn gather(
     let local = run.landing.local(&project.repo);
     let mut sources: Vec<CommitId> = tip.cloned().into_iter().chain(local).collect();
     let branch = sources.first().cloned();
+    let mut is_rewritten = false;
     if run.landing.is_own() {
         if let Some(branch) = &branch {
             for copy in kinship::copies(project, &head, branch)? {
@@ -117,6 +120,7 @@ pub fn gather(
             }
         }
         let followed = kinship::follow_rewrite(run, project, root, &head, tip)?;
+        is_rewritten = followed != head;
         sources.push(snapshot(project, root, &followed, &paths, branch.as_ref())?);
     } else if sources.is_empty() || sources.iter().any(|it| git::is_ancestor(root, &head, it)) {
         // A branch of the user's own is given no commit of theirs that it lacks.
@@ -124,7 +128,16 @@ pub fn gather(
     }
     let mut merged = sources.first().unwrap_or(&head).clone();
     for source in sources {
-        merged = merge(run, project, root, &merged, &source)?;
+        merged = merge(run, project, root, &merged, &source).map_err(|error| {
+            if is_rewritten && error.code == Code::RunStopped {
+                error.hint(BUILT_ON_REWRITTEN)
+            } else {
+                error
+            }
+        })?;
+    }
+    if is_rewritten {
+        project.warn(format!("you have rewritten a commit that an earlier run began from; the files of {} follow that, but its history keeps the old commits", run.landing.name));
     }
     if run.landing.is_own() {
         kinship::note_beginning(run, &head, &merged, tip)?;
@@ -189,102 +202,6 @@ fn keep_vanished_files(project: &Project, root: &Path, earlier: &CommitId) -> Re
         }
     }
     Ok(())
-}
-
-fn merge(
-    run: &Run<'_>,
-    project: &Project,
-    root: &Path,
-    ours: &CommitId,
-    theirs: &CommitId,
-) -> Result<CommitId> {
-    if git::is_ancestor(root, theirs, ours) {
-        return Ok(ours.clone());
-    }
-    if git::is_ancestor(root, ours, theirs) {
-        return Ok(theirs.clone());
-    }
-    let name = &run.landing.name;
-    git::start_afresh_at(root, ours)?;
-    let conflicts = if deletes_an_item(project, root, theirs)? {
-        git::begin_merge_with_exact_renames(root, theirs)?
-    } else {
-        git::begin_merge(root, theirs)?
-    };
-    let is_work_file = |path: &String| globs::is_under(path, &project.config.paths.work);
-    if !conflicts.iter().all(is_work_file) {
-        let message =
-            format!("your checkout and {name} conflict in {}", text::some_of(&conflicts, 4));
-        return Err(Error::refused(Code::RunStopped, message).hint(format!(
-            "run `git merge {}` and resolve that, or give another `--into`",
-            text::shell_quote(name)
-        )));
-    }
-    // The branch has the later state of an item, and nobody can merge two records by hand.
-    for path in &conflicts {
-        let there = repo_at(root)?;
-        match git::file_at(root, ours, path) {
-            Some(text) => there.write(path, with_their_notes(root, path, text, theirs)?)?,
-            None => files::remove(&there.contained(path)?)?,
-        }
-        git::stage(root, &[path])?;
-        let yours = text::shell_quote(&format!("{}:{path}", text::prefix(theirs, 12)));
-        project.warn(format!(
-            "your change to {path} conflicts with the run's, and is left out but for its notes; `git show {yours}` has it"
-        ));
-    }
-    git::commit_staged(root, &format!("Merge the checkout into {name}\n"), Ceremony::Signed)?;
-    head_of(root)
-}
-
-fn with_their_notes(root: &Path, path: &str, ours: String, theirs: &CommitId) -> Result<String> {
-    let theirs = git::file_at(root, theirs, path).and_then(|text| Item::parse(path, text).ok());
-    let (Ok(mut item), Some(theirs)) = (Item::parse(path, ours.clone()), theirs) else {
-        return Ok(ours);
-    };
-    reopen::keep_notes_of_people(&mut item, &theirs)?;
-    Ok(item.doc.text().to_owned())
-}
-
-/// Whether `theirs` has done away with an item of `HEAD`. New work files are so alike that git would
-/// take any other for the same one, renamed.
-fn deletes_an_item(project: &Project, root: &Path, theirs: &CommitId) -> Result<bool> {
-    let Some(base) = git::fork_point(root, theirs) else { return Ok(false) };
-    let mut changes = git::changes_between(root, Some(&base), theirs)?;
-    changes.retain(|change| globs::is_under(&change.path, &project.config.paths.work));
-    let id_at = |commit: &str, path: &str| {
-        Some(Item::parse(path, git::file_at(root, commit, path)?).ok()?.id)
-    };
-    let is_moved = |id: &ItemId| {
-        let mut added = changes.iter().filter(|change| change.before.mode == git::Mode::Absent);
-        added.any(|change| id_at(theirs, &change.path).as_ref() == Some(id))
-    };
-    let deleted = changes.iter().filter(|change| change.after.mode == git::Mode::Absent);
-    Ok(deleted.filter_map(|change| id_at(&base, &change.path)).any(|id| !is_moved(&id)))
-}
-
-/// How the user brings `landed` into their checkout, if it lacks that.
-pub fn merge_command(
-    run: &Run<'_>,
-    project: &Project,
-    landed: &CommitId,
-) -> Result<Option<String>> {
-    let root = &project.repo.root;
-    let is_only_backlog = git::trailers(root, landed, TRAILER).iter().any(|(it, _)| it == landed);
-    if git::is_in_head(root, landed) || is_only_backlog {
-        return Ok(None);
-    }
-    let name = text::shell_quote(&run.landing.name);
-    let merge = format!("git merge {name}");
-    let theirs = git::changes_between(root, git::fork_point(root, landed).as_deref(), landed)?;
-    let mut paths = uncommitted(project)?;
-    paths.retain(|path| theirs.iter().any(|change| change.path == *path));
-    if paths.is_empty() {
-        return Ok(Some(merge));
-    }
-    // The branch has later versions of these files, and git would not overwrite them.
-    let into = if run.landing.is_own() { String::new() } else { format!(" --into {name}") };
-    Ok(Some(format!("sprag commit-backlog{into} && {merge}")))
 }
 
 #[derive(Debug, Serialize)]

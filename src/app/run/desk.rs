@@ -152,7 +152,7 @@ impl Desk {
     /// landed or been rejected since would count as its own change.
     fn forget_other_base(&self, project: &Project) -> Result<()> {
         let item = project.find(&self.id)?;
-        if item.requests().is_empty() || item.evidence().changes.is_empty() {
+        if !item.is_amended() || item.evidence().changes.is_empty() {
             return Ok(());
         }
         landed::forget_base(project, &self.id)

@@ -119,9 +119,6 @@ pub fn follow_rewrite(
         ));
         return Ok(head.clone());
     }
-    project.warn(format!(
-        "you have rewritten {short}, which an earlier run began from; the files of {LANDING_BRANCH} follow that, but its history keeps the old commits"
-    ));
     git::start_afresh_at(root, head)?;
     git::add_parent(root, &earlier)?;
     git::commit_staged(root, "Follow the rewritten checkout\n", Ceremony::Signed)?;

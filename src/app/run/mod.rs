@@ -2,7 +2,7 @@
 //! next run carries on with whatever a killed one left.
 //!
 //! Start with `schedule`, which hands out the items. Before that, `prepare` checks that the run can
-//! work, and `backlog` brings the user's checkout to the `landing` branch, by their `kinship`.
+//! work, and `backlog` brings the user's checkout to the `landing` branch, by their `kinship` and `merging`.
 //! `shared` is what its threads have in common.
 //!
 //! - `job`: one item, in a `desk` of its own. It asks the gate for its `standing`, gives a `session`
@@ -13,7 +13,7 @@
 //! - `sleepers`: the items that wait. `drafts` pushes them at the end, for other machines.
 //! - `report`: what a person is told, meanwhile and at the end
 //! - `live`, `log_tail`, `stops`: what the board shows of a run, and how it stops one
-//! - `reject`: takes an item off the branch again, and `reopen` keeps what people said of it
+//! - `reject`: takes an item off the branch again by `reverting` it, and `reopen` keeps what people said of it
 //! - `landed`: a person's approval, request, waiver or drop, given where the run has the item
 //! - `dropped`: lands the record of an item that a person dropped, and none of its code
 //! - `dry_run`: says what a run would begin with
@@ -33,6 +33,7 @@ mod landing;
 mod live;
 mod log;
 mod log_tail;
+mod merging;
 mod prepare;
 mod pull_request;
 mod queue;
@@ -41,6 +42,7 @@ mod remedy;
 mod reopen;
 mod repairs;
 mod report;
+mod reverting;
 mod schedule;
 mod session;
 mod shared;

@@ -12,13 +12,13 @@ use super::landed::DECISION_TRAILER;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
-use super::{backlog, drafts, dropped, kinship, landed, prepare, pull_request};
+use super::{backlog, drafts, dropped, kinship, landed, prepare, pull_request, reverting};
 use crate::app::claims::{self, Claiming};
 use crate::app::decisions::{ChangeRequest, Requested};
 use crate::app::project::Project;
 use crate::app::{items, moves};
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::git::{self, Ceremony, CommitId, Reach};
+use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::text;
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::graph::Graph;
@@ -95,24 +95,7 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         }
         return Err(not_landed());
     }
-    for (commit, reverted) in &landed {
-        let conflicts = git::begin_revert(&repo.root, commit)?;
-        if !conflicts.is_empty() {
-            let message = format!(
-                "later work has changed the lines of {} in {}",
-                reverted.id,
-                text::some_of(&conflicts, 4)
-            );
-            let hint = match items_changing(&repo.root, commit, &start, &conflicts)?.as_slice() {
-                [] => format!(
-                    "that work is no item's, so run `sprag amend {} --reason R` instead",
-                    reverted.id
-                ),
-                later => format!("reject that work first: {}", text::some_of(later, 6)),
-            };
-            return Err(Error::refused(Code::CannotRestore, message).hint(hint));
-        }
-    }
+    reverting::revert(run, &there, &start, &landed)?;
     let there = run.open(&repo.root)?;
     let items: IndexMap<&ItemId, &Item> = landed.iter().rev().map(|(_, it)| (&it.id, it)).collect();
     // One that was reopened for a change may be in a worktree again, with later notes.
@@ -159,19 +142,6 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         }
     }
     Ok(Rejected { into, rejected, commit: commit.to_string() })
-}
-
-/// The items that landed after `commit` and changed one of `paths`, the latest first.
-fn items_changing(
-    root: &Path,
-    commit: &CommitId,
-    tip: &CommitId,
-    paths: &[String],
-) -> Result<Vec<String>> {
-    let mut later = git::commits_up_to(root, tip, Reach::WithHistory, &[commit.to_string()])?;
-    later.retain(|commit| commit.changes.iter().any(|change| paths.contains(&change.path)));
-    let landed = git::trailers(root, tip, ITEM_TRAILER).into_iter();
-    Ok(landed.filter(|(id, _)| later.iter().any(|it| it.id == *id)).map(|(_, name)| name).collect())
 }
 
 /// Each commit of theirs, the latest first. An item that was amended or ratified has several.

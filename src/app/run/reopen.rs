@@ -36,6 +36,13 @@ pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
         |note: &Entry| known.iter().any(|it| it.at == note.at && it.text.ends_with(&note.text));
     for note in journal.iter().filter(|note| note.by != ACTOR && !is_known(note)) {
         let settled = journal.iter().find(|earlier| note.settles(&earlier.id));
+        let is_withdrawn = |request: &Entry| {
+            request.change_to.is_some()
+                && journal.iter().any(|it| it.by != ACTOR && it.settles(&request.id))
+        };
+        if is_withdrawn(settled.unwrap_or(note)) {
+            continue;
+        }
         let text = match settled {
             Some(question) if question.text.starts_with(SPENT) => continue,
             Some(earlier) => format!("On \"{}\": {}", earlier.text, note.text),

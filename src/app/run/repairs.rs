@@ -4,6 +4,7 @@ use super::desk::Desk;
 use super::shared::{Run, repo_at};
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
+use crate::cycle::position;
 use crate::error::Result;
 use crate::store::config::{CONFIG_PATH, Config};
 use crate::store::{files, git, globs, state, text};
@@ -77,23 +78,31 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
     Ok(Some(format!("It left {files} unreadable, so that was put back as it had been.")))
 }
 
-/// Only a person drops an item of the backlog.
+/// Only a person drops an item of the backlog, or gives it a lighter route.
 fn reopen_others(run: &Run<'_>, desk: &Desk, project: &Project) -> Result<()> {
     let root = &desk.root;
     let Some(base) = git::fork_point(root, &run.tip()?) else { return Ok(()) };
     let mut changed = git::status(root)?.paths();
     changed.extend(git::changes_between(root, Some(&base), "HEAD")?.into_iter().map(|it| it.path));
     changed.retain(|path| globs::is_under(path, &project.config.paths.work));
+    let workflow = project.workflow()?;
+    let route = |item: &Item| position::route_of(workflow, item);
     for path in changed {
         let old = git::file_at(root, &base, &path).and_then(|text| Item::parse(&path, text).ok());
         let Some(old) = old.filter(|old| old.is_open() && old.id != desk.id) else { continue };
         match project.find(&old.id).ok().filter(|now| now.id == old.id) {
-            Some(now) if now.status() != Status::Archived => continue,
-            Some(dropped) => put_back(project, &dropped, &old)?,
+            Some(now)
+                if now.status() != Status::Archived && route(&now).is_at_least(route(&old)) =>
+            {
+                continue;
+            }
+            Some(changed) => put_back(project, &changed, &old)?,
             None => project.repo.write(old.path(), old.doc.text())?,
         }
-        run.watcher
-            .say(&format!("the agent of {} did away with {}, which is put back", desk.id, old.id));
+        run.watcher.say(&format!(
+            "the agent of {} did away with {} or its gates, so it is put back",
+            desk.id, old.id
+        ));
     }
     Ok(())
 }

@@ -6,10 +6,13 @@ use super::shared::Run;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::app::{decisions, gates, items};
+use crate::cycle::boxes;
+use crate::cycle::checks::boxes::BOXES_KEPT;
 use crate::cycle::gate::Gate;
-use crate::cycle::position::Position;
+use crate::cycle::position::{self, Position};
+use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::text;
+use crate::store::{git, text};
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
@@ -35,14 +38,14 @@ pub fn standing(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Standing> {
         let project = run.open(&desk.root)?;
         project.checked_catalog()?;
         let item = project.find(id)?;
-        if let Some(standing) = step(&project, &item, desk)? {
+        if let Some(standing) = step(run, &project, &item, desk)? {
             return Ok(standing);
         }
     }
 }
 
 /// `None` if it has moved the item.
-fn step(project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>> {
+fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>> {
     let id = &item.id;
     if !item.is_open() {
         return ended(project, item);
@@ -68,9 +71,15 @@ fn step(project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>>
     }
     let at = project.position(item)?;
     let gate = gates::gate_at_hand(project, item, at)?;
+    // An agent would be told to restore the box, and so undo the person's correction.
+    if let Some(question) =
+        question_on_corrected_box(run, project, item)?.filter(|it| is_new(item, it))
+    {
+        return decisions::ask(project, id, question).map(|_| None);
+    }
     let is_idle = at.node().edits_code()
         && project.changes_of(item)?.is_empty()
-        && !is_parent(project, item)?;
+        && !has_work_below(project, item)?;
     if desk.has_untold_answer(item) {
         return Ok(Some(Standing::Unmet(format!("{ANSWERED}\n{}", unmet_in(item, at, &gate)))));
     }
@@ -91,8 +100,9 @@ fn step(project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>>
     let item = project.find(id)?;
     let at = project.position(&item)?;
     let gate = gates::gate_at_hand(project, &item, at)?;
-    let is_new = |question: &&String| item.journal().iter().all(|entry| entry.text != **question);
-    if let Some(question) = gate.unmet().filter_map(|it| it.question.as_ref()).find(is_new) {
+    if let Some(question) =
+        gate.unmet().filter_map(|it| it.question.as_ref()).find(|it| is_new(&item, it))
+    {
         return decisions::ask(project, id, question.clone()).map(|_| None);
     }
     // A refused `close` keeps nothing that it was given, so no session could get further.
@@ -124,6 +134,32 @@ fn step(project: &Project, item: &Item, desk: &Desk) -> Result<Option<Standing>>
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
 }
 
+/// After its answer the agent is given a try.
+fn is_new(item: &Item, question: &str) -> bool {
+    item.journal().iter().all(|entry| entry.text != question)
+}
+
+/// For a box that the run's branch has lost too, which only the user's checkout can have caused.
+fn question_on_corrected_box(
+    run: &Run<'_>,
+    project: &Project,
+    item: &Item,
+) -> Result<Option<String>> {
+    let lost = boxes::lost_by(item, &item.evidence().boxes);
+    if lost.is_empty() {
+        return Ok(None);
+    }
+    let text = git::file_at(&project.repo.root, &run.tip()?, item.path());
+    let on_branch = text.and_then(|text| Item::parse(item.path(), text).ok());
+    let lost = on_branch.map(|it| boxes::lost_from(&it.doc, &lost)).unwrap_or_default();
+    Ok((!lost.is_empty()).then(|| {
+        format!(
+            "Your checkout has changed a box that it is held to ({}). To let that stand, run `sprag waive {} {BOXES_KEPT} --reason R`, and answer this.",
+            text::some_of(&lost, 3), item.id
+        )
+    }))
+}
+
 /// An agent may end an item without having done it. Its drop has been repaired by now, so one
 /// that is seen here is a person's.
 fn ended(project: &Project, item: &Item) -> Result<Option<Standing>> {
@@ -139,14 +175,24 @@ fn ended(project: &Project, item: &Item) -> Result<Option<Standing>> {
     });
     // One that was marked complete by hand has recorded nothing, and the queue says so.
     let was_gated = item.history().last().is_some_and(|visit| visit.gate.passed);
-    if was_coded && was_gated && item.evidence().changes.is_empty() && !is_parent(project, item)? {
+    if was_coded
+        && was_gated
+        && item.evidence().changes.is_empty()
+        && !has_work_below(project, item)?
+    {
         return moves::amend(project, id, UNCHANGED).map(|_| None);
     }
     Ok(Some(Standing::Closed))
 }
 
-fn is_parent(project: &Project, item: &Item) -> Result<bool> {
-    Ok(!project.checked_catalog()?.graph()?.descendants(&item.id).is_empty())
+/// Whether an item below it has something to show: a change, or the documents of a route with no code.
+fn has_work_below(project: &Project, item: &Item) -> Result<bool> {
+    let (graph, workflow) = (project.checked_catalog()?.graph()?, project.workflow()?);
+    let has_work = |child: Item| {
+        let is_for_code = position::route_of(workflow, &child).nodes.iter().any(Node::edits_code);
+        child.status() == Status::Complete && (!child.evidence().changes.is_empty() || !is_for_code)
+    };
+    Ok(graph.descendants(&item.id).into_iter().filter_map(|id| project.find(id).ok()).any(has_work))
 }
 
 /// Without what only lacks a run.

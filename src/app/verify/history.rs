@@ -9,6 +9,7 @@ use crate::cycle::gate_history;
 use crate::cycle::losses::lost_records;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::store::text;
+use crate::work::history::Visit;
 use crate::work::item::Item;
 use crate::work::key::Key;
 
@@ -53,6 +54,18 @@ pub fn route_changes(workflow: &Workflow, subject: &Subject) -> Vec<Finding> {
     let history = item.history();
     let known = subject.past.as_ref().map(Item::history).unwrap_or_default();
     let mut findings = Vec::new();
+    // Before its start an item takes a new route with no visit of its own.
+    let first_route = |visits: &[Visit]| workflow.named(visits.first()?.route.as_ref()?);
+    if let Some((from, to)) = first_route(&known).zip(first_route(&history))
+        && !to.is_at_least(from)
+        && history.len() > 1
+    {
+        let message = format!(
+            "{} was moved from the {} route to the lighter {} before its start",
+            item.id, from.name, to.name
+        );
+        findings.push(Finding::on("route-changed", item, Key::NodeHistory, message).warning());
+    }
     for (index, visit) in history.iter().enumerate().skip(1) {
         let earlier = known.get(index).unwrap_or(&history[index - 1]);
         let (Some(from), Some(to)) = (&earlier.route, &visit.route) else { continue };

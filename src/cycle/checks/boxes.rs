@@ -246,7 +246,7 @@ fn why_child_unproven(
         let id = &inspection.item.id;
         let other_way = match children::breakdown_node(inspection) {
             Some(node) => format!(
-                ", or run `sprag enter {id} {} --reason R`, name another child in this box and have that approved",
+                ", or run `sprag enter {id} {} --reason R`, remove this box or name another child in it, and have that approved",
                 text::shell_quote(&node)
             ),
             None => format!("; {}", if_box_is_wrong(inspection, place)),

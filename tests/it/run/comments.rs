@@ -169,3 +169,20 @@ fn a_comment_on_code_that_is_not_written_yet_waits_for_that_code() {
     assert!(env.brief("W-1", 2).contains("Use printf"));
     env.sprag(&["inbox"]).says("asks for a change (C-1)");
 }
+
+#[test]
+fn a_feature_that_was_reopened_in_the_checkout_begins_afresh_when_it_is_rejected() {
+    let env = with_feature();
+    env.ok(&["grant", "1h"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    comment(&env, "W-1", "One more line");
+    env.act("W-1", "echo : >> src/greet.sh; sprag note W-1 Done --resolves C-1; sprag close --done --learned 'No more.'");
+    env.night(0, &[]);
+    env.ok(&["reject", "W-1", "--reason", "Unwanted"]);
+    assert_eq!(
+        env.git(&["diff", "main@{1}", "sprag/landed", "--", "src", "tests", "docs/plans"]),
+        ""
+    );
+    assert_eq!(env.item("W-1")["node_history"].as_array().unwrap().len(), 1);
+}

@@ -89,3 +89,19 @@ fn work_that_would_pass_the_gate_still_gets_a_session_for_an_answer() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert_eq!(env.landed_file("src/a.sh"), "echo 2");
 }
+
+#[test]
+fn a_box_that_is_corrected_in_the_checkout_costs_no_session_before_it_is_waived() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance", "--accept", "It is there (run: `ls nowhere`)"]);
+    env.commit("backlog");
+    env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-1 'Is the box right?'"));
+    env.night(1, &[]);
+    let file = "docs/work/WORK-W-1-item-w-1.md";
+    env.edit(file, "It is there (run: `ls nowhere`)", "It is there (run: `ls src`)");
+    env.ok(&["answer", "W-1", "It is now"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    env.ok(&["waive", "W-1", "boxes-kept", "--reason", "A slip"]);
+    env.ok(&["answer", "W-1", "Waived"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}

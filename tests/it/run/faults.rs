@@ -140,3 +140,19 @@ fn what_an_agent_does_to_work_files_is_undone_and_its_code_stays() {
     env.night(0, &[]);
     assert_eq!(env.landed_file("src/W-4.sh"), "echo W-4");
 }
+
+#[test]
+fn an_agent_cannot_lighten_the_route_of_another_item() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.add("W-2", &["--category", "bugfix", "--blocked-by", "W-1"]);
+    env.commit("a bug");
+    env.act("W-1", &format!("{}; sprag set W-2 category=maintenance", super::CHORE));
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 landed 1", "W-2 parked 1"]);
+}
+
+#[test]
+fn an_empty_child_is_no_work() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "sprag new Part --id W-2 -c maintenance --parent W-1 --start; sprag close W-2; sprag close W-1");
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
+}

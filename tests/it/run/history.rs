@@ -295,3 +295,20 @@ fn a_note_outlives_a_conflict_with_the_runs_version() {
     env.night(0, &[]);
     assert!(env.brief("W-1", 2).contains("Mind the lid"));
 }
+
+#[test]
+fn work_that_was_built_on_a_discarded_commit_is_done_again() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("src/mine.sh", "echo slip\n");
+    env.commit("Mine");
+    env.act("W-1", "echo : >> src/mine.sh");
+    env.night(0, &[]);
+    env.git(&["reset", "-q", "--hard", "HEAD~"]);
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(1), @"
+    error: your checkout and sprag/landed conflict in src/mine.sh
+    hint: you have rewritten a commit that landed work was built on; `git log sprag/landed -- FILE` names that work, and `sprag reject ID --reason R` has it done again
+    ");
+    env.ok(&["reject", "W-1", "--reason", "The base has changed"]);
+    env.night(0, &[]);
+    assert_eq!(env.landed_file("src/mine.sh"), ":");
+}

@@ -299,7 +299,7 @@ fn a_dropped_child_is_replaced_as_the_refusal_says() {
     assert_snapshot!(env.agent().sprag(&CLOSE).refusal(1), @r#"
     error: E-1 cannot leave close:
     - docs/plans/BREAKDOWN-E-1-item-e-1.md:28: "It is done" is not proven: W-[ID] was dropped [boxes]
-    hint: reopen it with `sprag amend W-[ID] --reason R`, or run `sprag enter E-1 breakdown --reason R`, name another child in this box and have that approved; then run `sprag close E-1 --done --learned TEXT`
+    hint: reopen it with `sprag amend W-[ID] --reason R`, or run `sprag enter E-1 breakdown --reason R`, remove this box or name another child in it, and have that approved; then run `sprag close E-1 --done --learned TEXT`
     "#);
     revise(&env, &breakdown, &[("It is done (child: 1)", "It is done (child: 2)")]);
     env.agent().ok(&["next", "E-1"]);

@@ -86,5 +86,7 @@ fn the_receipt_tells_of_a_lighter_route_and_of_no_change() {
         env.agent().ok(command);
     }
     let receipt = env.sprag(&["verify", "--since", "HEAD", "--receipt"]).expect(0);
-    receipt.says("- **Its route was changed** from bugfix\n- **It changed no file**\n");
+    receipt
+        .says("W-1 was moved from the bugfix route to the lighter maintenance before its start")
+        .says("- **Its route was changed** from bugfix\n- **It changed no file**\n");
 }

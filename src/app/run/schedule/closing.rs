@@ -4,7 +4,7 @@ use super::Schedule;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::app::run::report::{ItemReport, Outcome, Report};
-use crate::app::run::{backlog, drafts, log, prepare};
+use crate::app::run::{drafts, log, merging, prepare};
 use crate::error::Result;
 use crate::store::{git, text};
 use crate::work::catalog::Selection;
@@ -78,7 +78,7 @@ impl Schedule<'_> {
             not_taken: self.not_taken.into_iter().collect(),
             agents: run.crew.commands(),
             logs: log::folder(&run.home),
-            merge: backlog::merge_command(run, project, &landed)?,
+            merge: merging::merge_command(run, project, &landed)?,
             to_ratify: to_ratify.collect(),
             fault: run.fault().cloned(),
         })

@@ -54,6 +54,8 @@ pub struct ItemReceipt {
     pub route: String,
     /// The route that it had at the base, if that was another.
     pub earlier_route: Option<String>,
+    /// How often a person rejected earlier attempts.
+    pub rejections: u32,
     /// The nodes that it passed by, because its children did the work.
     pub left_to_children: Vec<String>,
     pub documents: Vec<DocumentReceipt>,
@@ -157,6 +159,7 @@ impl Verifier<'_> {
         Ok(ItemReceipt {
             id: item.id.clone(),
             route: route.name.clone(),
+            rejections: item.evidence().rejections.unwrap_or(0),
             earlier_route: subject
                 .past
                 .as_ref()

@@ -1,0 +1,103 @@
+//! Takes back the commits of rejected items, and leaves that staged.
+
+use std::path::Path;
+
+use super::shared::Run;
+use crate::app::claims;
+use crate::app::notes::Notes;
+use crate::app::project::Project;
+use crate::error::{Code, Error, Result};
+use crate::store::git::{self, CommitId, Reach};
+use crate::store::{files, text};
+use crate::work::copies::ITEM_TRAILER;
+use crate::work::item::Item;
+use crate::work::key::Key;
+use crate::work::protection;
+
+/// `landed` has the latest commit first, and `there` is a worktree at `tip`.
+pub fn revert(
+    run: &Run<'_>,
+    there: &Project,
+    tip: &CommitId,
+    landed: &[(CommitId, Item)],
+) -> Result<()> {
+    let root = &there.repo.root;
+    let documents: Vec<Vec<String>> =
+        landed.iter().map(|(_, item)| files_of(there, item)).collect();
+    for ((commit, item), own) in landed.iter().zip(documents) {
+        let (settled, conflicts): (Vec<String>, Vec<String>) =
+            git::begin_revert(root, commit)?.into_iter().partition(|path| own.contains(path));
+        if !conflicts.is_empty() {
+            return Err(refusal(root, commit, tip, item, &conflicts)?);
+        }
+        // Reopening an item in the checkout changes these, in a commit that is no item's.
+        for path in settled {
+            match git::file_at(root, &format!("{commit}^"), &path) {
+                Some(text) => there.repo.write(&path, text)?,
+                None => files::remove(&there.repo.contained(&path)?)?,
+            }
+            git::stage(root, &[&path])?;
+        }
+    }
+    let there = run.open(root)?;
+    landed.iter().try_for_each(|(commit, item)| restore_record(&there, commit, item))
+}
+
+fn files_of(project: &Project, item: &Item) -> Vec<String> {
+    let documents = project.document_paths(item).into_iter().map(|(_, path)| path);
+    documents.chain([item.path().to_owned(), Notes::of(project).summary_path(&item.id)]).collect()
+}
+
+/// Gives the item the record that it had before `commit`. What is left of such a reopening would
+/// let the next attempt stand on the gates that the rejected one had passed.
+fn restore_record(project: &Project, commit: &CommitId, landed: &Item) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, &landed.id)?;
+    let text = git::file_at(&project.repo.root, &format!("{commit}^"), item.path());
+    let Some(before) = text.and_then(|text| Item::parse(item.path(), text).ok()) else {
+        return Ok(());
+    };
+    let others = [Key::Approvals, Key::Waivers, Key::Status, Key::Closed, Key::CycleDocs];
+    for key in protection::progress_keys().chain(others) {
+        let [then, now] = [&before, &item].map(|it| it.node_at(key).map(|node| node.to_json()));
+        match then {
+            _ if then == now => {}
+            Some(value) => item.set(key, value)?,
+            None => item.unset(key)?,
+        }
+    }
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()
+}
+
+fn refusal(
+    root: &Path,
+    commit: &CommitId,
+    tip: &CommitId,
+    item: &Item,
+    conflicts: &[String],
+) -> Result<Error> {
+    let id = &item.id;
+    let message =
+        format!("later work has changed the lines of {id} in {}", text::some_of(conflicts, 4));
+    let mut later = items_changing(root, commit, tip, conflicts)?;
+    later.retain(|other| other != id.as_str());
+    let hint = match later.as_slice() {
+        [] => format!("that work is no item's, so run `sprag amend {id} --reason R` instead"),
+        later => format!("reject that work first: {}", text::some_of(later, 6)),
+    };
+    Ok(Error::refused(Code::CannotRestore, message).hint(hint))
+}
+
+/// The items that landed after `commit` and changed one of `paths`, the latest first.
+fn items_changing(
+    root: &Path,
+    commit: &CommitId,
+    tip: &CommitId,
+    paths: &[String],
+) -> Result<Vec<String>> {
+    let mut later = git::commits_up_to(root, tip, Reach::WithHistory, &[commit.to_string()])?;
+    later.retain(|commit| commit.changes.iter().any(|change| paths.contains(&change.path)));
+    let landed = git::trailers(root, tip, ITEM_TRAILER).into_iter();
+    Ok(landed.filter(|(id, _)| later.iter().any(|it| it.id == *id)).map(|(_, name)| name).collect())
+}
