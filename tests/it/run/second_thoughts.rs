@@ -1,6 +1,8 @@
 //! A person who files, runs, merges, comments, rejects and drops in a random order. Whatever sprag
 //! accepted of that must hold once everything has been run and merged.
 
+#![expect(clippy::print_stdout, reason = "a failure shows the steps that led to it")]
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
