@@ -30,9 +30,17 @@ pub fn inert(text: &str) -> String {
 
 /// What two wordings of a label or a question share: letters and digits in lower case.
 pub fn gist(text: &str) -> String {
-    let gist: String =
-        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    let gist: String = letters_of(text).collect();
     if gist.is_empty() { text.trim().to_owned() } else { gist }
+}
+
+/// Stops at the first difference, for a search among many texts.
+pub fn has_gist(text: &str, gist: &str) -> bool {
+    letters_of(text).eq(gist.chars()) || text.trim() == gist
+}
+
+fn letters_of(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 /// The items listed under each heading whose gist `wanted` accepts, less those struck through.

@@ -1,5 +1,7 @@
 //! One work file, read leniently and written surgically.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -9,6 +11,7 @@ use super::key::Key;
 use super::new_item::LEFT_OUT_IF_EMPTY;
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::document::Document;
+use crate::store::git;
 use crate::store::repo::Repo;
 use crate::store::time;
 use crate::store::transaction::Transaction;
@@ -25,6 +28,11 @@ pub struct Item {
 impl Item {
     pub fn load(repo: &Repo, path: &str) -> Result<Option<Self>, Problem> {
         repo.read(path)?.map(|text| Self::parse(path, text)).transpose()
+    }
+
+    /// `None` if the commit lacks the file, or has one that cannot be read.
+    pub fn at_commit(root: &Path, commit: &str, path: &str) -> Option<Self> {
+        Self::parse(path, git::file_at(root, commit, path)?).ok()
     }
 
     pub fn parse(path: &str, text: String) -> Result<Self, Problem> {

@@ -111,7 +111,21 @@ fn id_in_path(path: &str) -> Option<ItemId> {
     (id.contains('-') && ItemId::is_valid(&id)).then(|| ItemId::new(id))
 }
 
+/// Enough of an item to name it.
+#[derive(Debug)]
+pub struct Heading {
+    pub id: ItemId,
+    pub path: String,
+    pub title: String,
+    pub status: Status,
+}
+
 impl Summary {
+    pub fn heading(&self) -> Heading {
+        let (id, path, title) = (self.id.clone(), self.path.clone(), self.title.clone());
+        Heading { id, path, title, status: self.status }
+    }
+
     /// `plan`, or `implement:tests`.
     pub fn place(&self) -> String {
         history::place_label(self.node.as_deref(), self.phase.as_deref())

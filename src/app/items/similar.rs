@@ -4,15 +4,15 @@ use serde::Serialize;
 
 use super::recap::description;
 use crate::app::project::Project;
-use crate::brain::lines::gist;
+use crate::brain::lines::{gist, has_gist};
 use crate::brain::resemblance::{Comparer, Profile, Profiler};
 use crate::error::Result;
 use crate::store::text::clip;
-use crate::work::catalog::Selection;
+
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::summary::Summary;
+use crate::work::summary::Heading;
 
 /// Only the items with the nearest titles are read.
 const MOST_READ: usize = 10;
@@ -55,9 +55,9 @@ fn similar_to(project: &Project, item: &Item) -> Result<Vec<Similar>> {
     let comparer = Comparer::among(&titles);
     let by_title = comparer.likeness_to_each(&profiler.profile(item.title(), ""), &titles);
     let own_gist = gist(item.title());
-    let mut nearest: Vec<(f32, &Summary)> = by_title.into_iter().zip(&others).collect();
+    let mut nearest: Vec<(f32, &Heading)> = by_title.into_iter().zip(&others).collect();
     for (likeness, other) in &mut nearest {
-        if !own_gist.is_empty() && gist(&other.title) == own_gist {
+        if !own_gist.is_empty() && has_gist(&other.title, &own_gist) {
             *likeness = 1.0;
         }
     }
@@ -84,11 +84,11 @@ fn similar_to(project: &Project, item: &Item) -> Result<Vec<Similar>> {
 }
 
 /// Every item here or on another branch, but for those that the new one says it is tied to.
-fn candidates(project: &Project, item: &Item) -> Result<Vec<Summary>> {
-    let mut others = project.checked_catalog()?.summaries(Selection::All)?;
+fn candidates(project: &Project, item: &Item) -> Result<Vec<Heading>> {
+    let mut others = project.checked_catalog()?.headings()?;
     for (id, copies) in &project.copies().by_id {
         if project.catalog()?.paths_of(id)?.is_empty() {
-            others.extend(copies.first().map(|copy| copy.contents.summary.clone()));
+            others.extend(copies.first().map(|copy| copy.contents.summary.heading()));
         }
     }
     let mut tied = item.blocked_by();

@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::key::Key;
-use crate::work::records::{Base, Evidence};
+use crate::work::records::Base;
 
 pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     let reopened = reopen(project, name, required_reason(reason)?).map_err(gates::with_gate)?;
@@ -60,9 +60,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         if was_gated {
             evidence.base = evidence.base.take().map(|base| Base { at: base.at, ..today });
         } else {
-            let planned = evidence.planned.take();
-            let boxes = planned.iter().flat_map(|planned| planned.boxes.clone()).collect();
-            *evidence = Evidence { boxes, planned, ..Evidence::default() };
+            *evidence = evidence.afresh();
         }
     })?;
     let created = arrive(&mut edit, &mut item, target, Some(reason.to_owned()))?;

@@ -79,7 +79,7 @@ pub fn take_out(edit: &mut Edit<'_>, item: &Item, kind: &str, aside: &Aside) -> 
     let earlier = workspace.tree()?;
     let diff = workspace.save_diff(edit, &diff_stem(project, kind, item), &aside.work)?;
     let staged_stem = diff_stem(project, STAGED, item);
-    // In a run's worktree the index holds only what the run put there, and that diff would land.
+    // A run stages older versions itself, and that diff would land. It commits only the files.
     let staged_diff = match Seat::of(&project.repo) {
         Some(_) => None,
         None => workspace.save_diff(edit, &staged_stem, &aside.staged_only)?,

@@ -44,13 +44,17 @@ pub fn uncommitted(project: &Project) -> Result<BTreeSet<String>> {
     paths.retain(|path| project.config.paths.is_own(path) || is_wiring(path));
 
     for item in with_own_code(project, &dirty) {
-        let documents = project.document_paths(&item);
-        let own = documents.into_iter().map(|(_, path)| path).chain(item.saved_diffs());
-        for path in own.chain([item.path().to_owned(), Notes::of(project).summary_path(&item.id)]) {
+        for path in files_of(project, &item).into_iter().chain(item.saved_diffs()) {
             paths.remove(&path);
         }
     }
     Ok(paths)
+}
+
+/// Its work file, its documents and its summary.
+pub fn files_of(project: &Project, item: &Item) -> Vec<String> {
+    let documents = project.document_paths(item).into_iter().map(|(_, path)| path);
+    documents.chain([item.path().to_owned(), Notes::of(project).summary_path(&item.id)]).collect()
 }
 
 /// The items among the `dirty` files that someone has worked on in the checkout.

@@ -75,9 +75,7 @@ pub fn has_unmerged_code(project: &Project, item: &Item, view: &ItemView) -> boo
     let progress = |item: &Item| (item.evidence().rejections, item.history().len());
     let own = project.find(&item.id).ok().filter(|_| view.further.is_some());
     let landed = own.as_ref().and_then(|own| {
-        let text =
-            [item.path(), own.path()].iter().find_map(|path| git::file_at(root, &commit, path))?;
-        Item::parse(item.path(), text).ok()
+        [item.path(), own.path()].iter().find_map(|path| Item::at_commit(root, &commit, path))
     });
     own.zip(landed).is_none_or(|(own, landed)| progress(&own) < progress(&landed))
 }

@@ -141,7 +141,7 @@ impl Run<'_> {
         }
         // A person may have approved or answered there.
         let is_open = |commit: &str, path: &str| {
-            Some(Item::parse(path, git::file_at(root, commit, path)?).ok()?.is_open())
+            Item::at_commit(root, commit, path).map(|item| item.is_open())
         };
         let is_paperwork = |path: &str| {
             is_open(now, path).is_some_and(|open| is_open(verified, path) == Some(open))

@@ -43,16 +43,23 @@ pub fn merge(
     }
     // The branch has the later state of an item, and nobody can merge two records by hand.
     for path in &conflicts {
-        let there = repo_at(root)?;
-        match git::file_at(root, ours, path) {
-            Some(text) => there.write(path, with_their_notes(root, path, text, theirs)?)?,
-            None => files::remove(&there.contained(path)?)?,
-        }
-        git::stage(root, &[path])?;
+        let text = git::file_at(root, ours, path);
+        let text = text.map(|text| with_their_notes(root, path, text, theirs)).transpose()?;
+        settle(root, path, text)?;
         warn_of_what_is_left_out(project, path, ours, theirs);
     }
     git::commit_staged(root, &format!("Merge the checkout into {name}\n"), Ceremony::Signed)?;
     head_of(root)
+}
+
+/// Ends a conflict with this text, or with no file.
+pub fn settle(root: &Path, path: &str, text: Option<String>) -> Result<()> {
+    let repo = repo_at(root)?;
+    match text {
+        Some(text) => repo.write(path, text)?,
+        None => files::remove(&repo.contained(path)?)?,
+    }
+    git::stage(root, &[path])
 }
 
 fn warn_of_what_is_left_out(project: &Project, path: &str, ours: &CommitId, theirs: &CommitId) {
@@ -73,7 +80,7 @@ fn warn_of_what_is_left_out(project: &Project, path: &str, ours: &CommitId, thei
 }
 
 fn with_their_notes(root: &Path, path: &str, ours: String, theirs: &CommitId) -> Result<String> {
-    let theirs = git::file_at(root, theirs, path).and_then(|text| Item::parse(path, text).ok());
+    let theirs = Item::at_commit(root, theirs, path);
     let (Ok(mut item), Some(theirs)) = (Item::parse(path, ours.clone()), theirs) else {
         return Ok(ours);
     };
@@ -87,9 +94,7 @@ fn deletes_an_item(project: &Project, root: &Path, theirs: &CommitId) -> Result<
     let Some(base) = git::fork_point(root, theirs) else { return Ok(false) };
     let mut changes = git::changes_between(root, Some(&base), theirs)?;
     changes.retain(|change| globs::is_under(&change.path, &project.config.paths.work));
-    let id_at = |commit: &str, path: &str| {
-        Some(Item::parse(path, git::file_at(root, commit, path)?).ok()?.id)
-    };
+    let id_at = |commit: &str, path: &str| Item::at_commit(root, commit, path).map(|item| item.id);
     let is_moved = |id: &ItemId| {
         let mut added = changes.iter().filter(|change| change.before.mode == git::Mode::Absent);
         added.any(|change| id_at(theirs, &change.path).as_ref() == Some(id))

@@ -206,8 +206,7 @@ fn branch_before<'p>(
 
 /// For an item that came from a GitHub issue, and that this commit finishes.
 fn closing_line(run: &Run<'_>, candidate: &Candidate, commit: &CommitId) -> Option<String> {
-    let text = git::file_at(&run.home.root, commit, &candidate.path)?;
-    let item = Item::parse(&candidate.path, text).ok()?;
+    let item = Item::at_commit(&run.home.root, commit, &candidate.path)?;
     if item.status() == Status::Complete { github::closing_line(&item) } else { None }
 }
 

@@ -88,7 +88,7 @@ fn reopen_others(run: &Run<'_>, desk: &Desk, project: &Project) -> Result<()> {
     let workflow = project.workflow()?;
     let route = |item: &Item| position::route_of(workflow, item);
     for path in changed {
-        let old = git::file_at(root, &base, &path).and_then(|text| Item::parse(&path, text).ok());
+        let old = Item::at_commit(root, &base, &path);
         let Some(old) = old.filter(|old| old.is_open() && old.id != desk.id) else { continue };
         match project.find(&old.id).ok().filter(|now| now.id == old.id) {
             Some(now)

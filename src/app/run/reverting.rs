@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::shared::Run;
+use super::{backlog, merging};
 use crate::app::claims;
-use crate::app::notes::Notes;
+
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
-use crate::store::{files, text};
+use crate::store::text;
 use crate::work::copies::ITEM_TRAILER;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -23,7 +24,7 @@ pub fn revert(
 ) -> Result<()> {
     let root = &there.repo.root;
     let documents: Vec<Vec<String>> =
-        landed.iter().map(|(_, item)| files_of(there, item)).collect();
+        landed.iter().map(|(_, item)| backlog::files_of(there, item)).collect();
     for ((commit, item), own) in landed.iter().zip(documents) {
         let (settled, conflicts): (Vec<String>, Vec<String>) =
             git::begin_revert(root, commit)?.into_iter().partition(|path| own.contains(path));
@@ -32,20 +33,11 @@ pub fn revert(
         }
         // Reopening an item in the checkout changes these, in a commit that is no item's.
         for path in settled {
-            match git::file_at(root, &format!("{commit}^"), &path) {
-                Some(text) => there.repo.write(&path, text)?,
-                None => files::remove(&there.repo.contained(&path)?)?,
-            }
-            git::stage(root, &[&path])?;
+            merging::settle(root, &path, git::file_at(root, &format!("{commit}^"), &path))?;
         }
     }
     let there = run.open(root)?;
     landed.iter().try_for_each(|(commit, item)| restore_record(&there, commit, item))
-}
-
-fn files_of(project: &Project, item: &Item) -> Vec<String> {
-    let documents = project.document_paths(item).into_iter().map(|(_, path)| path);
-    documents.chain([item.path().to_owned(), Notes::of(project).summary_path(&item.id)]).collect()
 }
 
 /// Gives the item the record that it had before `commit`. What is left of such a reopening would
@@ -53,8 +45,8 @@ fn files_of(project: &Project, item: &Item) -> Vec<String> {
 fn restore_record(project: &Project, commit: &CommitId, landed: &Item) -> Result<()> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &landed.id)?;
-    let text = git::file_at(&project.repo.root, &format!("{commit}^"), item.path());
-    let Some(before) = text.and_then(|text| Item::parse(item.path(), text).ok()) else {
+    let Some(before) = Item::at_commit(&project.repo.root, &format!("{commit}^"), item.path())
+    else {
         return Ok(());
     };
     let others = [Key::Approvals, Key::Waivers, Key::Status, Key::Closed, Key::CycleDocs];

@@ -12,7 +12,7 @@ use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::{git, text};
+use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
@@ -149,8 +149,7 @@ fn question_on_corrected_box(
     if lost.is_empty() {
         return Ok(None);
     }
-    let text = git::file_at(&project.repo.root, &run.tip()?, item.path());
-    let on_branch = text.and_then(|text| Item::parse(item.path(), text).ok());
+    let on_branch = Item::at_commit(&project.repo.root, &run.tip()?, item.path());
     let lost = on_branch.map(|it| boxes::lost_from(&it.doc, &lost)).unwrap_or_default();
     Ok((!lost.is_empty()).then(|| {
         format!(

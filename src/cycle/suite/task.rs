@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::cycle::runs::CommandRun;
-use crate::cycle::testing::compare::{Index, without_numbers, without_parameters};
+use crate::cycle::testing::compare::{Index, are_alike};
 use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::ledger::{Entry, Outcome};
 use crate::cycle::testing::source;
@@ -76,7 +76,7 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
         outcomes.peek()?;
         Some(outcomes.any(|outcome| outcome == Outcome::Passed))
     };
-    let loose = |name: &str| without_numbers(without_parameters(name));
+
     let was_seen = |name: &String| {
         // A file that did not load was stored by its path, and its tests have names now.
         let file = frozen.files.keys().map(|key| file_of(key)).find(|file| name.ends_with(file));
@@ -90,7 +90,7 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
         };
         let seen = passes(&|test| test.name == *name).or_else(|| match file {
             Some(file) => passes(&|test| is_written_in(file, test)),
-            None => passes(&|test| loose(&test.name) == loose(name)),
+            None => passes(&|test| are_alike(&test.name, name)),
         });
         seen.unwrap_or(passes_are_unnamed || (file.is_some() && names_programs))
     };

@@ -144,12 +144,17 @@ pub fn family_of(test: &Entry) -> String {
     without_numbers(if test.written_as.is_empty() { &test.name } else { &test.written_as })
 }
 
+/// Whether two names are of one test, but for its parameters and numbers.
+pub fn are_alike(one: &str, other: &str) -> bool {
+    without_numbers(without_parameters(one)) == without_numbers(without_parameters(other))
+}
+
 pub fn without_parameters(name: &str) -> &str {
     name.strip_suffix(']').and_then(|name| name.split_once('[')).map_or(name, |(case, _)| case)
 }
 
 /// Each word that begins with a digit, or is a hash, becomes `#`.
-pub fn without_numbers(text: &str) -> String {
+fn without_numbers(text: &str) -> String {
     let mut plain = String::new();
     for piece in text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
         let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');

@@ -8,12 +8,12 @@ mod tables;
 
 use std::time::Duration;
 
-use self::tables::{SUMMARY_COLUMNS, WorkFiles, read_summary, rows};
+use self::tables::{SUMMARY_COLUMNS, WorkFiles, read_heading, read_summary, rows};
 use super::course::Course;
 use super::fields;
 use super::id::ItemId;
 use super::item::Item;
-use super::summary::Summary;
+use super::summary::{Heading, Summary};
 use crate::error::{Code, Error, Problem, Result};
 use crate::store::file_names::file_name;
 use crate::store::index::Index;
@@ -193,6 +193,13 @@ impl Catalog {
                    AND json_extract(json, '$.spawned_by') = ?2";
         let values = (fields::Status::Complete as u8, spawner);
         self.index.query(|db| rows(db, sql, values, |row| row.get(0)))
+    }
+
+    /// Of every item. That is much quicker than their summaries.
+    pub fn headings(&self) -> Result<Vec<Heading>> {
+        let sql = "SELECT id, path, title, status FROM open_items \
+                   UNION ALL SELECT id, path, title, status FROM finished_items";
+        self.index.query(|db| rows(db, sql, [], read_heading))
     }
 
     /// Without their JSON, which is most of their size.

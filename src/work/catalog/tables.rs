@@ -7,7 +7,7 @@ use crate::store::repo::Repo;
 use crate::store::scan::{self, Scanned};
 use crate::work::fields::{Priority, Status};
 use crate::work::id::ItemId;
-use crate::work::summary::{Links, Reading, Summary};
+use crate::work::summary::{Heading, Links, Reading, Summary};
 
 pub const LINKS: &str = "SELECT id, status, parent, blocked_by, blocks FROM links";
 /// What [`read_summary`] reads, but for the last, which is the JSON or null.
@@ -146,6 +146,11 @@ fn list(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
 
 fn ids(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<ItemId>> {
     Ok(list(row, column)?.into_iter().map(ItemId::new).collect())
+}
+
+pub fn read_heading(row: &Row<'_>) -> rusqlite::Result<Heading> {
+    let (id, path, title) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    Ok(Heading { id, path, title, status: one_of(row, 3, &Status::ALL)? })
 }
 
 fn one_of<T: Copy>(row: &Row<'_>, column: usize, values: &[T]) -> rusqlite::Result<T> {

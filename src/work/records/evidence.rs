@@ -133,6 +133,18 @@ pub struct FrozenTests {
 }
 
 impl Evidence {
+    /// What stays when an item begins its route again: where it came from, and what it has cost.
+    pub fn afresh(&self) -> Self {
+        Self {
+            boxes: self.planned.iter().flat_map(|planned| planned.boxes.clone()).collect(),
+            planned: self.planned.clone(),
+            rejections: self.rejections,
+            parent_by_agent: self.parent_by_agent,
+            spent: self.spent,
+            ..Self::default()
+        }
+    }
+
     pub fn recorded_changes(&self) -> Changes {
         let read = |(path, blobs): (&String, &String)| Some((path.clone(), read_change(blobs)?));
         self.changes.iter().filter_map(read).collect()

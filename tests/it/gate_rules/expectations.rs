@@ -245,6 +245,15 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
         env.ok(&["next"]);
         env.exits(1, &["next"]);
         env.is_held("tests/hard.sh::it failed for this item, and was then removed");
+
+        // Going back once more, without the code, does not forget that.
+        env.git(&["checkout", "src/greet.sh"]);
+        env.ok(&["enter", "W-1", "tests", "--reason", "Tidy"]);
+        env.write("tests/more.sh", NEW_TEST);
+        env.ok(&["next"]);
+        env.write("src/greet.sh", NEW_CODE);
+        env.exits(1, &["next"]);
+        env.is_held("tests/hard.sh::it failed for this item, and was then removed");
         env.ok(&["approve"]);
         env.ok(&["next"]);
     }

@@ -82,7 +82,12 @@ fn a_dropped_child_has_done_nothing() {
 
 #[test]
 fn a_chore_that_an_agent_puts_under_an_item_lifts_none_of_its_gates() {
-    let ways: [&[&[&str]]; 2] = [
+    let ways: [&[&[&str]]; 3] = [
+        &[
+            &["new", "Chore", "--id", "W-1", "-c", "maintenance", "--parent", "P-1"],
+            &["drop", "W-1", "--reason", "Not now"],
+            &["amend", "W-1", "--reason", "Now"],
+        ],
         &[&["new", "Chore", "--id", "W-1", "-c", "maintenance", "--parent", "P-1"]],
         &[
             &["new", "Chore", "--id", "W-1", "-c", "maintenance"],

@@ -10,7 +10,7 @@ use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::{CommandRun, Variant};
 use crate::cycle::suite::{self, TestRuns};
-use crate::cycle::testing::compare::{without_numbers, without_parameters};
+use crate::cycle::testing::compare::are_alike;
 use crate::cycle::testing::delta::{TestDelta, TestRef, file_of};
 use crate::cycle::testing::ledger::{Ledger, Outcome};
 use crate::cycle::testing::suites::Selected;
@@ -106,9 +106,9 @@ fn account_for_earlier(
         frozen.given_up.clone_from(&earlier.given_up);
         return;
     }
-    let loose = |name: &str| without_numbers(without_parameters(name));
+
     for name in earlier.failed.iter().chain(&earlier.given_up) {
-        let mut same = now.tests.iter().filter(|test| loose(&test.name) == loose(name)).peekable();
+        let mut same = now.tests.iter().filter(|test| are_alike(&test.name, name)).peekable();
         let is_missing = same.peek().is_none();
         let was_unloaded_file = earlier.files.keys().any(|key| name.ends_with(file_of(key)));
         if same.any(|test| test.outcome == Outcome::Failed) || (is_missing && was_unloaded_file) {
@@ -169,8 +169,9 @@ fn judge_run(
         Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
-    if delta.changes_code && !inspection.item.is_amended() {
-        let earlier = inspection.item.evidence().tests.unwrap_or_default();
+    let earlier = inspection.item.evidence().tests.unwrap_or_default();
+    let has_had_code = delta.changes_code || !earlier.given_up.is_empty();
+    if has_had_code && !inspection.item.is_amended() {
         account_for_earlier(&mut frozen, &earlier, &run.ledger, delta);
     }
     if let Some(base) = base
