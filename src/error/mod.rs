@@ -124,9 +124,10 @@ impl fmt::Display for Problem {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self::input(Code::Unreadable, problem.to_string()).hint(format!(
-            "mend line {} of {}, then run the command again",
-            problem.line, problem.path
-        ))
+        // A fault of the whole file is placed at its first line.
+        let line =
+            if problem.line > 1 { format!("line {} of ", problem.line) } else { String::new() };
+        Self::input(Code::Unreadable, problem.to_string())
+            .hint(format!("mend {line}{}, then run the command again", problem.path))
     }
 }

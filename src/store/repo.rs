@@ -268,6 +268,16 @@ impl Repo {
                 .any(|name| self.pending(name).is_some())
     }
 
+    /// Whether a rebase that has stopped here will set this branch when it ends.
+    pub fn is_rebasing(&self, branch: &str) -> bool {
+        let reference = format!("refs/heads/{branch}");
+        let lists =
+            ["rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs"];
+        let mut lists =
+            lists.iter().filter_map(|name| fs::read_to_string(self.git_dir.join(name)).ok());
+        lists.any(|list| list.lines().any(|line| line == reference))
+    }
+
     /// The git command that has stopped half-way in this worktree, if any.
     pub fn unfinished_command(&self) -> Option<&'static str> {
         let files = [

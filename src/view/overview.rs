@@ -7,7 +7,7 @@ use crate::work::fields::Status;
 const MILESTONES_SHOWN: usize = 5;
 
 pub fn overview(overview: &Overview, width: Option<usize>) -> String {
-    let Overview { counts, started, ready, unmerged, milestones, .. } = overview;
+    let Overview { counts, started, ready, unmerged, open_elsewhere, milestones, .. } = overview;
     if counts.total() + counts.archived == 0 {
         return "no items yet; run `sprag new TITLE`, or `sprag import --help` to move in"
             .to_owned();
@@ -24,6 +24,7 @@ pub fn overview(overview: &Overview, width: Option<usize>) -> String {
     for (heading, lines) in [
         ("Started", listing::items(started, "", inner)),
         ("Ready", listing::items(ready, "", inner)),
+        ("Open on another branch", listing::items(open_elsewhere, "", inner)),
         ("Not merged here", listing::items(unmerged, "", inner)),
         ("Milestones", listing::group_lines(shown, milestones.len(), "", inner)),
     ] {
@@ -31,7 +32,8 @@ pub fn overview(overview: &Overview, width: Option<usize>) -> String {
             parts.push(format!("{heading}\n  {}", lines.replace('\n', "\n  ")));
         }
     }
-    let is_cut = [started, ready, unmerged].iter().any(|list| list.items.len() < list.total);
+    let is_cut =
+        [started, ready, unmerged, open_elsewhere].iter().any(|list| list.items.len() < list.total);
     let rest = if is_cut { "; the rest: `sprag status --all`" } else { "" };
     let next = next_command(overview);
     parts.push(format!("next: `sprag {next}`{rest}; all commands: `sprag --help`"));

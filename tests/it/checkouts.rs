@@ -531,7 +531,13 @@ mod changes {
         env.edit("shared.txt", "bottom", "own bottom");
         env.git(&["commit", "-qam", "more"]);
         env.run("git", &["merge", "theirs"], "").expect(1);
-        env.sprag(&["close"]).expect(1).says("a merge left shared.txt in conflict");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.sprag(&["close"]).refusal(1), @"
+            error: W-1 cannot leave implement:
+            - shared.txt:1: a merge left shared.txt in conflict [conflicts]
+            hint: resolve that, then run `git add shared.txt`; then run `sprag close W-1`
+            ");
+        }
         env.git(&["commit", "-qam", "with its markers"]);
         assert_eq!(env.refused(&["close"]), ["conflicts"]);
         env.sprag(&["close"]).says("shared.txt:7: shared.txt gained conflict markers");

@@ -38,7 +38,7 @@ fn a_start_that_fails_on_a_template_leaves_the_item_parked_with_its_diff() {
 
     insta::assert_snapshot!(env.sprag(&["start", "W-1"]).refusal(2), @"
     error: .sprag/templates/demo.md:1: undefined value; a template has id, title, slug, date, number and body
-    hint: mend line 1 of .sprag/templates/demo.md, then run the command again
+    hint: mend .sprag/templates/demo.md, then run the command again
     ");
     assert_eq!(files(&env), parked);
 

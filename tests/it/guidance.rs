@@ -138,7 +138,12 @@ fn an_item_is_shown_as_it_stands_in_the_worktree_that_holds_it() {
         .says("W-1  plan")
         .says(&format!("held by ann in {there}"))
         .says("next: `sprag list`");
-    env.sprag(&["start", "W-2"]).expect(1).says(&format!("W-1 is in plan in {there}"));
+    insta::assert_snapshot!(env.sprag(&["start", "W-2"]).refusal(1), @"
+    warning: W-1 is in plan in [TMP]/ann
+    error: W-2 cannot leave backlog:
+    - docs/work/WORK-W-2-item-w-2.md:15: W-2 is blocked by W-1 [blockers]
+    hint: finish W-1 first, or merge the branch that did (`sprag show W-1`); then run `sprag start W-2`; to begin its documents meanwhile, run `sprag start W-2 --ahead`
+    ");
     env.sprag(&["prime"]).expect(0).says("Blocked: W-2");
     env.run("sh", &["-c", &hinted(&env, &["next", "W-1"])[0]], "").says("cannot leave plan");
     env.sprag(&["check", "W-1"])

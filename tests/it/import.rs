@@ -242,7 +242,10 @@ fn task_master_numbers_are_read_within_their_tag_and_task() {
 fn the_wrong_source_is_an_error_that_says_what_to_give() {
     let env = TestEnv::with_default_config();
     env.write("notes.txt", "not data\n");
-    env.sprag(&["import", "beads"]).expect(2).says(BEADS);
+    insta::assert_snapshot!(env.sprag(&["import", "beads"]).refusal(2), @"
+    error: [TMP]/repo holds no beads data
+    hint: run `bd export -o .beads/issues.jsonl`, or give the path of another export
+    ");
     insta::assert_snapshot!(env.sprag(&["import", "baeds"]).refusal(2), @"
     error: there is no format `baeds`
     hint: did you mean `beads`?
@@ -253,7 +256,7 @@ fn the_wrong_source_is_an_error_that_says_what_to_give() {
     ");
     insta::assert_snapshot!(env.sprag(&["import", "taskmaster", "notes.txt"]).refusal(2), @"
     error: notes.txt:1: not a Task Master file: expected ident
-    hint: mend line 1 of notes.txt, then run the command again
+    hint: mend notes.txt, then run the command again
     ");
     insta::assert_snapshot!(env.sprag(&["import", "backlog", "notes.txt"]).refusal(2), @"
     error: ./notes.txt holds no backlog data

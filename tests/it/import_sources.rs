@@ -43,7 +43,12 @@ fn a_source_over_the_limit_is_refused_unread() {
     let env = TestEnv::with_default_config();
     std::fs::File::create(env.path("big")).unwrap().set_len((1 << 30) + 1).unwrap();
     for format in ["beads", "taskmaster", "github"] {
-        env.sprag(&["import", format, "big"]).expect(2).says("over the limit of 1024 MiB");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.sprag(&["import", format, "big"]).refusal(2), @"
+            error: big:1: is over the limit of 1024 MiB
+            hint: mend big, then run the command again
+            ");
+        }
     }
 }
 
@@ -133,7 +138,7 @@ fn pages_of_the_rest_api_are_read_too() {
     env.write("issues.json", "");
     insta::assert_snapshot!(env.sprag(&["import", "github", "issues.json"]).refusal(2), @"
     error: issues.json:1: is empty, as a failed export leaves it
-    hint: mend line 1 of issues.json, then run the command again
+    hint: mend issues.json, then run the command again
     ");
 }
 

@@ -11,7 +11,7 @@ import { attempt, openForm, send, toast } from "./dialog.js";
 export function announceRequest({ slug, reopened }) {
   toast(
     reopened
-      ? `Reopened ${slug}. The next run, or \`sprag start ${slug}\`, takes it up`
+      ? `Reopened ${slug}, for an agent to take up`
       : `${slug} cannot go on until its agent has answered`,
   );
 }

@@ -4,7 +4,7 @@ use super::furthest::{Everywhere, further_copy};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-use crate::work::copies::{OtherCopy, is_item_branch};
+use crate::work::copies::{LANDING_BRANCH, OtherCopy, is_item_branch};
 use crate::work::course::Course;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -129,7 +129,14 @@ pub fn describe(copy: &OtherCopy) -> String {
 pub fn merge_step(copy: &OtherCopy) -> String {
     // An item's own branch in a run holds code that nothing has verified.
     if copy.place.branch.as_deref().is_some_and(is_item_branch) {
-        return "run `sprag run`, which lands it".to_owned();
+        return match copy.contents.course.parked_on {
+            Some(_) => "answer its question in `sprag inbox`, and run `sprag run`".to_owned(),
+            None => "run `sprag run`, which carries on with it".to_owned(),
+        };
+    }
+    // Git would not overwrite work files that are not committed.
+    if copy.has_landed() {
+        return format!("run `sprag commit-backlog && git merge {LANDING_BRANCH}`");
     }
     let first = if copy.blob.is_some() { "" } else { "once it is committed there, " };
     format!("{first}run `git merge {}`", text::shell_quote(copy.place.revision()))

@@ -9,7 +9,10 @@ use crate::work::item::Item;
 /// The error for an unmet gate; `again` is the command to run once that is mended, less its `sprag`.
 pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, again: &str) -> Error {
     let mut message = format!("{} cannot leave {}:", item.id, position.label());
-    for verdict in gate.unmet() {
+    // What a person had to decide is the real obstacle, and a run quotes only the first.
+    let mut unmet: Vec<&Verdict> = gate.unmet().collect();
+    unmet.sort_by_key(|verdict| verdict.question.is_none());
+    for verdict in unmet {
         message += &format!("\n- {} [{}]", verdict.message, verdict.name);
         for line in verdict.output.as_deref().unwrap_or_default().lines() {
             message += &format!("\n    {line}");

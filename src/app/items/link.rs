@@ -91,6 +91,11 @@ fn add_edges(project: &Project, item: &mut Item, edges: &[(Edge, String)]) -> Re
             item.add_to(edge.key(), &other)?;
         } else if item.parent().as_ref() != Some(&other) {
             guard_inherited_blockers(project, item)?;
+            if !item.is_open() {
+                // Its old work would stand for the parent's.
+                let command = format!("sprag link {} --parent {other}", item.id);
+                project.require_person("give a parent to an item that has ended", &command)?;
+            }
             item.set(edge.key(), other.as_str())?;
             note_who_gave_parent(project, item)?;
         }

@@ -28,7 +28,8 @@ enum Hindrance {
     Faulty,
     Parked,
     Deferred,
-    Held,
+    /// By whom.
+    Held(String),
     Blocked,
 }
 
@@ -95,8 +96,8 @@ impl<'a> Judge<'a> {
 
     fn hindrance(&self, view: &ItemView) -> Option<Hindrance> {
         let item = &view.summary;
-        if view.claimed_by.is_some() {
-            return Some(Hindrance::Held);
+        if let Some(holder) = &view.claimed_by {
+            return Some(Hindrance::Held(holder.clone()));
         }
         if self.closed_remotely.contains(&item.id) {
             return Some(Hindrance::ClosedInAnotherClone);
@@ -167,7 +168,9 @@ fn reasons(everywhere: &Everywhere<'_>, hindered: BTreeMap<Hindrance, Vec<ItemId
             Hindrance::Faulty => format!("with a file to mend: {names}; `sprag list` names it"),
             Hindrance::Parked => format!("parked: {names}; `sprag inbox` has the questions"),
             Hindrance::Deferred => format!("deferred: {names}"),
-            Hindrance::Held => format!("held: {names}; its holder can `sprag release` it"),
+            Hindrance::Held(holder) => {
+                format!("held: {names}, by {holder}, who can `sprag release` it")
+            }
             Hindrance::Blocked => format!("blocked: {names}"),
         });
     }

@@ -22,6 +22,8 @@ pub struct Overview {
     pub ready: Listing,
     /// Items that have ended in another worktree or branch, and not yet here; the latest first.
     pub unmerged: Listing,
+    /// Items that wait to be started on a branch, and that this worktree lacks or has as ended.
+    pub open_elsewhere: Listing,
     /// Those with work left.
     pub milestones: Vec<Group>,
     pub problems: Vec<Problem>,
@@ -40,16 +42,21 @@ pub fn overview(project: &Project, is_whole: bool) -> Result<Overview> {
     // A broken workflow has been warned of, and must not hide the rest.
     let workflow = project.workflow().ok();
     let has_moved = |item: &ItemView| workflow.is_some_and(|it| it.has_begun(&item.summary));
-    let (mut items, mut unmerged): (Vec<_>, Vec<_>) =
+    let (items, mut unmerged): (Vec<_>, Vec<_>) =
         items.into_iter().partition(|item| item.summary.status.is_open());
     let everywhere = claims::Everywhere::read(project)?;
     unmerged.retain(|item| {
         item.further.is_some() && everywhere.own(&item.summary.id).is_none_or(|own| !own.has_ended)
     });
     unmerged.sort_by_key(|item| std::cmp::Reverse(item.summary.finished_at));
-    items.retain(|item| {
+    let (mut items, mut open_elsewhere): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| {
         (item.summary.status != Status::Deferred || item.summary.is_parked)
             && (item.claimed_by.is_some() || has_moved(item))
+    });
+    open_elsewhere.retain(|item| {
+        item.summary.status == Status::Active
+            && item.further.as_ref().is_some_and(|copy| copy.place.worktree.is_none())
+            && everywhere.own(&item.summary.id).is_none_or(|own| own.has_ended)
     });
     let own: Vec<ItemId> =
         claims::current_items(project)?.into_iter().map(|item| item.id).collect();
@@ -65,6 +72,7 @@ pub fn overview(project: &Project, is_whole: bool) -> Result<Overview> {
         started,
         ready: Listing { problems: Vec::new(), reasons: Vec::new(), ..ready },
         unmerged: Listing::cut(unmerged, cut(SHOWN), Vec::new()),
+        open_elsewhere: Listing::cut(open_elsewhere, cut(SHOWN), Vec::new()),
         milestones,
         problems,
     })

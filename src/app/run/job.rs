@@ -10,6 +10,7 @@ use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, first_listed, standing};
 use super::{brief, drafts, remedy, repairs, stops};
+use crate::app::project::Project;
 use crate::app::{decisions, items, moves};
 use crate::cycle::position::Position;
 use crate::error::Result;
@@ -21,7 +22,7 @@ use crate::work::item::Item;
 
 /// How the question begins with which the run parks an item. A larger budget answers it.
 pub const SPENT: &str = "Its budget is spent:";
-/// How far blockers that were filed for blockers are followed.
+/// How far blockers that were filed for blockers, and children of children, are followed.
 const MAX_DEPTH: usize = 3;
 
 pub enum Rest {
@@ -187,10 +188,12 @@ fn clear_blockers(
         };
         project.find(&blocker.id).is_ok_and(|item| !is_open_in_base(item.path()))
     };
-    let has_code = !project.changes_of(&project.find(&desk.id)?)?.is_empty();
+    let item = project.find(&desk.id)?;
+    let may_hand_down =
+        project.changes_of(&item)?.is_empty() && !is_handed_down_too_often(&project, item);
     match blockers.iter().find(is_new) {
         // Children land as items first, so that each gets a job of its own.
-        Some(blocker) if blocker.child && depth == 0 && !has_code => {
+        Some(blocker) if blocker.child && depth == 0 && may_hand_down => {
             hand_in::children(run, desk).map(Some)
         }
         Some(blocker) if depth < MAX_DEPTH => {
@@ -203,6 +206,12 @@ fn clear_blockers(
             Ok(Some(Rest::Blocked(blockers.iter().map(|blocker| blocker.id.clone()).collect())))
         }
     }
+}
+
+/// Each child with a job has a budget of its own, so agents that only delegate would never end.
+fn is_handed_down_too_often(project: &Project, item: Item) -> bool {
+    let line = std::iter::successors(Some(item), |item| project.find(&item.parent()?).ok());
+    line.take(MAX_DEPTH).filter(|item| item.evidence().parent_by_agent).count() == MAX_DEPTH
 }
 
 fn overdraft(run: &Run<'_>, desk: &Desk) -> Option<String> {

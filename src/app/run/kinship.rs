@@ -107,9 +107,10 @@ pub fn follow_rewrite(
     let short = text::prefix(&earlier, 8);
     // On another branch it is still wanted, and to undo it here would undo it in a later merge too.
     let is_users = |name: &String| !name.contains(&format!("/{RUN_BRANCHES}"));
-    if git::refs_containing(root, &earlier).iter().any(is_users) {
+    if let Some(reference) = git::refs_containing(root, &earlier).into_iter().find(is_users) {
+        let name = reference.trim_start_matches("refs/heads/");
         project.warn(format!(
-            "an earlier run began from {short}, which your checkout lacks; merging {LANDING_BRANCH} brings that too"
+            "an earlier run began from {short} on {name}, which your checkout lacks; merging {LANDING_BRANCH} brings that too"
         ));
         return Ok(head.clone());
     }

@@ -177,8 +177,14 @@ impl Run<'_> {
         let name = &self.landing.name;
         let has_it = |repo: &Repo| git::current_branch(&repo.root).as_ref() == Some(name);
         // The user may have switched branches since the run began.
-        let theirs =
-            self.home.worktrees().into_iter().filter(|it| !it.root.starts_with(&self.folder));
+        let mut theirs = self.home.worktrees();
+        theirs.retain(|it| !it.root.starts_with(&self.folder));
+        // To abort the rebase would take the landed work off the branch again.
+        if let Some(rebasing) = theirs.iter().find(|repo| repo.is_rebasing(name)) {
+            let message = format!("{name} is being rebased in {}", rebasing.root.display());
+            return Err(Error::refused(Code::RunStopped, message)
+                .hint("finish or abort that, and run again"));
+        }
         match theirs.into_iter().find(has_it) {
             Some(checkout) => git::fast_forward(&checkout.root, new),
             None => git::swap_branch(&self.home.root, name, old, new),

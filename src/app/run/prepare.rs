@@ -32,6 +32,11 @@ pub fn check(run: &Run<'_>, project: &Project) -> Result<()> {
         )
         .hint("run `sprag init` in a clone of your own"));
     }
+    if let Some(command) = project.repo.unfinished_command() {
+        let message =
+            format!("a `git {command}` is under way, and a run begins from your checkout");
+        return Err(Error::refused(Code::RunStopped, message).hint("finish or abort it first"));
+    }
     head_of(&project.repo.root)?;
     project.workflow()?;
     git::check_identity(&project.repo.root)?;

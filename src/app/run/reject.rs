@@ -12,7 +12,7 @@ use super::landed::DECISION_TRAILER;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
-use super::{backlog, drafts, dropped, kinship, landed, prepare, pull_request, reverting};
+use super::{backlog, drafts, dropped, kinship, landed, merging, prepare, pull_request, reverting};
 use crate::app::claims::{self, Claiming};
 use crate::app::decisions::{ChangeRequest, Requested};
 use crate::app::project::Project;
@@ -140,6 +140,12 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         if let Err(error) = claims::with_remote_claim(&there, id, Some(Claiming::Take), || Ok(())) {
             project.warn(error.message);
         }
+    }
+    let is_merged = |(commit, _): &(CommitId, Item)| git::is_in_head(&project.repo.root, commit);
+    if (is_copied || landed.iter().any(is_merged))
+        && let Some(merge) = merging::merge_command(run, project, &commit)?
+    {
+        project.warn(format!("your checkout keeps any of that code until you run `{merge}`"));
     }
     Ok(Rejected { into, rejected, commit: commit.to_string() })
 }

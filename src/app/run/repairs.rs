@@ -4,7 +4,8 @@ use super::desk::Desk;
 use super::shared::{Run, repo_at};
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
-use crate::cycle::position;
+use crate::cycle::workflow::Workflow;
+use crate::cycle::{boxes, position};
 use crate::error::Result;
 use crate::store::config::{CONFIG_PATH, Config};
 use crate::store::{files, git, globs, state, text};
@@ -70,7 +71,7 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
         }
         Some(_) => {}
     }
-    reopen_others(run, desk, &project)?;
+    restore_others(run, desk, &project)?;
     if damaged.is_empty() {
         return Ok(None);
     }
@@ -78,33 +79,43 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
     Ok(Some(format!("It left {files} unreadable, so that was put back as it had been.")))
 }
 
-/// Only a person drops an item of the backlog, or gives it a lighter route.
-fn reopen_others(run: &Run<'_>, desk: &Desk, project: &Project) -> Result<()> {
+/// Only a person drops an item of the backlog, or changes what it must do to close.
+fn restore_others(run: &Run<'_>, desk: &Desk, project: &Project) -> Result<()> {
     let root = &desk.root;
     let Some(base) = git::fork_point(root, &run.tip()?) else { return Ok(()) };
     let mut changed = git::status(root)?.paths();
     changed.extend(git::changes_between(root, Some(&base), "HEAD")?.into_iter().map(|it| it.path));
     changed.retain(|path| globs::is_under(path, &project.config.paths.work));
     let workflow = project.workflow()?;
-    let route = |item: &Item| position::route_of(workflow, item);
+
     for path in changed {
         let old = Item::at_commit(root, &base, &path);
-        let Some(old) = old.filter(|old| old.is_open() && old.id != desk.id) else { continue };
+        let Some(old) = old.filter(|old| old.id != desk.id) else { continue };
         match project.find(&old.id).ok().filter(|now| now.id == old.id) {
-            Some(now)
-                if now.status() != Status::Archived && route(&now).is_at_least(route(&old)) =>
-            {
-                continue;
-            }
-            Some(changed) => put_back(project, &changed, &old)?,
-            None => project.repo.write(old.path(), old.doc.text())?,
+            Some(now) if has_other_terms(workflow, &old, &now) => put_back(project, &now, &old)?,
+            None if old.is_open() => project.repo.write(old.path(), old.doc.text())?,
+            _ => continue,
         }
         run.watcher.say(&format!(
-            "the agent of {} did away with {} or its gates, so it is put back",
+            "the agent of {} dropped {} or changed its route, boxes or parent, so it is put back",
             desk.id, old.id
         ));
     }
     Ok(())
+}
+
+fn has_other_terms(workflow: &Workflow, old: &Item, now: &Item) -> bool {
+    // As a child it could stand for work that nobody has done.
+    if old.parent() != now.parent() {
+        return true;
+    }
+    // An approved revision of its breakdown may ask less of it.
+    if !old.is_open() || old.evidence().planned != now.evidence().planned {
+        return false;
+    }
+    now.status() == Status::Archived
+        || !position::route_of(workflow, now).is_at_least(position::route_of(workflow, old))
+        || !boxes::lost_by(now, &boxes::promised_by(old, true)).is_empty()
 }
 
 fn put_back(project: &Project, dropped: &Item, old: &Item) -> Result<()> {

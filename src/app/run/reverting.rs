@@ -76,7 +76,10 @@ fn refusal(
     later.retain(|other| other != id.as_str());
     let hint = match later.as_slice() {
         [] => format!("that work is no item's, so run `sprag amend {id} --reason R` instead"),
-        later => format!("reject that work first: {}", text::some_of(later, 6)),
+        [later] => format!("reject that work first: {later}"),
+        later => {
+            format!("first reject whichever of {} changed those lines", text::some_of(later, 6))
+        }
     };
     Ok(Error::refused(Code::CannotRestore, message).hint(hint))
 }

@@ -214,7 +214,7 @@ fn lines_that_end_in_cr_alone_are_reported_and_not_rewritten() {
     assert_eq!(each(&brain(&env, &["status"])["problems"], "kind"), ["unreadable"; 2]);
     insta::assert_snapshot!(env.sprag(&["brain", "maintain"]).refusal(2), @"
     error: project-brain/INDEX-MASTER.md:1: ends its lines with CR alone; save it with LF or CRLF
-    hint: mend line 1 of project-brain/INDEX-MASTER.md, then run the command again
+    hint: mend project-brain/INDEX-MASTER.md, then run the command again
     ");
 }
 

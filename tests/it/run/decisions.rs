@@ -35,6 +35,7 @@ fn the_checkout_knows_of_a_rejection_before_it_is_merged() {
     env.git(&["merge", "-q", "sprag/landed"]);
     env.ok(&["reject", "W-1", "--reason", "Wrong"]);
     assert_eq!(env.ok(&["list"])["items"][0]["id"], "W-1");
+    assert_eq!(env.ok(&["status"])["open_elsewhere"]["items"][0]["id"], "W-1");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert_eq!(env.ok(&["list"])["total"], 0);
 }

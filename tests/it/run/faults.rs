@@ -151,6 +151,41 @@ fn an_agent_cannot_lighten_the_route_of_another_item() {
 }
 
 #[test]
+fn an_agent_cannot_take_the_proof_off_another_items_box() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let proof = "It is logged (run: `test -f CHANGES`)";
+    env.add("W-2", &["--category", "maintenance", "--blocked-by", "W-1", "--accept", proof]);
+    env.commit("a box");
+    let work = env.work_file("W-2");
+    let edit = format!("grep -v CHANGES {work} > ../text; cat ../text > {work}");
+    env.act("W-1", &format!("{}; {edit}", super::CHORE));
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 landed 1", "W-2 parked 1"]);
+}
+
+#[test]
+fn old_work_cannot_be_made_to_stand_for_an_item() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.night(0, &["W-1"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.agent().fails_with(1, "person-only", &["link", "W-1", "--parent", "W-2"]);
+
+    let work = env.work_file("W-1");
+    let edit = format!(
+        "awk '!/^parent:/; NR == 1 {{ print \"parent: W-2\" }}' {work} > ../text; cat ../text > {work}"
+    );
+    env.act("W-2", &format!("{edit}; sprag close W-2"));
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-2 parked 1"]);
+}
+
+#[test]
+fn agents_that_only_hand_work_down_come_to_an_end() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.home("act", r#"sprag new Part -c maintenance --id "$SPRAG_ITEM.1" --parent "$SPRAG_ITEM""#);
+    let report = env.night(1, &["--sessions", "2", "--limit", "8"]);
+    assert_eq!(outcomes(&report).len(), 4, "{report}");
+}
+
+#[test]
 fn an_empty_child_is_no_work() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", "sprag new Part --id W-2 -c maintenance --parent W-1 --start; sprag close W-2; sprag close W-1");

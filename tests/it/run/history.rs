@@ -34,7 +34,9 @@ fn a_rejection_reaches_the_checkout_however_it_took_the_work() {
         let env = TestEnv::with_backlog(&["W-1"]);
         env.night(0, &[]);
         env.run("sh", &["-c", take], "").expect(0);
-        env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+        env.sprag(&["reject", "W-1", "--reason", "Wrong"])
+            .expect(0)
+            .says("`git merge sprag/landed`");
         env.git(&["merge", "-q", "sprag/landed"]);
         assert!(!has_file(&env, "HEAD", "src/W-1.sh"), "{take}");
         let verified = env.ok(&["verify", "--since", "main@{1}"]);
@@ -311,4 +313,22 @@ fn work_that_was_built_on_a_discarded_commit_is_done_again() {
     env.ok(&["reject", "W-1", "--reason", "The base has changed"]);
     env.night(0, &[]);
     assert_eq!(env.landed_file("src/mine.sh"), ":");
+}
+
+#[test]
+fn nothing_lands_on_a_branch_that_is_being_rebased() {
+    const REBASE: &str = "-c 'sequence.editor=echo break >>' rebase -qi HEAD~1";
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; git -C '{}' {REBASE}", env.root.display()));
+    let before = env.git(&["rev-parse", "main"]);
+    env.night(1, &["--into", "main"]);
+    assert_eq!(env.git(&["rev-parse", "main"]), before);
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(1), @"
+    error: a `git rebase` is under way, and a run begins from your checkout
+    hint: finish or abort it first
+    ");
+
+    env.git(&["rebase", "--abort"]);
+    assert_eq!(outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 1"]);
+    assert!(has_file(&env, "main", "src/W-1.sh"));
 }

@@ -260,7 +260,13 @@ fn an_epic_takes_no_code_of_its_own_whether_or_not_it_is_started() {
         if is_started {
             env.agent().ok(&["start", "E-1"]);
         }
-        env.agent().sprag(&CLOSE).expect(1).says("src/more.sh:1: src/more.sh changed, but close");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.agent().sprag(&CLOSE).refusal(1), @"
+            error: E-1 cannot leave close:
+            - src/more.sh:1: src/more.sh changed, but close may edit only its documents, docs [paths]
+            hint: undo or stash that and do it under a new child (`sprag new TITLE --parent E-1 --start`), or have a person run `sprag waive E-1 paths --reason R`; scratch files may go in .sprag/local/scratch/; then run `sprag close E-1 --done --learned TEXT`
+            ");
+        }
         env.remove("src/more.sh");
         env.agent().ok(&CLOSE);
     }

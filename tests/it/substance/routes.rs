@@ -38,7 +38,12 @@ fn an_upgrade_adds_the_routes_and_keeps_every_edit() {
         let own = own.replace("          - tests: kept\n          - tests: pass\n      - name", "          - tests: kept\n          - command: test -f linted\n          - tests: pass\n      - name");
         let own = own.replace('\n', line_end);
         env.write(".sprag/workflow.yaml", &own);
-        env.sprag(&["new", "Bug", "--category", "bugfix"]).expect(2).says("sprag init --upgrade");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.sprag(&["new", "Bug", "--category", "bugfix"]).refusal(2), @"
+            error: there is no category `bugfix`
+            hint: a person adds that route with `sprag init --upgrade`
+            ");
+        }
         env.agent().fails_with(1, "person-only", &["init", "--upgrade"]);
 
         let shown = env.sprag(&["init", "--upgrade"]).expect(0).says("+  bugfix:").stdout;

@@ -80,7 +80,7 @@ fn what_an_editor_or_a_paste_did_to_a_file_is_named() {
     env.write(".sprag/config.yaml", "```yaml\nversion: 1\n```\n");
     insta::assert_snapshot!(env.sprag(&["list"]).refusal(2), @"
     error: .sprag/config.yaml:1: a Markdown code fence is not YAML; remove it
-    hint: mend line 1 of .sprag/config.yaml, then run the command again
+    hint: mend .sprag/config.yaml, then run the command again
     ");
 }
 
