@@ -17,6 +17,7 @@ use crate::store::tree::{self, Blob, Change, Changes};
 use crate::store::upstream::{Arrivals, Edit};
 use crate::store::{git, time};
 use crate::work::item::Item;
+use crate::work::merge::{Sides, lines};
 use crate::work::records::Base;
 
 /// What the items that ended since an instant recorded, oldest first.
@@ -68,7 +69,7 @@ impl Workspace {
         for (path, change) in
             own.changes.iter_mut().filter(|(it, _)| evidence.between.contains_key(*it))
         {
-            match self.with_edits(path, &change.before, &certain(&evidence.changes_between(path))) {
+            match self.with_others_work(path, &change.before, &evidence.changes_between(path)) {
                 Some(before) => change.before = before,
                 None => own.mixed.extend([path.clone()]),
             }
@@ -165,17 +166,17 @@ impl Workspace {
                     if is_amended && change.before != change.after {
                         between.push(change);
                     }
-                    edits.extend(certain(&between));
+                    let first = self.with_others_work(path, &older.before, &between);
                     if !between.is_empty() {
                         by_line.between.insert(path.clone(), between);
                     }
-                    &older.before
+                    first
                 }
                 (None, Some(dirty)) => {
                     edits.push(dirty.clone());
-                    &dirty.change.before
+                    Some(dirty.change.before.clone())
                 }
-                (None, None) => at_start,
+                (None, None) => Some(at_start.clone()),
             };
             let from_upstream = arrived.remove(path).unwrap_or_default();
             // An item that ended elsewhere came with its commits, and may have been undone since.
@@ -188,10 +189,11 @@ impl Workspace {
             let later = of_items.into_iter().skip(in_base.map_or(0, |last| last + 1));
             edits.extend(later.map(|change| Edit { change, is_certain }));
 
-            let before = self.with_edits(path, first, &edits).unwrap_or_else(|| {
-                by_line.mixed.insert(path.clone());
-                change.before.clone()
-            });
+            let before =
+                first.and_then(|it| self.with_edits(path, &it, &edits)).unwrap_or_else(|| {
+                    by_line.mixed.insert(path.clone());
+                    change.before.clone()
+                });
             if before != change.after {
                 by_line.changes.insert(path.clone(), Change { before, ..change.clone() });
             }
@@ -248,6 +250,26 @@ impl Workspace {
         Some(version)
     }
 
+    /// The version `first` of an item's file, with what others did to it while the item was closed.
+    pub fn with_others_work(&self, path: &str, first: &str, between: &[Change]) -> Option<Blob> {
+        between.iter().try_fold(first.to_owned(), |version, change| {
+            let merged = self.with_change(path, &version, change);
+            merged.or_else(|| self.with_neighbouring_change(path, &version, change))
+        })
+    }
+
+    /// Git sees a conflict where one test was added right after another.
+    fn with_neighbouring_change(&self, path: &str, version: &str, change: &Change) -> Option<Blob> {
+        let read = |blob: &str| String::from_utf8(self.bytes_as_checked_out(path, blob)?).ok();
+        let (base, ours) = (read(&change.before)?, read(version)?);
+        let text = lines::merge_neighbours(Sides {
+            base: &base,
+            ours: &ours,
+            theirs: &read(&change.after)?,
+        })?;
+        self.blob_for(path, text.as_bytes(), tree::is_executable(&change.after)).ok()
+    }
+
     fn with_change(&self, path: &str, version: &str, change: &Change) -> Option<Blob> {
         if version == change.before {
             return Some(change.after.clone());
@@ -283,8 +305,4 @@ impl Workspace {
             .hint("run `git fetch --unshallow`")
         })
     }
-}
-
-fn certain(changes: &[Change]) -> Vec<Edit> {
-    changes.iter().map(|change| Edit { change: change.clone(), is_certain: true }).collect()
 }

@@ -98,14 +98,31 @@ impl Scaffolder<'_> {
         closure.map_or(Ok(()), |closure| self.add_section(item, closure))
     }
 
+    /// The headings of the sections that the route adds to the work file, such as Demo.
+    pub fn section_titles(&self, item: &Item) -> Result<Vec<String>> {
+        let mut titles = Vec::new();
+        for scaffold in self.position.route.scaffolds() {
+            if scaffold.pattern(&self.workspace.config).is_none()
+                && let Some(section) = self.section(item, scaffold)?
+            {
+                let outline = Outline::new(&section, 0);
+                titles.extend(outline.headings.first().map(|heading| heading.title.clone()));
+            }
+        }
+        Ok(titles)
+    }
+
+    fn section(&self, item: &Item, scaffold: &Scaffold) -> Result<Option<String>> {
+        if scaffold.is_tests() {
+            return Ok(None);
+        }
+        let placeholders = Placeholders { date: &time::date(self.now), ..Placeholders::of(item) };
+        self.template(scaffold)?.map(|template| template.render(&placeholders)).transpose()
+    }
+
     /// Appends a scaffold that has no file of its own to the work file, unless it is there.
     fn add_section(&self, item: &mut Item, scaffold: &Scaffold) -> Result<()> {
-        if scaffold.is_tests() {
-            return Ok(());
-        }
-        let Some(template) = self.template(scaffold)? else { return Ok(()) };
-        let section = template
-            .render(&Placeholders { date: &time::date(self.now), ..Placeholders::of(item) })?;
+        let Some(section) = self.section(item, scaffold)? else { return Ok(()) };
         let outline = Outline::new(&section, 0);
         let has = |title: &str| item.doc.outline().section(title).is_some();
         if !outline.headings.first().is_some_and(|heading| has(&heading.title)) {

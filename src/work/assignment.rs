@@ -92,6 +92,9 @@ impl<'a> Assignment<'a> {
         };
         let instead = match self.name.as_str() {
             "path" => Some(protection::WRITTEN_BY_SPRAG),
+            "status" if !item.is_open() && stays_open => {
+                Some("to reopen it, run `sprag amend {id} --reason R`")
+            }
             _ => meant.and_then(protection::of).and_then(|protected| protected.instead_of_set),
         };
         let Some(instead) = instead else { return Ok(()) };

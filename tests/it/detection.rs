@@ -63,6 +63,7 @@ fn each_ecosystem_gets_its_command() {
         ("touch setup.py; put .venv/test_a.py", &[]),
         ("touch setup.py; put a/b/c_test.py", &["python3 -m pytest"]),
         ("put pytest.ini 'python_files = *.py'", &["python3 -m pytest"]),
+        ("put test.py; put pytest.ini 'testpaths = test.py'", &["python3 -m pytest"]),
         ("put test_a.py; put .venv/Scripts/python.exe", &[".venv/Scripts/python.exe -m pytest"]),
         ("put A.sln; put tests/T/T.csproj Microsoft.NET.Test.Sdk", &["dotnet test"]),
         ("put 'A b.sln'; put A.Tests.csproj", &["dotnet test 'A b.sln'"]),

@@ -144,6 +144,35 @@ fn with_pytest() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_test_that_another_item_added_meanwhile_is_not_an_amendments_own() {
+    let old = "import lib\ndef test_old():\n    assert lib\n";
+    let first = format!("{old}def test_one():\n    assert lib.ONE == 1\n");
+    let both = format!("{first}def test_two():\n    assert lib.TWO == 2\n");
+    let env = TestEnv::with_files(&[("lib.py", ""), ("test_lib.py", old)], "pytest -q");
+    env.add("W-1", &["--category", "bugfix", "--start"]);
+    env.write("test_lib.py", &first);
+    env.ok(&["next"]);
+    env.write("lib.py", "ONE = 1\n");
+    env.ok(&["close", "--learned", "It was missing."]);
+    env.commit("W-1");
+    env.maintain("W-2", &[("lib.py", "ONE = 1\nTWO = 2\n"), ("test_lib.py", &both)]);
+
+    env.ok(&["amend", "W-1", "--reason", "Explain it"]);
+    env.edit("test_lib.py", "lib.TWO == 2", "lib.TWO");
+    assert_eq!(env.refused(&["close"]), ["tests-kept"]);
+    env.write("test_lib.py", &both);
+    env.edit("lib.py", "ONE = 1", "# The least.\nONE = 1");
+    env.ok(&["close"]);
+    env.commit("amended");
+    let answer = env.receipt();
+    assert_eq!(rows(&answer, 1), ["test_one fails proven"]);
+    assert_eq!(answer["receipt"]["items"][1]["changed_after_failing"], serde_json::json!([]));
+    let since_first = env.ok(&["verify", "--since", "HEAD~2", "--receipt"]);
+    assert_eq!(rows(&since_first, 1), [""; 0]);
+}
+
+#[test]
 #[ignore = "needs node"]
 fn with_node() {
     let test = |import: &str, cases: &[(&str, &str)]| {

@@ -51,6 +51,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     if target.node().edits_code() {
         claims::require_sole_coder(project, &item)?;
     }
+    let ended_as = item.status();
     item.set_status(Status::Active)?;
     item.set(Key::Closed, serde_json::Value::Null)?;
     item.unset(Key::Resolution)?;
@@ -75,7 +76,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     }
     claims::refile_all(&mut edit, &project.catalog()?.graph()?.waiters(&item.id))?;
     edit.commit()?;
-    let step = Some(("complete".to_owned(), target.node().name.clone()));
+    let step = Some((ended_as.name().to_owned(), target.node().name.clone()));
     let mut reopened = describe_move(
         project,
         &item,

@@ -83,10 +83,11 @@ pub fn warn_of_uncommitted_work(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Whether a person has asked for a change to work that is all committed, and nobody has begun on it here.
+/// Whether a person has reopened work that is all committed, and nobody has begun on it here.
 fn is_only_sent_back(project: &Project, item: &Item, dirty: &BTreeSet<String>) -> bool {
+    let was_dropped = project.position(item).is_ok_and(|at| at.node_index == 0);
     item.is_open()
-        && (item.is_amended() || !item.requests().is_empty())
+        && (item.is_amended() || was_dropped || !item.requests().is_empty())
         && project.claims().live(&item.id).is_none_or(|claim| claim.worktree != project.repo.root)
         && project.changes_of(item).is_ok_and(|it| it.keys().all(|path| !dirty.contains(path)))
 }

@@ -101,6 +101,7 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
     // One that was reopened for a change may be in a worktree again, with later notes.
     let mut desks = Desk::all(run);
     desks.retain(|desk| items.contains_key(&desk.id));
+    let mut reworded = Vec::new();
     for reverted in items.values() {
         let desk = desks.iter().find(|desk| desk.id == reverted.id);
         let latest = desk.and_then(|desk| run.open(&desk.root).ok()?.find(&desk.id).ok());
@@ -110,7 +111,9 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
             let id = &item.id;
             format!("An earlier attempt was taken back with {id}, which was rejected: {reason}")
         };
-        reopen(&there, latest.as_ref().unwrap_or(reverted), project.actor(), text)?;
+        if reopen(&there, latest.as_ref().unwrap_or(reverted), project.actor(), text)? {
+            reworded.push(reverted.id.as_str());
+        }
     }
     git::stage_all(&repo.root)?;
     let rejected: Vec<ItemId> = items.into_keys().cloned().collect();
@@ -141,8 +144,15 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
             project.warn(error.message);
         }
     }
-    let is_merged = |(commit, _): &(CommitId, Item)| git::is_in_head(&project.repo.root, commit);
-    if (is_copied || landed.iter().any(is_merged))
+    if !reworded.is_empty() {
+        project.warn(format!(
+            "the text of {} was edited during that attempt, and stays so; check that it is what you want",
+            text::some_of(&reworded, 4)
+        ));
+    }
+    // The checkout's own file tells, since a squash leaves no trace in the history.
+    let has_code = |id: &ItemId| project.find(id).is_ok_and(|it| !it.evidence().changes.is_empty());
+    if rejected.iter().any(has_code)
         && let Some(merge) = merging::merge_command(run, project, &commit)?
     {
         project.warn(format!("your checkout keeps any of that code until you run `{merge}`"));

@@ -1,23 +1,31 @@
 //! What a rejected item keeps. The revert has put its work file back as it was before the run, but
-//! what people have said and decided since still stands, and so does what was spent on it.
+//! what it has come to ask for still stands, with what people have said and what was spent on it.
 
 use super::job::SPENT;
 use super::shared::ACTOR;
-use crate::app::claims;
 use crate::app::project::Project;
-use crate::cycle::boxes::{self, ACCEPTANCE};
+use crate::app::{claims, items};
+use crate::cycle::boxes;
 use crate::error::Result;
 use crate::store::time;
+use crate::store::yaml::Node;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
+use crate::work::key::Key;
 use crate::work::records::Waiver;
 
-/// `landed` is the work file before the revert, and `reason` is for the next agent.
-pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Result<()> {
+/// The fields that describe an item. The others that sprag knows follow from its work or its links.
+const DESCRIBING: [Key; 5] = [Key::Title, Key::Priority, Key::Effort, Key::Milestone, Key::Labels];
+
+/// `landed` is the work file before the revert, and `reason` is for the next agent. True if the text
+/// that it keeps is not the one from before the attempt.
+pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Result<bool> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &landed.id)?;
     keep_notes_of_people(&mut item, landed)?;
-    keep_corrected_boxes(&mut item, landed)?;
+    keep_fields(&mut item, landed)?;
+    let is_reworded = keep_text(project, &mut item, landed)?;
+    keep_box_waivers(&mut item, landed)?;
     let (by, at) = (by.to_owned(), time::stamp(project.now()));
     item.add_entry(Entry { kind: EntryKind::Decision, text: reason, by, at, ..Entry::default() })?;
     let earlier = landed.evidence();
@@ -26,7 +34,44 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
         evidence.rejections = Some(earlier.rejections.unwrap_or(0).saturating_add(1));
     })?;
     claims::save(&mut edit, &mut item)?;
-    edit.commit()
+    edit.commit().map(|()| is_reworded)
+}
+
+fn keep_fields(item: &mut Item, landed: &Item) -> Result<()> {
+    let entries = [landed.doc.fields().entries(), item.doc.fields().entries()].concat();
+    for name in entries.iter().map(|(name, _)| name.key()) {
+        let is_describing = name.parse().ok().is_none_or(|key| DESCRIBING.contains(&key));
+        let [now, last] = [&*item, landed].map(|it| it.doc.fields().get(name).map(Node::to_json));
+        if is_describing && now != last {
+            item.doc.set_at(&[name], last)?;
+        }
+    }
+    Ok(())
+}
+
+/// All but the attempt's account of itself: its ticks, and sections such as Demo. True if that
+/// changes the item's text.
+fn keep_text(project: &Project, item: &mut Item, landed: &Item) -> Result<bool> {
+    let (mut kept, before) = (landed.doc.clone(), &item.doc);
+    for title in items::scaffolder(project, project.position(landed)?).section_titles(landed)? {
+        let [last, earlier] =
+            [&kept, before].map(|it| it.outline().section(&title).map(|it| it.start..it.body.end));
+        if let Some(last) = last {
+            kept.splice(last, earlier.map_or("", |range| &before.text()[range]));
+        }
+    }
+    let earlier_boxes = boxes::all_in(before);
+    for fact in boxes::all_in(&kept).iter().rev().filter(|fact| fact.is_ticked) {
+        if !earlier_boxes.iter().any(|it| it.is_ticked && it.label == fact.label) {
+            boxes::set_tick(&mut kept, fact.mark, false);
+        }
+    }
+    if kept.body().split_whitespace().eq(before.body().split_whitespace()) {
+        return Ok(false);
+    }
+    let body = before.head().len()..before.text().len();
+    item.doc.splice(body, &format!("{}\n", kept.body().trim_end()));
+    Ok(true)
 }
 
 /// Gives `item` what people have noted in an `other` version of it that is being given up.
@@ -61,20 +106,14 @@ pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
 }
 
 /// A waiver of anything else ends when an item goes back.
-fn keep_corrected_boxes(item: &mut Item, landed: &Item) -> Result<()> {
+fn keep_box_waivers(item: &mut Item, landed: &Item) -> Result<()> {
     let (known, mut waivers) = (item.waivers(), landed.waivers());
     waivers.retain(|waiver| !waiver.boxes.is_empty() && !known.contains(waiver));
-    let section_of = |item: &Item| item.doc.outline().section(ACCEPTANCE).map(|it| it.body);
-    let (Some(old), Some(corrected)) = (section_of(item), section_of(landed)) else {
-        return Ok(());
-    };
+
     if waivers.is_empty() {
         return Ok(());
     }
-    item.doc.splice(old, &landed.doc.text()[corrected]);
-    for fact in boxes::acceptance(&item.doc).iter().rev() {
-        boxes::set_tick(&mut item.doc, fact.mark, false);
-    }
+
     for waiver in waivers {
         item.add_waiver(&Waiver { visit: item.history().len(), ..waiver })?;
     }

@@ -34,15 +34,14 @@ impl Verifier<'_> {
         for subject in
             subjects.iter_mut().filter(|subject| subject.item.status() == Status::Complete)
         {
-            subject.changes = subject.item.evidence().recorded_changes();
+            let recorded = subject.item.evidence().recorded_changes();
             if subject.is_settled() {
+                subject.changes = recorded;
                 continue;
             }
-            for (path, change) in &subject.changes {
-                closers
-                    .entry(path.clone())
-                    .or_default()
-                    .push((subject.item.id.clone(), change.clone()));
+            subject.changes = self.project.workspace.recorded_own_changes(&subject.item).changes;
+            for (path, change) in recorded {
+                closers.entry(path).or_default().push((subject.item.id.clone(), change));
             }
         }
         let mut loose = self.range.changes.clone();

@@ -93,9 +93,7 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
     if inspection.item.is_amended()
         && frozen.files.keys().all(|key| delta.written.contains_key(key))
     {
-        let revised = frozen.revised
-            || frozen.files.len() != delta.written.len()
-            || !inspection.altered_tests(&frozen).is_empty();
+        let revised = frozen.revised || inspection.has_revised_tests(&frozen)?;
         inspection.freeze(FrozenTests { files: delta.written.clone(), revised, ..frozen });
         return Ok(Verdict::met("an amendment may change its tests"));
     }

@@ -1,6 +1,7 @@
 //! What an item did to the tests, and what others left in its base without a gate.
 
 use super::Inspection;
+use crate::cycle::changes::OwnChanges;
 use crate::cycle::runs::{File, Files};
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::delta::{TestDelta, Texts, file_of};
@@ -13,8 +14,37 @@ use crate::work::records::FrozenTests;
 
 impl Inspection<'_> {
     pub fn test_delta(&self) -> Result<&TestDelta> {
-        let changes = self.changes()?;
+        if let Some(delta) = self.delta.get() {
+            return Ok(delta);
+        }
+        // The tests that others wrote while it was closed are older tests, and none of its own.
+        let mut changes = Changes::clone(&*self.changes()?);
+        let amended = self.amended_changes()?;
+        changes
+            .extend(amended.changes.into_iter().filter(|(it, _)| amended.between.contains_key(it)));
         Ok(self.delta.get_or_init(|| self.delta_of(&changes)))
+    }
+
+    /// Nothing, unless the item is being amended.
+    fn amended_changes(&self) -> Result<OwnChanges> {
+        if !self.item.is_amended() || self.is_afterwards {
+            return Ok(OwnChanges::default());
+        }
+        self.workspace.own_changes(self.item, &|since| self.facts.finished_changes(since))
+    }
+
+    /// Whether an amendment has added a test or altered one, beyond what others did meanwhile.
+    pub fn has_revised_tests(&self, frozen: &FrozenTests) -> Result<bool> {
+        let (written, between) = (&self.test_delta()?.written, self.amended_changes()?.between);
+        let is_as_others_left_it = |key: &String| {
+            let theirs = between.get(file_of(key)).and_then(|changes| changes.last());
+            let bytes = theirs.and_then(|change| self.workspace.blob_bytes(&change.after));
+            bytes.zip(written.get(key)).is_some_and(|(bytes, now)| {
+                source::is_as_frozen(key, now, &String::from_utf8_lossy(&bytes))
+            })
+        };
+        let added = written.keys().filter(|key| !frozen.files.contains_key(*key));
+        Ok(!added.chain(self.altered_tests(frozen)).all(is_as_others_left_it))
     }
 
     /// What the [unjudged changes](Self::unjudged_changes) did to the tests.

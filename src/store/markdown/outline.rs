@@ -31,6 +31,8 @@ pub struct Heading {
 #[derive(Debug, Clone)]
 pub struct Section {
     pub line: usize,
+    /// Where its heading begins.
+    pub start: usize,
     pub body: Range<usize>,
 }
 
@@ -137,7 +139,8 @@ impl<'a> Outline<'a> {
         let heading = &self.headings[index];
         let next = self.headings[index + 1..].iter().find(|next| next.level <= heading.level);
         let end = next.map_or(self.text.len(), |next| next.span.start);
-        Section { line: self.line_at(heading.span.start), body: heading.span.end..end }
+        let start = heading.span.start;
+        Section { line: self.line_at(start), start, body: heading.span.end..end }
     }
 
     /// The text of `range` without its HTML comments.

@@ -106,3 +106,43 @@ fn a_box_that_is_corrected_in_the_checkout_costs_no_session_before_it_is_waived(
     env.ok(&["answer", "W-1", "Waived"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
+
+#[test]
+fn what_an_item_has_come_to_ask_for_outlives_a_rejection() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance", "--body", "First wish"]);
+    env.commit("backlog");
+    env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-1 'Which?'"));
+    env.night(1, &[]);
+    let work = env.work_file("W-1");
+    let boxes = "Second wish\n\n## Acceptance\n\n- [ ] It is there (run: `ls src/W-1.sh`)";
+    env.edit(&format!("{DESK}/{work}"), "First wish", boxes);
+    env.at(DESK).ok(&["set", "W-1", "priority=high", "team=core", "labels+=late"]);
+    env.ok(&["answer", "W-1", "This"]);
+    env.night(0, &[]);
+
+    let warning = "the text of W-1 was edited during that attempt";
+    env.sprag(&["reject", "W-1", "--reason", "Wrong"]).expect(0).says(warning);
+    let kept = env.landed_file(&work);
+    for line in ["priority: high", "team: core", "labels: [late]", "owner: null"] {
+        assert!(kept.contains(line), "{kept}");
+    }
+    assert!(kept.trim_end().ends_with(boxes), "{kept}");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
+    let again = env.sprag(&["reject", "W-1", "--reason", "Wrong"]).expect(0);
+    assert!(!again.stderr.contains(warning));
+}
+
+#[test]
+fn a_dropped_item_that_is_reopened_in_the_checkout_is_taken_by_the_next_run() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["start", "W-1"]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    env.commit("dropped");
+    insta::assert_snapshot!(env.sprag(&["set", "W-1", "status=active"]).refusal(1), @"
+    error: `set` cannot change `status`
+    hint: to reopen it, run `sprag amend W-1 --reason R`
+    ");
+    env.sprag(&["amend", "W-1", "--reason", "Yes"]).expect(0).says("archived -> backlog");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}

@@ -193,14 +193,20 @@ impl Verifier<'_> {
 
     /// For an item that was complete at the base, only what has been done to it since.
     fn amendment_of(&self, subject: &Subject) -> Option<Subject> {
-        subject.past.as_ref().filter(|past| past.status() == Status::Complete)?;
-        let mut changes = Changes::new();
+        let past = subject.past.as_ref().filter(|past| past.status() == Status::Complete)?;
+        let (then, now) = (past.evidence(), subject.item.evidence());
+        let (mut changes, left_then) = (Changes::new(), then.recorded_changes());
         for (path, change) in &subject.changes {
-            if let Some(since_base) = self.range.changes.get(path) {
-                changes.insert(
-                    path.clone(),
-                    Change { before: since_base.before.clone(), ..change.clone() },
-                );
+            let Some(since_base) = self.range.changes.get(path) else { continue };
+            let between = now.changes_between(path);
+            let later = between.get(then.changes_between(path).len()..).unwrap_or_default();
+            let before = left_then
+                .get(path)
+                .filter(|_| !later.is_empty())
+                .and_then(|own| self.project.workspace.with_others_work(path, &own.after, later))
+                .unwrap_or_else(|| since_base.before.clone());
+            if before != change.after {
+                changes.insert(path.clone(), Change { before, ..change.clone() });
             }
         }
         Some(Subject { changes, ..subject.clone() })

@@ -85,8 +85,12 @@ fn pytest_arguments(folder: &Folder<'_>) -> Option<String> {
             None => has_tests = true,
         }
     }
-    let collects_others =
-        |text: String| text.contains("python_files") || text.contains("--doctest");
+    let collects_others = |text: String| {
+        let names_a_file = |line: &str| line.starts_with("testpaths") && line.contains(".py");
+        text.contains("python_files")
+            || text.contains("--doctest")
+            || text.lines().any(names_a_file)
+    };
     let mut settings = PYTEST_SETTINGS.iter().filter_map(|name| folder.text(name));
     has_tests |= left_out.is_empty() && settings.any(collects_others);
     let flags = left_out.iter().map(|package| format!(" --ignore={}", text::shell_quote(package)));
