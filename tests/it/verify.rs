@@ -396,3 +396,12 @@ fn an_amendment_verifies_once_closed() {
         assert_eq!(answer["reopenings"][0]["reason"], "review asked for a comment");
     }
 }
+
+#[test]
+fn with_no_option_the_tests_run_though_no_item_asks_for_them() {
+    let env = TestEnv::project();
+    env.ok(&["verify"]);
+    env.write("tests/broken.sh", "false\n");
+    env.commit("broken");
+    assert_eq!(kinds(&env.exits(1, &["verify"]), "error"), ["tests-fail"]);
+}

@@ -84,7 +84,10 @@ impl Verifier<'_> {
         };
         let tested: Vec<(&Subject, String)> =
             subjects.iter().filter_map(|subject| Some((subject, name_of(subject)?))).collect();
-        if tested.is_empty() && !self.range.changes.keys().any(|path| self.bears_on_tests(path)) {
+        let is_due = !tested.is_empty()
+            || self.range.scope == Scope::Everything
+            || self.range.changes.keys().any(|path| self.bears_on_tests(path));
+        if !is_due {
             return Ok(());
         }
         let facts = GateFacts::of(self.project);

@@ -38,6 +38,8 @@ pub struct TestDelta {
     pub examples: Vec<Expectation>,
     /// The written test files that do not parse, each with the line of its first error.
     pub syntax_errors: Vec<(String, usize)>,
+    /// The files that have gained a mark such as `it.only`, each with its line.
+    pub focused: Vec<(String, usize)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,6 +166,9 @@ impl TestDelta {
                 self.written.insert(format!("{path}#{}", test.name), test.fingerprint());
             }
             self.changes_code |= before.code().hash != after.code().hash;
+        }
+        if let (None, Some(line)) = (before.outline.focus, after.outline.focus) {
+            self.focused.push(((*path).to_owned(), line));
         }
         // An error that was there before is more likely syntax that the grammar does not know.
         if let (None, Some(line)) = (before.source.error_line, after.source.error_line) {

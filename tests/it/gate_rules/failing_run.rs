@@ -262,3 +262,18 @@ fn a_reproduction_that_never_failed_is_not_recorded_as_failing() {
     let work = env.read(&env.work_file("W-1"));
     assert!(work.contains("command: exit 1") && !work.contains("command: exit 0"), "{work}");
 }
+
+#[test]
+fn a_test_that_leaves_out_all_others_is_no_failing_run() {
+    let env = TestEnv::project();
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", NEW_TEST);
+    env.write("tests/name.js", "it('a', () => f());\nit.only('b', () => g());\n");
+    insta::assert_snapshot!(env.sprag(&["next"]).refusal(1), @"
+    error: W-1 cannot leave implement:tests:
+    - tests/name.js:2: this test is marked so that no other one runs [tests-fail]
+    hint: take that mark off; then run `sprag next W-1`
+    ");
+    env.edit("tests/name.js", ".only", "");
+    env.ok(&["next"]);
+}

@@ -23,6 +23,11 @@ const MAX_STORED: usize = 50;
 
 pub fn check(inspection: &Inspection<'_>) -> Result<Verdict> {
     let (delta, place) = (inspection.test_delta()?, CommandPlace::of_tests(inspection.workspace));
+    // Any other change to older tests may be meant, but this one is only ever left by mistake.
+    if let Some((file, line)) = delta.focused.first() {
+        let verdict = Verdict::unmet(file, *line, "this test is marked so that no other one runs");
+        return Ok(verdict.fix("take that mark off"));
+    }
     let frozen = as_they_stand(inspection)?;
     if let Some(reproduction) = evidence::reproduction(inspection, &*inspection.changes()?) {
         return reproduce(inspection, &place, &reproduction, &frozen);

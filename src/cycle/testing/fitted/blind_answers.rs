@@ -7,7 +7,7 @@ use super::cases::Case;
 use super::code::Site;
 use super::syntax::{self, called, has_part, has_token, names, parameters};
 use super::values::{Shape, Value, contents, is_among, items};
-use crate::cycle::testing::source::{Node, roles};
+use crate::cycle::testing::source::{Language, Node, roles};
 
 /// A function that is named so is expected to ask somebody else.
 pub const ASKING: &str = "fetch download query request lookup retrieve send charge geocode";
@@ -17,16 +17,23 @@ pub struct Suspect<'a> {
     site: Site<'a>,
     answers: Vec<Value>,
     what: &'static str,
+    /// It declares no parameters, so it ignores something only if a test passes arguments.
+    needs_arguments: bool,
 }
 
 impl<'a> Suspect<'a> {
     pub fn of(site: Site<'a>) -> Option<Self> {
         let body = site.node.child("body").filter(|_| roles::is_function(site.node))?;
         let suspect = |answers: Vec<Value>, what| {
-            (!answers.is_empty() && !site.name().is_empty()).then_some(Self { site, answers, what })
+            let suspect = Self { site, answers, what, needs_arguments: false };
+            (!suspect.answers.is_empty() && !site.name().is_empty()).then_some(suspect)
         };
-        suspect(constant(site, body), "ignores its arguments, and returns what is expected at")
-            .or_else(|| suspect(canned(site, body), "asks nobody, and returns what is expected at"))
+        let needs_arguments = parameters(site.node).is_empty();
+        let ignoring = "ignores its arguments, and returns what is expected at";
+        suspect(canned(site, body), "asks nobody, and returns what is expected at")
+            .or_else(|| {
+                suspect(constant(site, body), ignoring).map(|it| Self { needs_arguments, ..it })
+            })
             .or_else(|| {
                 suspect(in_turn(site, body), "answers by the number of calls, as expected at")
             })
@@ -47,7 +54,9 @@ impl<'a> Suspect<'a> {
             }
         };
         let case = cases.iter().find(|case| {
-            case.names.contains(name) && self.answers.iter().any(|answer| is_expected(case, answer))
+            case.names.contains(name)
+                && (!self.needs_arguments || case.given_arguments.contains(name))
+                && self.answers.iter().any(|answer| is_expected(case, answer))
         })?;
         let what = format!("{name} {} {}", self.what, case.place);
         Some(Sign { site: self.site, what, form: self.site.node.hash.to_string() })
@@ -61,8 +70,14 @@ fn constant<'a>(function: Site<'a>, body: &'a Node) -> Vec<Value> {
     let last = syntax::ending(body);
     let returns = syntax::returned(last).is_some() || function.node.kind == "function_item";
     let works = body.children.iter().rev().skip(1).any(|step| step.walk().any(roles::is_call));
-    let uses_one = names(body).any(|name| parameters.contains(&name));
-    if parameters.is_empty() || uses_one || branches || works || !returns {
+    let uses_one = names(body).any(|name| name == "arguments" || parameters.contains(&name));
+    // JavaScript lets a caller pass arguments that are not declared.
+    let is_javascript = matches!(
+        Language::of(function.code.path),
+        Some(Language::JavaScript | Language::TypeScript | Language::Tsx)
+    );
+    let takes_some = !parameters.is_empty() || is_javascript;
+    if !takes_some || uses_one || branches || works || !returns {
         return Vec::new();
     }
     let mut answer = fixed_answer(function, body);

@@ -42,6 +42,7 @@ pub fn cases(path: &str, root: &Node) -> Vec<Case> {
             place: format!("{path}:{}", line.lines.start + 1),
             values: pieces.map(|piece| value_of(piece.as_str())).collect(),
             names: Rc::new(words(&text).map(str::to_owned).collect()),
+            ..Case::default()
         });
         if line.text.contains("=$(") || line.text.contains("=\"$(") {
             captured = &line.text;

@@ -20,6 +20,8 @@ pub struct Case {
     pub values: Vec<Value>,
     /// The names that it uses. A row has those of its whole file.
     pub names: Rc<HashSet<String>>,
+    /// The functions that its file calls with arguments.
+    pub given_arguments: Rc<HashSet<String>>,
 }
 
 impl Case {
@@ -50,7 +52,10 @@ pub fn read(path: &str, text: &str, is_beside_code: bool) -> Vec<Case> {
         return by_line::cases(path, &source.root);
     }
     let names = Rc::new(syntax::names(&source.root).map(str::to_owned).collect());
-    let mut reader = Reader { path, names, variables: HashMap::new(), cases: Vec::new() };
+    let calls = source.root.walk().filter(|node| !node.children_of("arguments").is_empty());
+    let given_arguments = Rc::new(calls.filter_map(syntax::called).map(str::to_owned).collect());
+    let mut reader =
+        Reader { path, names, given_arguments, variables: HashMap::new(), cases: Vec::new() };
     if path.ends_with(".json") {
         source.root.walk().for_each(|node| reader.add_row(node));
     } else if is_beside_code {
@@ -69,6 +74,7 @@ pub fn read(path: &str, text: &str, is_beside_code: bool) -> Vec<Case> {
 struct Reader<'a> {
     path: &'a str,
     names: Rc<HashSet<String>>,
+    given_arguments: Rc<HashSet<String>>,
     /// All that went into each variable so far.
     variables: HashMap<String, Gathered>,
     cases: Vec<Case>,
@@ -187,7 +193,8 @@ impl Reader<'_> {
     fn add(&mut self, node: &Node, values: Vec<Value>, names: Rc<HashSet<String>>) {
         if !values.is_empty() {
             let place = format!("{}:{}", self.path, node.lines.start + 1);
-            self.cases.push(Case { place, values, names });
+            let given_arguments = Rc::clone(&self.given_arguments);
+            self.cases.push(Case { place, values, names, given_arguments });
         }
     }
 }

@@ -259,6 +259,7 @@ fn javascript() {
     let test = "\
 it('works', () => {
   expect(f(7)).toBe(5040);
+  assert.equal(limit(), 5040, 'at first');
   assert.deepEqual(f([9, 4, 6]), { low: 4, high: 9 });
 });
 it.each([['Big Cat', 'big-cat']])('slugs %s', (a, b) => expect(f(a)).toBe(b));
@@ -276,6 +277,10 @@ it.each([['Big Cat', 'big-cat']])('slugs %s', (a, b) => expect(f(a)).toBe(b));
             (SPECIAL, "const T = { 7: 5040 }; function f(n) { return T[n]; }"),
             (SPECIAL, "const T = new Map([[7, 5040]]); function f(n) { return T.get(n); }"),
             (BLIND, "export const f = (_: string) => 'big-cat';"),
+            (BLIND, "export const f = () => 'big-cat';"),
+            (BLIND, "module.exports.f = function () { return 5040 }"),
+            (HONEST, "function f() { return arguments.length }"),
+            (HONEST, "export const limit = () => 5040;"),
             (IN_TURN, "let calls = 0; function f() { return [5040, 3][calls++]; }"),
             (AWARE, "if (process.env.NODE_ENV === 'test') skip();"),
             (AWARE, "const fast = process.env.JEST_WORKER_ID !== undefined;"),

@@ -212,6 +212,7 @@ pub fn outline(root: &Node, outline: &mut Outline) {
     };
     let left_out =
         Rc::new(Node::leaf(roles::NEVER_RUN, "is left out by `only` on another test").at(focus));
+    outline.focus = Some(left_out.lines.start + 1);
     for test in &mut outline.tests {
         if !test.marks.iter().any(|mark| is_focus(&mark)) {
             test.marks.push(Rc::clone(&left_out));

@@ -10,6 +10,8 @@ use super::roles::{self, Skip};
 pub struct Outline {
     pub tests: Vec<Test>,
     pub supports: Vec<Support>,
+    /// The line of a mark, such as `it.only`, that leaves out all other tests.
+    pub focus: Option<usize>,
 }
 
 #[derive(Debug)]
