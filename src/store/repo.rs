@@ -230,6 +230,19 @@ impl Repo {
 
     /// Every worktree of the repository that still exists, this one first.
     pub fn worktrees(&self) -> Vec<Self> {
+        let mut worktrees = vec![self.clone()];
+        worktrees.extend(self.other_roots().iter().filter_map(|root| Self::at(root)));
+        worktrees
+    }
+
+    /// The worktrees that have lost their way to the repository, as when that is moved.
+    pub fn unlinked_worktrees(&self) -> Vec<PathBuf> {
+        let mut roots = self.other_roots();
+        roots.retain(|root| root.join(".git").is_file() && Self::at(root).is_none());
+        roots
+    }
+
+    fn other_roots(&self) -> Vec<PathBuf> {
         let mut roots = Vec::from_iter(self.main_root());
         for entry in fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten()
         {
@@ -237,9 +250,7 @@ impl Repo {
         }
         roots.retain(|root| *root != self.root && !is_scratch_of_run(root));
         roots.sort();
-        let mut worktrees = vec![self.clone()];
-        worktrees.extend(roots.iter().filter_map(|root| Self::at(root)));
-        worktrees
+        roots
     }
 
     /// How to run sprag on this worktree from any other.

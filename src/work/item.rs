@@ -115,6 +115,23 @@ impl Item {
         self.doc.set_at(&[key.name()], None)
     }
 
+    /// Takes the title, the priority and their like from another version, with any fields of the
+    /// user's own. The other fields follow from the item's work or its links.
+    pub fn copy_describing_fields(&mut self, other: &Self) -> Result<()> {
+        const DESCRIBING: [Key; 5] =
+            [Key::Title, Key::Priority, Key::Effort, Key::Milestone, Key::Labels];
+        let entries = [other.doc.fields().entries(), self.doc.fields().entries()].concat();
+        for name in entries.iter().map(|(name, _)| name.key()) {
+            let is_describing = name.parse().ok().is_none_or(|key| DESCRIBING.contains(&key));
+            let [own, theirs] =
+                [&*self, other].map(|it| it.doc.fields().get(name).map(Node::to_json));
+            if is_describing && own != theirs {
+                self.doc.set_at(&[name], theirs)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn set_status(&mut self, status: Status) -> Result<()> {
         self.set(Key::Status, status.name())
     }

@@ -22,6 +22,11 @@ pub fn take_over(edit: &mut Edit<'_>, item: &mut Item, copy: &OtherCopy) -> Resu
     if copy.contents.course.has_ended || copy.place.worktree.is_none() {
         return Err(claims::further_elsewhere(copy, "start"));
     }
+    if project.repo.unlinked_worktrees().iter().any(|it| copy.place.worktree.as_ref() == Some(it)) {
+        let message =
+            format!("{}, and git has lost its link to that folder", claims::describe(copy));
+        return Err(Error::refused(Code::BegunElsewhere, message).hint("run `git worktree repair`"));
+    }
     let taken = copy_here(edit, item, copy).map_err(|cause| {
         let (id, there) = (copy.id(), copy.sprag_there());
         Error::refused(Code::BegunElsewhere, format!("{}, and cannot be brought here: {cause}", claims::describe(copy)))

@@ -69,6 +69,10 @@ pub struct Inbox {
 }
 
 pub fn inbox(project: &Project) -> Result<Inbox> {
+    for root in project.repo.unlinked_worktrees() {
+        let root = root.display();
+        project.warn(format!("what waits in {root} cannot be read; run `git worktree repair`"));
+    }
     let everywhere = Everywhere::read(project)?;
     let own = own_items_that_may_wait(project, &everywhere)?;
     let mut items: Vec<Waiting> =

@@ -7,15 +7,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::shared::{ACTOR, Run};
-use super::{drafts, landed};
+use super::{drafts, landed, left_behind};
 use crate::app::claims;
 use crate::app::project::Project;
-use crate::cycle::testing::source;
-use crate::error::Result;
+
+use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
 use crate::store::process::stream;
 use crate::store::repo::Repo;
-use crate::store::{files, git, names, secrets, state, text};
+use crate::store::{files, git, names, state, text};
 use crate::work::copies::{LANDING_BRANCH, RUN_BRANCHES, run_branch_of};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -104,6 +104,25 @@ impl Desk {
     /// Marks the processes of its sessions.
     pub fn tag(&self) -> String {
         text::digest(self.root.to_string_lossy().as_bytes())
+    }
+
+    /// Mends git's link to a worktree whose repository has been moved. Refuses one of another repository.
+    pub fn require_own(&self, run: &Run<'_>) -> Result<()> {
+        match Repo::at(&self.root) {
+            None if self.is_ready && self.root.exists() => {
+                git::repair_worktree(&run.home.root, &self.root)
+            }
+            Some(repo) if repo.common_dir != run.home.common_dir => {
+                let message = format!(
+                    "{} is unfinished in {}, which belongs to the repository that this is a copy of",
+                    self.id,
+                    self.root.display()
+                );
+                Err(Error::refused(Code::RunStopped, message)
+                    .hint("run in that repository, or in a clone; if this copy replaces it, move it away first"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Ends what a killed run left running, and lifts the locks that its git held.
@@ -230,29 +249,10 @@ impl Desk {
         })
     }
 
-    /// Files of secrets that an agent made are in no commit, and would go with the worktree.
-    fn keep_secrets(&self, run: &Run<'_>) -> Result<()> {
-        for path in git::status(&self.root).unwrap_or_default().paths() {
-            if is_secret(&path)
-                && !self.is_from_setup(&path)
-                && let Ok(bytes) = std::fs::read(self.root.join(names::to_os(&path)))
-            {
-                let kept = run.state().join("kept").join(self.id.file_name()).join(&path);
-                files::write_atomic(&kept, &bytes)?;
-                run.watcher.say(&format!(
-                    "{}: {path} was not committed, and is kept as {}",
-                    self.id,
-                    kept.display()
-                ));
-            }
-        }
-        Ok(())
-    }
-
     /// For when its work has landed, or it has none.
     pub fn remove(&self, run: &Run<'_>) -> Result<()> {
         if let Ok(project) = run.open(&self.root) {
-            self.keep_secrets(run)?;
+            left_behind::keep(run, self)?;
             let mut edit = project.begin_edit()?;
             for claim in project.claims().here() {
                 project.claims().stored.remove(&mut edit, &claim.id)?;
@@ -266,11 +266,6 @@ impl Desk {
         git::delete_branch(&run.home.root, &self.branch)?;
         state::remove(&run.state(), &file_of(&self.id))
     }
-}
-
-/// Whether a new file stays out of commits. Source code, such as `secrets.py`, is part of the work.
-pub fn is_secret(path: &str) -> bool {
-    secrets::is_secret_file(path) && !source::is_program(path)
 }
 
 /// Whether `amend` has reopened it. Its gate holds already, unlike that of a request in the board.

@@ -1,8 +1,9 @@
 //! The commits on an item's branch: drafts while it waits, and one for the queue when it has closed.
 //! An item that comes back is reopened here, on top of the present tip.
 
-use super::desk::{Desk, is_secret};
+use super::desk::Desk;
 use super::job::Rest;
+use super::left_behind::{self, is_secret};
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
@@ -36,12 +37,16 @@ pub struct Candidate {
     pub is_provisional: bool,
 }
 
-/// Makes the commit of a closed item. `None` if the user's hooks have sent it back to work.
+/// Makes the commit of a closed item. `None` if it has been sent back to work.
 pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let project = run.open(&desk.root)?;
     let item = project.find(&desk.id)?;
     if let Some(rest) = wait_for_ratification(run, &item) {
         return Ok(Some(rest));
+    }
+    save_draft(run, desk)?;
+    if let Some(reason) = left_behind::missing_work(&run.open(&desk.root)?, desk, &item)? {
+        return send_back(run, desk, reason).map(|()| None);
     }
     let subject = subject_line(run, &item.id, item.title());
     let lesson = text::clip(&text_of(&item.doc, LEARNED_HEADING), 600);
@@ -61,10 +66,14 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
             format!("A git hook refused its commit. {}", secrets::mask(&error.message))
         }
     };
+    send_back(run, desk, reason).map(|()| None)
+}
+
+fn send_back(run: &Run<'_>, desk: &mut Desk, reason: String) -> Result<()> {
     desk.needs_session = reason != REWRITTEN;
     desk.is_behind = true;
     desk.came_back = Some(reason);
-    desk.save(run).map(|()| None)
+    desk.save(run)
 }
 
 /// Tells a hook's refusal from a failure that no agent can mend, such as that of signing.
@@ -82,6 +91,7 @@ pub fn children(run: &Run<'_>, desk: &Desk) -> Result<Rest> {
     let item = project.find(&desk.id)?;
     let title = format!("Break down: {}", item.title());
     let subject = subject_line(run, &item.id, &title);
+    save_draft(run, desk)?;
     squash(run, desk)?;
     git::commit_staged(
         &desk.root,
@@ -118,9 +128,8 @@ pub fn takes_provisional_work(run: &Run<'_>) -> bool {
     !run.request.opens_pull_requests && !run.landing.is_default_branch(&run.home)
 }
 
-/// Leaves all of the item's work staged, on the commit that it began from.
+/// Leaves the work of all its drafts staged, on the commit that it began from.
 fn squash(run: &Run<'_>, desk: &Desk) -> Result<()> {
-    save_draft(run, desk)?;
     let base = git::fork_point(&desk.root, &run.tip()?).ok_or_else(|| {
         Error::refused(
             Code::UnknownBase,

@@ -11,7 +11,7 @@ use super::shared::Run;
 use super::standing::{Standing, first_listed, standing};
 use super::{brief, drafts, remedy, repairs, stops};
 use crate::app::project::Project;
-use crate::app::{decisions, items, moves};
+use crate::app::{decisions, items};
 use crate::cycle::position::Position;
 use crate::error::Result;
 use crate::store::{git, text, time};
@@ -109,11 +109,7 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         let item = project.find(id)?;
         let lack = first_lack(&unmet, desk);
         if let Some(spent) = overdraft(run, desk) {
-            moves::park(
-                &project,
-                id,
-                &remedy::with_last_words(&format!("{SPENT} {spent}. {lack}"), desk),
-            )?;
+            remedy::park(&project, id, &format!("{SPENT} {spent}. {lack}"), desk)?;
             continue;
         }
         if std::mem::take(&mut has_tried) && remedy::apply(&project, &item, desk, &lack)? {

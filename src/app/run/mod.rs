@@ -9,6 +9,7 @@
 //!   of one of the `crew` a `brief`, and follows the monitor's `remedy`. `log` keeps what was said,
 //!   and `repairs` undoes what it may not do.
 //! - `hand_in`: makes the item's commit, and puts an item that came back onto the new tip
+//! - `left_behind`: what the worktree holds and that commit cannot
 //! - `queue`: verifies commits on the merged tree, and moves the branch; then the `pull_request`
 //! - `sleepers`: the items that wait. `drafts` pushes them at the end, for other machines.
 //! - `report`: what a person is told, meanwhile and at the end
@@ -30,6 +31,7 @@ mod job;
 mod kinship;
 mod landed;
 mod landing;
+mod left_behind;
 mod live;
 mod log;
 mod log_tail;

@@ -1,5 +1,6 @@
 //! All that can stop a run before a token is spent.
 
+use super::desk::Desk;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -60,6 +61,7 @@ pub fn take_folder(run: &mut Run<'_>) -> Result<Lock> {
                 _ => error,
             }
         })?;
+    Desk::all(run).iter().try_for_each(|desk| desk.require_own(run))?;
     make_folder(run).map(|()| lock)
 }
 
@@ -142,12 +144,7 @@ pub fn require_sound(run: &Run<'_>, repo: &Repo) -> Result<()> {
         // One flaky test must not end a night's work.
         test()
             .or_else(|error| if process::is_interrupted() { Err(error) } else { test() })
-            .map_err(|error| {
-                if process::is_interrupted() {
-                    return error;
-                }
-                error.hint(format!("commit a base whose tests pass; {SET_SETUP}"))
-            })?;
+            .map_err(|error| error.hint(format!("commit a base whose tests pass; {SET_SETUP}")))?;
     }
     note_test_output(run, repo, &config, &before)
 }
@@ -165,7 +162,9 @@ fn note_test_output(
         if before.contains(&path) {
             continue;
         }
-        if matches!(entry, StatusEntry::Untracked { .. }) && !source::is_program(&path) {
+        let is_new =
+            matches!(entry, StatusEntry::Untracked { .. } | StatusEntry::NestedRepository { .. });
+        if is_new && !source::is_program(&path) {
             litter.insert(path);
         } else if !globs::any(&config.paths.free, &path) {
             others.push(path);

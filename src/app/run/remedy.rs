@@ -5,10 +5,11 @@ use super::desk::Desk;
 use crate::app::items::{self, NewItem};
 use crate::app::project::Project;
 use crate::app::{assess, decisions, moves};
-use crate::error::Result;
+use crate::error::{Kind, Result};
 use crate::monitor::remedy::Action;
 use crate::monitor::signal::ImpasseType;
 use crate::store::text;
+use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
 
@@ -50,7 +51,7 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
             return Ok(false);
         }
         (Action::Abort, _) | (_, ImpasseType::NoChange) => {
-            drop(moves::park(project, &item.id, &with_last_words(&question, desk))?)
+            park(project, &item.id, &question, desk)?
         }
         (Action::Clarify | Action::Escalate, _) => {
             drop(decisions::ask(project, &item.id, question)?)
@@ -59,11 +60,18 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
     Ok(true)
 }
 
-/// Why an agent did not get on is often in what it said last.
-pub fn with_last_words(question: &str, desk: &Desk) -> String {
-    match &desk.last_attempt {
+pub fn park(project: &Project, id: &ItemId, question: &str, desk: &Desk) -> Result<()> {
+    // Why an agent did not get on is often in what it said last.
+    let question = match &desk.last_attempt {
         Some(words) => format!("{question} The last session: {}", text::clip(words, 200)),
         None => question.to_owned(),
+    };
+    match moves::park(project, id, &question) {
+        // Work that no saved diff can hold waits where it is.
+        Err(error) if error.kind == Kind::Refused => {
+            decisions::ask(project, id, question).map(drop)
+        }
+        parked => parked.map(drop),
     }
 }
 

@@ -8,14 +8,11 @@ use crate::app::{claims, items};
 use crate::cycle::boxes;
 use crate::error::Result;
 use crate::store::time;
-use crate::store::yaml::Node;
+
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
-use crate::work::key::Key;
-use crate::work::records::Waiver;
 
-/// The fields that describe an item. The others that sprag knows follow from its work or its links.
-const DESCRIBING: [Key; 5] = [Key::Title, Key::Priority, Key::Effort, Key::Milestone, Key::Labels];
+use crate::work::records::Waiver;
 
 /// `landed` is the work file before the revert, and `reason` is for the next agent. True if the text
 /// that it keeps is not the one from before the attempt.
@@ -23,7 +20,7 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &landed.id)?;
     keep_notes_of_people(&mut item, landed)?;
-    keep_fields(&mut item, landed)?;
+    item.copy_describing_fields(landed)?;
     let is_reworded = keep_text(project, &mut item, landed)?;
     keep_box_waivers(&mut item, landed)?;
     let (by, at) = (by.to_owned(), time::stamp(project.now()));
@@ -35,18 +32,6 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
     })?;
     claims::save(&mut edit, &mut item)?;
     edit.commit().map(|()| is_reworded)
-}
-
-fn keep_fields(item: &mut Item, landed: &Item) -> Result<()> {
-    let entries = [landed.doc.fields().entries(), item.doc.fields().entries()].concat();
-    for name in entries.iter().map(|(name, _)| name.key()) {
-        let is_describing = name.parse().ok().is_none_or(|key| DESCRIBING.contains(&key));
-        let [now, last] = [&*item, landed].map(|it| it.doc.fields().get(name).map(Node::to_json));
-        if is_describing && now != last {
-            item.doc.set_at(&[name], last)?;
-        }
-    }
-    Ok(())
 }
 
 /// All but the attempt's account of itself: its ticks, and sections such as Demo. True if that

@@ -92,5 +92,5 @@ pub use self::status::{
 pub use self::unmerged::{Fork, Tip, files_changed_by, forks, refs_digest, tips};
 pub use self::worktrees::{
     add_worktree, delete_branch, fast_forward, is_branch_name, keep_commit, remove_worktree,
-    start_afresh_at, swap_branch, take_branch_here,
+    repair_worktree, start_afresh_at, swap_branch, take_branch_here,
 };

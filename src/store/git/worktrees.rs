@@ -24,6 +24,11 @@ pub fn remove_worktree(root: &Path, folder: &Path) -> Result<()> {
     run(root, &["worktree", "remove", "--force", "--force", &folder.to_string_lossy()]).map(drop)
 }
 
+/// Links a worktree to its repository again, after one of them was moved.
+pub fn repair_worktree(root: &Path, folder: &Path) -> Result<()> {
+    run(root, &["worktree", "repair", &folder.to_string_lossy()]).map(drop)
+}
+
 /// Detaches `HEAD` at `commit`, and discards all else but ignored files.
 pub fn start_afresh_at(root: &Path, commit: &str) -> Result<()> {
     // A new worktree has no submodules yet, and git fails if it is set to go into them.

@@ -1,6 +1,6 @@
 //! A run in repositories whose settings or shape change what git does.
 
-use super::outcomes;
+use super::{CHORE, outcomes, report_of};
 use crate::env::TestEnv;
 
 fn add_submodule(env: &TestEnv, library: &TestEnv) {
@@ -79,4 +79,75 @@ fn a_link_in_place_of_a_folder_and_code_with_the_name_of_a_secret_land() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
     assert_eq!(env.landed_file("src/old"), "../tests");
     assert_eq!(env.landed_file("src/secrets.py"), "import os");
+}
+
+#[test]
+fn an_item_does_not_land_without_the_work_that_its_commit_cannot_hold() {
+    let fetch = "git -c protocol.file.allow=always submodule update -q --init";
+    let edit = format!("{fetch}; echo precious >> lib/run.sh");
+    let hide = "echo : precious >> src/greet.sh; git update-index --assume-unchanged src/greet.sh";
+    for (work, file, words) in [
+        (edit.as_str(), "lib/run.sh", "The submodule lib"),
+        (&format!("{edit}; git -C lib commit -qam more"), "lib/run.sh", "The submodule lib"),
+        ("git init -q tools; echo precious > tools/a", "tools/a", "tools is a git repository"),
+        (hide, "src/greet.sh", "told to overlook src/greet.sh"),
+    ] {
+        let (env, library) = (TestEnv::with_backlog(&["W-1"]), TestEnv::project());
+        add_submodule(&env, &library);
+        env.commit("library");
+        env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || {{ {work}; }}"));
+        let report = env.night(1, &["--sessions", "2"]);
+        assert!(report["items"][0]["reason"].as_str().unwrap().contains(words), "{report}");
+        assert!(env.brief("W-1", 2).contains(words), "{}", env.brief("W-1", 2));
+        let desk = format!("../repo.sprag-run/W-1/{file}");
+        if work != hide {
+            assert!(env.read(&desk).contains("precious"), "{work}");
+            env.ok(&["drop", "W-1", "--reason", "No"]);
+            env.night(0, &[]);
+            assert!(env.read(&format!(".git/sprag-run/kept/w-1/{file}")).contains("precious"));
+        }
+    }
+}
+
+#[test]
+fn a_submodule_may_move_to_a_commit_that_its_remote_has() {
+    let (env, library) = (TestEnv::with_backlog(&["W-1"]), TestEnv::project());
+    add_submodule(&env, &library);
+    env.commit("library");
+    library.commit("later");
+    env.act("W-1", "git -c protocol.file.allow=always submodule update -q --init --remote");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+    assert_eq!(env.git(&["rev-parse", "sprag/landed:lib"]), library.git(&["rev-parse", "HEAD"]));
+}
+
+#[test]
+fn unfinished_work_follows_a_repository_that_is_moved_and_not_one_that_is_copied() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("[ $n != 1 ] || {{ {CHORE}; sprag ask W-1 'Which?'; }}"));
+    env.night(1, &[]);
+    env.run("cp", &["-a", ".", "../copy"], "").expect(0);
+    insta::assert_snapshot!(env.at("../copy").sprag(&["run", "--command", "true"]).refusal(1), @"
+    error: W-1 is unfinished in [TMP]/repo.sprag-run/W-1, which belongs to the repository that this is a copy of
+    hint: run in that repository, or in a clone; if this copy replaces it, move it away first
+    ");
+
+    let moved = env.at("../copy");
+    std::fs::rename(&env.root, env.outside("away")).unwrap();
+    std::fs::create_dir(&env.root).unwrap();
+    moved.sprag(&["inbox"]).expect(0).says("run `git worktree repair`");
+
+    assert_eq!(outcomes(&moved.night(1, &[])), ["W-1 waiting 1"]);
+    moved.ok(&["answer", "W-1", "This"]);
+    assert_eq!(outcomes(&moved.night(0, &[])), ["W-1 landed 2"]);
+    assert_eq!(moved.landed_file("src/W-1.sh"), "echo W-1");
+}
+
+#[test]
+fn a_run_that_is_stopped_in_its_first_tests_blames_nothing() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["config", "test", r#"touch "$HOME/testing"; sleep 60"#]);
+    let run = env.begin_night(&[]);
+    env.wait_for("testing");
+    env.run("kill", &["-INT", &run.id().to_string()], "").expect(0);
+    assert_eq!(report_of(run)["error"]["message"], "the run was stopped before it took an item");
 }

@@ -48,6 +48,10 @@ impl Schedule<'_> {
                 continue;
             }
             let (item, view) = items::state_of(&tip, &id)?;
+            if item.status() == Status::Archived {
+                self.not_taken.insert(format!("{id}, which was dropped"));
+                continue;
+            }
             let commit = commits
                 .iter()
                 .find(|(_, name)| name == id.as_str())

@@ -5,7 +5,6 @@
 mod closing;
 mod results;
 
-use crate::work::fields::Status;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -25,9 +24,10 @@ use super::sleepers::Sleepers;
 use super::{drafts, prepare, pull_request};
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId};
 use crate::store::process;
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -70,7 +70,11 @@ pub fn run(project: &Project, request: &Request, watcher: &dyn Watcher) -> Resul
         for desk in Desk::all(&run) {
             desk.recover(&run);
         }
-        prepare::open_branch(&run, project)?;
+        // The signal also reaches git and the tests, whose failures then mean nothing.
+        prepare::open_branch(&run, project).map_err(|error| match process::is_interrupted() {
+            true => Error::refused(Code::RunStopped, "the run was stopped before it took an item"),
+            false => error,
+        })?;
         if request.opens_pull_requests {
             pull_request::open_those_left(&run)?;
         }

@@ -1,0 +1,97 @@
+//! What an item's worktree holds and its commit cannot: secrets, other repositories, and edits that
+//! git was told to overlook. The worktree goes when the item lands, and none of this may go with it.
+
+use super::desk::Desk;
+use super::shared::Run;
+use crate::app::project::Project;
+use crate::cycle::testing::source;
+use crate::error::Result;
+use crate::store::git::{self, StatusEntry};
+use crate::store::{files, globs, names, secrets, text};
+use crate::work::item::Item;
+
+/// Whether a new file stays out of commits. Source code, such as `secrets.py`, is part of the work.
+pub fn is_secret(path: &str) -> bool {
+    secrets::is_secret_file(path) && !source::is_program(path)
+}
+
+/// Why the closed item would land without some of its work. Its draft must have been saved.
+pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Option<String>> {
+    let status = git::status(&desk.root)?;
+    for path in status.entries.iter().filter_map(nested_repository) {
+        let is_output = project.workspace.litter().contains(path)
+            || globs::any(&project.config.paths.free, path);
+        if !is_output && !desk.is_from_setup(path) {
+            return Ok(Some(format!(
+                "{path} is a git repository of its own, which no commit can hold. Delete its `.git` to keep its files, or delete the folder."
+            )));
+        }
+    }
+    let (listed, tree) = (status.paths(), project.workspace.tree()?);
+    for path in item.evidence().changes.keys() {
+        if is_repository(desk, path) {
+            if listed.contains(path) || !is_pushed(desk, path) {
+                return Ok(Some(format!(
+                    "The submodule {path} has work that is on no branch of its remote, so nobody else would get it."
+                )));
+            }
+        } else if tree.dirty.contains_key(path) && !listed.contains(path) {
+            return Ok(Some(format!(
+                "Git was told to overlook {path}, so no commit would have its change. Undo `--assume-unchanged` or `--skip-worktree` with `git update-index`."
+            )));
+        }
+    }
+    Ok(None)
+}
+
+/// Moves the secrets and repositories that an agent has made out of a worktree that is to go.
+pub fn keep(run: &Run<'_>, desk: &Desk) -> Result<()> {
+    let Ok(project) = run.open(&desk.root) else { return Ok(()) };
+    let litter = project.workspace.litter();
+    let mut paths = git::status(&desk.root).unwrap_or_default().paths();
+    // A draft has only the name of a submodule's commit.
+    let changes = project.find(&desk.id).and_then(|item| project.changes_of(&item));
+    paths.extend(
+        changes
+            .unwrap_or_default()
+            .into_keys()
+            .filter(|path| is_repository(desk, path) && !is_pushed(desk, path)),
+    );
+    for path in paths {
+        if desk.is_from_setup(&path) {
+            continue;
+        }
+        let from = project.repo.path(&path);
+        let mut kept = run.state().join("kept").join(desk.id.file_name()).join(names::to_os(&path));
+        if is_repository(desk, &path) && !litter.contains(&path) {
+            // An earlier attempt's folder may be there.
+            if kept.exists() {
+                kept.as_mut_os_string().push(format!("-{}", text::random_suffix()));
+            }
+            files::rename(&from, &kept)?;
+        } else if is_secret(&path)
+            && let Ok(bytes) = std::fs::read(from)
+        {
+            files::write_atomic(&kept, &bytes)?;
+        } else {
+            continue;
+        }
+        let (id, kept) = (&desk.id, kept.display());
+        run.watcher.say(&format!("{id}: {path} was not committed, and is kept as {kept}"));
+    }
+    Ok(())
+}
+
+fn nested_repository(entry: &StatusEntry) -> Option<&str> {
+    matches!(entry, StatusEntry::NestedRepository { .. }).then(|| entry.path())
+}
+
+fn is_repository(desk: &Desk, path: &str) -> bool {
+    desk.root.join(names::to_os(path)).join(".git").exists()
+}
+
+/// Whether its commit is on a remote's branch, or under a tag.
+fn is_pushed(desk: &Desk, repository: &str) -> bool {
+    let refs = git::refs_containing(&desk.root.join(names::to_os(repository)), "HEAD");
+    refs.iter().any(|name| !name.starts_with("refs/heads/"))
+}
