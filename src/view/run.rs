@@ -69,7 +69,7 @@ pub fn plan(report: &Report) -> String {
         ]
     };
     let mut lines =
-        vec![format!("Would land {} on {}.", count(report.items.len(), "item"), report.into)];
+        vec![format!("Would take {}, for {}.", count(report.items.len(), "item"), report.into)];
     lines.extend(table::render(report.items.iter().map(row).collect(), 1, None));
     lines.extend(report.not_taken.iter().map(|reason| format!("Not taken: {reason}")));
     lines.extend(report.agents.iter().map(|command| format!("agent: {command}")));

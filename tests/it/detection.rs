@@ -181,6 +181,14 @@ fn a_command_of_the_users_own_gets_no_setup() {
 }
 
 #[test]
+fn an_ignored_lock_file_of_npm_is_not_relied_on() {
+    let script = r#"put package.json '{"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "5"}}'
+        put package-lock.json; put .gitignore package-lock.json"#;
+    let setup = repository(script).ok(&["init"])["setup"].take();
+    assert_eq!(setup, "npm ls >/dev/null 2>&1 || npm install --no-package-lock");
+}
+
+#[test]
 fn the_tests_of_any_language_are_tests_and_code_called_spec_is_not() {
     let env = repository("put Cargo.toml; put src/spec/old.rs; put src/main/java/test/Old.java");
     env.ok(&["init", "--test", "true"]);

@@ -1,5 +1,6 @@
 //! An unmet gate as an error: what is missing, and what to run next.
 
+use crate::cycle::checks::built_in::CONFLICTS;
 use crate::cycle::checks::requests::REQUESTS;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::cycle::position::Position;
@@ -9,9 +10,9 @@ use crate::work::item::Item;
 /// The error for an unmet gate; `again` is the command to run once that is mended, less its `sprag`.
 pub fn refusal(item: &Item, position: Position<'_>, gate: &Gate, again: &str) -> Error {
     let mut message = format!("{} cannot leave {}:", item.id, position.label());
-    // What a person had to decide is the real obstacle, and a run quotes only the first.
+    // A person's decision or a conflict is the cause of the rest, and a run quotes only the first.
     let mut unmet: Vec<&Verdict> = gate.unmet().collect();
-    unmet.sort_by_key(|verdict| verdict.question.is_none());
+    unmet.sort_by_key(|verdict| (verdict.question.is_none(), verdict.name != CONFLICTS));
     for verdict in unmet {
         message += &format!("\n- {} [{}]", verdict.message, verdict.name);
         for line in verdict.output.as_deref().unwrap_or_default().lines() {

@@ -23,7 +23,7 @@ const MAX_REASONS: usize = 8;
 enum Hindrance {
     /// Where it is, and the command that brings it here.
     OnlyElsewhere(String, String),
-    BegunOnBranch(String),
+    BegunOnBranch(String, String),
     ClosedInAnotherClone,
     Faulty,
     Parked,
@@ -126,7 +126,10 @@ impl<'a> Judge<'a> {
                 Some(Hindrance::OnlyElsewhere(copy.place.to_string(), claims::merge_step(copy)))
             }
             Some(own) if is_on_branch && copy.contents.course.has_more_work_than(own) => {
-                Some(Hindrance::BegunOnBranch(copy.place.revision().to_owned()))
+                Some(Hindrance::BegunOnBranch(
+                    copy.place.revision().to_owned(),
+                    claims::merge_step(copy),
+                ))
             }
             Some(_) => {
                 let is_blocked = item.status == Status::Blocked
@@ -156,11 +159,8 @@ fn reasons(everywhere: &Everywhere<'_>, hindered: BTreeMap<Hindrance, Vec<ItemId
         let names = text::some_of(&ids, 4);
         reasons.push(match hindrance {
             Hindrance::OnlyElsewhere(place, step) => format!("open only {place}: {names}; {step}"),
-            Hindrance::BegunOnBranch(branch) => {
-                format!(
-                    "begun on branch {branch}: {names}; run `git merge {}`",
-                    text::shell_quote(&branch)
-                )
+            Hindrance::BegunOnBranch(branch, step) => {
+                format!("begun on branch {branch}: {names}; {step}")
             }
             Hindrance::ClosedInAnotherClone => {
                 format!("closed in another clone: {names}; pull that work")

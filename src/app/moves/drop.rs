@@ -6,6 +6,7 @@ use crate::app::project::Project;
 use crate::app::{claims, gates, items};
 use crate::cycle::runs::Seat;
 use crate::error::Result;
+use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -29,13 +30,19 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     item.require_open()
         .and_then(|()| require_droppable(project, &item))
         .map_err(gates::with_gate)?;
-    if item.is_amended() && !item.evidence().changes.is_empty() {
+    let was_closed = item.is_amended() && !item.evidence().changes.is_empty();
+    if was_closed {
         project.warn(format!("the code with which {} once closed stays where it is", item.id));
     }
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
     item.set(Key::Resolution, reason)?;
     let unblocked = Some(end_item(&mut edit, &mut item, Status::Archived)?);
     edit.commit()?;
+    let changed = Vec::from_iter(item.evidence().changes.into_keys());
+    // A run keeps the code of its own worktrees under a ref.
+    if !was_closed && !changed.is_empty() && Seat::of(&project.repo).is_none() {
+        project.warn(format!("its changes to {} stay in the worktree", text::some_of(&changed, 4)));
+    }
     describe_move(project, &item, Journey { step, unblocked, ..Journey::default() })
 }
 

@@ -2,6 +2,7 @@
 //! committed. That becomes a commit which follows the last such one, so that git merges only what
 //! the user has changed since.
 
+use super::prepare;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -109,9 +110,12 @@ pub fn gather(
     if run.landing.checkout.is_some() && !paths.is_empty() {
         let paths = text::some_of(&Vec::from_iter(&paths), 3);
         let message = format!("{} is checked out, and {paths} are not committed", run.landing.name);
-        return Err(
-            Error::refused(Code::RunStopped, message).hint("commit them, or leave out `--into`")
-        );
+        let way = if run.landing.is_own() {
+            "switch to your own branch"
+        } else {
+            "commit them, or leave out `--into`"
+        };
+        return Err(Error::refused(Code::RunStopped, message).hint(way));
     }
     let local = run.landing.local(&project.repo);
     let mut sources: Vec<CommitId> = tip.cloned().into_iter().chain(local).collect();
@@ -221,6 +225,7 @@ pub fn commit_backlog(project: &Project, request: &Request) -> Result<Committed>
     if paths.is_empty() {
         return Ok(Committed { paths });
     }
+    prepare::require_git_at_rest(&project.repo)?;
     let commit = landed::in_spare_worktree(project, request, |run, root| {
         run.add_worktree(root, &head, 0)?;
         snapshot(project, root, &head, &paths, run.landing.local(&run.home).as_ref())

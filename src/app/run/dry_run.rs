@@ -7,10 +7,11 @@ use super::prepare;
 use super::report::{ItemReport, Report, Watcher};
 use super::schedule::{is_named, named_items};
 use super::shared::{Request, Run};
+use crate::app::claims::Everywhere;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::Result;
-use crate::work::copies::rejected_since;
+
 use crate::work::fields::Status;
 
 /// What a run would begin with. It writes nothing and starts nobody.
@@ -19,7 +20,10 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     prepare::check(&run, project)?;
     let named = named_items(project, request)?;
     let mut items = Vec::new();
-    for desk in Desk::all(&run) {
+    let is_dropped = |desk: &Desk| {
+        items::state_of(project, &desk.id).is_ok_and(|(item, _)| item.status() == Status::Archived)
+    };
+    for desk in Desk::all(&run).into_iter().filter(|desk| !is_dropped(desk)) {
         items.push(ItemReport::waiting(&desk.id, &desk.title, "it would be carried on"));
     }
     let ready = items::ready(project, &Filter::default())?;
@@ -32,7 +36,7 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
             listed.iter().map(|it| ItemReport::waiting(&it.summary.id, &it.summary.title, reason)),
         );
     }
-    items.extend(open_only_on_branch(&run, project));
+    items.extend(open_on_branch(&run, project)?);
     let graph = project.checked_catalog()?.graph()?;
     let mut seen = HashSet::new();
     items.retain(|item| is_named(&named, &graph, &item.id) && seen.insert(item.id.clone()));
@@ -51,20 +55,21 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     })
 }
 
-/// What an earlier run filed or took there, and what was rejected there after it had been merged.
-fn open_only_on_branch(run: &Run<'_>, project: &Project) -> Vec<ItemReport> {
-    let Some(tip) = run.landing.local(&project.repo) else { return Vec::new() };
-    let rejected = rejected_since(&project.repo.root, "HEAD", &tip);
+/// What was filed, reopened or rejected there, and has not reached the checkout.
+fn open_on_branch(run: &Run<'_>, project: &Project) -> Result<Vec<ItemReport>> {
+    let everywhere = Everywhere::read(project)?;
     let mut items = Vec::new();
-    for copy in project.copies().by_id.values().flatten() {
-        let item = &copy.contents.summary;
-        let is_there = copy.place.branch.as_ref() == Some(&run.landing.name);
-        let is_rejected = rejected.iter().any(|id| id == item.id.as_str());
-        if is_there && item.status.is_open() && (is_rejected || project.find(&item.id).is_err()) {
-            let reason = format!("it is open on {}", run.landing.name);
-            items.push(ItemReport::waiting(&item.id, &item.title, &reason));
+    for copy in everywhere.ids().filter_map(|id| everywhere.further(id)) {
+        let (item, name) = (&copy.contents.summary, &run.landing.name);
+        let is_due = item.status.is_open() && item.status != Status::Deferred;
+        if is_due && copy.place.branch.as_ref() == Some(name) {
+            items.push(ItemReport::waiting(
+                &item.id,
+                &item.title,
+                &format!("it is open on {name}"),
+            ));
         }
     }
     items.sort_by(|a, b| a.id.cmp(&b.id));
-    items
+    Ok(items)
 }

@@ -11,7 +11,7 @@ use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId, StatusEntry};
-use crate::store::{files, names, placeholders, secrets, text};
+use crate::store::{files, names, placeholders, process, secrets, text};
 use crate::work::copies::{ITEM_TRAILER, rejected_since};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -58,6 +58,8 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let is_rewritten = project.workspace.tree()?.hash() != before;
     let reason = match committed {
         Ok(()) if !is_rewritten => return candidate(desk, &item, true).map(Some),
+        // The signal has reached the hook too, which has then refused nothing.
+        Err(error) if process::is_interrupted() && !is_rewritten => return Err(error),
         // A formatter's changes are the item's, so they go through the gate and need no agent.
         _ if is_rewritten && desk.came_back.as_deref() != Some(REWRITTEN) => REWRITTEN.to_owned(),
         Ok(()) => "A git hook changes files each time that the item is committed.".to_owned(),

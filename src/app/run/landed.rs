@@ -20,6 +20,7 @@ use crate::work::copies::{
 };
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::journal::Entry;
 
 /// The trailer of such a commit.
 pub const DECISION_TRAILER: &str = "Sprag-Decision";
@@ -50,6 +51,14 @@ pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<No
     at_furthest_copy(project, name, "Withdraw a request to", |there, id| {
         decisions::withdraw_request(there, id, entry)
     })
+}
+
+/// An item that only a run has is given its note there.
+pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
+    if project.find(name).is_ok() {
+        return items::note(project, name, entry);
+    }
+    at_furthest_copy(project, name, "Note on", |there, id| items::note(there, id, entry))
 }
 
 /// Whether the item's furthest copy is in the worktree that a run has made for an item.

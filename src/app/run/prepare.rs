@@ -18,6 +18,7 @@ use crate::store::git::StatusEntry;
 use crate::store::lock::Lock;
 use crate::store::repo::{RUN_MARK, Repo};
 use crate::store::{files, git, globs, paths, process, text};
+use crate::work::copies::RUN_BRANCHES;
 
 const LOCK: &str = "lock";
 
@@ -33,10 +34,13 @@ pub fn check(run: &Run<'_>, project: &Project) -> Result<()> {
         )
         .hint("run `sprag init` in a clone of your own"));
     }
-    if let Some(command) = project.repo.unfinished_command() {
+    require_git_at_rest(&project.repo)?;
+    let folder = RUN_BRANCHES.trim_end_matches('/');
+    if git::branch_commit(&project.repo.root, folder).is_some() {
         let message =
-            format!("a `git {command}` is under way, and a run begins from your checkout");
-        return Err(Error::refused(Code::RunStopped, message).hint("finish or abort it first"));
+            format!("git allows no branch under {RUN_BRANCHES} beside your branch {folder}");
+        return Err(Error::refused(Code::RunStopped, message)
+            .hint(format!("rename it, as with `git branch -m {folder} try-{folder}`")));
     }
     head_of(&project.repo.root)?;
     project.workflow()?;
@@ -47,6 +51,16 @@ pub fn check(run: &Run<'_>, project: &Project) -> Result<()> {
         super::pull_request::check(run)?;
     }
     Ok(())
+}
+
+/// What is staged or committed in the middle of a git command is lost when that is aborted.
+pub fn require_git_at_rest(repo: &Repo) -> Result<()> {
+    let message = match repo.unfinished_command() {
+        Some(command) => format!("a `git {command}` is under way in your checkout"),
+        None if git::unmerged_paths(&repo.root)?.is_empty() => return Ok(()),
+        None => "your checkout has files in conflict".to_owned(),
+    };
+    Err(Error::refused(Code::RunStopped, message).hint("finish or abort that first"))
 }
 
 /// One run at a time has the folder. The lock ends with the process.

@@ -8,13 +8,14 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::desk::Desk;
+use super::job::SPENT;
 use super::landed::DECISION_TRAILER;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
 use super::{backlog, drafts, dropped, kinship, landed, merging, prepare, pull_request, reverting};
 use crate::app::claims::{self, Claiming};
-use crate::app::decisions::{ChangeRequest, Requested};
+use crate::app::decisions::{self, ChangeRequest, Requested};
 use crate::app::project::Project;
 use crate::app::{items, moves};
 use crate::error::{Code, Error, Kind, Result};
@@ -50,7 +51,16 @@ pub fn send_back(project: &Project, name: &str, reason: &str) -> Result<Option<R
         document: approved_here.map(|(kind, _)| kind),
         text: moves::required_reason(reason)?.to_owned(),
     };
-    landed::request_change(project, name, &request).map(Some)
+    let requested = landed::request_change(project, name, &request)?;
+    // No session is held while a question is open.
+    for question in items::unanswered(&item) {
+        if question.text.starts_with(SPENT) {
+            project.warn("its budget is spent, so that run needs a larger one");
+        } else {
+            decisions::answer(project, name, Some(&question.id), request.text.clone())?;
+        }
+    }
+    Ok(Some(requested))
 }
 
 fn require_person(project: &Project, name: &str) -> Result<()> {

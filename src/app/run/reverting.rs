@@ -5,12 +5,11 @@ use std::path::Path;
 use super::shared::Run;
 use super::{backlog, merging};
 use crate::app::claims;
-
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
 use crate::store::text;
-use crate::work::copies::ITEM_TRAILER;
+use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::item::Item;
 use crate::work::key::Key;
 use crate::work::protection;
@@ -93,6 +92,16 @@ fn items_changing(
 ) -> Result<Vec<String>> {
     let mut later = git::commits_up_to(root, tip, Reach::WithHistory, &[commit.to_string()])?;
     later.retain(|commit| commit.changes.iter().any(|change| paths.contains(&change.path)));
-    let landed = git::trailers(root, tip, ITEM_TRAILER).into_iter();
-    Ok(landed.filter(|(id, _)| later.iter().any(|it| it.id == *id)).map(|(_, name)| name).collect())
+    let (mut rejected, mut names) = (Vec::new(), Vec::new());
+    for (commit, key, name) in git::trailers_among(root, tip, &[ITEM_TRAILER, REJECTED_TRAILER]) {
+        if key == REJECTED_TRAILER {
+            rejected.push(name);
+        } else if later.iter().any(|it| it.id == commit)
+            && !rejected.contains(&name)
+            && !names.contains(&name)
+        {
+            names.push(name);
+        }
+    }
+    Ok(names)
 }

@@ -61,6 +61,11 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
             Standing::NeedsPerson(words)
         }));
     }
+    if item.status() == Status::Deferred && item.parking().is_none() {
+        let sprag = project.repo.sprag_here();
+        let words = format!("it is deferred (run `{sprag} set {id} status=active`)");
+        return Ok(Some(Standing::NeedsPerson(words)));
+    }
     let blockers = project.catalog()?.surroundings(item)?.open_blockers(id);
     if !blockers.is_empty() {
         return Ok(Some(Standing::Blocked(blockers)));

@@ -4,6 +4,7 @@ use super::CriterionFile;
 use super::source::{Source, find};
 use crate::cycle::approval::{self, Standing, WantedApproval};
 use crate::cycle::boxes::{self, Fact};
+use crate::cycle::breakdown::Breakdown;
 use crate::cycle::criterion::{Check, Recheck};
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
@@ -115,9 +116,9 @@ pub fn through_epic(
     else {
         return None;
     };
-    let is_covered = given.plans
-        && !given.agent
-        && epic.evidence().children.iter().any(|made| made.id == item.id);
+    let made = epic.evidence().children.into_iter().find(|made| made.id == item.id)?;
+    let is_named = Breakdown::read(&breakdown).children.iter().any(|it| it.title == made.title);
+    let is_covered = given.plans && !given.agent && is_named;
     is_covered.then(|| Approval {
         subject: Approvable::PLAN,
         hash: Some(approval::hash(plan)),

@@ -21,6 +21,7 @@ use crate::work::records::Approvable;
 pub const BLOCKERS: &str = "blockers";
 pub const PATHS: &str = "paths";
 pub const CONFIRMED: &str = "confirmed";
+pub const CONFLICTS: &str = "conflicts";
 
 type Judge = fn(&Inspection<'_>) -> Result<Verdict>;
 
@@ -30,7 +31,7 @@ pub const ALL: [(&str, Judge); 10] = [
     (PATHS, paths),
     (CHILDREN, children::check),
     (BOXES_KEPT, boxes::kept),
-    ("conflicts", conflicts),
+    (CONFLICTS, conflicts),
     ("spike-restored", spike_restored),
     ("work-brought-back", work_brought_back),
     (CONFIRMED, confirmed),

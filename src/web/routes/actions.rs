@@ -189,7 +189,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
             board::replace_document_body(project, &id, &path, &was, &body).map(|()| json!({}))?,
         ),
         Action::Note { id, text, kind } => {
-            success(project, items::note(project, &id, Entry { kind, text, ..Entry::default() })?)
+            success(project, run::note(project, &id, Entry { kind, text, ..Entry::default() })?)
         }
         Action::Check { id } => success(project, moves::check(project, Some(&id))?),
         Action::Next { id } => success(project, moves::next(project, Some(&id))?),

@@ -186,3 +186,16 @@ fn a_feature_that_was_reopened_in_the_checkout_begins_afresh_when_it_is_rejected
     );
     assert_eq!(env.item("W-1")["node_history"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn work_that_only_the_runs_branch_has_takes_a_note_and_shows_in_a_dry_run() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; sprag new Later -c maintenance --id W-2"));
+    env.night(0, &["W-1"]);
+    let note = json!({"action": "note", "id": "W-2", "kind": "decision", "text": "Keep it short"});
+    Served::start(&env).perform(note);
+    comment(&env, "W-1", "Use printf");
+    assert_eq!(outcomes(&env.night(0, &["--dry-run"])), ["W-1 waiting 0", "W-2 waiting 0"]);
+    env.night(0, &["W-2"]);
+    assert!(env.brief("W-2", 1).contains("Keep it short"));
+}

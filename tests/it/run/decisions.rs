@@ -146,3 +146,27 @@ fn a_dropped_item_that_is_reopened_in_the_checkout_is_taken_by_the_next_run() {
     env.sprag(&["amend", "W-1", "--reason", "Yes"]).expect(0).says("archived -> backlog");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
 }
+
+#[test]
+fn an_item_that_is_sent_back_no_longer_waits_on_its_question() {
+    for stop in ["ask W-1", "park W-1 --question"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        let answer = format!("{CHORE}; sprag note W-1 Done --resolves C-1");
+        env.act("W-1", &format!("if [ $n = 1 ]; then sprag {stop} 'Which?'; else {answer}; fi"));
+        env.night(1, &[]);
+        env.ok(&["reject", "W-1", "--reason", "The short way"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"], "{stop}");
+    }
+}
+
+#[test]
+fn a_run_goes_on_with_neither_a_deferred_item_nor_a_dropped_one() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-1 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "This"]);
+    env.at(DESK).ok(&["set", "W-1", "status=deferred"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    assert_eq!(outcomes(&env.night(0, &["--dry-run"])), [""; 0]);
+}

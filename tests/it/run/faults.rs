@@ -191,3 +191,23 @@ fn an_empty_child_is_no_work() {
     env.act("W-1", "sprag new Part --id W-2 -c maintenance --parent W-1 --start; sprag close W-2; sprag close W-1");
     assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_hook_that_an_interrupt_ends_has_refused_nothing() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let hook = r#"#!/bin/sh
+[ -e "$HOME/hooked" ] && exit 0
+touch "$HOME/hooked"
+until [ -e "$HOME/signalled" ]; do sleep 0.1; done
+sleep 1; exit 130
+"#;
+    env.write(".git/hooks/pre-commit", hook);
+    env.run("chmod", &["+x", ".git/hooks/pre-commit"], "").expect(0);
+    let run = env.begin_night(&[]);
+    env.wait_for("hooked");
+    env.run("sh", &["-c", &format!("kill -s INT {}", run.id())], "").expect(0);
+    env.home("signalled", "");
+    assert_eq!(outcomes(&report_of(run)), ["W-1 waiting 1"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}

@@ -324,11 +324,41 @@ fn nothing_lands_on_a_branch_that_is_being_rebased() {
     env.night(1, &["--into", "main"]);
     assert_eq!(env.git(&["rev-parse", "main"]), before);
     insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(1), @"
-    error: a `git rebase` is under way, and a run begins from your checkout
-    hint: finish or abort it first
+    error: a `git rebase` is under way in your checkout
+    hint: finish or abort that first
     ");
 
     env.git(&["rebase", "--abort"]);
     assert_eq!(outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 1"]);
     assert!(has_file(&env, "main", "src/W-1.sh"));
+}
+
+#[test]
+fn the_backlog_is_not_staged_where_an_abort_would_delete_it() {
+    let edit = |text: &str| format!("echo {text} > run.sh");
+    for conflict in [
+        format!(
+            "git switch -qc other; {}; git commit -qam a; git switch -q main; {}; git commit -qam b; git merge other",
+            edit("a"),
+            edit("b")
+        ),
+        format!("{}; git stash -q; {}; git commit -qam b; git stash pop", edit("a"), edit("b")),
+    ] {
+        let env = TestEnv::with_backlog(&[]);
+        env.run("sh", &["-c", &conflict], "").expect(1);
+        env.add("W-1", &[]);
+        env.fails_with(1, "run-stopped", &["commit-backlog"]);
+        env.git(&["reset", "-q", "--hard"]);
+        assert_eq!(env.ids(&["list"]), ["W-1"]);
+    }
+}
+
+#[test]
+fn a_branch_that_stands_in_the_way_of_a_runs_own_is_named() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.git(&["switch", "-qc", "sprag"]);
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(1), @"
+    error: git allows no branch under sprag/ beside your branch sprag
+    hint: rename it, as with `git branch -m sprag try-sprag`
+    ");
 }

@@ -143,11 +143,12 @@ fn unfinished_work_follows_a_repository_that_is_moved_and_not_one_that_is_copied
 }
 
 #[test]
+#[cfg(unix)]
 fn a_run_that_is_stopped_in_its_first_tests_blames_nothing() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.ok(&["config", "test", r#"touch "$HOME/testing"; sleep 60"#]);
     let run = env.begin_night(&[]);
     env.wait_for("testing");
-    env.run("kill", &["-INT", &run.id().to_string()], "").expect(0);
+    env.run("sh", &["-c", &format!("kill -s INT {}", run.id())], "").expect(0);
     assert_eq!(report_of(run)["error"]["message"], "the run was stopped before it took an item");
 }

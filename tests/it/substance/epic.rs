@@ -120,6 +120,9 @@ fn the_approval_stands_only_for_plans_that_the_person_could_expect() {
     assert!(waits("W-9"));
     env.edit(&breakdown, "Other languages.", "Nothing.");
     assert!(waits(&child));
+    env.edit(&breakdown, "Greet by name", "Greet by title");
+    env.ok(&["approve", "E-1", "--plans"]);
+    assert!(waits(&child));
     agent.fails_with(1, "person-only", &["link", "W-9", "--parent", "E-1", "--remove"]);
     agent.fails_with(1, "person-only", &["drop", &child, "--reason", "hard"]);
 }

@@ -62,7 +62,12 @@ pub fn node(folder: &Folder<'_>) -> Option<Package> {
         script.is_some_and(|script| !script.contains("no test specified")) && !is_turbos(folder);
     let is_its_workspace = |outer: &Folder<'_>| globs::any(&members(outer), folder.path);
     let top = folder.and_outer().skip(1).find(is_its_workspace).unwrap_or(*folder);
-    let manager = MANAGERS.iter().find(|manager| top.has(manager.lockfile)).unwrap_or(&UNLOCKED);
+    // npm writes its lock file unasked, and a fresh checkout lacks one that git ignores.
+    let is_used = |manager: &&Manager| match manager.program {
+        "npm" => top.files().any(|file| file == manager.lockfile),
+        _ => top.has(manager.lockfile),
+    };
+    let manager = MANAGERS.iter().find(is_used).unwrap_or(&UNLOCKED);
     let name = settings["name"].as_str();
     let mut command = manager.test.to_owned();
     let builds_first =
