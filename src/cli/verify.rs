@@ -27,7 +27,7 @@ use crate::view;
 /// - tests-changed: a test changed after its failing run, or an expectation without approval
 /// - check-fails: a check has a new finding, or could not be judged
 /// - fitted: code is fitted to the tests, and no person approved it
-/// - box-unproven: a closed item's box does not hold
+/// - box-unproven: a box does not hold, of an item that has closed or gained a proof since the base
 /// - unreviewed: a reviewer is set, and has not passed a closed item's code
 /// - out-of-phase: a path changed that the item's phase or plan does not allow
 /// - unfinished: an item has changed code and is not closed (see `verify.unfinished`)

@@ -158,7 +158,7 @@ fn boxes(boxes: &[BoxReceipt]) -> Option<String> {
         let proof = match found.proof {
             BoxProof::Test => "proven by a test",
             BoxProof::Command => "proven by a command",
-            BoxProof::Child => "proven by a child",
+            BoxProof::Child => "left to a child, which closed",
             BoxProof::Ticked => "merely ticked",
             BoxProof::Open => "**not ticked**",
             BoxProof::Unproven => "**unproven**",

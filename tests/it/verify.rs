@@ -405,3 +405,15 @@ fn with_no_option_the_tests_run_though_no_item_asks_for_them() {
     env.commit("broken");
     assert_eq!(kinds(&env.exits(1, &["verify"]), "error"), ["tests-fail"]);
 }
+
+#[test]
+fn a_proof_that_a_closed_item_gains_is_tried() {
+    let env = TestEnv::project();
+    env.start_maintenance("W-1");
+    env.ok(&["close"]);
+    env.commit("closed");
+    let work = env.work_file("W-1");
+    env.write(&work, env.read(&work) + "\n## Acceptance\n\n- [ ] Late (run: `false`)\n");
+    env.commit("late");
+    assert_eq!(kinds(&env.exits(1, &["verify", "--since", "HEAD~"]), "error"), ["box-unproven"]);
+}

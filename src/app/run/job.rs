@@ -48,6 +48,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     if is_edited_on_branch(run, desk)? {
         (desk.is_behind, desk.needs_session) = (true, true);
     }
+    desk.is_behind |= is_parent_behind(run, desk)?;
     loop {
         if desk.is_behind {
             hand_in::catch_up(run, desk)?;
@@ -75,6 +76,15 @@ fn is_edited_on_branch(run: &Run<'_>, desk: &Desk) -> Result<bool> {
     let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(false) };
     let text_at = |commit: &str| git::file_at(&desk.root, commit, item.path());
     Ok(item.is_open() && text_at(&tip).is_some_and(|text| Some(text) != text_at(&base)))
+}
+
+/// A parent is judged on its children's work, and more of that may have landed while it waited.
+fn is_parent_behind(run: &Run<'_>, desk: &Desk) -> Result<bool> {
+    let project = run.open(&desk.root)?;
+    let has_children = !project.checked_catalog()?.graph()?.descendants(&desk.id).is_empty();
+    Ok(has_children
+        && project.find(&desk.id)?.is_open()
+        && !git::is_in_head(&desk.root, &run.tip()?))
 }
 
 /// Works on the desk's item, or on a blocker that was filed for it. `None` once that has closed.

@@ -28,7 +28,10 @@ pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Optio
         }
     }
     let (listed, tree) = (status.paths(), project.workspace.tree()?);
-    for path in item.evidence().changes.keys() {
+    for (path, change) in &item.evidence().recorded_changes() {
+        if tree.blob(path) == change.before {
+            return Ok(Some(format!("Its change to {path} was undone after it closed.")));
+        }
         if is_repository(desk, path) {
             if listed.contains(path) || !is_pushed(desk, path) {
                 return Ok(Some(format!(

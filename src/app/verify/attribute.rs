@@ -170,6 +170,8 @@ impl Verifier<'_> {
                     subject.shared.insert(path.clone());
                 }
             }
+            // It may have been undone after the item closed.
+            subject.changes.retain(|_, change| change.before != change.after);
         }
     }
 

@@ -41,10 +41,10 @@ impl Verifier<'_> {
         reruns: &mut Reruns,
     ) -> Result<()> {
         let item = &subject.item;
+        self.rerun_boxes(subject, position, reruns)?;
         if subject.is_settled() && self.range.scope != Scope::Everything {
             return Ok(());
         }
-        self.rerun_boxes(subject, position, reruns)?;
         let mut due = gates::passed(item, position);
         due.retain(|passed| passed.criterion.check.recheck() == Recheck::Rerun);
         let (tests, commands): (Vec<_>, Vec<_>) =

@@ -100,7 +100,11 @@ impl Verifier<'_> {
         reruns: &mut Reruns,
     ) -> Result<()> {
         let item = &subject.item;
-        if item.is_open() || subject.is_settled() || is_waived(item, BOXES) {
+        // Later work may rightly have outdated the proofs of what had closed at the base.
+        let has_no_new_proof =
+            |past: &Item| boxes::lost_from(&past.doc, &boxes::promised_by(item, false)).is_empty();
+        let is_old = subject.is_settled() && subject.past.as_ref().is_some_and(has_no_new_proof);
+        if item.is_open() || is_old || is_waived(item, BOXES) {
             return Ok(());
         }
         for verdict in checks::boxes::verdicts(&self.inspect_boxes(subject, position))? {

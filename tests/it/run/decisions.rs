@@ -170,3 +170,18 @@ fn a_run_goes_on_with_neither_a_deferred_item_nor_a_dropped_one() {
     env.ok(&["drop", "W-1", "--reason", "No"]);
     assert_eq!(outcomes(&env.night(0, &["--dry-run"])), [""; 0]);
 }
+
+#[test]
+fn a_waiting_parent_sees_the_child_that_was_filed_to_mend_it() {
+    let env = TestEnv::with_backlog(&[]);
+    let proof = "It is there (run: `ls src/W-3.sh`)";
+    env.add("W-1", &["--category", "maintenance", "--accept", proof]);
+    env.add("W-2", &["--category", "maintenance", "--parent", "W-1"]);
+    env.commit("backlog");
+    env.act("W-1", "true");
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1", "W-2 landed 1"]);
+    env.add("W-3", &["--category", "maintenance", "--parent", "W-1"]);
+    env.night(0, &["W-3"]);
+    env.night(0, &["--sessions", "2"]);
+    assert_eq!(env.landed(), ["W-2", "W-3", "W-1"]);
+}

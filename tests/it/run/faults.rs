@@ -211,3 +211,19 @@ sleep 1; exit 130
     assert_eq!(outcomes(&report_of(run)), ["W-1 waiting 1"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
 }
+
+#[test]
+fn a_change_that_is_undone_after_closing_does_not_land() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; sprag close; [ $n != 1 ] || rm src/W-1.sh"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("src/W-1.sh was undone after it closed"));
+    assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
+}
+
+#[test]
+fn an_agent_does_not_answer_for_a_person() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; sprag ask W-1 'May I?'; sprag answer W-1 Yes"));
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+}

@@ -77,7 +77,7 @@ fn a_wish_becomes_a_closed_epic_with_one_approval() {
 
     env.commit("done");
     let verified = env.sprag(&["verify", "--since", "main", "--receipt"]).expect(0);
-    verified.says("proven by a child").says("unread, with the breakdown of E-1");
+    verified.says("left to a child, which closed").says("unread, with the breakdown of E-1");
     env.ok(&["audit"]);
 }
 
