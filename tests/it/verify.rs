@@ -417,3 +417,20 @@ fn a_proof_that_a_closed_item_gains_is_tried() {
     env.commit("late");
     assert_eq!(kinds(&env.exits(1, &["verify", "--since", "HEAD~"]), "error"), ["box-unproven"]);
 }
+
+#[test]
+fn reopened_items_answer_each_for_their_own_files() {
+    let env = TestEnv::on_branch();
+    for id in ["W-1", "W-2"] {
+        env.start_maintenance(id);
+        env.write(&format!("src/{id}.sh"), ":\n");
+        env.ok(&["close"]);
+        env.commit(id);
+    }
+    for id in ["W-1", "W-2"] {
+        env.ok(&["amend", id]);
+        env.ok(&["release", id]);
+    }
+    let report = env.sprag(&["verify", "--since", "main"]).expect(1);
+    report.says("W-1 has changed src/W-1.sh and is").says("W-2 has changed src/W-2.sh and is");
+}

@@ -64,6 +64,14 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
             *evidence = evidence.afresh();
         }
     })?;
+    if !was_gated {
+        let diffs = item.saved_diffs();
+        if let Some(diff) = diffs.iter().find(|diff| project.repo.exists(diff)) {
+            project.warn(format!("it starts afresh; its earlier work stays in {diff}"));
+        }
+        item.unpark()?;
+        item.set_pending_diffs(Vec::new())?;
+    }
     let created = arrive(&mut edit, &mut item, target, Some(reason.to_owned()))?;
     if was_gated {
         item.mark_amendment()?;

@@ -106,8 +106,25 @@ impl Desk {
         text::digest(self.root.to_string_lossy().as_bytes())
     }
 
-    /// Mends git's link to a worktree whose repository has been moved. Refuses one of another repository.
+    /// Refuses a branch that the user has checked out, and a worktree of another repository. Mends
+    /// git's link to one whose repository has been moved.
     pub fn require_own(&self, run: &Run<'_>) -> Result<()> {
+        let is_users = |repo: &Repo| repo.root != self.root || repo.root == run.home.root;
+        let has_branch =
+            |repo: &Repo| git::current_branch(&repo.root).as_ref() == Some(&self.branch);
+        if let Some(repo) = run.home.worktrees().into_iter().filter(is_users).find(has_branch) {
+            let message = format!(
+                "{} has {} checked out, which a run works on",
+                repo.root.display(),
+                self.branch
+            );
+            let way = if repo.root == self.root {
+                "run this in your own checkout"
+            } else {
+                "commit what you have done there, and switch back to your own branch"
+            };
+            return Err(Error::refused(Code::RunStopped, message).hint(way));
+        }
         match Repo::at(&self.root) {
             None if self.is_ready && self.root.exists() => {
                 git::repair_worktree(&run.home.root, &self.root)

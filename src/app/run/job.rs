@@ -48,7 +48,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     if is_edited_on_branch(run, desk)? {
         (desk.is_behind, desk.needs_session) = (true, true);
     }
-    desk.is_behind |= is_parent_behind(run, desk)?;
+    desk.is_behind |= has_news_of_relatives(run, desk)?;
     loop {
         if desk.is_behind {
             hand_in::catch_up(run, desk)?;
@@ -78,13 +78,18 @@ fn is_edited_on_branch(run: &Run<'_>, desk: &Desk) -> Result<bool> {
     Ok(item.is_open() && text_at(&tip).is_some_and(|text| Some(text) != text_at(&base)))
 }
 
-/// A parent is judged on its children's work, and more of that may have landed while it waited.
-fn is_parent_behind(run: &Run<'_>, desk: &Desk) -> Result<bool> {
-    let project = run.open(&desk.root)?;
-    let has_children = !project.checked_catalog()?.graph()?.descendants(&desk.id).is_empty();
-    Ok(has_children
-        && project.find(&desk.id)?.is_open()
-        && !git::is_in_head(&desk.root, &run.tip()?))
+/// Whether a child may have landed, or a blocker been rejected, while the item waited.
+fn has_news_of_relatives(run: &Run<'_>, desk: &Desk) -> Result<bool> {
+    let (project, tip) = (run.open(&desk.root)?, run.tip()?);
+    let (item, graph) = (project.find(&desk.id)?, project.checked_catalog()?.graph()?);
+    let is_reopened = |id: &ItemId| {
+        let closed = project.find(id).ok().filter(|blocker| !blocker.is_open());
+        let there = closed.and_then(|it| Item::at_commit(&desk.root, &tip, it.path()));
+        there.is_some_and(|it| it.is_open())
+    };
+    let has_news = !graph.descendants(&item.id).is_empty()
+        || graph.blocked_by(&item.id).into_iter().any(is_reopened);
+    Ok(has_news && item.is_open() && !git::is_in_head(&desk.root, &tip))
 }
 
 /// Works on the desk's item, or on a blocker that was filed for it. `None` once that has closed.

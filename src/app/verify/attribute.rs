@@ -1,7 +1,7 @@
 //! Says whose each changed file is: a closed item's by its record, an open item's by its phase, or
 //! nobody's.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::finding::Finding;
 use super::subject::Subject;
@@ -51,9 +51,15 @@ impl Verifier<'_> {
             })
         });
         let unexplained = loose.clone();
+        let mut of_reopened = HashSet::new();
+        for subject in subjects.iter().filter(|subject| self.answers_for_loose_changes(subject)) {
+            of_reopened.extend(subject.item.evidence().changes.into_keys());
+        }
         for subject in subjects.iter_mut().filter(|subject| self.answers_for_loose_changes(subject))
         {
+            let own = subject.item.evidence().changes;
             subject.changes = self.allowed_to(&subject.item, &unexplained)?;
+            subject.changes.retain(|path, _| own.contains_key(path) || !of_reopened.contains(path));
             loose.retain(|path, _| !subject.changes.contains_key(path));
         }
         self.mark_shared(subjects, &loose);

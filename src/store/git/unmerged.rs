@@ -42,6 +42,12 @@ pub fn refs_digest(repo: &Repo) -> String {
     while let Some(path) = pending.pop() {
         if let Ok(bytes) = std::fs::read(&path) {
             contents.extend(path.as_os_str().as_encoded_bytes());
+            // A worktree's folder may have been deleted, or made again.
+            if path.ends_with("gitdir") {
+                let link =
+                    path.with_file_name("").join(names::to_os(names::from_bytes(&bytes).trim()));
+                contents.push(u8::from(link.exists()));
+            }
             contents.extend(bytes);
         } else {
             let entries = std::fs::read_dir(path).into_iter().flatten().flatten();

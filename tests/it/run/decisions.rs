@@ -185,3 +185,27 @@ fn a_waiting_parent_sees_the_child_that_was_filed_to_mend_it() {
     env.night(0, &["--sessions", "2"]);
     assert_eq!(env.landed(), ["W-2", "W-3", "W-1"]);
 }
+
+#[test]
+fn a_parked_item_that_is_dropped_and_reopened_starts_afresh() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag park W-1 --question 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "Yes"]);
+    env.ok(&["answer", "W-1", "This"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}
+
+#[test]
+fn an_item_whose_blocker_was_rejected_gets_no_session_before_it() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.add("W-2", &["--category", "maintenance", "--blocked-by", "W-1"]);
+    env.act("W-2", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-2 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["answer", "W-2", "This"]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2", "W-2 landed 2"]);
+}

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use super::outcomes;
+use super::{CHORE, outcomes};
 use crate::env::TestEnv;
 
 const BEGIN_AND_ASK: &str = r#"echo true > "src/$SPRAG_ITEM.sh"; sprag ask "$SPRAG_ITEM" Why?"#;
@@ -123,4 +123,31 @@ fn a_parked_item_lands_no_diff_of_what_was_staged() {
     env.ok(&["answer", "W-1", "Because"]);
     env.night(0, &[]);
     assert_eq!(env.git(&["ls-tree", "-r", "sprag/landed", "docs/investigations"]), "");
+}
+
+#[test]
+fn a_question_can_be_answered_after_its_worktree_has_gone() {
+    let desk = "../repo.sprag-run/W-1";
+    for is_answered_on_branch in [true, false] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("[ $n != 1 ] || {{ {CHORE}; sprag ask W-1 'Which?'; }}"));
+        env.night(1, &[]);
+        if is_answered_on_branch {
+            env.git(&["worktree", "remove", "--force", desk]);
+            env.git(&["switch", "-q", "sprag/W-1"]);
+            env.ok(&["answer", "W-1", "The left one"]);
+            env.commit("answer");
+            env.fails_with(1, "run-stopped", &["run", "--command", "true"]);
+            env.git(&["switch", "-q", "main"]);
+        } else {
+            std::fs::remove_dir_all(env.path(desk)).unwrap();
+            env.ok(&["inbox"]);
+            env.night(1, &[]);
+            env.at(desk).fails_with(1, "run-stopped", &["run", "--command", "true"]);
+            env.ok(&["answer", "W-1", "The left one"]);
+        }
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+        assert!(env.brief("W-1", 2).contains("The left one"));
+        assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
+    }
 }
