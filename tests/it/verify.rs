@@ -419,6 +419,21 @@ fn a_proof_that_a_closed_item_gains_is_tried() {
 }
 
 #[test]
+fn a_reopened_item_is_unfinished_though_a_later_one_changed_its_file() {
+    let env = TestEnv::on_branch();
+    for (id, text) in [("W-1", ": 1\n"), ("W-2", ": 1\n: 2\n")] {
+        env.start_maintenance(id);
+        env.write("src/both.sh", text);
+        env.ok(&["close"]);
+        env.commit(id);
+    }
+    env.ok(&["amend", "W-1"]);
+    env.commit("reopened");
+    assert_eq!(kinds(&env.exits(1, &["verify", "--since", "main"]), "error"), ["unfinished"]);
+    env.ok(&["verify", "--since", "HEAD~2"]);
+}
+
+#[test]
 fn reopened_items_answer_each_for_their_own_files() {
     let env = TestEnv::on_branch();
     for id in ["W-1", "W-2"] {

@@ -61,6 +61,7 @@ impl Verifier<'_> {
             subject.changes = self.allowed_to(&subject.item, &unexplained)?;
             subject.changes.retain(|path, _| own.contains_key(path) || !of_reopened.contains(path));
             loose.retain(|path, _| !subject.changes.contains_key(path));
+            self.add_earlier_changes(subject);
         }
         self.mark_shared(subjects, &loose);
 
@@ -78,6 +79,17 @@ impl Verifier<'_> {
             self.without_item(loose.into_keys().map(|path| (after_close(&path), path)).collect()),
         );
         Ok(findings)
+    }
+
+    /// A reopened item still answers for what it closed with since the base, even where a later
+    /// item's record explains the file.
+    fn add_earlier_changes(&self, subject: &mut Subject) {
+        let at_base = subject.past.as_ref().map(|past| past.evidence().changes).unwrap_or_default();
+        for (path, change) in subject.item.evidence().recorded_changes() {
+            if self.range.changes.contains_key(&path) && !at_base.contains_key(&path) {
+                subject.changes.entry(path).or_insert(change);
+            }
+        }
     }
 
     /// Whether the file is what git makes of the versions that items closed on side by side. Where
