@@ -23,6 +23,7 @@ const MAX_REASONS: usize = 8;
 enum Hindrance {
     /// Where it is, and the command that brings it here.
     OnlyElsewhere(String, String),
+    /// The branch, and the command that brings its work here.
     BegunOnBranch(String, String),
     ClosedInAnotherClone,
     Faulty,

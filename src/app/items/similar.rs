@@ -8,7 +8,6 @@ use crate::brain::lines::{gist, has_gist};
 use crate::brain::resemblance::{Comparer, Profile, Profiler};
 use crate::error::Result;
 use crate::store::text::clip;
-
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;

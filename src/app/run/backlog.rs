@@ -2,13 +2,13 @@
 //! committed. That becomes a commit which follows the last such one, so that git merges only what
 //! the user has changed since.
 
-use super::prepare;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::merging::merge;
+use super::prepare;
 use super::shared::{Request, Run, head_of, repo_at};
 use super::{kinship, landed};
 use crate::app::notes::Notes;
@@ -86,9 +86,10 @@ pub fn warn_of_uncommitted_work(project: &Project) -> Result<()> {
 
 /// Whether a person has reopened work that is all committed, and nobody has begun on it here.
 fn is_only_sent_back(project: &Project, item: &Item, dirty: &BTreeSet<String>) -> bool {
-    let was_dropped = project.position(item).is_ok_and(|at| at.node_index == 0);
+    // A dropped item starts its route again.
+    let is_at_start = project.position(item).is_ok_and(|at| at.node_index == 0);
     item.is_open()
-        && (item.is_amended() || was_dropped || !item.requests().is_empty())
+        && (item.is_amended() || is_at_start || !item.requests().is_empty())
         && project.claims().live(&item.id).is_none_or(|claim| claim.worktree != project.repo.root)
         && project.changes_of(item).is_ok_and(|it| it.keys().all(|path| !dirty.contains(path)))
 }

@@ -10,7 +10,6 @@ use super::shared::{ACTOR, Run};
 use super::{drafts, landed, left_behind};
 use crate::app::claims;
 use crate::app::project::Project;
-
 use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
 use crate::store::process::stream;

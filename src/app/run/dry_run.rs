@@ -11,7 +11,6 @@ use crate::app::claims::Everywhere;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::Result;
-
 use crate::work::fields::Status;
 
 /// What a run would begin with. It writes nothing and starts nobody.

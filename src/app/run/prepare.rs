@@ -1,11 +1,11 @@
 //! All that can stop a run before a token is spent.
 
-use super::desk::Desk;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::backlog;
+use super::desk::Desk;
 use super::shared::{Run, head_of};
 use crate::app::project::{Project, local};
 use crate::clients::Client;

@@ -8,10 +8,8 @@ use crate::app::{claims, items};
 use crate::cycle::boxes;
 use crate::error::Result;
 use crate::store::time;
-
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
-
 use crate::work::records::Waiver;
 
 /// `landed` is the work file before the revert, and `reason` is for the next agent. True if the text
@@ -94,11 +92,9 @@ pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
 fn keep_box_waivers(item: &mut Item, landed: &Item) -> Result<()> {
     let (known, mut waivers) = (item.waivers(), landed.waivers());
     waivers.retain(|waiver| !waiver.boxes.is_empty() && !known.contains(waiver));
-
     if waivers.is_empty() {
         return Ok(());
     }
-
     for waiver in waivers {
         item.add_waiver(&Waiver { visit: item.history().len(), ..waiver })?;
     }

@@ -87,7 +87,6 @@ fn restore_others(run: &Run<'_>, desk: &Desk, project: &Project) -> Result<()> {
     changed.extend(git::changes_between(root, Some(&base), "HEAD")?.into_iter().map(|it| it.path));
     changed.retain(|path| globs::is_under(path, &project.config.paths.work));
     let workflow = project.workflow()?;
-
     for path in changed {
         let old = Item::at_commit(root, &base, &path);
         let Some(old) = old.filter(|old| old.id != desk.id) else { continue };

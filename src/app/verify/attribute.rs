@@ -51,6 +51,7 @@ impl Verifier<'_> {
             })
         });
         let unexplained = loose.clone();
+        // What one reopened item closed with is not another's.
         let mut of_reopened = HashSet::new();
         for subject in subjects.iter().filter(|subject| self.answers_for_loose_changes(subject)) {
             of_reopened.extend(subject.item.evidence().changes.into_keys());
