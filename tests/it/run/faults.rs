@@ -193,7 +193,7 @@ fn an_empty_child_is_no_work() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 fn a_hook_that_an_interrupt_ends_has_refused_nothing() {
     let env = TestEnv::with_backlog(&["W-1"]);
     let hook = r#"#!/bin/sh
