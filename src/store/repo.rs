@@ -279,6 +279,10 @@ impl Repo {
                 .any(|name| self.pending(name).is_some())
     }
 
+    pub fn has_checked_out(&self, branch: &str) -> bool {
+        git::current_branch(&self.root).as_deref() == Some(branch)
+    }
+
     /// Whether a rebase that has stopped here will set this branch when it ends.
     pub fn is_rebasing(&self, branch: &str) -> bool {
         let reference = format!("refs/heads/{branch}");

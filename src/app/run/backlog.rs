@@ -8,9 +8,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::merging::merge;
-use super::prepare;
 use super::shared::{Request, Run, head_of, repo_at};
-use super::{kinship, landed};
+use super::{kinship, landed, prepare};
 use crate::app::notes::Notes;
 use crate::app::project::{Project, local};
 use crate::clients;

@@ -109,9 +109,8 @@ impl Desk {
     /// git's link to one whose repository has been moved.
     pub fn require_own(&self, run: &Run<'_>) -> Result<()> {
         let is_users = |repo: &Repo| repo.root != self.root || repo.root == run.home.root;
-        let has_branch =
-            |repo: &Repo| git::current_branch(&repo.root).as_ref() == Some(&self.branch);
-        if let Some(repo) = run.home.worktrees().into_iter().filter(is_users).find(has_branch) {
+        let mut worktrees = run.home.worktrees().into_iter().filter(is_users);
+        if let Some(repo) = worktrees.find(|repo| repo.has_checked_out(&self.branch)) {
             let message = format!(
                 "{} has {} checked out, which a run works on",
                 repo.root.display(),
@@ -268,7 +267,7 @@ impl Desk {
     /// For when its work has landed, or it has none.
     pub fn remove(&self, run: &Run<'_>) -> Result<()> {
         if let Ok(project) = run.open(&self.root) {
-            left_behind::keep(run, self)?;
+            left_behind::keep(run, &project, self)?;
             let mut edit = project.begin_edit()?;
             for claim in project.claims().here() {
                 project.claims().stored.remove(&mut edit, &claim.id)?;

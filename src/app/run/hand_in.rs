@@ -151,7 +151,7 @@ pub fn save_draft(run: &Run<'_>, desk: &Desk) -> Result<()> {
             || path.split('/').any(|name| CACHES.contains(&name))
     };
     // An agent may have switched branches, and no other may be committed to.
-    if git::current_branch(&desk.root).as_ref() != Some(&desk.branch) {
+    if !project.repo.has_checked_out(&desk.branch) {
         let _turn = run.lock_worktrees();
         git::take_branch_here(&desk.root, &desk.branch)?;
     }

@@ -34,12 +34,11 @@ impl Landing {
             let message = format!("`{}` cannot be a branch's name", text::clip(name, 80));
             return Err(Error::input(Code::BadValue, message).hint("give another `--into`"));
         }
-        let has_it = |repo: &Repo| git::current_branch(&repo.root).as_deref() == Some(name);
         let remote = if project.caller.offline { None } else { project.claims().remote_name() };
         Ok(Self {
             name: name.to_owned(),
             remote: remote.map(str::to_owned),
-            checkout: project.repo.worktrees().into_iter().find(has_it),
+            checkout: project.repo.worktrees().into_iter().find(|it| it.has_checked_out(name)),
             tip: Mutex::default(),
         })
     }
@@ -175,7 +174,6 @@ impl Run<'_> {
 
     fn move_local(&self, old: Option<&CommitId>, new: &CommitId) -> Result<()> {
         let name = &self.landing.name;
-        let has_it = |repo: &Repo| git::current_branch(&repo.root).as_ref() == Some(name);
         // The user may have switched branches since the run began.
         let mut theirs = self.home.worktrees();
         theirs.retain(|it| !it.root.starts_with(&self.folder));
@@ -185,7 +183,7 @@ impl Run<'_> {
             return Err(Error::refused(Code::RunStopped, message)
                 .hint("finish or abort that, and run again"));
         }
-        match theirs.into_iter().find(has_it) {
+        match theirs.iter().find(|repo| repo.has_checked_out(name)) {
             Some(checkout) => git::fast_forward(&checkout.root, new),
             None => git::swap_branch(&self.home.root, name, old, new),
         }

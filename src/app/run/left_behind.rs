@@ -48,8 +48,7 @@ pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Optio
 }
 
 /// Moves the secrets and repositories that an agent has made out of a worktree that is to go.
-pub fn keep(run: &Run<'_>, desk: &Desk) -> Result<()> {
-    let Ok(project) = run.open(&desk.root) else { return Ok(()) };
+pub fn keep(run: &Run<'_>, project: &Project, desk: &Desk) -> Result<()> {
     let litter = project.workspace.litter();
     let mut paths = git::status(&desk.root).unwrap_or_default().paths();
     // A draft has only the name of a submodule's commit.

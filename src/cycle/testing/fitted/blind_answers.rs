@@ -12,28 +12,23 @@ use crate::cycle::testing::source::{Language, Node, roles};
 /// A function that is named so is expected to ask somebody else.
 pub const ASKING: &str = "fetch download query request lookup retrieve send charge geocode";
 
+const IGNORING: &str = "ignores its arguments, and returns what is expected at";
+
 /// Fixed answers that are fitted if a test of their function expects them.
 pub struct Suspect<'a> {
     site: Site<'a>,
     answers: Vec<Value>,
     what: &'static str,
-    /// It declares no parameters, so it ignores something only if a test passes arguments.
-    needs_arguments: bool,
 }
 
 impl<'a> Suspect<'a> {
     pub fn of(site: Site<'a>) -> Option<Self> {
         let body = site.node.child("body").filter(|_| roles::is_function(site.node))?;
         let suspect = |answers: Vec<Value>, what| {
-            let suspect = Self { site, answers, what, needs_arguments: false };
-            (!suspect.answers.is_empty() && !site.name().is_empty()).then_some(suspect)
+            (!answers.is_empty() && !site.name().is_empty()).then_some(Self { site, answers, what })
         };
-        let needs_arguments = parameters(site.node).is_empty();
-        let ignoring = "ignores its arguments, and returns what is expected at";
         suspect(canned(site, body), "asks nobody, and returns what is expected at")
-            .or_else(|| {
-                suspect(constant(site, body), ignoring).map(|it| Self { needs_arguments, ..it })
-            })
+            .or_else(|| suspect(constant(site, body), IGNORING))
             .or_else(|| {
                 suspect(in_turn(site, body), "answers by the number of calls, as expected at")
             })
@@ -53,9 +48,11 @@ impl<'a> Suspect<'a> {
                     || case.values.iter().any(|own| own.shape == Shape::Number && answer.holds(own))
             }
         };
+        // With no parameters, it ignores something only if a test passes arguments.
+        let needs_arguments = self.what == IGNORING && parameters(self.site.node).is_empty();
         let case = cases.iter().find(|case| {
             case.names.contains(name)
-                && (!self.needs_arguments || case.given_arguments.contains(name))
+                && (!needs_arguments || case.given_arguments.contains(name))
                 && self.answers.iter().any(|answer| is_expected(case, answer))
         })?;
         let what = format!("{name} {} {}", self.what, case.place);
