@@ -194,11 +194,15 @@ fn with_plain_exit_code(shown: &str) -> String {
 }
 
 /// Only the transcript has the last words and the mode, and it is written a moment after the event.
+/// After a quick first turn it does not even exist yet.
 fn add_turn_end(stop: &mut Value) {
-    const TRIES: usize = 20;
+    const TRIES: usize = 40;
     const TAIL_BYTES: u64 = 4 << 20;
+    if stop["transcript_path"].is_null() {
+        return;
+    }
     for _ in 0..TRIES {
-        let Some(mut records) = payload::latest_records(stop, "", TAIL_BYTES) else { return };
+        let mut records = payload::latest_records(stop, "", TAIL_BYTES).unwrap_or_default();
         records.retain(|record| record["agentId"].is_null());
         let mode = records.iter().find_map(|record| match record["type"].as_str()? {
             "session.mode_changed" => record["data"]["newMode"].as_str(),

@@ -140,6 +140,21 @@ fn copilots_mode_and_last_words_are_read_from_its_transcript() {
 }
 
 #[test]
+fn copilots_transcript_may_be_made_after_the_stop() {
+    let env = TestEnv::project();
+    env.item_in_tests("W-1");
+    let transcript = env.outside("events.jsonl");
+    let stop = copilots(&env, "Stop", 0, json!({"transcript_path": transcript}));
+    let writer = std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        let prompt = json!({"type": "user.message", "data": {"agentMode": "plan"}});
+        std::fs::write(transcript, format!("{prompt}\n")).unwrap();
+    });
+    assert_ne!(send(&env, "copilot", &stop)["decision"], "block");
+    writer.join().unwrap();
+}
+
+#[test]
 fn a_subagent_of_copilot_works_on_its_parents_item_and_a_stranger_does_not() {
     let env = TestEnv::project();
     let shell = |session| env.with_var("COPILOT_AGENT_SESSION_ID", session);
