@@ -82,6 +82,16 @@ impl Workspace {
         if let Some(base) = &evidence.base {
             return self.measure(base, item, &evidence.recorded_changes(), finished);
         }
+        // One that was reopened in another worktree still has the changes with which it closed.
+        if item.is_amended() && !evidence.changes.is_empty() {
+            let since = item.history().pop().and_then(|visit| visit.entered);
+            let base = Base {
+                commit: self.tree()?.head.clone().map(String::from),
+                at: since.map(time::stamp).unwrap_or_default(),
+                ..Base::default()
+            };
+            return self.measure(&base, item, &evidence.recorded_changes(), finished);
+        }
         let changes = self.tree()?.dirty.clone();
         let by_file = changes.clone();
         Ok(Measured { by_file, by_line: OwnChanges { changes, ..OwnChanges::default() } })

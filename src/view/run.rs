@@ -22,7 +22,7 @@ pub fn report(report: &Report) -> String {
     }
     lines.extend(report.not_taken.iter().map(|reason| format!("Not taken: {reason}")));
     if report.items.is_empty() {
-        lines.push("No item was ready.".into());
+        lines.extend(report.fault.is_none().then(|| "No item was ready.".into()));
     } else {
         let outcomes = [
             ("landed", Outcome::Landed),
@@ -31,7 +31,7 @@ pub fn report(report: &Report) -> String {
         ];
         let sessions: u32 = report.items.iter().map(|item| item.sessions).sum();
         lines.push(format!(
-            "{}; {}, {} tokens. The logs are in {}.",
+            "{}; {} and {} tokens in all their runs. The logs are in {}.",
             tally(outcomes.map(|(name, outcome)| (name, with(outcome).count()))),
             count(sessions as usize, "session"),
             tokens(report.items.iter().fold(0, |sum, item| item.tokens.saturating_add(sum))),

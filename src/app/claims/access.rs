@@ -1,7 +1,8 @@
 //! Refuses a caller who may not start or move an item, because another holds it.
 
 use super::elsewhere::{further_elsewhere, work_elsewhere};
-use crate::app::project::Project;
+use crate::app::project::{Channel, Project};
+use crate::cycle::runs::Seat;
 use crate::error::{Code, Error, Result};
 use crate::store::repo::Repo;
 use crate::work::claims::Claim;
@@ -72,6 +73,18 @@ pub fn require_claimable(project: &Project, item: &Item, claiming: Claiming) -> 
             }
             _ => Ok(()),
         },
+    }
+}
+
+/// An agent in a run moves no other item. That would land unseen in its own item's commit, and
+/// without the checks that the run makes of each.
+pub fn require_item_of_session(project: &Project, item: &Item) -> Result<()> {
+    let is_agents = project.caller.is_agent() && project.caller.channel != Channel::Run;
+    let own = is_agents.then(|| Seat::of(&project.repo)?.item).flatten();
+    match own.filter(|own| *own != item.id) {
+        None => Ok(()),
+        Some(own) => Err(Error::refused(Code::Claimed, format!("this session is for {own} alone"))
+            .hint(format!("leave {} to the run, which gives it a session of its own", item.id))),
     }
 }
 

@@ -20,7 +20,9 @@ mod remote;
 mod saving;
 mod sole_coder;
 
-pub use self::access::{Claiming, held_by_another, require_access, require_claimable};
+pub use self::access::{
+    Claiming, held_by_another, require_access, require_claimable, require_item_of_session,
+};
 pub use self::current::{
     current_items, guarded_items, items_here, named_or_current, owned_without_claim,
 };

@@ -1,5 +1,6 @@
 //! `drop`: ends an item that will not be done.
 
+use super::children::ask_whether_still_wanted;
 use super::finish::{end_item, required_reason};
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::project::Project;
@@ -37,6 +38,13 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
     item.set(Key::Resolution, reason)?;
     let unblocked = Some(end_item(&mut edit, &mut item, Status::Archived)?);
+    // A run takes an agent's drop back, and the questions would stay.
+    if !project.caller.is_agent() {
+        for child in item.evidence().children {
+            let why = format!("{} is part of {}, which was dropped", child.id, item.id);
+            ask_whether_still_wanted(&mut edit, &child.id, &why)?;
+        }
+    }
     edit.commit()?;
     let changed = Vec::from_iter(item.evidence().changes.into_keys());
     // A run keeps the code of its own worktrees under a ref.

@@ -185,6 +185,7 @@ fn find_movable<'p>(
     let project = edit.project;
     let item = claims::find_here(project, name)?;
     let here = items::position_to_move_from(project, &item)?;
+    claims::require_item_of_session(project, &item)?;
     match goal {
         Goal::Start { claiming, .. } if is_starting => {
             claims::require_claimable(project, &item, claiming)?
@@ -264,6 +265,11 @@ fn cross_gate(
 ) -> Result<()> {
     let Crossing { here, to, pass, gate, takes_claim, is_after_children } = crossing;
     let ends_node = to.is_none_or(|to| to.node_index != here.node_index);
+    // Nobody has started it here, so the gate has taken all that is uncommitted for its work.
+    if item.is_amended() && item.evidence().base.is_none() {
+        let base = edit.project.workspace.record_base_with(edit.project.now(), &|_| false)?;
+        item.update_evidence(|evidence| evidence.base = Some(base))?;
+    }
     ensure_visit_and_base(edit.project, item, here)?;
     let is_handover = is_after_children && is_own_work(here);
     if !is_handover {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::desk::Desk;
-use super::prepare;
+
 use super::report::{ItemReport, Report, Watcher};
 use super::schedule::{is_named, named_items};
 use super::shared::{Request, Run};
+use super::{backlog, prepare};
 use crate::app::claims::Everywhere;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
@@ -17,6 +18,7 @@ use crate::work::fields::Status;
 pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> Result<Report> {
     let run = Run::new(project, request, watcher)?;
     prepare::check(&run, project)?;
+    backlog::warn_of_uncommitted_work(project)?;
     let named = named_items(project, request)?;
     let mut items = Vec::new();
     let is_dropped = |desk: &Desk| {

@@ -171,7 +171,7 @@ fn commit_on_branch<T>(
     in_spare_worktree(project, &request, |run, root| {
         let tip = run.read_branch()?.or_else(|| run.landing.local(&run.home));
         let repo = run.add_worktree(root, tip.as_deref().unwrap_or("HEAD"), 0)?;
-        let outcome = change(&Project::in_worktree(&repo, &project.caller)?)?;
+        let outcome = project.visit(&repo, change)?;
         git::stage_all(root)?;
         let message = format!("{verb} {id}\n\n{DECISION_TRAILER}: {id}\n");
         git::commit_staged(root, &message, Ceremony::Signed)?;
@@ -186,12 +186,14 @@ pub fn in_spare_worktree<T>(
     request: &Request,
     work: impl FnOnce(&Run<'_>, &Path) -> Result<T>,
 ) -> Result<T> {
-    let mut run = Run::new(project, request, &Unwatched)?;
+    let watcher = Unwatched::default();
+    let mut run = Run::new(project, request, &watcher)?;
     let _lock = Lock::named(&run.state(), "ratifying", project.patience())?;
     prepare::make_folder(&mut run)?;
     let root = run.folder.join("_approval");
     let outcome = work(&run, &root);
     run.remove_worktree(&root)?;
     prepare::remove_folder_if_empty(&run);
+    watcher.pass_on(project);
     outcome
 }

@@ -184,7 +184,8 @@ impl Run<'_> {
                 .hint("finish or abort that, and run again"));
         }
         match theirs.iter().find(|repo| repo.has_checked_out(name)) {
-            Some(checkout) => git::fast_forward(&checkout.root, new),
+            Some(checkout) => git::fast_forward(&checkout.root, new)
+                .map_err(|error| edits_in_the_way(checkout, new).unwrap_or(error)),
             None => git::swap_branch(&self.home.root, name, old, new),
         }
     }
@@ -194,4 +195,19 @@ impl Run<'_> {
         let timeout = std::time::Duration::from_secs(30 * 60);
         Remote { repo: &self.home, name, timeout, progress: &Silent, obstacle: None }
     }
+}
+
+/// The refusal for a checkout whose uncommitted edits keep it from moving to `new`, if it has any.
+fn edits_in_the_way(checkout: &Repo, new: &CommitId) -> Option<Error> {
+    let arriving = git::changes_between(&checkout.root, Some("HEAD"), new).ok()?;
+    let mut paths = Vec::from_iter(git::status(&checkout.root).ok()?.paths());
+    paths.retain(|path| arriving.iter().any(|change| change.path == *path));
+    let message = format!(
+        "landing would overwrite your uncommitted changes to {} in {}",
+        text::some_of(&paths, 4),
+        checkout.root.display()
+    );
+    let error =
+        Error::refused(Code::RunStopped, message).hint("commit or stash them, and run again");
+    (!paths.is_empty()).then_some(error)
 }

@@ -1,6 +1,8 @@
 //! What an item's worktree holds and its commit cannot: secrets, other repositories, and edits that
 //! git was told to overlook. The worktree goes when the item lands, and none of this may go with it.
 
+use std::collections::BTreeSet;
+
 use super::desk::Desk;
 use super::shared::Run;
 use crate::app::project::Project;
@@ -38,7 +40,7 @@ pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Optio
                     "The submodule {path} has work that is on no branch of its remote, so nobody else would get it."
                 )));
             }
-        } else if tree.dirty.contains_key(path) && !listed.contains(path) {
+        } else if is_overlooked(project, path, &listed) {
             return Ok(Some(format!(
                 "Git was told to overlook {path}, so no commit would have its change. Undo `--assume-unchanged` or `--skip-worktree` with `git update-index`."
             )));
@@ -47,18 +49,19 @@ pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Optio
     Ok(None)
 }
 
-/// Moves the secrets and repositories that an agent has made out of a worktree that is to go.
+/// Moves the secrets, repositories and overlooked edits that an agent has made out of a worktree that
+/// is to go.
 pub fn keep(run: &Run<'_>, project: &Project, desk: &Desk) -> Result<()> {
     let litter = project.workspace.litter();
     let mut paths = git::status(&desk.root).unwrap_or_default().paths();
-    // A draft has only the name of a submodule's commit.
     let changes = project.find(&desk.id).and_then(|item| project.changes_of(&item));
-    paths.extend(
-        changes
-            .unwrap_or_default()
-            .into_keys()
-            .filter(|path| is_repository(desk, path) && !is_pushed(desk, path)),
-    );
+    let changed = changes.unwrap_or_default().into_keys();
+    let (repositories, mut overlooked): (Vec<String>, Vec<String>) =
+        changed.partition(|path| is_repository(desk, path));
+    overlooked.retain(|path| is_overlooked(project, path, &paths));
+    // A draft has only the name of a submodule's commit.
+    paths.extend(repositories.into_iter().filter(|path| !is_pushed(desk, path)));
+    paths.extend(overlooked.iter().cloned());
     for path in paths {
         if desk.is_from_setup(&path) {
             continue;
@@ -71,7 +74,7 @@ pub fn keep(run: &Run<'_>, project: &Project, desk: &Desk) -> Result<()> {
                 kept.as_mut_os_string().push(format!("-{}", text::random_suffix()));
             }
             files::rename(&from, &kept)?;
-        } else if is_secret(&path)
+        } else if (is_secret(&path) || overlooked.contains(&path))
             && let Ok(bytes) = std::fs::read(from)
         {
             files::write_atomic(&kept, &bytes)?;
@@ -82,6 +85,11 @@ pub fn keep(run: &Run<'_>, project: &Project, desk: &Desk) -> Result<()> {
         run.watcher.say(&format!("{id}: {path} was not committed, and is kept as {kept}"));
     }
     Ok(())
+}
+
+/// Whether the file is edited, though `git status` has not `listed` it.
+fn is_overlooked(project: &Project, path: &str, listed: &BTreeSet<String>) -> bool {
+    !listed.contains(path) && project.workspace.tree().is_ok_and(|it| it.dirty.contains_key(path))
 }
 
 fn nested_repository(entry: &StatusEntry) -> Option<&str> {

@@ -6,6 +6,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::hand_in::{Candidate, takes_provisional_work};
+use super::report::FAILED;
 use super::shared::{Run, head_of, repo_at, without_panic};
 use super::{prepare, pull_request};
 use crate::app::verify::{self, Finding, Scope, Severity, Verified};
@@ -97,6 +98,8 @@ impl Queue<'_> {
                 Err(error) => {
                     let reason = if process::is_interrupted() {
                         "the run was stopped"
+                    } else if self.run.fault().is_none() {
+                        FAILED
                     } else {
                         &error.message
                     };

@@ -71,13 +71,15 @@ fn require_person(project: &Project, name: &str) -> Result<()> {
 pub fn reject(project: &Project, request: &Request, name: &str, reason: &str) -> Result<Rejected> {
     require_person(project, name)?;
     let reason = moves::required_reason(reason)?;
-    let mut run = Run::new(project, request, &Unwatched)?;
+    let watcher = Unwatched::default();
+    let mut run = Run::new(project, request, &watcher)?;
     let _lock = prepare::take_folder(&mut run).map_err(|error| match error.code {
         Code::Busy => error.hint("wait for that run to end, or stop it"),
         _ => error,
     })?;
     let rejected = take_off(&run, project, name, reason);
     prepare::clear_away(&run);
+    watcher.pass_on(project);
     rejected
 }
 
@@ -91,8 +93,14 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
     let repo = run.add_worktree(&prepare::queue_folder(run), &tip, 0)?;
     // A revert reaches a squashed or rebased copy of the work only if it comes after that copy.
     let is_copied = !kinship::copies(project, &head_of(&project.repo.root)?, &tip)?.is_empty();
-    let start = if is_copied && run.landing.is_own() {
+    let start = if !run.landing.is_own() {
+        tip.clone()
+    } else if is_copied {
         backlog::gather(run, project, &repo.root, Some(&tip))?
+    } else if is_edited_in_checkout(project, &run.open(&repo.root)?, &tip, name)? {
+        // Code that conflicts need not hold up a rejection. The later merge shows it.
+        backlog::gather(run, project, &repo.root, Some(&tip))
+            .or_else(|_| git::start_afresh_at(&repo.root, &tip).map(|()| tip.clone()))?
     } else {
         tip.clone()
     };
@@ -168,6 +176,22 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         project.warn(format!("your checkout keeps any of that code until you run `{merge}`"));
     }
     Ok(Rejected { into, rejected, commit: commit.to_string() })
+}
+
+/// Whether the checkout has the work and has since changed its records, as a comment does. The revert
+/// must then come after that change, or a merge would mix the two.
+fn is_edited_in_checkout(
+    project: &Project,
+    there: &Project,
+    tip: &CommitId,
+    name: &str,
+) -> Result<bool> {
+    let differs = |path: &String| project.repo.read(path).ok() != there.repo.read(path).ok();
+    let landed = landed_with_dependents(there, tip, &there.find(name)?)?;
+    Ok(landed.iter().any(|(commit, item)| {
+        git::is_in_head(&project.repo.root, commit)
+            && backlog::files_of(there, item).iter().any(differs)
+    }))
 }
 
 /// Each commit of theirs, the latest first. An item that was amended or ratified has several.

@@ -1,9 +1,11 @@
 //! What a person is told of a run, meanwhile and at its end.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use crate::app::project::Project;
 use crate::app::verify::Verified;
 use crate::error::Error;
 use crate::work::id::ItemId;
@@ -22,10 +24,24 @@ pub trait Watcher: Sync {
 }
 
 /// For a person's single change to the branch, of which there is nothing to show meanwhile.
-pub struct Unwatched;
+#[derive(Default)]
+pub struct Unwatched {
+    said: Mutex<Vec<String>>,
+}
+
+impl Unwatched {
+    /// Makes warnings of what a run would have said.
+    pub fn pass_on(self, project: &Project) {
+        for line in self.said.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            project.warn(line);
+        }
+    }
+}
 
 impl Watcher for Unwatched {
-    fn say(&self, _line: &str) {}
+    fn say(&self, line: &str) {
+        self.said.lock().unwrap_or_else(PoisonError::into_inner).push(line.to_owned());
+    }
 
     fn show(&self, _id: &ItemId, _activity: Option<Activity>) {}
 
@@ -36,6 +52,9 @@ impl Watcher for Unwatched {
 
 /// Why an item has not landed, until there is a better reason.
 pub const ENDED_FIRST: &str = "the run ended first";
+
+/// The reason of an item whose error ends the run, and is then told in full.
+pub const FAILED: &str = "the run failed on it";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Activity {

@@ -63,7 +63,11 @@ impl Session<'_> {
     /// Adds its tokens to the desk as they are spent.
     pub fn hold(&self, desk: &mut Desk, brief: String) -> Result<End> {
         let (run, repo) = (self.run, &self.project.repo);
-        let seat = Seat { node: self.item.node(), ..run.seat(desk.slot) };
+        let seat = Seat {
+            item: Some(self.item.id.clone()),
+            node: self.item.node(),
+            ..run.seat(desk.slot)
+        };
         seat.save(repo)?;
         let log = Log::create(&run.home, &desk.id, desk.spent.sessions);
         let mut watch = Watch {

@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
+use super::changes::OwnChanges;
 use super::checks::boxes::{self, BOXES};
 use super::checks::built_in::{self, BLOCKERS, PATHS};
 use super::checks::children::{self, CHILDREN};
@@ -89,6 +90,7 @@ pub struct Inspection<'a> {
     /// The tests as they stand, if this gate has seen them fail.
     frozen: RefCell<Option<FrozenTests>>,
     changes: OnceCell<Result<Rc<Changes>>>,
+    amended_changes: OnceCell<OwnChanges>,
     delta: OnceCell<TestDelta>,
     /// Whether the changes were given, and so are not those of the worktree.
     pub(super) is_afterwards: bool,
@@ -104,7 +106,7 @@ impl<'a> Inspection<'a> {
         position: Position<'a>,
         commands: Commands<'a>,
     ) -> Self {
-        let (changes, delta, plan) = Default::default();
+        let (changes, amended_changes, delta, plan) = Default::default();
         let findings = RefCell::new(Gate::of(Vec::new()));
         Self {
             workspace,
@@ -116,6 +118,7 @@ impl<'a> Inspection<'a> {
             findings,
             frozen: RefCell::default(),
             changes,
+            amended_changes,
             delta,
             is_afterwards: false,
             plan,

@@ -20,22 +20,30 @@ impl Inspection<'_> {
         // The tests that others wrote while it was closed are older tests, and none of its own.
         let mut changes = Changes::clone(&*self.changes()?);
         let amended = self.amended_changes()?;
-        changes
-            .extend(amended.changes.into_iter().filter(|(it, _)| amended.between.contains_key(it)));
+        for (path, change) in &amended.changes {
+            if amended.between.contains_key(path) {
+                changes.insert(path.clone(), change.clone());
+            }
+        }
         Ok(self.delta.get_or_init(|| self.delta_of(&changes)))
     }
 
     /// Nothing, unless the item is being amended.
-    fn amended_changes(&self) -> Result<OwnChanges> {
-        if !self.item.is_amended() || self.is_afterwards {
-            return Ok(OwnChanges::default());
+    fn amended_changes(&self) -> Result<&OwnChanges> {
+        if let Some(changes) = self.amended_changes.get() {
+            return Ok(changes);
         }
-        self.workspace.own_changes(self.item, &|since| self.facts.finished_changes(since))
+        let changes = if self.item.is_amended() && !self.is_afterwards {
+            self.workspace.own_changes(self.item, &|since| self.facts.finished_changes(since))?
+        } else {
+            OwnChanges::default()
+        };
+        Ok(self.amended_changes.get_or_init(|| changes))
     }
 
     /// Whether an amendment has added a test or altered one, beyond what others did meanwhile.
     pub fn has_revised_tests(&self, frozen: &FrozenTests) -> Result<bool> {
-        let (written, between) = (&self.test_delta()?.written, self.amended_changes()?.between);
+        let (written, between) = (&self.test_delta()?.written, &self.amended_changes()?.between);
         let is_as_others_left_it = |key: &String| {
             let theirs = between.get(file_of(key)).and_then(|changes| changes.last());
             let bytes = theirs.and_then(|change| self.workspace.blob_bytes(&change.after));

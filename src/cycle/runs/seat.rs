@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::store::repo::Repo;
 use crate::store::state;
+use crate::work::id::ItemId;
 
 const FILE: &str = "seat.json";
 
@@ -20,6 +21,8 @@ pub struct Seat {
     pub cache: PathBuf,
     /// The files that the tests write in a fresh checkout. They are litter whoever runs the tests.
     pub test_output: BTreeSet<String>,
+    /// The item that the present session is for.
+    pub item: Option<ItemId>,
     /// The node that the present session is for.
     pub node: Option<String>,
     /// Whether a hook has run in that session.

@@ -42,6 +42,17 @@ fn a_comment_can_be_withdrawn_and_outlives_a_rejection() {
 }
 
 #[test]
+fn a_rejection_says_where_it_keeps_what_no_commit_holds() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    comment(&env, "W-1", "One more line");
+    env.act("W-1", "echo A=1 > .env; sprag ask W-1 'Which line?'");
+    env.night(1, &[]);
+    env.sprag(&["reject", "W-1", "--reason", "Wrong"]).expect(0).says(".env was not committed");
+    assert_eq!(env.read(".git/sprag-run/kept/w-1/.env"), "A=1\n");
+}
+
+#[test]
 fn a_comment_on_merged_work_reaches_the_next_run_uncommitted() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.night(0, &[]);
@@ -185,6 +196,46 @@ fn a_feature_that_was_reopened_in_the_checkout_begins_afresh_when_it_is_rejected
         ""
     );
     assert_eq!(env.item("W-1")["node_history"].as_array().unwrap().len(), 1);
+}
+
+/// A feature that has landed, with its plan confirmed.
+fn with_landed_feature() -> TestEnv {
+    let env = with_feature();
+    env.ok(&["grant", "1h"]);
+    env.night(0, &[]);
+    env.ok(&["approve", "W-1"]);
+    env
+}
+
+#[test]
+fn a_rejection_after_a_comment_in_the_checkout_merges_cleanly() {
+    for is_committed in [false, true] {
+        let env = with_landed_feature();
+        env.git(&["merge", "-q", "sprag/landed"]);
+        comment(&env, "W-1", "One more line");
+        if is_committed {
+            env.commit("a comment");
+        }
+        env.ok(&["reject", "W-1", "--reason", "Unwanted"]);
+        env.ok(&["commit-backlog"]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        assert_eq!(env.place("W-1"), "backlog");
+        assert!(!env.path("tests/name.sh").exists());
+        assert!(env.read(&env.work_file("W-1")).contains("One more line"));
+    }
+}
+
+#[test]
+fn work_that_was_reopened_on_the_branch_closes_in_the_checkout_without_a_start() {
+    let env = with_landed_feature();
+    let base = env.git(&["rev-parse", "HEAD"]);
+    comment(&env, "W-1", "Add a script");
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.write("src/more.sh", "true\n");
+    env.ok(&["note", "W-1", "Added", "--resolves", "C-1"]);
+    env.ok(&["close", "W-1", "--done"]);
+    env.commit("one more script");
+    assert_eq!(env.ok(&["verify", "--since", &base])["findings"], json!([]));
 }
 
 #[test]

@@ -82,6 +82,34 @@ fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
 }
 
 #[test]
+fn the_children_of_a_dropped_epic_wait_for_a_person() {
+    let env = super::people::with_epic();
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &["--limit", "1"]);
+    let dropped = env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
+    assert_eq!(dropped["warnings"].as_array().unwrap().len(), 2, "{dropped}");
+    let report = env.night(1, &[]);
+    assert_eq!(env.landed(), [""; 0], "{report}");
+    let asked = &env.ok(&["inbox"])["items"][0];
+    let words = asked["message"].as_str().unwrap().replace(asked["id"].as_str().unwrap(), "ID");
+    insta::assert_snapshot!(words, @"ID is part of E-1, which was dropped. Answer to keep it, or end it with `sprag drop ID --reason R`.");
+}
+
+#[test]
+fn an_agent_moves_no_item_but_its_own() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    let other = "sprag close W-1; sprag start W-2 2> \"$HOME/refusal\"; sprag close W-2";
+    env.act("W-1", &format!("{CHORE}; {other}"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1", "W-2 landed 1"]);
+    assert_eq!(env.landed_file("src/W-2.sh"), "echo W-2");
+    insta::assert_snapshot!(env.read("../home/refusal"), @r"
+    error: this session is for W-1 alone
+    hint: leave W-2 to the run, which gives it a session of its own
+    ");
+}
+
+#[test]
 fn work_that_would_pass_the_gate_still_gets_a_session_for_an_answer() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", "echo \"echo $n\" > src/a.sh; [ $n = 2 ] || sprag ask W-1 'Is one right?'");

@@ -189,7 +189,16 @@ fn agents_that_only_hand_work_down_come_to_an_end() {
 fn an_empty_child_is_no_work() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", "sprag new Part --id W-2 -c maintenance --parent W-1 --start; sprag close W-2; sprag close W-1");
-    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
+    env.act("W-2", "sprag close W-2");
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 waiting 1", "W-2 parked 1"]);
+}
+
+#[test]
+fn a_run_that_ends_before_it_takes_a_ready_item_does_not_say_that_none_was_ready() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["config", "setup", "sleep 1"]);
+    let error = &env.night(1, &["--for", "1s"])["error"];
+    assert_eq!(error["message"], "the run's time was up before it took an item");
 }
 
 #[test]

@@ -188,6 +188,37 @@ fn a_branch_of_the_users_is_landed_on_and_none_is_removed() {
 }
 
 #[test]
+fn an_edit_in_the_way_of_a_landing_is_named_once() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("src/W-1.sh", "echo mine\n");
+    let report = env.night(1, &["--into", "main"]);
+    let message = report["error"]["message"].as_str().unwrap();
+    let message = message.replace(env.root.to_str().unwrap(), "ROOT");
+    insta::assert_snapshot!(message, @"landing would overwrite your uncommitted changes to src/W-1.sh in ROOT");
+    assert_eq!(report["items"][0]["reason"], "the run failed on it");
+    env.git(&["stash", "-q", "--include-untracked"]);
+    assert_eq!(outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 1"]);
+}
+
+#[test]
+fn work_on_an_item_that_was_closed_by_hand_is_kept_and_told_of_once() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "echo theirs > src/a.sh; sprag ask W-1 'Which?'");
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "I will do it"]);
+    env.ok(&["start", "W-1", "--take"]);
+    env.write("src/a.sh", "echo mine\n");
+    env.ok(&["close", "W-1"]);
+    env.commit("by hand");
+    assert_eq!(
+        env.night(0, &[])["not_taken"][0],
+        "W-1 was closed outside the run; what was done on it is kept as refs/dropped/sprag/W-1"
+    );
+    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/a.sh"]), "theirs");
+    assert!(!env.night(0, &[])["not_taken"].to_string().contains("W-1"));
+}
+
+#[test]
 fn a_rejected_item_goes_with_its_dependents_and_is_done_again() {
     let env = TestEnv::with_backlog(&["W-1", "W-3"]);
     env.add("W-2", &["--category", "maintenance", "--blocked-by", "W-1"]);

@@ -110,6 +110,17 @@ fn an_item_does_not_land_without_the_work_that_its_commit_cannot_hold() {
 }
 
 #[test]
+fn an_edit_that_git_overlooks_outlives_a_drop() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let hide = "echo : precious >> src/greet.sh; git update-index --assume-unchanged src/greet.sh";
+    env.act("W-1", &format!("{hide}; sprag ask W-1 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    env.night(0, &[]);
+    assert!(env.read(".git/sprag-run/kept/w-1/src/greet.sh").contains("precious"));
+}
+
+#[test]
 fn a_submodule_may_move_to_a_commit_that_its_remote_has() {
     let (env, library) = (TestEnv::with_backlog(&["W-1"]), TestEnv::project());
     add_submodule(&env, &library);

@@ -168,6 +168,21 @@ fn revise(env: &TestEnv, breakdown: &str, edits: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_child_that_a_revision_removes_waits_for_a_person_and_is_asked_about_once() {
+    let (env, breakdown, [_, beta]) = made_from(CHORES);
+    let entry = &CHORES[CHORES.find("### 2.").unwrap()..];
+    revise(&env, &breakdown, &[(entry, "")]);
+    env.agent().ok(&["next", "E-1"]);
+    let asked = env.ok(&["inbox"])["items"][0]["message"].as_str().unwrap().replace(&beta, "ID");
+    insta::assert_snapshot!(asked, @"ID is no longer in the breakdown of E-1. Answer to keep it, or end it with `sprag drop ID --reason R`.");
+
+    env.ok(&["answer", &beta, "Keep it"]);
+    revise(&env, &breakdown, &[("Other languages.", "Nothing.")]);
+    env.agent().ok(&["next", "E-1"]);
+    assert_eq!(env.ok(&["inbox"])["items"], serde_json::json!([]));
+}
+
+#[test]
 fn a_child_s_boxes_bind_from_its_creation() {
     let (env, _, [alpha, beta]) = made_from(CHORES);
     let (work, line) = (env.work_file(&beta), "- [ ] b (run: `test -f b.txt`)");

@@ -4,7 +4,7 @@ use super::Schedule;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::app::run::report::{ItemReport, Outcome, Report};
-use crate::app::run::{drafts, log, merging, prepare};
+use crate::app::run::{backlog, drafts, log, merging, prepare};
 use crate::error::Result;
 use crate::store::{git, text};
 use crate::work::catalog::Selection;
@@ -70,6 +70,7 @@ impl Schedule<'_> {
         {
             project.warn(format!("{} has code on {} that a person has asked to change, and a merge brings it as it is", item.id, run.landing.name));
         }
+        backlog::warn_of_uncommitted_work(project)?;
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

@@ -128,8 +128,12 @@ fn work_through(run: &Run<'_>, project: &Project, named: Vec<ItemId>) -> Result<
         }
         drop(to_queue);
     });
+    let ending = run.ending();
     // An interrupt has done its work, and what is unfinished must still be pushed.
     process::end_interrupt();
+    if let Some(reason) = ending.filter(|_| schedule.taken.is_empty()) {
+        run.fail(Error::refused(Code::RunStopped, format!("{reason} before it took an item")));
+    }
     schedule.publish_drafts();
     schedule.report(project)
 }
@@ -199,7 +203,7 @@ impl<'a> Schedule<'a> {
         let landed = tip.find(&desk.id).ok().filter(|item| item.id == desk.id);
         let Some(landed) = landed else { return Ok(false) };
         if landed.status() == Status::Archived {
-            return self.clear_dropped(desk).map(|()| true);
+            return self.clear_ended(desk, "was dropped").map(|()| true);
         }
         if has_landed(run, desk, &landed) {
             self.clear_landed(desk)?;
@@ -208,16 +212,7 @@ impl<'a> Schedule<'a> {
         if landed.is_open() {
             return Ok(false);
         }
-        let place = if desk.root.exists() {
-            format!("in {}", desk.root.display())
-        } else {
-            format!("on the branch {}", desk.branch)
-        };
-        self.not_taken.insert(format!(
-            "{} has ended on {}, and other work on it is left {place}",
-            desk.id, run.landing.name
-        ));
-        Ok(true)
+        self.clear_ended(desk, "was closed outside the run").map(|()| true)
     }
 
     fn take(&mut self, desk: Desk) {

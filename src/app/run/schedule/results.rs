@@ -7,7 +7,7 @@ use crate::app::run::desk::Desk;
 use crate::app::run::hand_in::Candidate;
 use crate::app::run::job::Rest;
 use crate::app::run::queue::Verdict;
-use crate::app::run::report::{Activity, Outcome};
+use crate::app::run::report::{Activity, FAILED, Outcome};
 use crate::app::run::sleepers::Waker;
 use crate::app::run::standing::words_of;
 use crate::app::run::{drafts, dropped, prepare};
@@ -33,7 +33,7 @@ impl Schedule<'_> {
             Ok(Rest::Dropped) => {
                 dropped::land_record(run, &desk, &prepare::tip_folder(run))?;
                 self.seen = None;
-                return self.clear_dropped(&desk);
+                return self.clear_ended(&desk, "was dropped");
             }
             Ok(Rest::NeedsPerson(reason)) => self.wait_for_person(desk, Outcome::Waiting, &reason),
             Ok(Rest::Parked(reason)) => self.wait_for_person(desk, Outcome::Parked, &reason),
@@ -58,6 +58,8 @@ impl Schedule<'_> {
         }
         let reason = if process::is_interrupted() {
             "the run was stopped".into()
+        } else if error.kind == Kind::Environment && self.run.fault().is_none() {
+            format!("{FAILED}. Its worktree is {}.", desk.root.display())
         } else {
             format!("{}\nIts worktree is {}.", words_of(&error), desk.root.display())
         };
@@ -141,8 +143,9 @@ impl Schedule<'_> {
         desk.remove(self.run)
     }
 
-    pub(super) fn clear_dropped(&mut self, desk: &Desk) -> Result<()> {
-        let mut words = format!("{} was dropped", desk.id);
+    /// For an item that has ended without the desk's work; `how` says in what way.
+    pub(super) fn clear_ended(&mut self, desk: &Desk, how: &str) -> Result<()> {
+        let mut words = format!("{} {how}", desk.id);
         if let Some(reference) = dropped::keep_work(self.run, desk)? {
             words += &format!("; what was done on it is kept as {reference}");
         }

@@ -22,16 +22,16 @@ pub struct Suspect<'a> {
 }
 
 impl<'a> Suspect<'a> {
-    pub fn of(site: Site<'a>) -> Option<Self> {
-        let body = site.node.child("body").filter(|_| roles::is_function(site.node))?;
-        let suspect = |answers: Vec<Value>, what| {
-            (!answers.is_empty() && !site.name().is_empty()).then_some(Self { site, answers, what })
-        };
-        suspect(canned(site, body), "asks nobody, and returns what is expected at")
-            .or_else(|| suspect(constant(site, body), IGNORING))
-            .or_else(|| {
-                suspect(in_turn(site, body), "answers by the number of calls, as expected at")
-            })
+    pub fn all_at(site: Site<'a>) -> Vec<Self> {
+        let body = site.node.child("body").filter(|_| roles::is_function(site.node));
+        let Some(body) = body.filter(|_| !site.name().is_empty()) else { return Vec::new() };
+        let ways = [
+            (canned(site, body), "asks nobody, and returns what is expected at"),
+            (constant(site, body), IGNORING),
+            (in_turn(site, body), "answers by the number of calls, as expected at"),
+        ];
+        let ways = ways.into_iter().filter(|(answers, _)| !answers.is_empty());
+        ways.map(|(answers, what)| Self { site, answers, what }).collect()
     }
 
     /// A text in lower case that a test file has if it bears on this.

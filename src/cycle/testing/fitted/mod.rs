@@ -120,7 +120,7 @@ pub fn find(work: &Work<'_>) -> Vec<Fit> {
         if is_product(code.path) {
             for site in sites {
                 signs.extend(sign_at(site, &test_files).map(|what| Sign::of(site, what)));
-                suspects.extend(Suspect::of(site));
+                suspects.extend(Suspect::all_at(site));
             }
             branches.push(branches::read(code, &|scope| added.gain(scope) > 0));
         } else {
