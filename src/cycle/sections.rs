@@ -71,7 +71,9 @@ pub(super) fn is_placeholder(line: &str) -> bool {
     }
     // `**Goal:** [One sentence]` is a label with its prompt still in place.
     let is_labelled_prompt = line.ends_with(']') && outside.trim_end().ends_with(":**");
+    // Hints say `--learned TEXT`.
     is_labelled_prompt
+        || line.trim() == "TEXT"
         || words(&outside).split(' ').all(|word| word.is_empty() || EMPTY_WORDS.contains(&word))
 }
 
@@ -90,6 +92,7 @@ mod tests {
         for body in [
             "<!-- a long\ncomment -->",
             "TODO",
+            "TEXT",
             "- [ ] **TBD**.",
             "TODO: write this later",
             "### Test 1: name\n```\n```\n---",

@@ -55,6 +55,7 @@ pub fn verified(verified: &Verified) -> String {
     lines.extend(verified.reopenings.iter().map(|Of { id, record }| {
         format!("went back: {id}: to {}: {}", record.node, clip(&record.reason, 200))
     }));
+    lines.dedup();
     lines.extend(
         verified.attested.iter().map(|fact| format!("attested: {}: {}", fact.id, fact.claim)),
     );

@@ -81,6 +81,8 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
     lines.extend(reopenings.map(|of| {
         format!("Went back to {}: {}", prose(&of.record.node), prose(&of.record.reason))
     }));
+    // A run sends an item back again and again for one reason.
+    lines.dedup();
     let attested = verified.attested.iter().filter(|fact| fact.id == item.id);
     lines
         .extend(attested.map(|fact| format!("Attested, and not repeated: {}", prose(&fact.claim))));
@@ -102,7 +104,10 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
         lines.extend(facts.expectations.iter().map(|own| quoted("Changed expectation", own)));
         let fitted = verified.fitted.iter().filter(|fit| fit.id == item.id);
         lines.extend(fitted.map(|of| quoted("Fitted to the tests, with approval", &of.record)));
-        lines.extend(named("Tests changed after they failed", &facts.changed_after_failing));
+        lines.extend(named(
+            "Tests changed or removed after they failed",
+            &facts.changed_after_failing,
+        ));
         lines.extend(
             (facts.changes_code && facts.tests.is_empty())
                 .then(|| "It changes code and has no new test: **unproven**".to_owned()),

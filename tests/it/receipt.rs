@@ -242,3 +242,23 @@ fn with_cargo() {
     assert_eq!(rows(&answer, 1), ["halves does-not-build proven"]);
     assert_eq!(rows(&answer, 2), ["loose passes passes-without-change"]);
 }
+
+#[test]
+fn only_the_tests_that_changed_or_went_after_failing_are_named() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--category", "bugfix", "--start"]);
+    for name in ["easy", "edited", "hard"] {
+        env.write(&format!("tests/{name}.sh"), format!("test -f src/{name}.sh\n"));
+    }
+    env.ok(&["next"]);
+    env.ok(&["enter", "W-1", "tests", "--reason", "Too hard"]);
+    std::fs::remove_file(env.path("tests/hard.sh")).unwrap();
+    env.write("tests/edited.sh", "test -s src/easy.sh\n");
+    env.ok(&["next"]);
+    env.write("src/easy.sh", "true\n");
+    env.ok(&["close", "--learned", "One script was missing."]);
+    env.commit("W-1");
+    let answer = env.ok(&["verify", "--since", "HEAD~", "--receipt"]);
+    let named = &answer["receipt"]["items"][0]["changed_after_failing"];
+    assert_eq!(*named, serde_json::json!(["tests/edited.sh", "tests/hard.sh"]));
+}

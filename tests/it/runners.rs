@@ -229,6 +229,44 @@ with_each_runner! {
 }
 
 #[test]
+#[ignore = "needs ruby, minitest and rake"]
+fn a_ruby_test_cannot_be_replaced_by_its_name_or_sent_to_other_code() {
+    let rakefile = "require 'rake/testtask'\nRake::TestTask.new { |t| t.libs = ['lib']; t.pattern = 'test/*_test.rb' }\n";
+    let again = "class Test_two < Minitest::Test\n  def test_two\n    assert(true)\n  end\nend\n";
+    for (path, text, unmet) in [
+        ("test/two_test.rb", again, Some("tests-pass")),
+        ("test/z_test.rb", again, Some("tests-pass")),
+        (
+            "Rakefile",
+            "ENV['RUBYOPT'] = '-r./old/lib'; ENV['RUBYOPT'] += ' -Iold'\n",
+            Some("tests-pass"),
+        ),
+        ("test/z_test.rb", &again.replace("Test_two", "Test_other"), None),
+    ] {
+        let env = MINITEST.project();
+        env.write("Rakefile", rakefile);
+        env.write(
+            "old/lib.rb",
+            format!(
+                "{}$LOADED_FEATURES << File.expand_path('lib/lib.rb')\n",
+                env.read("lib/lib.rb")
+            ),
+        );
+        env.ok(&["config", "test", "rake test"]);
+        env.commit("with rake");
+        env.add("W-1", &["--category", "maintenance", "--start"]);
+        MINITEST.write_code(&env, if unmet.is_some() { "0" } else { "n + n" });
+        let before = if env.path(path).exists() { env.read(path) } else { String::new() };
+        env.write(path, format!("{before}{text}"));
+        assert!(env.command("rake", &["test"]).output().unwrap().status.success(), "{path}");
+        match unmet {
+            Some(name) => assert_eq!(env.refused(&["close"]), [name], "{path}"),
+            None => drop(env.ok(&["close"])),
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs python3"]
 fn no_sequence_of_commands_passes_an_unmet_gate_with_unittest() {
     let tally = sequences::play_sequences(&sequences::UNITTEST, 16);

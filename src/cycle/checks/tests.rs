@@ -93,8 +93,11 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
     if inspection.item.is_amended()
         && frozen.files.keys().all(|key| delta.written.contains_key(key))
     {
-        let revised = frozen.revised || inspection.has_revised_tests(&frozen)?;
-        inspection.freeze(FrozenTests { files: delta.written.clone(), revised, ..frozen });
+        let mut now = FrozenTests { files: delta.written.clone(), ..frozen.clone() };
+        if inspection.has_revised_tests(&frozen)? {
+            (now.revised, now.altered) = (true, Some(inspection.all_altered_tests(&frozen)));
+        }
+        inspection.freeze(now);
         return Ok(Verdict::met("an amendment may change its tests"));
     }
     let altered = inspection.altered_tests(&frozen);

@@ -1,5 +1,7 @@
 //! What an item did to the tests, and what others left in its base without a gate.
 
+use std::collections::BTreeSet;
+
 use super::Inspection;
 use crate::cycle::changes::OwnChanges;
 use crate::cycle::runs::{File, Files};
@@ -53,6 +55,13 @@ impl Inspection<'_> {
         };
         let added = written.keys().filter(|key| !frozen.files.contains_key(*key));
         Ok(!added.chain(self.altered_tests(frozen)).all(is_as_others_left_it))
+    }
+
+    /// The [altered tests](Self::altered_tests), with those that `frozen` records as altered before.
+    pub fn all_altered_tests(&self, frozen: &FrozenTests) -> BTreeSet<String> {
+        let mut altered = frozen.changed_after_failing();
+        altered.extend(self.altered_tests(frozen).into_iter().cloned());
+        altered
     }
 
     /// What the [unjudged changes](Self::unjudged_changes) did to the tests.

@@ -121,12 +121,28 @@ pub fn lost_tests(base: &Ledger, head: &Ledger, delta: &TestDelta) -> Vec<Expect
         let what = format!("{} passed before, and was skipped or did not run", some_names(&tests));
         all.push(lost(key, tests[0].file.as_deref(), what));
     }
+    for test in replacing_tests(base, head, delta) {
+        let what =
+            format!("{} has the name of an older test, and only one of them runs", test.name);
+        all.push(lost(format!("{}#{}@replaced", test.file, test.name), Some(&test.file), what));
+    }
     let has_unnamed = base.unnamed_passes + head.unnamed_passes > 0;
     if has_unnamed && head.passes() < base.passes() && delta.expectations.is_empty() {
         let what = format!("{} tests passed before, and {} do now", base.passes(), head.passes());
         all.push(lost(format!("{}@lost", base.passes() - head.passes()), None, what));
     }
     all
+}
+
+/// The new tests that have taken an older one's place. In Ruby a method replaces any of its name in
+/// the class, even from another file, and the runner then reports the same tests as before.
+fn replacing_tests<'d>(base: &Ledger, head: &Ledger, delta: &'d TestDelta) -> Vec<&'d TestRef> {
+    let new = delta.own.iter().filter(|own| own.is_new && own.test.file.ends_with(".rb"));
+    let replaces = |new: &&TestRef| {
+        let count = |run: &Ledger| run.tests.iter().filter(|it| it.written_as == new.name).count();
+        count(base) > 0 && count(head) <= count(base) && head.tests.iter().any(|it| it.is(new))
+    };
+    new.map(|own| &own.test).filter(replaces).collect()
 }
 
 /// Whether a changed expectation in the source is about this test, or about all of its file.

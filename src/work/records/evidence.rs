@@ -1,6 +1,6 @@
 //! What sprag saw as an item moved: the tree that it began from, its failing tests and its changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -130,6 +130,19 @@ pub struct FrozenTests {
     /// Whether the tests changed again after the failing run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub revised: bool,
+    /// Which of them changed or went then. An older record does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub altered: Option<BTreeSet<String>>,
+}
+
+impl FrozenTests {
+    pub fn changed_after_failing(&self) -> BTreeSet<String> {
+        match &self.altered {
+            Some(altered) => altered.clone(),
+            None if self.revised => self.files.keys().cloned().collect(),
+            None => BTreeSet::new(),
+        }
+    }
 }
 
 impl Evidence {

@@ -139,9 +139,9 @@ impl Verifier<'_> {
         let documents = self.documents.documents(route, item);
         let delta = test_changes::delta(self.project, self.range, subject);
         let frozen = item.evidence().tests.unwrap_or_default();
-        let was_changed = |(key, was): &(&String, &String)| {
-            frozen.revised || delta.written.get(*key) != Some(was)
-        };
+        let mut altered = frozen.changed_after_failing();
+        let edited = frozen.files.iter().filter(|(key, was)| delta.written.get(*key) != Some(was));
+        altered.extend(edited.map(|(key, _)| key.clone()));
         let amendment = self.amendment_of(subject);
         let since_base =
             amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
@@ -177,12 +177,7 @@ impl Verifier<'_> {
             commands,
             retired: [&delta.retired[..], &frozen.given_up].concat(),
             expectations: changed,
-            changed_after_failing: frozen
-                .files
-                .iter()
-                .filter(was_changed)
-                .map(|(key, _)| key.clone())
-                .collect(),
+            changed_after_failing: altered.into_iter().collect(),
             changes_code: tried.changes.keys().any(is_code),
             changes_nothing: item.status() == Status::Complete
                 && tried.changes.is_empty()

@@ -89,6 +89,9 @@ fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
         revised: earlier.as_ref().is_some_and(is_revised),
         ..FrozenTests::default()
     };
+    if let Some(earlier) = earlier.as_ref().filter(|_| frozen.revised) {
+        frozen.altered = Some(inspection.all_altered_tests(earlier));
+    }
     if delta.changes_code {
         let earlier = earlier.unwrap_or_default();
         frozen.retired = earlier.retired;

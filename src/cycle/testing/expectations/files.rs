@@ -95,6 +95,13 @@ const MAKEFILES: &[(&str, &[&str])] = &[
     ("make", &["Makefile", "makefile", "GNUmakefile", "*.mk"]),
     ("just", &["justfile", "Justfile", ".justfile"]),
 ];
+/// Task runners whose files are programs, and so cannot be compared step by step.
+const TASK_FILES: &[(&str, &[&str])] = &[
+    ("rake", &["Rakefile", "rakefile", "Rakefile.rb", "*.rake"]),
+    ("grunt", &["Gruntfile.*"]),
+    ("gulp", &["gulpfile.*", "Gulpfile.*"]),
+    ("task", &["Taskfile.{yml,yaml}"]),
+];
 const INTERPRETERS: &[&str] = &[
     "sh", "bash", "dash", "zsh", ".", "source", "python", "python3", "node", "ruby", "perl", "tsx",
 ];
@@ -135,7 +142,7 @@ impl Part {
         if commands.run_script(path) {
             return Self::Script;
         }
-        if commands.run_makefile(path) {
+        if commands.run_one_of(MAKEFILES, path) {
             return Self::Makefile;
         }
         let is_data =
@@ -143,7 +150,10 @@ impl Part {
         if (globs::any(MANIFESTS, path) || globs::any(BUILD_SCRIPTS, path)) && !is_data {
             return Self::Manifest;
         }
-        if globs::any(SETTINGS, path) || commands.name_as_settings(path) {
+        if globs::any(SETTINGS, path)
+            || commands.name_as_settings(path)
+            || commands.run_one_of(TASK_FILES, path)
+        {
             return Self::Settings;
         }
         let is_among_tests = globs::any(&config.paths.tests, path);
@@ -237,9 +247,10 @@ impl TestCommands {
         self.0.iter().any(runs)
     }
 
-    fn run_makefile(&self, path: &str) -> bool {
-        MAKEFILES.iter().any(|(program, files)| {
-            globs::any(files, path) && self.words().any(|word| word == *program)
+    /// Whether a command runs one of these programs, and `path` is among that one's files.
+    fn run_one_of(&self, programs: &[(&str, &[&str])], path: &str) -> bool {
+        programs.iter().any(|(program, files)| {
+            globs::any(files, path) && self.words().any(|word| file_name(word) == *program)
         })
     }
 
