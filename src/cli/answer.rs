@@ -1,7 +1,7 @@
 //! `sprag answer`.
 
 use super::Context;
-use crate::app::decisions;
+use crate::app::run;
 use crate::error::Result;
 
 /// Answer an item's open question
@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let text = context.long_text(args.text)?;
-    let noted = decisions::answer(context.project()?, &args.id, args.question.as_deref(), text)?;
+    let noted = run::answer(context.project()?, &args.id, args.question.as_deref(), text)?;
     context
         .emit(&noted, |noted| format!("noted the answer as {} on {}", noted.entry.id, noted.slug))
 }

@@ -45,7 +45,8 @@ impl OpenQuestion {
     pub fn command(&self) -> String {
         let which: String =
             self.id.iter().map(|id| format!(" --question {}", text::shell_quote(id))).collect();
-        let sprag = self.copy.as_ref().map_or_else(|| "sprag".to_owned(), OtherCopy::sprag_there);
+        let elsewhere = self.copy.as_ref().filter(|copy| !copy.has_landed());
+        let sprag = elsewhere.map_or_else(|| "sprag".to_owned(), OtherCopy::sprag_there);
         format!("{sprag} answer {} TEXT{which}", self.item)
     }
 }

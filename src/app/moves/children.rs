@@ -13,7 +13,7 @@ use crate::cycle::position::Position;
 use crate::error::{Error, Result};
 use crate::store::time;
 use crate::work::documents::DocumentKind;
-use crate::work::fields::Priority;
+use crate::work::fields::{Priority, Status};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
@@ -36,6 +36,9 @@ pub fn make_children(
     let breakdown = Breakdown::read(&document);
     let (mut made, mut paths) = (epic.evidence().children, Vec::new());
     made.retain(|child| project.find(&child.id).is_ok());
+    if made.is_empty() {
+        made = made_earlier(project, epic)?;
+    }
     for gone in
         made.iter().filter(|made| breakdown.children.iter().all(|child| child.title != made.title))
     {
@@ -65,6 +68,18 @@ pub fn make_children(
     }
     epic.update_evidence(|evidence| evidence.children = made)?;
     Ok(paths)
+}
+
+/// The children of an epic that has begun afresh, and so has lost its record of them.
+fn made_earlier(project: &Project, epic: &Item) -> Result<Vec<MadeChild>> {
+    let mut made = Vec::new();
+    for link in project.catalog()?.children(&epic.id)? {
+        let child = project.find(&link.id)?;
+        if child.evidence().planned.is_some() && child.status() != Status::Archived {
+            made.push(MadeChild { title: child.title().to_owned(), id: child.id });
+        }
+    }
+    Ok(made)
 }
 
 /// Only a person may drop a child of a breakdown. The question keeps a run off it till then.

@@ -1,4 +1,4 @@
-//! A person's say on work that a run has: an approval, a request, a waiver or a drop. Nobody
+//! A person's say on work that a run has: an approval, an answer, a request, a waiver or a drop. Nobody
 //! has the run's branch checked out, so that is given in a worktree of its own, and committed.
 
 use std::path::Path;
@@ -8,7 +8,9 @@ use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
 use super::{prepare, repairs, stops};
 use crate::app::claims;
-use crate::app::decisions::{self, Approved, Approving, ChangeRequest, Requested, Waived};
+use crate::app::decisions::{
+    self, Approved, Approving, ChangeRequest, OpenQuestion, Requested, Waived,
+};
 use crate::app::items::{self, ItemView, Noted};
 use crate::app::moves::{self, Transition};
 use crate::app::project::Project;
@@ -59,6 +61,21 @@ pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
         return items::note(project, name, entry);
     }
     at_furthest_copy(project, name, "Note on", |there, id| items::note(there, id, entry))
+}
+
+/// A question that only the run's branch has is answered there.
+pub fn answer(project: &Project, name: &str, which: Option<&str>, text: String) -> Result<Noted> {
+    let id = items::id_anywhere(project, name)?;
+    let open = decisions::open_questions_of(project, Some(&id))?;
+    let is_on_branch =
+        |question: &OpenQuestion| question.copy.as_ref().is_some_and(OtherCopy::has_landed);
+    if open.is_empty() || !open.iter().all(is_on_branch) {
+        return decisions::answer(project, name, which, text);
+    }
+    project.require_person("answer a question of a run", &format!("sprag answer {id} TEXT"))?;
+    commit_on_branch(project, "Answer for", id.as_str(), |there| {
+        decisions::answer(there, &id, which, text)
+    })
 }
 
 /// Whether the item's furthest copy is in the worktree that a run has made for an item.

@@ -227,7 +227,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
             success(project, run::waive(project, &id, &criterion, &reason)?)
         }
         Action::Answer { id, question, text } => {
-            success(project, decisions::answer(project, &id, question.as_deref(), text)?)
+            success(project, run::answer(project, &id, question.as_deref(), text)?)
         }
         // The click was the confirmation.
         Action::Retire { id, reason, into } => success(

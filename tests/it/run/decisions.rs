@@ -97,6 +97,24 @@ fn the_children_of_a_dropped_epic_wait_for_a_person() {
 }
 
 #[test]
+fn an_epic_that_is_dropped_and_taken_up_again_keeps_its_children() {
+    let env = super::people::with_epic();
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &["--limit", "1"]);
+    env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
+    for asked in env.ok(&["inbox"])["items"].as_array().unwrap() {
+        assert!(!asked.to_string().contains("git switch"), "{asked}");
+        env.ok(&["answer", asked["id"].as_str().unwrap(), "Keep it"]);
+    }
+    assert_eq!(env.ok(&["inbox"])["items"], serde_json::json!([]));
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "E-1", "--reason", "Wanted after all"]);
+    env.night(0, &[]);
+    assert_eq!(env.landed().len(), 3);
+}
+
+#[test]
 fn an_agent_moves_no_item_but_its_own() {
     let env = TestEnv::with_backlog(&["W-1", "W-2"]);
     let other = "sprag close W-1; sprag start W-2 2> \"$HOME/refusal\"; sprag close W-2";
