@@ -31,6 +31,7 @@ use crate::view;
 /// - unreviewed: a reviewer is set, and has not passed a closed item's code
 /// - out-of-phase: a path changed that the item's phase or plan does not allow
 /// - unfinished: an item has changed code and is not closed (see `verify.unfinished`)
+/// - work-missing: the tree lacks the changes with which an item closed (a warning if it lacks only some)
 /// - blocked: an item closed with an open blocker
 /// - unreadable, duplicate-id, ghost-id, unknown-node: as in `audit`
 ///

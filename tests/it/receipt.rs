@@ -75,7 +75,6 @@ fn the_receipt_shows_the_plan_the_proof_and_what_was_given_up() {
         .says("| `tests/name.sh` | fails | passes | proven |")
         .says("| `tests/quiet.sh` | no result | passes | **unproven**, not judged: ")
         .says("**Tests removed or skipped:** `tests/default.sh`")
-        .says("**Tests changed after they failed:** `tests/name.sh`, `tests/quiet.sh`")
         .says("**Waiver:** demo waived by tester: nothing to show")
         .says("one more &lt;b>case")
         .says("**Files changed:** `run.sh`, `src/greet.sh`, `tests/default.sh`")

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ids::CommitId;
-use super::program::run;
+use super::program::{command, output, run};
 use crate::error::Result;
 
 pub fn is_branch_name(root: &Path, name: &str) -> bool {
@@ -51,11 +51,20 @@ pub fn delete_branch(root: &Path, name: &str) -> Result<()> {
     run(root, &["update-ref", "-d", &format!("refs/heads/{name}")]).map(drop)
 }
 
+#[cfg(windows)]
+const NEW_PROCESS_GROUP: u32 = 0x200;
+
 /// Moves the branch that is checked out, and its files. Git refuses if that would lose an edit.
 pub fn fast_forward(root: &Path, commit: &CommitId) -> Result<()> {
     // With `--squash` among the branch's `mergeOptions`, git would succeed and move nothing.
     let careful = ["--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-    run(root, &[&["merge", "--quiet"], &careful[..], &[commit]].concat()).map(drop)
+    let mut merge = command(root, &[&["merge", "--quiet"], &careful[..], &[commit]].concat());
+    // Out of reach of Ctrl-C, which would leave some of the commit's files in the user's checkout.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut merge, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut merge, NEW_PROCESS_GROUP);
+    output(merge, &[]).map(drop)
 }
 
 /// Checks a branch out by moving it to `HEAD`. No file changes.

@@ -222,6 +222,48 @@ sleep 1; exit 130
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn an_interrupt_does_not_leave_half_a_landing_in_the_checkout() {
+    use std::os::unix::process::CommandExt;
+
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let hook = r#"#!/bin/sh
+[ "$1" = prepared ] && grep -q ' refs/heads/main$' || exit 0
+git rev-parse -q --verify sprag/W-1 > /dev/null || exit 0
+touch "$HOME/hooked"
+until [ -e "$HOME/signalled" ]; do sleep 0.1; done
+"#;
+    env.write(".git/hooks/reference-transaction", hook);
+    env.run("chmod", &["+x", ".git/hooks/reference-transaction"], "").expect(0);
+    let mut run = env.command(
+        crate::env::SPRAG,
+        &["--json", "run", "--command", super::AGENT, "--into", "main"],
+    );
+    let run = run.process_group(0).spawn().unwrap();
+    env.wait_for("hooked");
+    env.run("sh", &["-c", &format!("kill -s INT -- -{}", run.id())], "").expect(0);
+    env.home("signalled", "");
+    report_of(run);
+    assert_eq!(env.git(&["status", "--porcelain"]), "");
+    assert_eq!(env.git(&["show", "main:src/W-1.sh"]), "echo W-1");
+}
+
+#[test]
+fn a_work_file_that_is_committed_without_its_code_is_not_verified_and_the_code_is_kept() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let base = env.git(&["rev-parse", "HEAD"]);
+    env.write("src/W-1.sh", "in the way\n");
+    env.night(1, &["--into", "main"]);
+    std::fs::remove_file(env.path("src/W-1.sh")).unwrap();
+    env.git(&["checkout", "sprag/W-1", "--", "docs", "project-brain"]);
+    env.commit("half of it");
+    let verified = env.exits(1, &["verify", "--since", &base]);
+    insta::assert_snapshot!(verified["findings"][0]["message"].as_str().unwrap(), @"W-1 closed with a change to src/W-1.sh that is not here");
+    env.night(0, &["--into", "main"]);
+    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "echo W-1");
+}
+
+#[test]
 fn a_change_that_is_undone_after_closing_does_not_land() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; sprag close; [ $n != 1 ] || rm src/W-1.sh"));

@@ -27,6 +27,7 @@ use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId};
 use crate::store::process;
+use crate::work::copies::ITEM_TRAILER;
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
@@ -145,7 +146,11 @@ fn has_landed(run: &Run<'_>, desk: &Desk, landed: &Item) -> bool {
         return own.is_ok_and(|own| {
             own.doc.text() == landed.doc.text()
                 && !desk.needs_session
-                && (!own.is_open() || !own.evidence().children.is_empty())
+                && if own.is_open() {
+                    !own.evidence().children.is_empty()
+                } else {
+                    has_commit(run, landed)
+                }
         });
     }
     if landed.is_open() {
@@ -155,6 +160,16 @@ fn has_landed(run: &Run<'_>, desk: &Desk, landed: &Item) -> bool {
     let Some(branch) = desk.branch_commit(run) else { return true };
     let file_at = |commit: &str| git::file_at(&run.home.root, commit, landed.path());
     !desk.has_work() || run.tip().is_ok_and(|tip| file_at(&tip) == file_at(&branch))
+}
+
+/// Whether the item came in a commit of a run. A person may have committed its work file alone.
+fn has_commit(run: &Run<'_>, landed: &Item) -> bool {
+    let root = &run.home.root;
+    let commits = run.tip().map(|tip| git::trailers(root, &tip, ITEM_TRAILER)).unwrap_or_default();
+    commits.iter().any(|(commit, id)| {
+        id == landed.id.as_str()
+            && git::file_at(root, commit, landed.path()).as_deref() == Some(landed.doc.text())
+    })
 }
 
 impl<'a> Schedule<'a> {
