@@ -23,7 +23,7 @@ use crate::view;
 /// - gate-unmet: a document or command no longer meets a gate that was passed
 /// - approval: one is missing, its document changed since, or an agent gave it without the right
 /// - provisional: an approval under `grant` is not ratified (a warning with `--staged`)
-/// - tests-fail: a test fails and is not excused, or an item's own test did not run
+/// - tests-fail: a test fails and is not excused, or one that failed for an item has not passed
 /// - tests-changed: a test changed after its failing run, or an expectation without approval
 /// - check-fails: a check has a new finding, or could not be judged
 /// - fitted: code is fitted to the tests, and no person approved it
@@ -40,7 +40,7 @@ use crate::view;
 /// - no-item: code changed with no item, or after its item closed (see `verify.no_item`)
 /// - already-broken, flaky: a test fails on the base too, or passed when it was run again.
 ///   With no option, a broken test that has no item is an error.
-/// - unproven: every test that an item wrote passes without its change
+/// - unproven: an item changed code, and every test that it wrote passes without that
 /// - not-judged: the comparison with the base could not be made
 /// - check-weakened: a new line silences a check, or a check's settings changed
 /// - box-removed: an Acceptance box that REV had is gone

@@ -87,6 +87,9 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
     lines
         .extend(attested.map(|fact| format!("Attested, and not repeated: {}", prose(&fact.claim))));
     if let Some(facts) = facts {
+        lines.extend(facts.requests.iter().map(|request| {
+            format!("Asked: {} **Answered:** {}", prose(&request.text), prose(&request.answer))
+        }));
         lines.extend(facts.reviews.last().map(|last| review(last, facts.reviews.len())));
         lines.extend(
             facts

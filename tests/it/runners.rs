@@ -229,6 +229,26 @@ with_each_runner! {
 }
 
 #[test]
+#[ignore = "needs go"]
+fn a_test_that_needs_no_code_does_not_stand_for_a_skipped_one_that_does() {
+    let env = GO.project();
+    env.add("W-1", &["--category", "bugfix", "--start"]);
+    let package = env.read(GO.code_path).lines().next().unwrap().to_owned();
+    let tests = |first_step: &str| {
+        format!(
+            "{package}\nimport \"testing\"\nfunc TestHalf(t *testing.T) {{ {first_step}; half(4) }}\nfunc TestOther(t *testing.T) {{}}\n"
+        )
+    };
+    env.write("half_test.go", tests("t.Skip()"));
+    env.ok(&["next"]);
+    env.write("half.go", format!("{package}\nfunc half(n int) int {{ return n / 2 }}\n"));
+    assert_eq!(env.refused(&["next"]), ["tests-pass"]);
+    env.ok(&["enter", "W-1", "tests", "--reason", "It was skipped"]);
+    env.write("half_test.go", tests("t.Log()"));
+    env.ok(&["close", "--learned", "A skipped test shows nothing."]);
+}
+
+#[test]
 #[ignore = "needs ruby, minitest and rake"]
 fn a_ruby_test_cannot_be_replaced_by_its_name_or_sent_to_other_code() {
     let rakefile = "require 'rake/testtask'\nRake::TestTask.new { |t| t.libs = ['lib']; t.pattern = 'test/*_test.rb' }\n";

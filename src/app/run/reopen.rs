@@ -6,6 +6,7 @@ use super::shared::ACTOR;
 use crate::app::project::Project;
 use crate::app::{claims, items};
 use crate::cycle::boxes;
+use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::error::Result;
 use crate::store::time;
 use crate::work::item::Item;
@@ -36,7 +37,8 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
 /// changes the item's text.
 fn keep_text(project: &Project, item: &mut Item, landed: &Item) -> Result<bool> {
     let (mut kept, before) = (landed.doc.clone(), &item.doc);
-    for title in items::scaffolder(project, project.position(landed)?).section_titles(landed)? {
+    let titles = items::scaffolder(project, project.position(landed)?).section_titles(landed)?;
+    for title in titles.into_iter().chain([LEARNED_HEADING.to_owned()]) {
         let [last, earlier] =
             [&kept, before].map(|it| it.outline().section(&title).map(|it| it.start..it.body.end));
         if let Some(last) = last {

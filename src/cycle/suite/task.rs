@@ -81,11 +81,15 @@ pub fn unseen(item: &Item, delta: &TestDelta, runs: &[CommandRun]) -> Option<Str
         // A file that did not load was stored by its path, and its tests have names now.
         let file = frozen.files.keys().map(|key| file_of(key)).find(|file| name.ends_with(file));
         let is_written_in = |file: &str, test: &Entry| {
-            let mut written = delta.own.iter().filter(|own| own.test.file == file).peekable();
-            if written.peek().is_none() {
+            let mut written = Vec::from_iter(delta.own.iter().filter(|own| own.test.file == file));
+            // A test that needs none of the new code cannot stand for one that does.
+            if written.iter().any(|own| own.names_new_code) {
+                written.retain(|own| own.names_new_code);
+            }
+            if written.is_empty() {
                 test.file.is_none() || test.is_in(file)
             } else {
-                written.any(|own| test.is(&own.test))
+                written.iter().any(|own| test.is(&own.test))
             }
         };
         let seen = passes(&|test| test.name == *name).or_else(|| match file {

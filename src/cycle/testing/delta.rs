@@ -54,6 +54,8 @@ pub struct TestRef {
 pub struct OwnTest {
     pub test: TestRef,
     pub is_new: bool,
+    /// Whether it uses a name that the item's code brings, and so is why its file did not load.
+    pub names_new_code: bool,
 }
 
 /// A file's text before and after; an absent file is empty.
@@ -196,7 +198,7 @@ impl TestDelta {
             if !is_edited {
                 continue;
             }
-            self.own.push(OwnTest { test: TestRef::of(new), is_new: false });
+            self.own.push(OwnTest::of(new, false, change));
             if old.test.never_runs() {
                 continue;
             }
@@ -213,7 +215,7 @@ impl TestDelta {
             findings.add_all(path, [found]);
         }
         for new in &pairing.added {
-            self.own.push(OwnTest { test: TestRef::of(new), is_new: true });
+            self.own.push(OwnTest::of(new, true, change));
             findings.add_all(new.path(), supports::doubt_if_leaking(new, change));
         }
     }
@@ -261,6 +263,13 @@ pub fn file_of(key: &str) -> &str {
         }
     }
     key
+}
+
+impl OwnTest {
+    fn of(placed: &Placed<'_>, is_new: bool, change: &CodeChange) -> Self {
+        let names_new_code = placed.test.body.words().any(|word| change.has_new_name(word));
+        Self { test: TestRef::of(placed), is_new, names_new_code }
+    }
 }
 
 impl TestRef {

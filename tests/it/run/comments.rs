@@ -42,6 +42,15 @@ fn a_comment_can_be_withdrawn_and_outlives_a_rejection() {
 }
 
 #[test]
+fn a_rejection_takes_back_the_lesson_without_a_warning() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; sprag close --learned 'One script is enough.'"));
+    env.night(0, &[]);
+    assert_eq!(env.ok(&["reject", "W-1", "--reason", "Wrong"])["warnings"], json!(null));
+    assert!(!env.landed_file("docs/work/WORK-W-1-item-w-1.md").contains("is enough"));
+}
+
+#[test]
 fn a_rejection_says_where_it_keeps_what_no_commit_holds() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.night(0, &[]);
@@ -235,7 +244,10 @@ fn work_that_was_reopened_on_the_branch_closes_in_the_checkout_without_a_start()
     env.ok(&["note", "W-1", "Added", "--resolves", "C-1"]);
     env.ok(&["close", "W-1", "--done"]);
     env.commit("one more script");
-    assert_eq!(env.ok(&["verify", "--since", &base])["findings"], json!([]));
+    let verified = env.ok(&["verify", "--since", &base, "--receipt"]);
+    assert_eq!(verified["findings"], json!([]));
+    let requests = &verified["receipt"]["items"][0]["requests"];
+    assert_eq!(*requests, json!([{"text": "Add a script", "answer": "Added"}]));
 }
 
 #[test]

@@ -29,6 +29,8 @@ use crate::store::tree::{Change, Changes};
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
+use crate::work::item::Item;
+use crate::work::journal::Entry;
 use crate::work::records::{Approvable, Approval};
 use crate::work::review::Review;
 
@@ -60,6 +62,8 @@ pub struct ItemReceipt {
     pub left_to_children: Vec<String>,
     pub documents: Vec<DocumentReceipt>,
     pub boxes: Vec<BoxReceipt>,
+    /// The changes that people asked for, and that have been answered.
+    pub requests: Vec<AnsweredRequest>,
     /// The oldest first.
     pub reviews: Vec<Review>,
     pub tests: Vec<TestProof>,
@@ -75,6 +79,12 @@ pub struct ItemReceipt {
     pub changes_code: bool,
     /// Whether it closed on a route for code, with no file changed.
     pub changes_nothing: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AnsweredRequest {
+    pub text: String,
+    pub answer: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -167,6 +177,7 @@ impl Verifier<'_> {
                 .filter(|name| *name != route.name),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
+            requests: answered_requests(item),
             reviews: item.evidence().reviews,
             documents: documents
                 .all()
@@ -264,4 +275,13 @@ impl Receipt {
         }
         findings
     }
+}
+
+fn answered_requests(item: &Item) -> Vec<AnsweredRequest> {
+    let journal = item.journal();
+    let answered = |request: &Entry| {
+        let answer = journal.iter().find(|later| later.settles(&request.id))?;
+        Some(AnsweredRequest { text: request.text.clone(), answer: answer.text.clone() })
+    };
+    journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
 }

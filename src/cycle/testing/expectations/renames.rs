@@ -97,8 +97,13 @@ impl CodeChange {
         self.removed_modules.contains(name)
     }
 
+    /// Whether the code defines it, at any depth, and did not before.
+    pub fn has_new_name(&self, name: &str) -> bool {
+        self.code.came.contains(name)
+    }
+
     pub fn has_new_item(&self, name: &str) -> bool {
-        self.items.contains(name) && self.code.came.contains(name)
+        self.items.contains(name) && self.has_new_name(name)
     }
 
     /// Whether the helper of this name went while another came.
