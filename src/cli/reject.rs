@@ -13,6 +13,9 @@ pub struct Args {
     /// What is wrong with it; the next agent is told
     #[arg(long)]
     reason: String,
+    /// Another landed item to take out with it, as when the two have changed the same lines
+    #[arg(long, value_name = "ID")]
+    with: Vec<String>,
     /// The branch that it landed on [default: sprag/landed]
     #[arg(long, value_name = "BRANCH")]
     into: Option<String>,
@@ -20,13 +23,15 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let project = context.project()?;
-    if let Some(sent) = run::send_back(project, &args.id, &args.reason)? {
+    if args.with.is_empty()
+        && let Some(sent) = run::send_back(project, &args.id, &args.reason)?
+    {
         return context
             .emit(&sent, |sent| format!("{} goes back to an agent in the next run", sent.slug));
     }
     let request =
         Request { settings: project.config.run.clone(), into: args.into, ..Request::default() };
-    let done = run::reject(project, &request, &args.id, &args.reason)?;
+    let done = run::reject(project, &request, &args.id, &args.with, &args.reason)?;
     context.emit(&done, |done| {
         format!(
             "reverted on {}, and open for the next run: {}",

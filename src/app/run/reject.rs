@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::desk::Desk;
@@ -68,7 +68,14 @@ fn require_person(project: &Project, name: &str) -> Result<()> {
     project.require_person("reject an item", &command)
 }
 
-pub fn reject(project: &Project, request: &Request, name: &str, reason: &str) -> Result<Rejected> {
+/// `with` names other items that go with it.
+pub fn reject(
+    project: &Project,
+    request: &Request,
+    name: &str,
+    with: &[String],
+    reason: &str,
+) -> Result<Rejected> {
     require_person(project, name)?;
     let reason = moves::required_reason(reason)?;
     let watcher = Unwatched::default();
@@ -77,19 +84,26 @@ pub fn reject(project: &Project, request: &Request, name: &str, reason: &str) ->
         Code::Busy => error.hint("wait for that run to end, or stop it"),
         _ => error,
     })?;
-    let rejected = take_off(&run, project, name, reason);
+    let rejected = take_off(&run, project, name, with, reason);
     prepare::clear_away(&run);
     watcher.pass_on(project);
     rejected
 }
 
-fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Result<Rejected> {
+fn take_off(
+    run: &Run<'_>,
+    project: &Project,
+    name: &str,
+    with: &[String],
+    reason: &str,
+) -> Result<Rejected> {
     let into = run.landing.name.clone();
-    let not_landed = || {
+    let not_landed = |name: &str| {
         Error::input(Code::NotFound, format!("`{}` has not landed on {into}", text::clip(name, 64)))
             .hint("if it is on another branch, give that with `--into`")
     };
-    let tip = run.read_branch()?.ok_or_else(not_landed)?;
+    let tip = run.read_branch()?.ok_or_else(|| not_landed(name))?;
+    let names = Vec::from_iter([name].into_iter().chain(with.iter().map(String::as_str)));
     let repo = run.add_worktree(&prepare::queue_folder(run), &tip, 0)?;
     // A revert reaches a squashed or rebased copy of the work only if it comes after that copy.
     let is_copied = !kinship::copies(project, &head_of(&project.repo.root)?, &tip)?.is_empty();
@@ -97,7 +111,7 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         tip.clone()
     } else if is_copied {
         backlog::gather(run, project, &repo.root, Some(&tip))?
-    } else if is_edited_in_checkout(project, &run.open(&repo.root)?, &tip, name)? {
+    } else if is_edited_in_checkout(project, &run.open(&repo.root)?, &tip, &names)? {
         // Code that conflicts need not hold up a rejection. The later merge shows it.
         backlog::gather(run, project, &repo.root, Some(&tip))
             .or_else(|_| git::start_afresh_at(&repo.root, &tip).map(|()| tip.clone()))?
@@ -105,15 +119,17 @@ fn take_off(run: &Run<'_>, project: &Project, name: &str, reason: &str) -> Resul
         tip.clone()
     };
     let there = run.open(&repo.root)?;
-    let item = there.find(name)?;
-    let landed = landed_with_dependents(&there, &start, &item)?;
-    if landed.iter().all(|(_, other)| other.id != item.id) {
-        if item.evidence().rejections.is_some() {
-            return Err(Error::input(Code::NotFound, format!("{} is rejected already", item.id)));
+    let named: Vec<Item> = names.iter().map(|name| there.find(name)).collect::<Result<_>>()?;
+    let landed = landed_with_dependents(&there, &start, &named)?;
+    if let Some(absent) = named.iter().find(|it| landed.iter().all(|(_, other)| other.id != it.id))
+    {
+        if absent.evidence().rejections.is_some() {
+            return Err(Error::input(Code::NotFound, format!("{} is rejected already", absent.id)));
         }
-        return Err(not_landed());
+        return Err(not_landed(&absent.id));
     }
-    reverting::revert(run, &there, &start, &landed)?;
+    let item = &named[0];
+    reverting::revert(run, &there, &start, &landed, &named)?;
     let there = run.open(&repo.root)?;
     let items: IndexMap<&ItemId, &Item> = landed.iter().rev().map(|(_, it)| (&it.id, it)).collect();
     // One that was reopened for a change may be in a worktree again, with later notes.
@@ -184,10 +200,11 @@ fn is_edited_in_checkout(
     project: &Project,
     there: &Project,
     tip: &CommitId,
-    name: &str,
+    names: &[&str],
 ) -> Result<bool> {
+    let named: Vec<Item> = names.iter().map(|name| there.find(name)).collect::<Result<_>>()?;
     let differs = |path: &String| project.repo.read(path).ok() != there.repo.read(path).ok();
-    let landed = landed_with_dependents(there, tip, &there.find(name)?)?;
+    let landed = landed_with_dependents(there, tip, &named)?;
     Ok(landed.iter().any(|(commit, item)| {
         git::is_in_head(&project.repo.root, commit)
             && backlog::files_of(there, item).iter().any(differs)
@@ -198,16 +215,14 @@ fn is_edited_in_checkout(
 fn landed_with_dependents(
     project: &Project,
     tip: &CommitId,
-    item: &Item,
+    named: &[Item],
 ) -> Result<Vec<(CommitId, Item)>> {
     let graph = project.checked_catalog()?.graph()?;
-    let mut wanted = vec![&item.id];
-    wanted.extend(graph.descendants(&item.id));
+    let mut wanted: IndexSet<&ItemId> = named.iter().map(|item| &item.id).collect();
+    wanted.extend(named.iter().flat_map(|item| graph.descendants(&item.id)));
     let mut next = 0;
-    while let Some(id) = wanted.get(next).copied() {
-        let new: Vec<&ItemId> =
-            dependents(&graph, id).into_iter().filter(|it| !wanted.contains(it)).collect();
-        wanted.extend(new);
+    while let Some(id) = wanted.get_index(next).copied() {
+        wanted.extend(dependents(&graph, id));
         next += 1;
     }
     let (mut landed, mut with_work) = (Vec::new(), HashSet::new());
@@ -216,7 +231,7 @@ fn landed_with_dependents(
         let Some(place) = wanted.iter().position(|id| id.as_str() == name) else { continue };
         if key == REJECTED_TRAILER {
             // What it had before that is reverted already.
-            wanted.remove(place);
+            wanted.shift_remove_index(place);
         } else {
             landed.push((commit, project.find(wanted[place])?));
             with_work.extend((key == ITEM_TRAILER).then_some(wanted[place]));

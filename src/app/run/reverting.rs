@@ -14,12 +14,14 @@ use crate::work::item::Item;
 use crate::work::key::Key;
 use crate::work::protection;
 
-/// `landed` has the latest commit first, and `there` is a worktree at `tip`.
+/// `landed` has the latest commit first, `there` is a worktree at `tip`, and `named` is what the
+/// person asked for.
 pub fn revert(
     run: &Run<'_>,
     there: &Project,
     tip: &CommitId,
     landed: &[(CommitId, Item)],
+    named: &[Item],
 ) -> Result<()> {
     let root = &there.repo.root;
     let documents: Vec<Vec<String>> =
@@ -28,7 +30,9 @@ pub fn revert(
         let (settled, conflicts): (Vec<String>, Vec<String>) =
             git::begin_revert(root, commit)?.into_iter().partition(|path| own.contains(path));
         if !conflicts.is_empty() {
-            return Err(refusal(root, commit, tip, item, &conflicts)?);
+            let mut later = items_changing(root, commit, tip, &conflicts)?;
+            later.retain(|other| landed.iter().all(|(_, own)| own.id.as_str() != other));
+            return Err(refusal(item, &conflicts, named, later));
         }
         // Reopening an item in the checkout changes these, in a commit that is no item's.
         for path in settled {
@@ -61,26 +65,21 @@ fn restore_record(project: &Project, commit: &CommitId, landed: &Item) -> Result
     edit.commit()
 }
 
-fn refusal(
-    root: &Path,
-    commit: &CommitId,
-    tip: &CommitId,
-    item: &Item,
-    conflicts: &[String],
-) -> Result<Error> {
+/// `later` are the items that have changed the files in conflict since.
+fn refusal(item: &Item, conflicts: &[String], named: &[Item], later: Vec<String>) -> Error {
     let id = &item.id;
     let message =
         format!("later work has changed the lines of {id} in {}", text::some_of(conflicts, 4));
-    let mut later = items_changing(root, commit, tip, conflicts)?;
-    later.retain(|other| other != id.as_str());
-    let hint = match later.as_slice() {
-        [] => format!("that work is no item's, so run `sprag amend {id} --reason R` instead"),
-        [later] => format!("reject that work first: {later}"),
-        later => {
-            format!("first reject whichever of {} changed those lines", text::some_of(later, 6))
-        }
-    };
-    Ok(Error::refused(Code::CannotRestore, message).hint(hint))
+    let error = Error::refused(Code::CannotRestore, message);
+    if later.is_empty() {
+        return error
+            .hint(format!("that work is no item's, so run `sprag amend {id} --reason R` instead"));
+    }
+    let ids = named.iter().map(|item| item.id.to_string()).chain(later);
+    let ids = Vec::from_iter(ids.map(|id| text::shell_quote(&id))).join(" --with ");
+    error.hint(format!(
+        "to take out the later work on those files too, run `sprag reject {ids} --reason R`"
+    ))
 }
 
 /// The items that landed after `commit` and changed one of `paths`, the latest first.

@@ -267,7 +267,7 @@ pub fn file_of(key: &str) -> &str {
 
 impl OwnTest {
     fn of(placed: &Placed<'_>, is_new: bool, change: &CodeChange) -> Self {
-        let names_new_code = placed.test.body.words().any(|word| change.has_new_name(word));
+        let names_new_code = placed.test.body.words().any(|word| change.new_names.contains(word));
         Self { test: TestRef::of(placed), is_new, names_new_code }
     }
 }

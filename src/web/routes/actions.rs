@@ -212,7 +212,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
         Action::Reject { id, reason } => {
             let request =
                 run::Request { settings: project.config.run.clone(), ..Default::default() };
-            success(project, run::reject(project, &request, &id, &reason)?)
+            success(project, run::reject(project, &request, &id, &[], &reason)?)
         }
         Action::Stop { id } => {
             success(project, run::stop(project, id.as_ref()).map(|()| json!({}))?)

@@ -42,6 +42,25 @@ fn a_comment_can_be_withdrawn_and_outlives_a_rejection() {
 }
 
 #[test]
+fn items_that_took_turns_on_the_same_lines_are_rejected_together() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    let before = env.read("src/greet.sh");
+    env.home(
+        "act",
+        "echo \": $SPRAG_ITEM\" >> src/greet.sh; sprag note $SPRAG_ITEM Done --resolves C-1; true",
+    );
+    env.night(0, &["W-1"]);
+    env.night(0, &[]);
+    comment(&env, "W-1", "One more line");
+    env.night(0, &[]);
+    let refusal = env.exits(1, &["reject", "W-1", "--reason", "No"]);
+    insta::assert_snapshot!(refusal["error"]["hint"].as_str().unwrap(), @"to take out the later work on those files too, run `sprag reject W-1 --with W-2 --reason R`");
+    let done = env.ok(&["reject", "W-1", "--with", "W-2", "--reason", "No"]);
+    assert_eq!(done["rejected"], json!(["W-1", "W-2"]));
+    assert_eq!(env.landed_file("src/greet.sh"), before.trim_end());
+}
+
+#[test]
 fn a_rejection_takes_back_the_lesson_without_a_warning() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; sprag close --learned 'One script is enough.'"));

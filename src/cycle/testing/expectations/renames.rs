@@ -49,6 +49,8 @@ pub struct CodeChange {
     pub modules: HashSet<String>,
     /// What they define at their top level.
     pub items: HashSet<String>,
+    /// The names that they define, at any depth, and did not before.
+    pub new_names: HashSet<String>,
 }
 
 impl CodeChange {
@@ -89,6 +91,8 @@ impl CodeChange {
                 if count < 0 { &mut left } else { &mut arrived }.insert(name);
             }
         }
+        let new = in_code.iter().filter(|(_, count)| **count > 0);
+        change.new_names = new.map(|(name, _)| name.clone()).collect();
         change.moved = left.intersection(&arrived).cloned().collect();
         Self { code: Pool::of(&in_code), helpers: Pool::of(&in_tests), ..change }
     }
@@ -97,13 +101,8 @@ impl CodeChange {
         self.removed_modules.contains(name)
     }
 
-    /// Whether the code defines it, at any depth, and did not before.
-    pub fn has_new_name(&self, name: &str) -> bool {
-        self.code.came.contains(name)
-    }
-
     pub fn has_new_item(&self, name: &str) -> bool {
-        self.items.contains(name) && self.has_new_name(name)
+        self.items.contains(name) && self.code.came.contains(name)
     }
 
     /// Whether the helper of this name went while another came.
