@@ -1,7 +1,7 @@
 //! The closing report of a run, and what a dry run would do.
 
 use super::{count, table, tally};
-use crate::app::run::{ItemReport, Outcome, Report};
+use crate::app::run::{ItemReport, Outcome, Report, STOPPED};
 use crate::store::text;
 
 pub fn report(report: &Report) -> String {
@@ -37,6 +37,9 @@ pub fn report(report: &Report) -> String {
             tokens(report.items.iter().fold(0, |sum, item| item.tokens.saturating_add(sum))),
             report.logs.display(),
         ));
+    }
+    if report.items.iter().any(|item| item.reason.as_deref() == Some(STOPPED)) {
+        lines.push("What was begun is kept. Run again to carry on.".into());
     }
     let ids = Vec::from_iter(report.to_ratify.iter().map(ToString::to_string)).join(" ");
     if !ids.is_empty() {

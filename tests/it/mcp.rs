@@ -100,7 +100,8 @@ impl Session {
     /// Makes the first call of `tool` that `answer` suggests, just as it is written.
     #[track_caller]
     fn follow(&mut self, answer: &str, tool: &str) -> String {
-        let found = suggested(answer).into_iter().find(|(name, _)| name == tool);
+        let filled_in = answer.replace("TEXT", "The default must stay.");
+        let found = suggested(&filled_in).into_iter().find(|(name, _)| name == tool);
         self.ok(tool, found.unwrap_or_else(|| panic!("no `{tool}` in: {answer}")).1)
     }
 }

@@ -101,7 +101,10 @@ fn a_scratch_checkout_goes_with_a_sprag_that_is_killed() {
         env.write("tests/new.sh", "true\n");
         env.ok(&["close", "W-1"]);
         env.commit("work");
-        let script = format!("echo $$ > ~/pid; exec '{SPRAG}' verify --since main --receipt");
+        // Tests that were started in the background, or under `nohup`, would pass on an ignored signal.
+        let heed = if cfg!(target_os = "linux") { "env --default-signal" } else { "" };
+        let script =
+            format!("echo $$ > ~/pid; exec {heed} '{SPRAG}' verify --since main --receipt");
         env.with_var("TMPDIR", temporary.to_str().unwrap())
             .run("sh", &["-c", &script], "")
             .expect(-1);

@@ -4,6 +4,7 @@
 use super::desk::Desk;
 use super::job::Rest;
 use super::left_behind::{self, is_secret};
+use super::merging;
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
@@ -184,7 +185,18 @@ pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     }
     save_draft(run, desk)?;
     make_way_for(&tip, desk)?;
-    let conflicts = git::begin_merge(&desk.root, &tip)?;
+    let work_file = project.find(&desk.id)?.path().to_owned();
+    let mut conflicts = git::begin_merge(&desk.root, &tip)?;
+    // With markers in it, no session could be held to take them out.
+    if conflicts.contains(&work_file) {
+        merging::keep_our_record(&desk.root, &work_file, "HEAD", &tip)?;
+        conflicts.retain(|path| *path != work_file);
+        let other = text::shell_quote(&format!("{}:{work_file}", text::prefix(&tip, 12)));
+        run.watcher.say(&format!(
+            "{}: its work file conflicts with another version, of which only the notes are taken; `git show {other}` has that",
+            desk.id
+        ));
+    }
     if !conflicts.is_empty() {
         desk.came_back =
             Some(words_on_conflicts(desk, conflicts) + &words_on_rejections(desk, &tip));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::crew::{Role, Worker};
 use super::desk::Desk;
 use super::hand_in::{self, Candidate};
-use super::report::Activity;
+use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, first_listed, standing};
@@ -97,7 +97,7 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
     let mut has_tried = false;
     loop {
         if run.fault().is_some() {
-            return Ok(Some(Rest::Left("the run was stopped".into())));
+            return Ok(Some(Rest::Left(STOPPED.into())));
         }
         if stops::is_asked_for(run, &desk.id) && !is_dropped(run, desk)? {
             return Ok(Some(Rest::Left("a person stopped its session".into())));

@@ -43,13 +43,18 @@ pub fn merge(
     }
     // The branch has the later state of an item, and nobody can merge two records by hand.
     for path in &conflicts {
-        let text = git::file_at(root, ours, path);
-        let text = text.map(|text| with_their_notes(root, path, text, theirs)).transpose()?;
-        settle(root, path, text)?;
+        keep_our_record(root, path, ours, theirs)?;
         warn_of_what_is_left_out(project, path, ours, theirs);
     }
     git::commit_staged(root, &format!("Merge the checkout into {name}\n"), Ceremony::Signed)?;
     head_of(root)
+}
+
+/// Ends a conflict in a work file with our version, and the notes that people made in theirs.
+pub fn keep_our_record(root: &Path, path: &str, ours: &str, theirs: &CommitId) -> Result<()> {
+    let text = git::file_at(root, ours, path);
+    let text = text.map(|text| with_their_notes(root, path, text, theirs)).transpose()?;
+    settle(root, path, text)
 }
 
 /// Ends a conflict with this text, or with no file.

@@ -58,7 +58,7 @@ pub use self::landed::{answer, drop_item, note, ratify, request_change, waive, w
 pub use self::live::live;
 pub use self::log_tail::log_tail;
 pub use self::reject::{reject, send_back};
-pub use self::report::{Activity, ItemReport, Outcome, Report, Watcher};
+pub use self::report::{Activity, ItemReport, Outcome, Report, STOPPED, Watcher};
 pub use self::schedule::run;
 pub use self::shared::Request;
 pub use self::stops::stop;

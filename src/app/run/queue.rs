@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::hand_in::{Candidate, takes_provisional_work};
-use super::report::FAILED;
+use super::report::{FAILED, STOPPED};
 use super::shared::{Run, head_of, repo_at, without_panic};
 use super::{prepare, pull_request};
 use crate::app::verify::{self, Finding, Scope, Severity, Verified};
@@ -97,7 +97,7 @@ impl Queue<'_> {
                 }
                 Err(error) => {
                     let reason = if process::is_interrupted() {
-                        "the run was stopped"
+                        STOPPED
                     } else if self.run.fault().is_none() {
                         FAILED
                     } else {
@@ -119,7 +119,7 @@ impl Queue<'_> {
         let Some(last) = commits.last() else { return Ok(Attempt::Done) };
         let verdict = self.verify(&tip)?;
         if process::is_interrupted() {
-            return Err(Error::refused(Code::RunStopped, "the run was stopped"));
+            return Err(Error::refused(Code::RunStopped, STOPPED));
         }
         let verified = match verdict {
             Ok(verified) => verified,

@@ -53,6 +53,9 @@ impl Watcher for Unwatched {
 /// Why an item has not landed, until there is a better reason.
 pub const ENDED_FIRST: &str = "the run ended first";
 
+/// The reason of an item that a signal, or an error elsewhere, left unfinished.
+pub const STOPPED: &str = "the run was stopped";
+
 /// The reason of an item whose error ends the run, and is then told in full.
 pub const FAILED: &str = "the run failed on it";
 

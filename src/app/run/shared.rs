@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::crew::Crew;
 use super::landing::Landing;
-use super::report::Watcher;
+use super::report::{STOPPED, Watcher};
 use crate::app::project::{Agent, Caller, Channel, Project};
 use crate::cycle::runs::Seat;
 use crate::cycle::testing::tail;
@@ -160,7 +160,7 @@ impl<'a> Run<'a> {
     /// Why no session may go on, once that is so. What has closed still lands, unless interrupted.
     pub fn ending(&self) -> Option<&'static str> {
         if process::is_interrupted() || self.fault().is_some() {
-            Some("the run was stopped")
+            Some(STOPPED)
         } else if Instant::now() >= self.deadline {
             Some("the run's time was up")
         } else {

@@ -362,3 +362,14 @@ fn a_branch_that_stands_in_the_way_of_a_runs_own_is_named() {
     hint: rename it, as with `git branch -m sprag try-sprag`
     ");
 }
+
+#[test]
+fn an_item_that_waits_outlives_the_deletion_of_the_runs_branch() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance"]);
+    env.act("W-1", "echo true > src/a.sh; [ $n != 1 ] || sprag ask W-1 'Which?'");
+    env.night(1, &[]);
+    env.git(&["branch", "-D", "sprag/landed"]);
+    env.ok(&["answer", "W-1", "This"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}

@@ -53,7 +53,9 @@ fn a_tick_proves_nothing_and_sprag_ticks_what_is_proven() {
     W-1 complete: Item W-1
     ran: `sh run.sh` passes
     error[box-unproven]: docs/work/WORK-W-1-item-w-1.md:71: W-1: "it is noted" is not proven: `test -f notes.txt` exits 1 [boxes]
-    1 item verified against [HASH]: 1 error, 0 warnings
+    warning[work-missing]: docs/work/WORK-W-1-item-w-1.md:5: W-1 closed with a change to notes.txt that is not here
+      commit that change, or run `sprag amend W-1 --reason R`
+    1 item verified against [HASH]: 1 error, 1 warning
     "#);
 }
 

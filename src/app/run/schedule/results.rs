@@ -7,7 +7,7 @@ use crate::app::run::desk::Desk;
 use crate::app::run::hand_in::Candidate;
 use crate::app::run::job::Rest;
 use crate::app::run::queue::Verdict;
-use crate::app::run::report::{Activity, FAILED, Outcome};
+use crate::app::run::report::{Activity, FAILED, Outcome, STOPPED};
 use crate::app::run::sleepers::Waker;
 use crate::app::run::standing::words_of;
 use crate::app::run::{drafts, dropped, prepare};
@@ -57,7 +57,7 @@ impl Schedule<'_> {
             return self.clear(&desk);
         }
         let reason = if process::is_interrupted() {
-            "the run was stopped".into()
+            STOPPED.into()
         } else if error.kind == Kind::Environment && self.run.fault().is_none() {
             format!("{FAILED}. Its worktree is {}.", desk.root.display())
         } else {
