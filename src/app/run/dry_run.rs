@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::desk::Desk;
-
 use super::report::{ItemReport, Report, Watcher};
 use super::schedule::{is_named, named_items};
 use super::shared::{Request, Run};

@@ -45,7 +45,6 @@ pub fn check(run: &Run<'_>, project: &Project) -> Result<()> {
     head_of(&project.repo.root)?;
     project.workflow()?;
     git::check_identity(&project.repo.root)?;
-
     run.crew.require_agents(&project.repo)?;
     if run.request.opens_pull_requests {
         super::pull_request::check(run)?;

@@ -202,6 +202,10 @@ fn is_edited_in_checkout(
     tip: &CommitId,
     names: &[&str],
 ) -> Result<bool> {
+    // In the middle of a merge or a rebase, its files are git's and not the person's.
+    if prepare::require_git_at_rest(&project.repo).is_err() {
+        return Ok(false);
+    }
     let named: Vec<Item> = names.iter().map(|name| there.find(name)).collect::<Result<_>>()?;
     let differs = |path: &String| project.repo.read(path).ok() != there.repo.read(path).ok();
     let landed = landed_with_dependents(there, tip, &named)?;

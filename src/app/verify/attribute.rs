@@ -16,11 +16,10 @@ use crate::cycle::testing::delta::TestDelta;
 use crate::error::Result;
 use crate::store::config::Strictness;
 use crate::store::tree::{self, Change, Changes};
-use crate::store::{git, secrets, text};
+use crate::store::{git, text};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::key::Key;
 use crate::work::merge::Sides;
 use crate::work::merge::lines::merge_lines;
 use crate::{clients, exclusions};
@@ -83,46 +82,6 @@ impl Verifier<'_> {
         Ok(findings)
     }
 
-    /// The closed items whose changes the branch lacks, as when only the work file was committed.
-    fn work_left_out(
-        &self,
-        subjects: &[Subject],
-        closers: &HashMap<String, Vec<(ItemId, Change)>>,
-    ) -> Vec<Finding> {
-        // The rest may follow in the next commit, and an item at work may be what took a file away.
-        let is_at_work = |it: &Subject| it.item.is_open() && self.answers_for_loose_changes(it);
-        if self.range.is_staged() || subjects.iter().any(is_at_work) {
-            return Vec::new();
-        }
-        let is_missing = |path: &&String| {
-            let now = self.range.blob_now(path);
-            let records = closers.get(*path).map_or(&[][..], Vec::as_slice);
-            !self.range.changes.contains_key(*path)
-                && records.iter().any(|(_, record)| record.before == now)
-                && records.iter().all(|(_, record)| record.after != now)
-        };
-        let mut findings = Vec::new();
-        for Subject { item, past, .. } in subjects.iter().filter(|it| !it.is_settled()) {
-            let mut own = item.evidence().changes;
-            let earlier = past.as_ref().map(|past| past.evidence().changes).unwrap_or_default();
-            own.retain(|path, _| {
-                FileKind::of(&self.project.config.paths, path).needs_item()
-                    && !secrets::is_secret_file(path)
-                    && !earlier.contains_key(path)
-            });
-            let missing: Vec<&String> = own.keys().filter(is_missing).collect();
-            if item.status() == Status::Complete && !missing.is_empty() {
-                let (id, files) = (&item.id, text::some_of(&missing, 4));
-                let message = format!("{id} closed with a change to {files} that is not here");
-                let hint = format!("commit that change, or run `sprag amend {id} --reason R`");
-                let finding = Finding::on("work-missing", item, Key::Status, message).hint(hint);
-                // One file among others may be a scratch file that was rightly left out.
-                findings.push(finding.error_if(missing.len() == own.len()));
-            }
-        }
-        findings
-    }
-
     /// A reopened item still answers for what it closed with since the base, even where a later
     /// item's record explains the file.
     fn add_earlier_changes(&self, subject: &mut Subject) {
@@ -155,7 +114,7 @@ impl Verifier<'_> {
     }
 
     /// An item that is writing code, or that closed after it and recorded no changes.
-    fn answers_for_loose_changes(&self, subject: &Subject) -> bool {
+    pub(super) fn answers_for_loose_changes(&self, subject: &Subject) -> bool {
         let item = &subject.item;
         let lacks_record = item.status() == Status::Complete
             && !subject.is_settled()

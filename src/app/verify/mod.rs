@@ -3,7 +3,7 @@
 //! `verifier` is `sprag verify`; start there. It takes a `range` of commits or what is `staged`,
 //! under the base's `rules`, and picks each `subject` beside its `past` version. Then:
 //!
-//! - `attribute`: whose each changed file is
+//! - `attribute`: whose each changed file is, and `left_out`: which recorded changes are not there
 //! - `item`: all that is asked of one item, with `blockers` for what it waited on
 //! - `history`: whether the item's records are whole, and show every gate since `adoption` of sprag
 //! - `gates`, `commands`, `test_changes`: the criteria judged again, and their commands run again
@@ -25,6 +25,7 @@ mod fitted;
 mod gates;
 mod history;
 mod item;
+mod left_out;
 mod past;
 mod range;
 pub mod receipt;

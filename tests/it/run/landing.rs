@@ -212,7 +212,7 @@ fn work_on_an_item_that_was_closed_by_hand_is_kept_and_told_of_once() {
     env.commit("by hand");
     assert_eq!(
         env.night(0, &[])["not_taken"][0],
-        "W-1 was closed outside the run; what was done on it is kept as refs/dropped/sprag/W-1"
+        "W-1 was closed elsewhere; what was done on it is kept as refs/dropped/sprag/W-1"
     );
     assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/a.sh"]), "theirs");
     assert!(!env.night(0, &[])["not_taken"].to_string().contains("W-1"));

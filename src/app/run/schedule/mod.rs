@@ -144,13 +144,11 @@ fn has_landed(run: &Run<'_>, desk: &Desk, landed: &Item) -> bool {
     if desk.root.exists() {
         let own = run.open(&desk.root).and_then(|project| project.find(&desk.id));
         return own.is_ok_and(|own| {
-            own.doc.text() == landed.doc.text()
-                && !desk.needs_session
-                && if own.is_open() {
-                    !own.evidence().children.is_empty()
-                } else {
-                    has_commit(run, landed)
-                }
+            let is_whole = match own.is_open() {
+                true => !own.evidence().children.is_empty(),
+                false => has_commit(run, landed),
+            };
+            own.doc.text() == landed.doc.text() && !desk.needs_session && is_whole
         });
     }
     if landed.is_open() {
@@ -227,7 +225,7 @@ impl<'a> Schedule<'a> {
         if landed.is_open() {
             return Ok(false);
         }
-        self.clear_ended(desk, "was closed outside the run").map(|()| true)
+        self.clear_ended(desk, "was closed elsewhere").map(|()| true)
     }
 
     fn take(&mut self, desk: Desk) {
