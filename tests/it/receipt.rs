@@ -251,7 +251,7 @@ fn only_the_tests_that_changed_or_went_after_failing_are_named() {
     }
     env.ok(&["next"]);
     env.ok(&["enter", "W-1", "tests", "--reason", "Too hard"]);
-    std::fs::remove_file(env.path("tests/hard.sh")).unwrap();
+    env.remove("tests/hard.sh");
     env.write("tests/edited.sh", "test -s src/easy.sh\n");
     env.ok(&["next"]);
     env.write("src/easy.sh", "true\n");
@@ -260,4 +260,6 @@ fn only_the_tests_that_changed_or_went_after_failing_are_named() {
     let answer = env.ok(&["verify", "--since", "HEAD~", "--receipt"]);
     let named = &answer["receipt"]["items"][0]["changed_after_failing"];
     assert_eq!(*named, serde_json::json!(["tests/edited.sh", "tests/hard.sh"]));
+    env.sprag(&["verify", "--since", "HEAD~", "--receipt"])
+        .says("**Tests changed or removed after they failed:** `tests/edited.sh`, `tests/hard.sh`");
 }

@@ -119,7 +119,7 @@ fn take_off(
         tip.clone()
     };
     let there = run.open(&repo.root)?;
-    let named: Vec<Item> = names.iter().map(|name| there.find(name)).collect::<Result<_>>()?;
+    let named = find_all(&there, &names)?;
     let landed = landed_with_dependents(&there, &start, &named)?;
     if let Some(absent) = named.iter().find(|it| landed.iter().all(|(_, other)| other.id != it.id))
     {
@@ -194,6 +194,10 @@ fn take_off(
     Ok(Rejected { into, rejected, commit: commit.to_string() })
 }
 
+fn find_all(project: &Project, names: &[&str]) -> Result<Vec<Item>> {
+    names.iter().map(|name| project.find(name)).collect()
+}
+
 /// Whether the checkout has the work and has since changed its records, as a comment does. The revert
 /// must then come after that change, or a merge would mix the two.
 fn is_edited_in_checkout(
@@ -206,9 +210,8 @@ fn is_edited_in_checkout(
     if prepare::require_git_at_rest(&project.repo).is_err() {
         return Ok(false);
     }
-    let named: Vec<Item> = names.iter().map(|name| there.find(name)).collect::<Result<_>>()?;
     let differs = |path: &String| project.repo.read(path).ok() != there.repo.read(path).ok();
-    let landed = landed_with_dependents(there, tip, &named)?;
+    let landed = landed_with_dependents(there, tip, &find_all(there, names)?)?;
     Ok(landed.iter().any(|(commit, item)| {
         git::is_in_head(&project.repo.root, commit)
             && backlog::files_of(there, item).iter().any(differs)

@@ -32,7 +32,8 @@ impl Verifier<'_> {
                 && records.iter().all(|(_, record)| record.after != now)
         };
         let mut findings = Vec::new();
-        for Subject { item, past, .. } in subjects.iter().filter(|it| !it.is_settled()) {
+        let has_closed = |it: &&Subject| it.item.status() == Status::Complete && !it.is_settled();
+        for Subject { item, past, .. } in subjects.iter().filter(has_closed) {
             let mut own = item.evidence().changes;
             let earlier = past.as_ref().map(|past| past.evidence().changes).unwrap_or_default();
             own.retain(|path, _| {
@@ -41,7 +42,7 @@ impl Verifier<'_> {
                     && !earlier.contains_key(path)
             });
             let missing: Vec<&String> = own.keys().filter(is_missing).collect();
-            if item.status() == Status::Complete && !missing.is_empty() {
+            if !missing.is_empty() {
                 let (id, files) = (&item.id, text::some_of(&missing, 4));
                 let message = format!("{id} closed with a change to {files} that is not here");
                 let hint = format!("commit that change, or run `sprag amend {id} --reason R`");

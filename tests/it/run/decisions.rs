@@ -81,12 +81,18 @@ fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
     assert_eq!(env.landed().last().unwrap(), "E-1");
 }
 
-#[test]
-fn the_children_of_a_dropped_epic_wait_for_a_person() {
+/// An epic whose children are on the run's branch, and not begun.
+fn with_children_filed() -> TestEnv {
     let env = super::people::with_epic();
     env.night(1, &[]);
     env.ok(&["approve", "E-1"]);
     env.night(1, &["--limit", "1"]);
+    env
+}
+
+#[test]
+fn the_children_of_a_dropped_epic_wait_for_a_person() {
+    let env = with_children_filed();
     let dropped = env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
     assert_eq!(dropped["warnings"].as_array().unwrap().len(), 2, "{dropped}");
     let report = env.night(1, &[]);
@@ -98,10 +104,7 @@ fn the_children_of_a_dropped_epic_wait_for_a_person() {
 
 #[test]
 fn an_epic_that_is_dropped_and_taken_up_again_keeps_its_children() {
-    let env = super::people::with_epic();
-    env.night(1, &[]);
-    env.ok(&["approve", "E-1"]);
-    env.night(1, &["--limit", "1"]);
+    let env = with_children_filed();
     env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
     for asked in env.ok(&["inbox"])["items"].as_array().unwrap() {
         assert!(!asked.to_string().contains("git switch"), "{asked}");

@@ -254,7 +254,7 @@ fn a_work_file_that_is_committed_without_its_code_is_not_verified_and_the_code_i
     let base = env.git(&["rev-parse", "HEAD"]);
     env.write("src/W-1.sh", "in the way\n");
     env.night(1, &["--into", "main"]);
-    std::fs::remove_file(env.path("src/W-1.sh")).unwrap();
+    env.remove("src/W-1.sh");
     env.git(&["checkout", "sprag/W-1", "--", "docs", "project-brain"]);
     env.commit("half of it");
     let verified = env.exits(1, &["verify", "--since", &base]);
