@@ -3,8 +3,7 @@
 use super::open_questions::{OpenQuestion, open_questions_of};
 use crate::app::claims;
 use crate::app::items::{self, Noted};
-use crate::app::project::{Channel, Project};
-use crate::cycle::runs::Seat;
+use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
 use crate::work::journal::{Entry, EntryKind};
@@ -27,10 +26,7 @@ pub fn ask(project: &Project, name: &str, question: String) -> Result<Noted> {
 /// when the item has one open question.
 pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String) -> Result<Noted> {
     let id = items::id_anywhere(project, name)?;
-    // Elsewhere an agent may pass on what its user has said. In a run it has nobody to ask.
-    if Seat::of(&project.repo).is_some() && project.caller.channel != Channel::Run {
-        project.require_person("answer a question in a run", &format!("sprag answer {id} TEXT"))?;
-    }
+    items::require_right_to_answer(project, &id)?;
     let mut open = open_questions_of(project, Some(&id))?;
     let is_meant = |id: &str| which.is_none_or(|which| id.eq_ignore_ascii_case(which));
     open.retain(|question| is_meant(question.id.as_deref().unwrap_or_default()));

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::app::claims;
-use crate::app::project::Project;
+use crate::app::project::{Channel, Project};
+use crate::cycle::runs::Seat;
 use crate::error::Result;
 use crate::store::{text, time};
 use crate::work::id::ItemId;
@@ -20,14 +21,26 @@ pub struct Noted {
 pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, name)?;
+    let questions = unanswered(&item);
     let entry = item.add_entry(Entry {
         by: project.actor().to_owned(),
         at: time::stamp(project.now()),
         ..entry
     })?;
+    if questions.iter().any(|question| entry.settles(&question.id)) {
+        require_right_to_answer(project, &item.id)?;
+    }
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     Ok(Noted { entry, slug: item.id })
+}
+
+/// Elsewhere an agent may pass on what its user has said. In a run it has nobody to ask.
+pub fn require_right_to_answer(project: &Project, id: &ItemId) -> Result<()> {
+    if Seat::of(&project.repo).is_none() || project.caller.channel == Channel::Run {
+        return Ok(());
+    }
+    project.require_person("answer a question in a run", &format!("sprag answer {id} TEXT"))
 }
 
 /// A question stops no gate, so whoever passes one is reminded of it.

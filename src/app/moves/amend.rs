@@ -3,6 +3,7 @@
 
 use super::arrive::arrive;
 use super::finish::required_reason;
+use super::still_wanted::{self, Doubt};
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::claims::{self, Claiming};
 use crate::app::project::Project;
@@ -11,6 +12,7 @@ use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
+use crate::work::item::Item;
 use crate::work::key::Key;
 use crate::work::records::Base;
 
@@ -52,6 +54,12 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         claims::require_sole_coder(project, &item)?;
     }
     let ended_as = item.status();
+    // An agent could otherwise settle the question, which is a person's.
+    if !project.caller.is_agent() {
+        for child in item.evidence().children {
+            still_wanted::withdraw(&mut edit, &child.id, Doubt::DroppedWith(&item.id))?;
+        }
+    }
     item.set_status(Status::Active)?;
     item.set(Key::Closed, serde_json::Value::Null)?;
     item.unset(Key::Resolution)?;
@@ -84,6 +92,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     }
     claims::refile_all(&mut edit, &project.catalog()?.graph()?.waiters(&item.id))?;
     edit.commit()?;
+    warn_of_closed_parent(project, &item);
     let step = Some((ended_as.name().to_owned(), target.node().name.clone()));
     let mut reopened = describe_move(
         project,
@@ -95,4 +104,13 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         reopened.next_command = Some(format!("run `sprag close {}`", item.id));
     }
     Ok(reopened)
+}
+
+fn warn_of_closed_parent(project: &Project, item: &Item) {
+    let parent = item.parent().and_then(|id| project.find(&id).ok());
+    if let Some(Item { id, .. }) = parent.filter(|parent| parent.status() == Status::Complete) {
+        project.warn(format!(
+            "its parent {id} stays closed; to have that one's proofs tried again, run `sprag amend {id} --reason R` too"
+        ));
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::goal::Goal;
 use super::set::change_route;
+use super::still_wanted::{self, Doubt};
 use crate::app::items::{self, NewItem};
 use crate::app::project::{Edit, Project};
 use crate::app::{claims, gates};
@@ -11,12 +12,9 @@ use crate::cycle::checks::children;
 use crate::cycle::inspection::Commands;
 use crate::cycle::position::Position;
 use crate::error::{Error, Result};
-use crate::store::time;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::{Priority, Status};
-use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::journal::{Entry, EntryKind};
 use crate::work::key::Key;
 use crate::work::records::{MadeChild, Planned};
 
@@ -39,11 +37,13 @@ pub fn make_children(
     if made.is_empty() {
         made = made_earlier(project, epic)?;
     }
-    for gone in
-        made.iter().filter(|made| breakdown.children.iter().all(|child| child.title != made.title))
-    {
-        let why = format!("{} is no longer in the breakdown of {}", gone.id, epic.id);
-        ask_whether_still_wanted(edit, &gone.id, &why)?;
+    for earlier in &made {
+        let doubt = Doubt::LeftOutOf(&epic.id);
+        if breakdown.children.iter().any(|child| child.title == earlier.title) {
+            still_wanted::withdraw(edit, &earlier.id, doubt)?;
+        } else {
+            still_wanted::ask(edit, &earlier.id, doubt)?;
+        }
     }
     // A person may have waived the cycle, and `link` then refuses it.
     for child in breakdown.in_order().unwrap_or_else(|_| breakdown.children.iter().collect()) {
@@ -80,20 +80,6 @@ fn made_earlier(project: &Project, epic: &Item) -> Result<Vec<MadeChild>> {
         }
     }
     Ok(made)
-}
-
-/// Only a person may drop a child of a breakdown. The question keeps a run off it till then.
-pub fn ask_whether_still_wanted(edit: &mut Edit<'_>, id: &ItemId, why: &str) -> Result<()> {
-    let project = edit.project;
-    let Ok(mut child) = project.find(id) else { return Ok(()) };
-    let text = format!("{why}. Answer to keep it, or end it with `sprag drop {id} --reason R`.");
-    if !child.is_open() || child.journal().iter().any(|entry| entry.text == text) {
-        return Ok(());
-    }
-    project.warn(&text);
-    let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
-    child.add_entry(Entry { kind: EntryKind::Question, text, by, at, ..Entry::default() })?;
-    claims::save(edit, &mut child)
 }
 
 /// Gives an open child what its entry has gained since it was last approved, and takes away what

@@ -1,7 +1,7 @@
 //! `drop`: ends an item that will not be done.
 
-use super::children::ask_whether_still_wanted;
 use super::finish::{end_item, required_reason};
+use super::still_wanted::{self, Doubt};
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::project::Project;
 use crate::app::{claims, gates, items};
@@ -41,8 +41,7 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     // A run takes an agent's drop back, and the questions would stay.
     if !project.caller.is_agent() {
         for child in item.evidence().children {
-            let why = format!("{} is part of {}, which was dropped", child.id, item.id);
-            ask_whether_still_wanted(&mut edit, &child.id, &why)?;
+            still_wanted::ask(&mut edit, &child.id, Doubt::DroppedWith(&item.id))?;
         }
     }
     edit.commit()?;

@@ -6,6 +6,7 @@ use crate::app::items;
 use crate::app::project::Project;
 use crate::cycle::checks::section::{LEARNED_HEADING, open_done_boxes};
 use crate::cycle::checks::tests::Want;
+use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::Position;
 use crate::cycle::scope::EditScope;
 use crate::cycle::sections::text_of;
@@ -17,13 +18,16 @@ pub fn guide_for(project: &Project, item: &Item, at: Position<'_>) -> Option<Str
     if let Some(guide) = guide_for_parent(project, item, at) {
         return Some(guide);
     }
+    let documents = project.workspace.documents(at.route, item);
     let wants_failure = at.phase().wants_tests(Want::Fail);
+    if wants_failure && PlanTerms::of(&documents).skips_failing_run {
+        return Some("Write any tests that the plan asks for. It needs no failing run.".into());
+    }
     if wants_failure && item.evidence().tests.is_some_and(|tests| tests.command.is_some()) {
         return Some("Revise the tests. They must still fail without the item's code.".into());
     }
     let was_passed =
         item.history().iter().any(|visit| visit.node == at.node().name && visit.gate.passed);
-    let documents = project.workspace.documents(at.route, item);
     let node = at.node();
     if was_passed
         && !node.edits_code()

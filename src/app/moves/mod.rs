@@ -6,6 +6,7 @@
 //! brings unfinished work from another worktree.
 //!
 //! Crossing a gate may `vouch` for boxes, or make or pass by `children`. `review` asks the reviewer.
+//! `still_wanted` asks a person about a child that its epic has given up.
 //!
 //! Back or aside: `go_back`, `amend`, `park`, `spike`, `release` and `drop`, and `set`, whose new
 //! category can put an item on another route. `aside` is what `park` and `spike` share.
@@ -33,6 +34,7 @@ mod set;
 mod spike;
 mod start;
 mod step;
+mod still_wanted;
 mod take_over;
 mod transition;
 mod vouch;

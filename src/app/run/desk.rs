@@ -158,6 +158,11 @@ impl Desk {
         if self.is_ready && self.root.exists() {
             return Ok(());
         }
+        if self.is_ready {
+            let id = &self.id;
+            run.watcher
+                .say(&format!("{id}: its worktree is gone, with whatever was not on its branch"));
+        }
         self.is_ready = false;
         self.save(run)?;
         if self.branch_commit(run).is_none() {

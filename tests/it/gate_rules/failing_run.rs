@@ -190,6 +190,7 @@ fn a_reproduction_is_the_failing_run_and_stands_once_seen() {
 fn a_dropped_failing_run_is_due_again_when_the_plan_no_longer_drops_it() {
     let env = TestEnv::project();
     env.item_in_tests_with("W-1", "tests_first: false\n");
+    insta::assert_snapshot!(env.ok(&["start", "W-1"])["guide"].as_str().unwrap(), @"Write any tests that the plan asks for. It needs no failing run.");
     env.write("tests/name.sh", "true\n");
     env.ok(&["next"]);
     env.ok(&["enter", "W-1", "plan", "--reason", "tests first after all"]);

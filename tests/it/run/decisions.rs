@@ -118,6 +118,15 @@ fn an_epic_that_is_dropped_and_taken_up_again_keeps_its_children() {
 }
 
 #[test]
+fn an_agent_cannot_settle_a_question_with_a_note() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let settle = "sprag note W-1 Yes --resolves q1; sprag note W-1 Moot --invalidates Q-1";
+    env.act("W-1", &format!("{CHORE}; sprag ask W-1 'Right?'; {settle}"));
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    assert_eq!(env.ok(&["inbox"])["items"][0]["message"], "Right?");
+}
+
+#[test]
 fn an_agent_moves_no_item_but_its_own() {
     let env = TestEnv::with_backlog(&["W-1", "W-2"]);
     let other = "sprag close W-1; sprag start W-2 2> \"$HOME/refusal\"; sprag close W-2";

@@ -250,17 +250,36 @@ until [ -e "$HOME/signalled" ]; do sleep 0.1; done
 
 #[test]
 fn a_work_file_that_is_committed_without_its_code_is_not_verified_and_the_code_is_kept() {
+    for is_worktree_deleted in [false, true] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        let base = env.git(&["rev-parse", "HEAD"]);
+        env.write("src/W-1.sh", "in the way\n");
+        env.night(1, &["--into", "main"]);
+        env.remove("src/W-1.sh");
+        env.git(&["checkout", "sprag/W-1", "--", "docs", "project-brain"]);
+        env.commit("half of it");
+        let verified = env.exits(1, &["verify", "--since", &base]);
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(verified["findings"][0]["message"].as_str().unwrap(), @"W-1 closed with a change to src/W-1.sh that is not here");
+        }
+        if is_worktree_deleted {
+            env.delete_worktree("W-1");
+        }
+        env.night(0, &["--into", "main"]);
+        assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "echo W-1");
+    }
+}
+
+#[test]
+fn a_run_says_that_a_worktree_was_deleted_and_goes_on_from_its_branch() {
     let env = TestEnv::with_backlog(&["W-1"]);
-    let base = env.git(&["rev-parse", "HEAD"]);
-    env.write("src/W-1.sh", "in the way\n");
-    env.night(1, &["--into", "main"]);
-    env.remove("src/W-1.sh");
-    env.git(&["checkout", "sprag/W-1", "--", "docs", "project-brain"]);
-    env.commit("half of it");
-    let verified = env.exits(1, &["verify", "--since", &base]);
-    insta::assert_snapshot!(verified["findings"][0]["message"].as_str().unwrap(), @"W-1 closed with a change to src/W-1.sh that is not here");
-    env.night(0, &["--into", "main"]);
-    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "echo W-1");
+    env.act("W-1", &format!("[ $n != 1 ] || {{ {CHORE}; sprag ask W-1 'Right?'; }}"));
+    env.night(1, &[]);
+    env.delete_worktree("W-1");
+    env.sprag(&["run", "--command", super::AGENT]).expect(1).says("W-1: its worktree is gone");
+    env.ok(&["answer", "W-1", "Yes"]);
+    env.night(0, &[]);
+    assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
 }
 
 #[test]

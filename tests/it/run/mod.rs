@@ -71,6 +71,13 @@ impl TestEnv {
         }
     }
 
+    /// As a person would who tidies up, without git.
+    fn delete_worktree(&self, id: &str) {
+        let format = "--format=%(worktreepath)";
+        let root = self.git(&["for-each-ref", format, &format!("refs/heads/sprag/{id}")]);
+        std::fs::remove_dir_all(root).unwrap();
+    }
+
     /// The items in the trailers of the landing branch, oldest first.
     fn landed(&self) -> Vec<String> {
         let log = self.git(&[

@@ -183,6 +183,35 @@ fn a_child_that_a_revision_removes_waits_for_a_person_and_is_asked_about_once() 
 }
 
 #[test]
+fn the_question_on_a_child_lapses_when_its_epic_wants_it_again() {
+    let (env, breakdown, _) = made_from(CHORES);
+    let questions = || env.ok(&["questions"])["questions"].as_array().unwrap().len();
+    let (whole, entry) = (env.read(&breakdown), &CHORES[CHORES.find("### 2.").unwrap()..]);
+    for _ in 0..2 {
+        revise(&env, &breakdown, &[(entry, "")]);
+        env.agent().ok(&["next", "E-1"]);
+        assert_eq!(questions(), 1);
+        revise(&env, &breakdown, &[(&env.read(&breakdown), &whole)]);
+        env.agent().ok(&["next", "E-1"]);
+        assert_eq!(questions(), 0);
+    }
+    env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
+    assert_eq!(questions(), 2);
+    env.ok(&["amend", "E-1", "--reason", "Wanted after all"]);
+    assert_eq!(questions(), 0);
+}
+
+#[test]
+fn to_reopen_a_child_says_that_its_parent_stays_closed() {
+    let (env, _, [alpha, beta]) = made_from(CHORES);
+    do_chore(&env, &alpha, "a.txt");
+    do_chore(&env, &beta, "b.txt");
+    env.agent().ok(&CLOSE);
+    let amended = env.ok(&["amend", &beta, "--reason", "Once more"]);
+    insta::assert_snapshot!(amended["warnings"][0].as_str().unwrap(), @"its parent E-1 stays closed; to have that one's proofs tried again, run `sprag amend E-1 --reason R` too");
+}
+
+#[test]
 fn a_child_s_boxes_bind_from_its_creation() {
     let (env, _, [alpha, beta]) = made_from(CHORES);
     let (work, line) = (env.work_file(&beta), "- [ ] b (run: `test -f b.txt`)");

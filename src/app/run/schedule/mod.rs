@@ -141,23 +141,18 @@ fn work_through(run: &Run<'_>, project: &Project, named: Vec<ItemId>) -> Result<
 
 /// Whether the desk's work is what the tip has, where its work file is `landed`.
 fn has_landed(run: &Run<'_>, desk: &Desk, landed: &Item) -> bool {
-    if desk.root.exists() {
-        let own = run.open(&desk.root).and_then(|project| project.find(&desk.id));
-        return own.is_ok_and(|own| {
-            let is_whole = match own.is_open() {
-                true => !own.evidence().children.is_empty(),
-                false => has_commit(run, landed),
-            };
-            own.doc.text() == landed.doc.text() && !desk.needs_session && is_whole
-        });
-    }
-    if landed.is_open() {
-        return false;
-    }
+    let is_whole = || match landed.is_open() {
+        true => !landed.evidence().children.is_empty() && desk.root.exists(),
+        false => !desk.has_work() || has_commit(run, landed),
+    };
     // Its worktree may have been deleted by hand, and then its branch is all that is left of it.
-    let Some(branch) = desk.branch_commit(run) else { return true };
-    let file_at = |commit: &str| git::file_at(&run.home.root, commit, landed.path());
-    !desk.has_work() || run.tip().is_ok_and(|tip| file_at(&tip) == file_at(&branch))
+    let own = if desk.root.exists() {
+        run.open(&desk.root).and_then(|project| project.find(&desk.id)).ok()
+    } else {
+        let Some(branch) = desk.branch_commit(run) else { return !landed.is_open() };
+        Item::at_commit(&run.home.root, &branch, landed.path())
+    };
+    own.is_some_and(|own| own.doc.text() == landed.doc.text()) && !desk.needs_session && is_whole()
 }
 
 /// Whether the item came in a commit of a run. A person may have committed its work file alone.
