@@ -160,6 +160,22 @@ fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
 }
 
+/// Without what differs from run to run.
+pub fn masked(text: &str) -> String {
+    const MASKS: [(&str, &str); 5] = [
+        (r"[^\s'`(]*/\.tmp\w{6}", "[TMP]"),
+        (r"\b([A-Z]+-)[0-9a-z]{6}\b", "$1[ID]"),
+        (r"\b[0-9a-f]{7,64}\b", "[HASH]"),
+        (r"\b20\d\d-\d\d-\d\d(T[\d:.]+Z)?", "[DATE]"),
+        (r"(?m) +$", ""),
+    ];
+    let mut text = text.to_owned();
+    for (pattern, mask) in MASKS {
+        text = Regex::new(pattern).unwrap().replace_all(&text, mask).into_owned();
+    }
+    text
+}
+
 #[derive(Debug)]
 pub struct Outcome {
     command: String,
@@ -175,22 +191,11 @@ impl Outcome {
         self
     }
 
-    /// Expects this status, and gives both streams for a snapshot, less what differs from run to run.
+    /// Expects this status, and gives both streams for a snapshot.
     #[track_caller]
     pub fn refusal(self, code: i32) -> String {
-        const MASKS: [(&str, &str); 5] = [
-            (r"[^\s'`(]*/\.tmp\w{6}", "[TMP]"),
-            (r"\b([A-Z]+-)[0-9a-z]{6}\b", "$1[ID]"),
-            (r"\b[0-9a-f]{7,64}\b", "[HASH]"),
-            (r"\b20\d\d-\d\d-\d\d(T[\d:.]+Z)?", "[DATE]"),
-            (r"(?m) +$", ""),
-        ];
         let outcome = self.expect(code);
-        let mut said = outcome.stdout + &outcome.stderr;
-        for (pattern, mask) in MASKS {
-            said = Regex::new(pattern).unwrap().replace_all(&said, mask).into_owned();
-        }
-        said
+        masked(&(outcome.stdout + &outcome.stderr))
     }
 
     /// Expects `text` on either stream.

@@ -227,10 +227,10 @@ fn duplicate_and_ambiguous_ids_name_their_files() {
 fn an_unknown_node_is_reported_and_can_be_mended() {
     let env = TestEnv::project();
     env.write(HAND_PATH, HAND_WRITTEN.replace("current_node: backlog ", "current_node: CHAIN "));
-    env.sprag(&["next", "E2-014"])
-        .expect(2)
-        .says(&format!("{HAND_PATH}:16: unknown node `chain`"))
-        .says("sprag enter E2-014 backlog");
+    insta::assert_snapshot!(env.sprag(&["next", "E2-014"]).refusal(2), @"
+    error: docs/work/active/E2-014/WORK.md:16: unknown node `chain`; the implementation route has backlog, discovery, design, plan, implement, close
+    hint: run `sprag enter E2-014 backlog` to put it back
+    ");
     assert_eq!(env.ok(&["list"])["problems"][0]["kind"], "unknown-node");
     env.write(HAND_PATH, HAND_WRITTEN.replace("backlog", "CHAIN"));
     env.exits(2, &["enter", "E2-014", "close"]);

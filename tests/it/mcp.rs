@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::env::{SPRAG, TestEnv};
+use crate::env::{SPRAG, TestEnv, masked};
 use crate::project::{NEW_CODE, NEW_TEST};
 
 pub struct Session {
@@ -156,9 +156,20 @@ fn an_item_goes_the_whole_way_and_only_a_person_approves() {
     let id = made.split_whitespace().next().unwrap();
     assert!(session.ok("list", json!({})).contains(id));
     assert!(session.ok("start", json!({})).contains("backlog -> plan"));
-    assert!(session.refused("check", json!({})).contains("Tests First"));
+    insta::assert_snapshot!(masked(&session.refused("check", json!({}))), @r#"
+    W-[ID] cannot leave plan:
+    - docs/plans/PLAN-W-[ID]-greet-by-name.md:13: `Tests First` is empty [tests-first]
+    - docs/plans/PLAN-W-[ID]-greet-by-name.md:17: `Detailed Design` is empty [detailed-design]
+    - docs/plans/PLAN-W-[ID]-greet-by-name.md:21: `Ground Truth Verification` has no boxes; add lines such as `- [ ] the fact to confirm` [ground-truth-verification]
+    - docs/plans/PLAN-W-[ID]-greet-by-name.md:5: the plan is not approved [plan-approved]
+    hint: fix the above; then call `next {"id":"W-[ID]"}`
+    "#);
     env.write_plan(id);
-    assert!(session.refused("next", json!({})).contains(&format!("sprag approve {id}")));
+    insta::assert_snapshot!(masked(&session.refused("next", json!({}))), @r#"
+    W-[ID] cannot leave plan:
+    - docs/plans/PLAN-W-[ID]-greet-by-name.md:5: the plan is not approved [plan-approved]
+    hint: ask the user to review it and run `sprag approve W-[ID]` (a person's command, with no tool); then call `next {"id":"W-[ID]"}`
+    "#);
     let approve = session.ask("tools/call", json!({"name": "approve", "arguments": {"id": id}}));
     assert_eq!(approve["error"]["code"], -32602);
     env.ok(&["approve", id]);
@@ -203,18 +214,33 @@ fn notes_the_monitor_and_the_brain_answer_as_their_commands_do() {
 fn bad_input_is_answered_in_the_protocol_and_the_server_goes_on() {
     let env = TestEnv::git_only();
     let mut session = Session::open(&env, "any");
-    assert!(session.refused("list", json!({})).contains("sprag init"));
+    insta::assert_snapshot!(masked(&session.refused("list", json!({}))), @"
+    [TMP]/repo has no .sprag/config.yaml
+    hint: run `sprag init` (shell only, with no tool)
+    ");
     env.ok(&["init"]);
     env.write("docs/work/WORK-W-9-broken.md", "---\nid: [\n---\n");
     session.send("not json");
     assert!(session.ok("list", json!({})).contains("warning: docs/work/WORK-W-9-broken.md:"));
-    assert!(session.refused("new", json!({})).contains("`title`"));
-    assert!(session.refused("new", json!({"title": "a", "status": "x"})).contains("`status`"));
-    assert!(session.refused("new", json!({"title": "a", "blocking": true})).contains("spawned_by"));
+    insta::assert_snapshot!(masked(&session.refused("new", json!({}))), @"
+    bad arguments: missing field `title`
+    hint: call the tool again as its input schema says
+    ");
+    insta::assert_snapshot!(masked(&session.refused("new", json!({"title": "a", "status": "x"}))), @"
+    bad arguments: unknown field `status`, expected one of `title`, `body`, `category`, `priority`, `parent`, `blocked_by`, `fixes`, `accept`, `spawned_by`, `blocking`, `start`
+    hint: call the tool again as its input schema says
+    ");
+    insta::assert_snapshot!(masked(&session.refused("new", json!({"title": "a", "blocking": true}))), @"
+    `blocking` needs `spawned_by`
+    hint: name the item that must wait in `spawned_by`
+    ");
     session.refused("list", json!({"limit": -1}));
     session.refused("show", json!({"id": "../../x"}));
     env.write(".sprag/config.yaml", "version: [\n");
-    assert!(session.refused("list", json!({})).contains(".sprag/config.yaml:"));
+    insta::assert_snapshot!(masked(&session.refused("list", json!({}))), @"
+    .sprag/config.yaml:1: expected string scalar
+    hint: mend .sprag/config.yaml, then run the command again
+    ");
 }
 
 #[test]
@@ -254,7 +280,10 @@ fn one_server_works_in_any_worktree_of_its_repository_and_no_other() {
     let mut session = Session::open(&env, "any");
     let fix = json!({"title": "Fix", "category": "maintenance", "start": true, "dir": "../side", "wait_for_previous": true});
     assert!(session.ok("new", fix).ends_with(r#","dir":"../side"}`."#));
-    assert!(session.refused("close", json!({})).contains("/side; work there"));
+    insta::assert_snapshot!(masked(&session.refused("close", json!({}))), @"
+    no item is started here
+    hint: W-[ID] is started in [TMP]/side; work there, or call `start {}` for another
+    ");
     assert!(session.ok("list", json!({"all": true})).ends_with("/side)"));
     assert_eq!((env.ids(&["list", "--here"]).len(), side.ids(&["list"]).len()), (0, 1));
     assert!(session.ok("close", json!({"dir": side.root})).contains("is complete"));
@@ -274,9 +303,15 @@ fn what_hints_name_can_be_done_by_change_and_verify() {
     assert!(session.ok("change", link("W-2", "link", "W-1")).contains("waits for W-1"));
     session.ok("change", link("W-2", "unlink", "W-1"));
     session.ok("change", link("W-1", "link", "W-2"));
-    assert!(session.refused("change", link("W-1", "unlink", "W-2")).contains("only a person"));
+    insta::assert_snapshot!(masked(&session.refused("change", link("W-1", "unlink", "W-2"))), @"
+    only a person may unlink the blocker of a started item
+    hint: ask the user to run `sprag link W-1 --blocked-by W-2 --remove` (a person's command, with no tool) in their own terminal
+    ");
     env.ok(&["link", "W-1", "--blocked-by", "W-2", "--remove"]);
-    assert!(session.refused("change", json!({"id": "W-2", "action": "drop"})).contains("reason"));
+    insta::assert_snapshot!(masked(&session.refused("change", json!({"id": "W-2", "action": "drop"}))), @"
+    the reason is empty
+    hint: say why with `reason`
+    ");
     session.ok("close", json!({"id": "W-1"}));
     for (id, action, outcome) in
         [("W-2", "drop", "archived"), ("W-1", "amend", "implement"), ("W-1", "park", "parked")]
@@ -290,7 +325,16 @@ fn what_hints_name_can_be_done_by_change_and_verify() {
     assert!(session.ok("verify", json!({})).contains("verified"));
     env.add("W-3", &[]);
     env.edit(&env.work_file("W-3"), "status: active", "status: complete");
-    assert!(session.refused("verify", json!({})).contains("ungated"));
+    insta::assert_snapshot!(masked(&session.refused("verify", json!({}))), @r#"
+    W-3 complete: Item W-3
+    W-2 archived (Why?): Item W-2
+    W-1 implement: Item W-1
+    went back: W-1: to implement: Why?
+    ran: `sh run.sh` passes
+    error[ungated]: docs/work/WORK-W-3-item-w-3.md:5: W-3 is complete with no passed gate for backlog, plan, implement, close
+      restore `status: active`, then call `close {"id":"W-3"}` or `change {"action":"drop","id":"W-3","reason":"R"}`
+    3 items verified against [HASH]: 1 error, 0 warnings
+    "#);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::env::TestEnv;
+use crate::env::{TestEnv, masked};
 use crate::gate_rules::named;
 use crate::project::{NEW_CODE, NEW_TEST};
 
@@ -68,7 +68,10 @@ fn a_wish_becomes_a_closed_epic_with_one_approval() {
     env.write("README.md", "It greets by name.\n");
     // What a child proved must still hold on the merged code.
     env.write("src/greet.sh", crate::project::OLD_CODE);
-    assert!(agent.unmet(&close).contains("tests/name.sh::it fails"));
+    insta::assert_snapshot!(masked(&agent.unmet(&close)), @r#"
+    src/greet.sh:1: src/greet.sh changed, but close may edit only its documents, docs [paths]
+    docs/plans/BREAKDOWN-E-1-item-e-1.md:28: "A name is greeted" is not proven: in W-[ID], tests/name.sh::it fails [boxes]
+    "#);
     env.write("src/greet.sh", NEW_CODE);
     agent.ok(&close);
     assert!(
@@ -218,13 +221,14 @@ fn a_child_s_boxes_bind_from_its_creation() {
     env.edit(&work, line, "gone");
     assert_eq!(env.agent().refused(&["start", &beta]), ["boxes-kept"]);
     env.commit("without the box");
-    env.sprag(&["verify", "--since", "main"]).expect(1).says("has lost: run: `test -f b.txt`");
+    let verified = env.exits(1, &["verify", "--since", "main"]);
+    insta::assert_snapshot!(masked(verified["findings"][0]["message"].as_str().unwrap()), @"W-[ID]: its Acceptance has lost: run: `test -f b.txt` [boxes-kept]");
 
     env.edit(&work, "gone", line);
     do_chore(&env, &alpha, "a.txt");
     do_chore(&env, &beta, "b.txt");
     env.edit(&env.work_file(&beta), "b (run: `test -f b.txt`)", "b");
-    assert!(env.agent().unmet(&CLOSE).contains("closed without \"b (run: `test -f b.txt`)\""));
+    insta::assert_snapshot!(masked(&env.agent().unmet(&CLOSE)), @r#"docs/plans/BREAKDOWN-E-1-item-e-1.md:42: child 2 is W-[ID], which closed without "b (run: `test -f b.txt`)"; move that box to a new child, after `sprag enter E-1 breakdown --reason R` [breakdown]"#);
 }
 
 #[test]
@@ -291,7 +295,7 @@ fn a_covered_plan_may_change_but_not_lose_a_box() {
     env.edit(&plan, "with a default", "or else the world");
     agent.ok(&["check", &greet]);
     env.edit(&plan, " (test: tests/hard.sh::it)", "");
-    assert!(agent.unmet(&["next", &greet]).contains("has lost a box: test: tests/hard.sh::it"));
+    insta::assert_snapshot!(masked(&agent.unmet(&["next", &greet])), @"docs/plans/PLAN-W-[ID]-greet-by-name.md:5: the plan has lost a box: test: tests/hard.sh::it [plan-approved]");
     env.ok(&["approve", &greet]);
     agent.ok(&["next", &greet]);
 }

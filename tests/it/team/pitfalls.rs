@@ -116,7 +116,10 @@ fn worktrees_and_clones_lose_no_item_to_a_shared_id() {
     assert_eq!(ids.len(), 4);
     let path = env.work_file(&ids[0]);
     env.write("docs/work/WORK-copy.md", env.read(&path));
-    env.sprag(&["set", &ids[0], "priority=high"]).expect(2).says(&path).says("WORK-copy.md");
+    insta::assert_snapshot!(env.sprag(&["set", &ids[0], "priority=high"]).refusal(2), @"
+    error: W-[ID] is the ID of docs/work/WORK-W-[ID]-same-title.md:3 and docs/work/WORK-copy.md:3
+    hint: give one of the files another `id`, or run `sprag audit --fix`
+    ");
 }
 
 #[test]
