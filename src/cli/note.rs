@@ -1,7 +1,7 @@
 //! `sprag note`.
 
 use super::Context;
-use crate::app::items;
+use crate::app::run;
 use crate::error::Result;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -37,7 +37,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let (kind, text) = (EntryKind::from_argument(&kind)?, context.long_text(text)?);
     let entry =
         Entry { kind, text, blocking, soft, resolves, invalidates, conflicts, ..Entry::default() };
-    context.emit(&items::note(context.project()?, &id, entry)?, |noted| {
+    context.emit(&run::note(context.project()?, &id, entry)?, |noted| {
         format!("noted {} on {}", noted.entry.id, noted.slug)
     })
 }

@@ -1,7 +1,7 @@
 //! `sprag set`.
 
 use super::Context;
-use crate::app::moves;
+use crate::app::run;
 use crate::error::Result;
 use crate::view;
 
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.emit(&moves::set(context.project()?, &args.id, &args.assignments)?, |changed| {
+    context.emit(&run::set(context.project()?, &args.id, &args.assignments)?, |changed| {
         view::item::line(&changed.item)
     })
 }

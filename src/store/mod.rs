@@ -15,7 +15,7 @@
 //!   builds the working tree and its changes, `upstream` what a merge or pull brought in,
 //!   `branches` what other branches hold, and `scratch` a temporary checkout.
 //! - **Processes.** `process` runs a project's command with a time limit, and `progress` is how
-//!   slow work reports itself.
+//!   slow work reports itself. `own_code` keeps a command in one worktree from another's code.
 //! - **Small tools.** `text`, `time`, `globs` and `secrets` work on strings. `timing` measures a
 //!   command, and `fail_point` lets a test stop one at any write.
 
@@ -32,6 +32,7 @@ pub mod index;
 pub mod lock;
 pub mod markdown;
 pub mod names;
+pub mod own_code;
 pub mod parallel;
 pub mod patch;
 pub mod paths;

@@ -242,12 +242,18 @@ impl Repo {
         roots
     }
 
-    fn other_roots(&self) -> Vec<PathBuf> {
+    /// The folders of all worktrees, even those that are a run's scratch.
+    pub fn all_roots(&self) -> Vec<PathBuf> {
         let mut roots = Vec::from_iter(self.main_root());
         for entry in fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten()
         {
             roots.extend(root_of_linked(&entry.path()));
         }
+        roots
+    }
+
+    fn other_roots(&self) -> Vec<PathBuf> {
+        let mut roots = self.all_roots();
         roots.retain(|root| *root != self.root && !is_scratch_of_run(root));
         roots.sort();
         roots

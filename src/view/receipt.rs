@@ -101,6 +101,11 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
             (facts.rejections > 0)
                 .then(|| format!("Earlier attempts that were rejected: {}", facts.rejections)),
         );
+        lines.extend(
+            (!facts.lost_wording.is_empty()).then(|| {
+                format!("**It no longer says:** {}", prose(&facts.lost_wording.join(" … ")))
+            }),
+        );
         lines.extend(facts.changes_nothing.then(|| "**It changed no file**".to_owned()));
         lines.extend(named("Gates left to its children", &facts.left_to_children));
         lines.extend(named("Tests removed or skipped", &facts.retired));

@@ -35,10 +35,13 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
     let mut taken = TakenOut::default();
     if aside::is_worked_on_here(project, &item) {
         let work = aside::find_work(project, &item, &|_| true)?;
+        // Its files of secrets stay here, and must not be taken for the next base's.
+        let mut staying = project.changes_of(&item)?;
+        staying.retain(|path, _| work.secret.contains(path));
         taken = aside::take_out(&mut edit, &item, KIND, &work)?;
         item.update_evidence(|evidence| {
             evidence.base = None;
-            evidence.changes.clear();
+            evidence.record_changes(&staying);
         })?;
     } else if item.evidence().base.is_some() {
         project.warn(format!("{} was worked on elsewhere, and its changes stay there", item.id));

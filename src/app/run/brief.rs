@@ -1,6 +1,7 @@
 //! What a fresh session is told. Each part has its own limit, so a long one crowds out no other.
 
 use super::desk::Desk;
+use super::left_behind;
 use crate::app::project::Project;
 use crate::app::{gates, items, moves, notes};
 use crate::brain::search::Hit;
@@ -63,10 +64,12 @@ pub fn brief(project: &Project, item: &Item, desk: &Desk, unmet: &str) -> Result
         ("Its plan", plan.unwrap_or_default()),
         ("Its questions and decisions", gates::decisions(item)),
         ("What was tried", recap.tried.join("\n")),
+        ("Its other notes", recap.notes.join("\n")),
         ("The project's test command", tests.join("\n")),
         ("The project's rules", notes::rule_texts(project, &[])?.others.join("\n\n")),
         ("Notes that may help", lessons.join("\n")),
         ("Why it came back", desk.came_back.clone().unwrap_or_default()),
+        ("What is left out", left_behind::words_on_secrets(project, item)?.unwrap_or_default()),
         ("What is unmet", unmet.to_owned()),
         ("The last session", attempt.unwrap_or_default()),
     ];

@@ -46,6 +46,8 @@ pub struct Desk {
     pub is_behind: bool,
     /// The commit of the remote's draft that it was made from.
     pub draft: Option<String>,
+    /// The commit that it last gave to the queue.
+    pub handed_in: Option<String>,
     /// Why its commit came back, for the next brief.
     pub came_back: Option<String>,
     /// How the last session went, for the next brief.
@@ -57,7 +59,15 @@ pub struct Desk {
 impl Desk {
     /// Those that earlier runs left.
     pub fn all(run: &Run<'_>) -> Vec<Self> {
-        state::read_all(&run.state(), FOLDER)
+        let mut desks: Vec<Self> = state::read_all(&run.state(), FOLDER);
+        for desk in desks.iter_mut().filter(|desk| !desk.root.exists()) {
+            // The run's folder may have been moved with the repository.
+            let moved = run.folder.join(desk.root.file_name().unwrap_or_default());
+            if moved.exists() {
+                desk.root = moved;
+            }
+        }
+        desks
     }
 
     pub fn new(run: &Run<'_>, id: &ItemId, title: &str, slot: usize) -> Result<Self> {
@@ -85,6 +95,7 @@ impl Desk {
             answers_told: BTreeMap::new(),
             is_behind: false,
             draft: None,
+            handed_in: None,
             came_back: None,
             last_attempt: None,
             before_session: None,
@@ -159,9 +170,8 @@ impl Desk {
             return Ok(());
         }
         if self.is_ready {
-            let id = &self.id;
-            run.watcher
-                .say(&format!("{id}: its worktree is gone, with whatever was not on its branch"));
+            let (id, root) = (&self.id, self.root.display());
+            run.watcher.say(&format!("{id}: {root} is gone, so it goes on from its branch"));
         }
         self.is_ready = false;
         self.save(run)?;

@@ -1,4 +1,5 @@
 //! An item that a person drops after a run has begun it. Its record lands and its code does not.
+//! That code is kept under `refs/dropped/`, as is all other work that leaves with its worktree.
 
 use std::path::Path;
 
@@ -8,7 +9,8 @@ use super::landed::DECISION_TRAILER;
 use super::shared::{Run, head_of};
 use crate::app::project::local;
 use crate::error::Result;
-use crate::store::git::{self, Ceremony};
+use crate::store::config::Config;
+use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, text};
 
 /// Commits the work file and the documents that the desk has, in the worktree at `root`.
@@ -48,17 +50,37 @@ pub fn land_record(run: &Run<'_>, desk: &Desk, root: &Path) -> Result<()> {
 
 /// Keeps the desk's work where nothing merges it, and gives that reference, if there is work.
 pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
+    let Some(commit) = all_committed(run, desk)? else { return Ok(None) };
+    // A person may have written there before any agent did.
+    let base = git::last_shared_commit(&run.home.root, &commit, &[run.tip()?.to_string()]);
+    let changes = git::changes_between(&run.home.root, base.as_deref(), &commit)?;
+    let paths = Config::load(&run.home)?.paths;
+    if !desk.has_work() && changes.iter().all(|change| paths.is_own(&change.path)) {
+        return Ok(None);
+    }
+    keep(run, desk, &commit).map(Some)
+}
+
+/// The same for a desk whose commit has landed, and in which someone may have written since.
+pub fn keep_late_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
+    let Some(handed_in) = &desk.handed_in else { return keep_work(run, desk) };
+    let late = all_committed(run, desk)?.filter(|commit| **commit != **handed_in);
+    late.map(|commit| keep(run, desk, &commit)).transpose()
+}
+
+fn all_committed(run: &Run<'_>, desk: &Desk) -> Result<Option<CommitId>> {
     if desk.is_ready && desk.root.exists() {
         hand_in::save_draft(run, desk)?;
     }
-    let Some(commit) = desk.branch_commit(run).filter(|_| desk.has_work()) else {
-        return Ok(None);
-    };
+    Ok(desk.branch_commit(run))
+}
+
+fn keep(run: &Run<'_>, desk: &Desk, commit: &CommitId) -> Result<String> {
     let mut reference = format!("refs/dropped/{}", desk.branch);
     // An earlier attempt may be kept there already.
-    if git::commit(&run.home.root, &reference).is_some_and(|kept| kept != commit) {
-        reference += &format!("-{}", text::prefix(&commit, 8));
+    if git::commit(&run.home.root, &reference).is_some_and(|kept| kept != *commit) {
+        reference += &format!("-{}", text::prefix(commit, 8));
     }
-    git::keep_commit(&run.home.root, &reference, &commit)?;
-    Ok(Some(reference))
+    git::keep_commit(&run.home.root, &reference, commit)?;
+    Ok(reference)
 }

@@ -85,7 +85,7 @@ fn require_git_to_commit(desk: &Desk, error: Error) -> Result<()> {
 }
 
 /// Makes the commit that adds an item's children, and leaves the item open.
-pub fn children(run: &Run<'_>, desk: &Desk) -> Result<Rest> {
+pub fn children(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     let project = run.open(&desk.root)?;
     if let Some(rest) = wait_for_ratification(run, &project.find(&desk.id)?) {
         return Ok(rest);
@@ -108,12 +108,14 @@ fn subject_line(run: &Run<'_>, id: &ItemId, title: &str) -> String {
     run.settings.subject.replace("{id}", id).replace("{title}", title)
 }
 
-fn candidate(desk: &Desk, item: &Item, is_closed: bool) -> Result<Rest> {
+fn candidate(desk: &mut Desk, item: &Item, is_closed: bool) -> Result<Rest> {
+    let commit = head_of(&desk.root)?;
+    desk.handed_in = Some(commit.to_string());
     let is_provisional = !item.provisional_approvals().is_empty();
     Ok(Rest::HandedIn(Candidate {
         id: desk.id.clone(),
         path: item.path().to_owned(),
-        commit: head_of(&desk.root)?,
+        commit,
         is_closed,
         is_provisional,
     }))

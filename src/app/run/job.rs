@@ -13,8 +13,11 @@ use super::{brief, drafts, remedy, repairs, stops};
 use crate::app::project::Project;
 use crate::app::{decisions, items};
 use crate::cycle::position::Position;
+use crate::cycle::workflow::WORKFLOW_PATH;
 use crate::error::Result;
-use crate::store::{git, text, time};
+use crate::store::config::CONFIG_PATH;
+use crate::store::git::{self, CommitId};
+use crate::store::{text, time};
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
@@ -45,10 +48,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     repairs::after_session(run, desk)?;
     desk.record_spending(run, &run.open(&desk.root)?)?;
     resume_if_affordable(run, desk)?;
-    if is_edited_on_branch(run, desk)? {
-        (desk.is_behind, desk.needs_session) = (true, true);
-    }
-    desk.is_behind |= has_news_of_relatives(run, desk)?;
+    take_in_news(run, desk)?;
     loop {
         if desk.is_behind {
             hand_in::catch_up(run, desk)?;
@@ -70,26 +70,37 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     }
 }
 
-/// Whether a person has edited the open item in their checkout since its work began.
-fn is_edited_on_branch(run: &Run<'_>, desk: &Desk) -> Result<bool> {
-    let (item, tip) = (run.open(&desk.root)?.find(&desk.id)?, run.tip()?);
-    let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(false) };
-    let text_at = |commit: &str| git::file_at(&desk.root, commit, item.path());
-    Ok(item.is_open() && text_at(&tip).is_some_and(|text| Some(text) != text_at(&base)))
+/// Has an open item put onto the tip, if anything that it goes by has changed there while it waited.
+fn take_in_news(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
+    let (project, tip) = (run.open(&desk.root)?, run.tip()?);
+    let item = project.find(&desk.id)?;
+    let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(()) };
+    if !item.is_open() || base == tip {
+        return Ok(());
+    }
+    let has_changed = |path: &str| {
+        let text_at = |commit: &str| git::file_at(&desk.root, commit, path);
+        text_at(&tip).is_some_and(|text| Some(text) != text_at(&base))
+    };
+    // A person has edited it in their checkout.
+    let is_edited = has_changed(item.path());
+    desk.needs_session |= is_edited;
+    desk.is_behind |= is_edited
+        || [CONFIG_PATH, WORKFLOW_PATH].into_iter().any(has_changed)
+        || has_news_of_relatives(&project, &item, &tip)?;
+    Ok(())
 }
 
-/// Whether a child may have landed, or a blocker been rejected, while the item waited.
-fn has_news_of_relatives(run: &Run<'_>, desk: &Desk) -> Result<bool> {
-    let (project, tip) = (run.open(&desk.root)?, run.tip()?);
-    let (item, graph) = (project.find(&desk.id)?, project.checked_catalog()?.graph()?);
+/// Whether a child may have landed, or a blocker been rejected.
+fn has_news_of_relatives(project: &Project, item: &Item, tip: &CommitId) -> Result<bool> {
+    let graph = project.checked_catalog()?.graph()?;
     let is_reopened = |id: &ItemId| {
         let closed = project.find(id).ok().filter(|blocker| !blocker.is_open());
-        let there = closed.and_then(|it| Item::at_commit(&desk.root, &tip, it.path()));
+        let there = closed.and_then(|it| Item::at_commit(&project.repo.root, tip, it.path()));
         there.is_some_and(|it| it.is_open())
     };
-    let has_news = !graph.descendants(&item.id).is_empty()
-        || graph.blocked_by(&item.id).into_iter().any(is_reopened);
-    Ok(has_news && item.is_open() && !git::is_in_head(&desk.root, &tip))
+    Ok(!graph.descendants(&item.id).is_empty()
+        || graph.blocked_by(&item.id).into_iter().any(is_reopened))
 }
 
 /// Works on the desk's item, or on a blocker that was filed for it. `None` once that has closed.

@@ -11,7 +11,7 @@ use crate::app::claims;
 use crate::app::decisions::{
     self, Approved, Approving, ChangeRequest, OpenQuestion, Requested, Waived,
 };
-use crate::app::items::{self, ItemView, Noted};
+use crate::app::items::{self, Changed, ItemView, Noted};
 use crate::app::moves::{self, Transition};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -55,12 +55,25 @@ pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<No
     })
 }
 
-/// An item that only a run has is given its note there.
 pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
-    if project.find(name).is_ok() {
-        return items::note(project, name, entry);
+    here_or_in_run(project, name, "Note on", |there, id| items::note(there, id, entry))
+}
+
+pub fn set(project: &Project, name: &str, assignments: &[String]) -> Result<Changed> {
+    here_or_in_run(project, name, "Change", |there, id| moves::set(there, id, assignments))
+}
+
+/// A person need not merge a run's work to reach an item that only the run has.
+fn here_or_in_run<T>(
+    project: &Project,
+    name: &str,
+    verb: &str,
+    change: impl FnOnce(&Project, &str) -> Result<T>,
+) -> Result<T> {
+    if project.find(name).is_ok() || project.caller.is_agent() {
+        return change(project, name);
     }
-    at_furthest_copy(project, name, "Note on", |there, id| items::note(there, id, entry))
+    at_furthest_copy(project, name, verb, |there, id| change(there, id))
 }
 
 /// A question that only the run's branch has is answered there.

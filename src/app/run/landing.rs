@@ -184,8 +184,11 @@ impl Run<'_> {
                 .hint("finish or abort that, and run again"));
         }
         match theirs.iter().find(|repo| repo.has_checked_out(name)) {
-            Some(checkout) => git::fast_forward(&checkout.root, new)
-                .map_err(|error| edits_in_the_way(checkout, new).unwrap_or(error)),
+            Some(checkout) => git::fast_forward(&checkout.root, new).map_err(|error| {
+                // A killed git leaves its lock, and with it half of the last landing.
+                let is_locked = error.message.contains(".lock");
+                edits_in_the_way(checkout, new).filter(|_| !is_locked).unwrap_or(error)
+            }),
             None => git::swap_branch(&self.home.root, name, old, new),
         }
     }

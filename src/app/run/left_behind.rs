@@ -17,6 +17,19 @@ pub fn is_secret(path: &str) -> bool {
     secrets::is_secret_file(path) && !source::is_program(path)
 }
 
+/// Tells an agent of its new files that stay out of the commit for their names.
+pub fn words_on_secrets(project: &Project, item: &Item) -> Result<Option<String>> {
+    let (tree, mut paths) =
+        (project.workspace.tree()?, Vec::from_iter(project.changes_of(item)?.into_keys()));
+    paths.retain(|path| is_secret(path) && tree.untracked.contains(path));
+    Ok((!paths.is_empty()).then(|| {
+        format!(
+            "A new file that is named like one of secrets stays out of the commit: {}. If it holds none and belongs to the work, `git add` it.",
+            text::some_of(&paths, 4)
+        )
+    }))
+}
+
 /// Why the closed item would land without some of its work. Its draft must have been saved.
 pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Option<String>> {
     let status = git::status(&desk.root)?;

@@ -1,7 +1,7 @@
 //! `sprag run`: takes ready items to landed commits. Its state is git and the work files, so the
 //! next run carries on with whatever a killed one left.
 //!
-//! Start with `schedule`, which hands out the items. Before that, `prepare` checks that the run can
+//! Start with `schedule`, which hands out the items. Before that, `prepare` and `probe` check that the run can
 //! work, and `backlog` brings the user's checkout to the `landing` branch, by their `kinship` and `merging`.
 //! `shared` is what its threads have in common.
 //!
@@ -37,6 +37,7 @@ mod log;
 mod log_tail;
 mod merging;
 mod prepare;
+mod probe;
 mod pull_request;
 mod queue;
 mod reject;
@@ -54,7 +55,9 @@ mod stops;
 
 pub use self::backlog::commit_backlog;
 pub use self::dry_run::dry_run;
-pub use self::landed::{answer, drop_item, note, ratify, request_change, waive, withdraw_request};
+pub use self::landed::{
+    answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,
+};
 pub use self::live::live;
 pub use self::log_tail::log_tail;
 pub use self::reject::{reject, send_back};

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::backlog;
 use super::desk::Desk;
 use super::shared::{Run, head_of};
+use super::{backlog, probe};
 use crate::app::project::{Project, local};
 use crate::clients::Client;
 use crate::clients::headless::ROLE_VARIABLE;
@@ -122,6 +122,7 @@ pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
         let start = backlog::gather(run, project, &queue.root, old.as_ref())?;
         require_sound(run, &queue)?;
         require_wiring(run, &queue)?;
+        probe::require_tests_of_own_code(run, project, &queue)?;
         if old.as_ref() == Some(&start) || run.move_branch(old.as_ref(), &start)? {
             run.accept_tip(&start);
             run.follow_remote(&start);

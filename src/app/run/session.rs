@@ -23,7 +23,7 @@ use crate::cycle::runs::Seat;
 use crate::cycle::template::Placeholders;
 use crate::error::{Code, Error, Result};
 use crate::store::process::stream::Stream;
-use crate::store::{git, process, text, time};
+use crate::store::{git, own_code, process, text, time};
 use crate::work::item::Item;
 
 const GLANCE: Duration = Duration::from_millis(250);
@@ -119,6 +119,7 @@ impl Session<'_> {
             shell.env_remove(variable);
         }
         shell.envs(Placeholders::of(self.item).environment()).envs(seat.environment());
+        shell.envs(own_code::environment(&self.project.repo));
         shell.env("SPRAG_ITEM", self.item.id.as_str()).env(ROLE_VARIABLE, <&str>::from(self.role));
         shell.env(markers::ANY_AGENT, ACTOR).env("SPRAG_ACTOR", ACTOR);
         shell.env(STATE_VARIABLE, self.project.repo.shared_dir());

@@ -16,7 +16,7 @@ use crate::store::config::{Config, RunConfig};
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
-use crate::store::{git, secrets, text};
+use crate::store::{git, own_code, secrets, text};
 
 /// The name under which a run and its agents hold items.
 pub const ACTOR: &str = "sprag-run";
@@ -131,7 +131,8 @@ impl<'a> Run<'a> {
         what: &str,
         command: &str,
     ) -> Result<()> {
-        let env = Seat::of(repo).unwrap_or_else(|| self.seat(0)).environment();
+        let seat = Seat::of(repo).unwrap_or_else(|| self.seat(0));
+        let env = [seat.environment(), own_code::environment(repo)].concat();
         let job =
             Job { command, folder: &repo.root, env: &env, timeout: config.timeout.0, input: None };
         let ran = process::run(&job, &Silent);

@@ -38,14 +38,16 @@ impl Verifier<'_> {
             let earlier = past.as_ref().map(|past| past.evidence().changes).unwrap_or_default();
             own.retain(|path, _| {
                 FileKind::of(&self.project.config.paths, path).needs_item()
-                    && !secrets::is_secret_file(path)
                     && !earlier.contains_key(path)
             });
             let missing: Vec<&String> = own.keys().filter(is_missing).collect();
             if !missing.is_empty() {
                 let (id, files) = (&item.id, text::some_of(&missing, 4));
                 let message = format!("{id} closed with a change to {files} that is not here");
-                let hint = format!("commit that change, or run `sprag amend {id} --reason R`");
+                let is_private = missing.iter().any(|path| secrets::is_secret_file(path));
+                let unless = if is_private { " if it holds no secret" } else { "" };
+                let hint =
+                    format!("commit that change{unless}, or run `sprag amend {id} --reason R`");
                 let finding = Finding::on("work-missing", item, Key::Status, message).hint(hint);
                 // One file among others may be a scratch file that was rightly left out.
                 findings.push(finding.error_if(missing.len() == own.len()));

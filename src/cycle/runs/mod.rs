@@ -27,10 +27,10 @@ use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Progress;
 
 pub use self::seat::Seat;
-use crate::store::text;
 use crate::store::timing::timed;
+use crate::store::{own_code, text};
 
-pub use self::scratch::{File, Files, Variant};
+pub use self::scratch::{File, Files, SPOILED, Variant};
 
 /// A suite waits for at most this many others, each running to its timeout.
 const QUEUE_LENGTH: u32 = 32;
@@ -131,7 +131,9 @@ impl Workspace {
         progress: &dyn Progress,
     ) -> Result<(CommandRun, litter::Touched)> {
         let before = self.before_run()?;
-        let record = self.execute(invocation, &self.repo.root, progress);
+        let env = [own_code::environment(&self.repo), invocation.env.clone()].concat();
+        let record =
+            self.execute(&Invocation { env, ..invocation.clone() }, &self.repo.root, progress);
         self.forget_tree();
         facts.look_again();
         Ok((record, self.after_run(&before)?))

@@ -30,7 +30,8 @@ pub enum Variant<'a> {
     Spoiled(&'a [String]),
 }
 
-const SPOILED: &[u8] = b")} this file is spoiled on purpose, to see that the tests load it {(\n";
+pub const SPOILED: &[u8] =
+    b")} this file is spoiled on purpose, to see that the tests load it {(\n";
 
 impl Workspace {
     /// What a scratch run is remembered by: a key, and a name for the copy's contents. Neither is

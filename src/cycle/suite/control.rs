@@ -9,6 +9,7 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::testing::compare::Index;
 use crate::cycle::testing::ledger::{Entry, Outcome};
 use crate::cycle::testing::{expectations, source};
+use crate::cycle::workspace::Workspace;
 use crate::error::Result;
 use crate::store::tree::{ABSENT, Changes};
 
@@ -50,19 +51,11 @@ pub fn doubt_own_code(
     changes: &Changes,
     built: &CommandRun,
 ) -> Result<Option<Objection>> {
-    let (config, tree) = (&runs.workspace.config, runs.workspace.tree()?);
-    let is_code = |path: &&str| {
-        FileKind::of(&config.paths, path) == FileKind::Code
-            && source::is_program(path)
-            && tree.blob(path) != ABSENT
-            && !expectations::judges(config, path)
-    };
-    let changed: Vec<String> =
-        changes.keys().map(String::as_str).filter(is_code).map(str::to_owned).collect();
+    let all = code_files(runs.workspace)?;
+    let changed: Vec<String> = all.iter().filter(|it| changes.contains_key(*it)).cloned().collect();
     if changed.is_empty() {
         return Ok(None);
     }
-    let all: Vec<String> = tree.paths().filter(is_code).map(str::to_owned).collect();
     for paths in [changed, all] {
         let Some(spoiled) = runs.in_scratch(invocation, Variant::Spoiled(&paths))? else {
             return Ok(Some(Objection::pending()));
@@ -76,6 +69,18 @@ pub fn doubt_own_code(
     }
     let clause = "the tests of a scratch checkout do not load its own code";
     Ok(Some(Objection { fix: Some(SET_SETUP.into()), ..Objection::new(clause) }))
+}
+
+/// The programs that are under test, and take no part in the testing.
+pub fn code_files(workspace: &Workspace) -> Result<Vec<String>> {
+    let (config, tree) = (&workspace.config, workspace.tree()?);
+    let is_code = |path: &&str| {
+        FileKind::of(&config.paths, path) == FileKind::Code
+            && source::is_program(path)
+            && tree.blob(path) != ABSENT
+            && !expectations::judges(config, path)
+    };
+    Ok(tree.paths().filter(is_code).map(str::to_owned).collect())
 }
 
 pub fn not_built(run: &CommandRun, sign: &str) -> Objection {

@@ -27,7 +27,7 @@ use crate::store::text;
 use crate::store::tree::Changes;
 
 pub use self::accounting::lost_tests;
-pub use self::control::{SET_SETUP, doubt_own_code, not_built};
+pub use self::control::{SET_SETUP, code_files, doubt_own_code, not_built};
 pub use self::excuses::part;
 pub use self::runs::TestRuns;
 pub use self::task::{Task, unseen};

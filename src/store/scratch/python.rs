@@ -2,23 +2,23 @@
 //!
 //! A virtual environment that knows the user's checkout is copied, wherever it is, and `copier`
 //! rewrites its scripts and editable installs. Any other Python, such as the system's or Conda's,
-//! is told by `sitecustomize.py` as it starts.
+//! is told by `own_code` as it starts.
 
+use crate::store::own_code::{self, PYTHON_MANIFESTS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::copier::Copier;
-use super::environment::{Variables, set, set_path, value_of};
+use super::environment::{Variables, set, value_of};
 use super::relocation::as_in_url;
 use super::{Purpose, kinds, placing};
 use crate::error::Result;
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;
-use crate::store::{files, git, globs, names};
+use crate::store::{git, globs, names};
 
-const MANIFESTS: [&str; 3] = ["*pyproject.toml", "*setup.py", "*setup.cfg"];
 const PACKAGES: &str = if cfg!(windows) { "Lib/site-packages" } else { "lib/*/site-packages" };
 const UV_ENVIRONMENT: &str = "UV_PROJECT_ENVIRONMENT";
 const POETRY_PATIENCE: Duration = Duration::from_secs(30);
@@ -74,7 +74,8 @@ fn environments_in_use(origin: &Repo, purpose: Purpose) -> Vec<PathBuf> {
 
 /// Where each Poetry project has its lockfile, which need not be tracked.
 fn poetry_lockfiles(origin: &Repo) -> Vec<String> {
-    let manifests = git::tracked_files_matching(&origin.root, &MANIFESTS[..1]).unwrap_or_default();
+    let manifests =
+        git::tracked_files_matching(&origin.root, &PYTHON_MANIFESTS[..1]).unwrap_or_default();
     let lockfiles = manifests.iter().map(|path| path.replace("pyproject.toml", "poetry.lock"));
     lockfiles.filter(|path| path.ends_with("poetry.lock") && origin.exists(path)).collect()
 }
@@ -142,8 +143,7 @@ impl Python {
         purpose: Purpose,
     ) -> Result<Self> {
         let startup = aside.join("python");
-        let script = include_bytes!("sitecustomize.py");
-        files::write_disposable(&startup.join("sitecustomize.py"), script)?;
+        own_code::write_python_startup(&startup)?;
         let mut is_installed = !environments.is_empty();
         for environment in environments {
             for install in installs_from(environment, root) {
@@ -160,11 +160,9 @@ impl Python {
         let mut folders = vec![self.startup.clone()];
         folders.extend(package_folders(root));
         let inherited = value_of(variables, "PYTHONPATH");
-        folders.extend(std::env::split_paths(&inherited).filter(|f| !f.as_os_str().is_empty()));
-        let folders = std::env::join_paths(folders).unwrap_or_default();
-        set(variables, "PYTHONPATH", &folders.to_string_lossy());
-        set_path(variables, "SPRAG_CHECKOUT", &origin.root);
-        set_path(variables, "SPRAG_SCRATCH", root);
+        folders.extend(std::env::split_paths(&inherited));
+        set(variables, "PYTHONPATH", &own_code::joined(folders.into_iter()));
+        variables.extend(own_code::for_python_startup(origin, root));
 
         // An environment that is made here must go with the checkout.
         set(variables, "POETRY_VIRTUALENVS_IN_PROJECT", "true");
@@ -189,7 +187,7 @@ impl Python {
 /// Where the project's own packages may be.
 fn package_folders(root: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
-    for manifest in git::tracked_files_matching(root, &MANIFESTS).unwrap_or_default() {
+    for manifest in git::tracked_files_matching(root, &PYTHON_MANIFESTS).unwrap_or_default() {
         if let Some(project) = root.join(names::to_os(&manifest)).parent() {
             folders.extend([project.join("src"), project.to_owned()]);
         }

@@ -169,9 +169,7 @@ fn perform(project: &Project, action: Action) -> Result<Response> {
             project,
             Changed { item: items::view_of(project, &items::create(project, &draft.into())?)? },
         ),
-        Action::Set { id, assignments } => {
-            success(project, moves::set(project, &id, &assignments)?)
-        }
+        Action::Set { id, assignments } => success(project, run::set(project, &id, &assignments)?),
         Action::Link { id, blocked_by, parent, remove } => {
             let blockers = blocked_by.into_iter().map(|other| (Edge::BlockedBy, other));
             let parent = parent.into_iter().map(|other| (Edge::Parent, other));

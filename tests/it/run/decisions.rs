@@ -91,6 +91,17 @@ fn with_children_filed() -> TestEnv {
 }
 
 #[test]
+fn a_person_changes_a_child_without_merging_it_first() {
+    let env = with_children_filed();
+    let child = env.ids(&["list"]).into_iter().find(|id| id != "E-1").unwrap();
+    env.ok(&["set", &child, "priority=low"]);
+    env.ok(&["note", &child, "Keep it short"]);
+    env.night(0, &[]);
+    assert_eq!(env.item(&child)["priority"], "low");
+    assert!(env.brief(&child, 1).contains("Keep it short"));
+}
+
+#[test]
 fn the_children_of_a_dropped_epic_wait_for_a_person() {
     let env = with_children_filed();
     let dropped = env.ok(&["drop", "E-1", "--reason", "Unwanted"]);

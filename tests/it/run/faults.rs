@@ -276,7 +276,7 @@ fn a_run_says_that_a_worktree_was_deleted_and_goes_on_from_its_branch() {
     env.act("W-1", &format!("[ $n != 1 ] || {{ {CHORE}; sprag ask W-1 'Right?'; }}"));
     env.night(1, &[]);
     env.delete_worktree("W-1");
-    env.sprag(&["run", "--command", super::AGENT]).expect(1).says("W-1: its worktree is gone");
+    env.sprag(&["run", "--command", super::AGENT]).says("W-1 is gone, so it goes on from");
     env.ok(&["answer", "W-1", "Yes"]);
     env.night(0, &[]);
     assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");

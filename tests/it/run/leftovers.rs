@@ -151,3 +151,50 @@ fn a_question_can_be_answered_after_its_worktree_has_gone() {
         assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
     }
 }
+
+#[test]
+fn what_is_written_in_a_worktree_while_its_commit_lands_is_kept() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    // Only the queue has slot 0 and the item's file at once.
+    let late = r#"[ "$SPRAG_SLOT" != 0 ] || [ ! -e src/W-1.sh ] || echo late > ../W-1/notes.txt"#;
+    env.ok(&["config", "setup", late]);
+    let report = env.night(0, &[]);
+    insta::assert_snapshot!(report["not_taken"][0].as_str().unwrap(), @"what was written in the worktree of W-1 after its commit; it is kept as refs/dropped/sprag/W-1");
+    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:notes.txt"]), "late");
+}
+
+#[test]
+fn a_worktree_that_was_moved_with_its_repository_keeps_its_work() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "[ $n != 1 ] || sprag ask W-1 Why?");
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "Because"]);
+    env.write("../repo.sprag-run/W-1/src/by-hand.sh", "true\n");
+    let script = "cd ..; mkdir moved; mv repo repo.sprag-run moved";
+    env.run("sh", &["-c", script], "").expect(0);
+    let env = env.at(env.outside("moved/repo"));
+    env.night(0, &[]);
+    assert_eq!(env.landed_file("src/by-hand.sh"), "true");
+}
+
+#[test]
+fn an_item_that_waits_gets_the_settings_that_have_changed_meanwhile() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["config", "checks.doc", "test ! -e src/W-1.sh"]);
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
+    env.ok(&["config", "checks.doc", ""]);
+    env.night(0, &["--sessions", "2"]);
+    assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
+}
+
+#[test]
+fn an_item_whose_only_work_is_named_like_a_secret_lands_once_that_is_added() {
+    for name in [".npmrc", ".env"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("if [ $n = 1 ]; then echo a=b > {name}; else git add {name}; fi"));
+        assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
+        assert_eq!(outcomes(&env.night(0, &["--sessions", "2"])), ["W-1 landed 2"]);
+        assert!(env.brief("W-1", 2).contains(&format!("stays out of the commit: {name}")));
+        assert_eq!(env.landed_file(name), "a=b");
+    }
+}

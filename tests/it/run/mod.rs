@@ -7,6 +7,7 @@ mod faults;
 mod history;
 mod landing;
 mod leftovers;
+mod own_code;
 mod people;
 mod repositories;
 mod second_thoughts;

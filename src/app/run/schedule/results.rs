@@ -151,10 +151,20 @@ impl Schedule<'_> {
         }
         self.not_taken.insert(words);
         self.taken.shift_remove(&desk.id);
-        self.clear_landed(desk)
+        self.clear_with_draft(desk)
     }
 
     pub(super) fn clear_landed(&mut self, desk: &Desk) -> Result<()> {
+        if let Some(reference) = dropped::keep_late_work(self.run, desk)? {
+            let id = &desk.id;
+            self.not_taken.insert(format!(
+                "what was written in the worktree of {id} after its commit; it is kept as {reference}"
+            ));
+        }
+        self.clear_with_draft(desk)
+    }
+
+    fn clear_with_draft(&mut self, desk: &Desk) -> Result<()> {
         if let Err(error) = drafts::withdraw(self.run, desk) {
             self.run.watcher.say(&error.message);
         }

@@ -7,6 +7,7 @@ mod before;
 mod outcome;
 mod trial;
 
+use crate::app::items;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -56,6 +57,8 @@ pub struct ItemReceipt {
     pub route: String,
     /// The route that it had at the base, if that was another.
     pub earlier_route: Option<String>,
+    /// The lines of its title and description at the base that it no longer has.
+    pub lost_wording: Vec<String>,
     /// How often a person rejected earlier attempts.
     pub rejections: u32,
     /// The nodes that it passed by, because its children did the work.
@@ -175,6 +178,7 @@ impl Verifier<'_> {
                 .as_ref()
                 .map(|past| position::route_of(self.workflow, past).name.clone())
                 .filter(|name| *name != route.name),
+            lost_wording: subject.past.iter().flat_map(|past| lost_wording(past, item)).collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
             requests: answered_requests(item),
@@ -275,6 +279,16 @@ impl Receipt {
         }
         findings
     }
+}
+
+/// Whoever does the work can rewrite what was asked. Lines that are wrapped anew are the same.
+fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
+    let wording = |item: &Item| format!("{}\n{}", item.title(), items::description(item));
+    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let now = on_one_line(&wording(item));
+    let is_box = |line: &String| line.starts_with("- [");
+    let then = wording(past);
+    then.lines().map(on_one_line).filter(|line| !now.contains(line) && !is_box(line)).collect()
 }
 
 fn answered_requests(item: &Item) -> Vec<AnsweredRequest> {

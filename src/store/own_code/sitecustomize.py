@@ -1,4 +1,4 @@
-"""Points editable installs at sprag's scratch checkout, in a Python that could not be copied.
+"""Points editable installs at the checkout under test, whichever worktree they were made from.
 
 Python imports this at start-up, after it has read the .pth files.
 """
@@ -8,20 +8,21 @@ import sys
 
 
 def _relocate():
-    old, new = os.environ.get("SPRAG_CHECKOUT"), os.environ.get("SPRAG_SCRATCH")
-    if not old or not new:
+    worktrees, new = os.environ.get("SPRAG_WORKTREES"), os.environ.get("SPRAG_CHECKOUT")
+    if not worktrees or not new:
         return
 
     def is_in(path, folder):
         return (path + os.sep).startswith(folder + os.sep)
 
-    # An interpreter may be installed in the checkout, and its library is not the project's code.
-    staying = [new] + [prefix for prefix in (sys.prefix, sys.base_prefix) if is_in(prefix, old)]
+    # An interpreter may be installed in a worktree, and its library is not the project's code.
+    staying = [new, sys.prefix, sys.base_prefix]
 
     def moved(path):
-        if is_in(path, old) and not any(is_in(path, folder) for folder in staying):
-            return new + path[len(old) :]
-        return path
+        # These folders may lie in each other, and the innermost decides.
+        around = [folder for folder in staying + worktrees.split(os.pathsep) if is_in(path, folder)]
+        old = max(around, key=len, default=new)
+        return path if old in staying else new + path[len(old) :]
 
     sys.path[:] = [moved(path) for path in sys.path]
     for name, module in list(sys.modules.items()):
