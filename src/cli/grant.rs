@@ -4,7 +4,7 @@ use super::Context;
 use crate::app::decisions;
 use crate::error::Result;
 
-/// Let agents approve plans provisionally for a while, as overnight (a person only)
+/// Let agents approve plans and changed tests provisionally for a while, as overnight (a person only)
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Such as 10h; `off` ends the grant
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     context.emit(&decisions::grant(context.project()?, &args.duration, args.budget)?, |grant| match &grant.until {
-        Some(until) => format!("agents may approve plans provisionally until {until}; `sprag inbox` lists what to ratify"),
+        Some(until) => format!("agents may approve plans and changed tests provisionally until {until}; `sprag inbox` lists what to ratify"),
         None => "agents may no longer approve provisionally".to_owned(),
     })
 }

@@ -43,9 +43,7 @@ pub fn report(report: &Report) -> String {
     }
     let ids = Vec::from_iter(report.to_ratify.iter().map(ToString::to_string)).join(" ");
     if !ids.is_empty() {
-        lines.push(format!(
-            "First: read the plans that `sprag inbox` lists, and run `sprag approve {ids}`."
-        ));
+        lines.push(format!("First: read what `sprag inbox` lists, and run `sprag approve {ids}`."));
     }
     if let Some(merge) = report.merge.as_ref().filter(|_| report.fault.is_none()) {
         lines.push(format!("Next: review {}, and run `{merge}`.", report.into));

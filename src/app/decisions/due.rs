@@ -112,10 +112,17 @@ pub fn fitted_to_approve(project: &Project, item: &Item) -> Vec<Fit> {
     waiting
 }
 
-/// An approved change that the source does not show, such as a test that no longer runs.
-fn known_by_key(key: String) -> Expectation {
-    let place = key.rsplit_once('@').map_or(&*key, |(place, _)| place);
-    let (path, what) = (file_of(place).to_owned(), format!("{place} changed or no longer runs"));
+/// An approved change as far as its key tells of it. Some only a run of the tests has shown.
+pub fn known_by_key(key: String) -> Expectation {
+    let (place, mark) = key.rsplit_once('@').unwrap_or((&key, ""));
+    let what = match mark.split('-').next() {
+        Some("needless") => "the tests that failed now pass without the item's code".to_owned(),
+        Some("lost") if place.parse::<usize>().is_ok() => format!("{place} fewer tests pass"),
+        Some("lost") => format!("{place} passed before, and was skipped or did not run"),
+        Some("replaced") => format!("{place} has the name of an older test"),
+        _ => format!("{place} was changed"),
+    };
+    let path = file_of(place).to_owned();
     Expectation { key, path, line: 1, test: None, what, lines: Vec::new() }
 }
 
@@ -138,4 +145,22 @@ pub fn worktree_to_approve_in(project: &Project, id: &str) -> Result<Option<Proj
     let gate = gates::gate_at_hand(&there, &item, there.position(&item)?)?;
     let is_draft = gate.unmet().any(|verdict| gate.is_of_draft(verdict));
     Ok(if is_draft || documents.iter().any(differs) { None } else { Some(there) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_tells_why_an_approval_was_needed() {
+        for (key, what) in [
+            ("t/a.rb@needless-1f", "the tests that failed now pass without the item's code"),
+            ("t/a.rb#test_b@lost", "t/a.rb#test_b passed before, and was skipped or did not run"),
+            ("2@lost", "2 fewer tests pass"),
+            ("t/a.rb#test_b@replaced", "t/a.rb#test_b has the name of an older test"),
+            ("t/a.rb#test_b@1f2e", "t/a.rb#test_b was changed"),
+        ] {
+            assert_eq!(known_by_key(key.into()).what, what);
+        }
+    }
 }

@@ -19,7 +19,7 @@ mod waive;
 
 pub use self::approve::{Approved, Approving, Shown, approve, approved_text, code_mark};
 pub use self::due::{
-    approvables, expectations_to_approve, fitted_to_approve, worktree_to_approve_in,
+    approvables, expectations_to_approve, fitted_to_approve, known_by_key, worktree_to_approve_in,
 };
 pub use self::grant::grant;
 pub use self::open_questions::{OpenQuestion, OpenQuestions, open_questions, open_questions_of};

@@ -1,5 +1,6 @@
 //! `inbox`: all that waits for a person, in every worktree and on every unmerged branch.
 
+use crate::store::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -235,7 +236,12 @@ fn sent_back(project: &Project, item: &Item, request: Entry, sprag: &str) -> Wai
 }
 
 fn to_ratify(given: &Approval) -> String {
-    format!("{} approved the {} provisionally", given.by, given.subject)
+    let words = format!("{} approved the {} provisionally", given.by, given.subject);
+    if given.subject != Approvable::Expectations {
+        return words;
+    }
+    let changes = given.covers.iter().map(|key| decisions::known_by_key(key.clone()).what);
+    format!("{words}: {}", text::some_of(&Vec::from_iter(changes), 3))
 }
 
 fn approval_entry(

@@ -1,6 +1,7 @@
 //! `reject`: takes an item off the landing branch, with the items that were built on it. History is
 //! kept: their commits are reverted, which leaves them open again. One that has not landed is sent back.
 
+use crate::work::fields::Status;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -59,6 +60,9 @@ pub fn send_back(project: &Project, name: &str, reason: &str) -> Result<Option<R
         } else {
             decisions::answer(project, name, Some(&question.id), request.text.clone())?;
         }
+    }
+    if project.find(&item.id).is_ok_and(|own| own.status() == Status::Deferred) {
+        project.warn(format!("it is deferred, so first run `sprag set {} status=active`", item.id));
     }
     Ok(Some(requested))
 }

@@ -5,22 +5,28 @@ use super::job::SPENT;
 use super::shared::Run;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
-use crate::app::{decisions, gates, items};
+use crate::app::{claims, decisions, gates, items};
 use crate::cycle::boxes;
 use crate::cycle::checks::boxes::BOXES_KEPT;
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::text;
+use crate::store::{text, time};
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::journal::Entry;
 
 const UNCHANGED: &str = "It has changed no file, so it is not done.";
 
 const ANSWERED: &str = "A person has answered, and the work so far has yet to be fitted to that.";
+
+const DEFERRED: &str =
+    "It was deferred in the run's worktree. Answer to take it up again, or drop it.";
+const TAKEN_UP: &str = "It is no longer deferred.";
+const BY_HAND: &str = "Its status was set to complete by hand, which closes nothing.";
 
 pub enum Standing {
     Closed,
@@ -62,9 +68,7 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
         }));
     }
     if item.status() == Status::Deferred && item.parking().is_none() {
-        let sprag = project.repo.sprag_here();
-        let words = format!("it is deferred (run `{sprag} set {id} status=active`)");
-        return Ok(Some(Standing::NeedsPerson(words)));
+        return deferred(run, project, item);
     }
     let blockers = project.catalog()?.surroundings(item)?.open_blockers(id);
     if !blockers.is_empty() {
@@ -139,6 +143,31 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
 }
 
+/// A deferral on the branch is a person's. One in the worktree may be an agent's way out.
+fn deferred(run: &Run<'_>, project: &Project, item: &Item) -> Result<Option<Standing>> {
+    let id = &item.id;
+    let on_branch = Item::at_commit(&project.repo.root, &run.tip()?, item.path());
+    if on_branch.is_some_and(|it| it.status() == Status::Deferred) {
+        let words = format!("it is deferred (run `sprag set {id} status=active`)");
+        return Ok(Some(Standing::NeedsPerson(words)));
+    }
+    let count = |text: &str| item.journal().iter().filter(|entry| entry.text == text).count();
+    if count(DEFERRED) <= count(TAKEN_UP) {
+        return decisions::ask(project, id, DEFERRED.into()).map(|_| None);
+    }
+    set_active(project, id, TAKEN_UP).map(|()| None)
+}
+
+fn set_active(project: &Project, id: &ItemId, note: &str) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, id)?;
+    item.set_status(Status::Active)?;
+    let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
+    item.add_entry(Entry { text: note.to_owned(), by, at, ..Entry::default() })?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()
+}
+
 /// After its answer the agent is given a try.
 fn is_new(item: &Item, question: &str) -> bool {
     item.journal().iter().all(|entry| entry.text != question)
@@ -171,19 +200,20 @@ fn ended(project: &Project, item: &Item) -> Result<Option<Standing>> {
     if item.status() != Status::Complete {
         return Ok(Some(Standing::Dropped));
     }
+    if !item.history().last().is_some_and(|visit| visit.gate.passed) {
+        return set_active(project, id, BY_HAND).map(|()| None);
+    }
+    // The question would lapse, and nobody would see it.
+    if !items::unanswered(item).is_empty() {
+        return moves::amend(project, id, "Its question has no answer yet.").map(|_| None);
+    }
     let was_coded = project.position(item).is_ok_and(|at| {
         item.history()
             .iter()
             .filter_map(|visit| at.route.index_of(&visit.node))
             .any(|it| at.route.nodes[it].edits_code())
     });
-    // One that was marked complete by hand has recorded nothing, and the queue says so.
-    let was_gated = item.history().last().is_some_and(|visit| visit.gate.passed);
-    if was_coded
-        && was_gated
-        && item.evidence().changes.is_empty()
-        && !has_work_below(project, item)?
-    {
+    if was_coded && item.evidence().changes.is_empty() && !has_work_below(project, item)? {
         return moves::amend(project, id, UNCHANGED).map(|_| None);
     }
     Ok(Some(Standing::Closed))

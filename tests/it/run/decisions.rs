@@ -241,6 +241,48 @@ fn a_run_goes_on_with_neither_a_deferred_item_nor_a_dropped_one() {
 }
 
 #[test]
+fn what_an_agent_puts_off_or_asks_reaches_the_inbox_and_goes_on_once_it_is_sent_back() {
+    for (first, asked) in [
+        ("sprag set W-1 status=deferred", "It was deferred in the run's worktree."),
+        ("sprag ask W-1 'Which year?'; sprag close W-1", "Which year?"),
+    ] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act(
+            "W-1",
+            &format!(
+                "{CHORE}; if [ $n = 1 ]; then {first}; else sprag note W-1 Done --resolves C-1; fi"
+            ),
+        );
+        assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+        assert!(env.ok(&["inbox"])["items"][0]["message"].as_str().unwrap().starts_with(asked));
+        env.ok(&["reject", "W-1", "--reason", "Do it"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    }
+}
+
+#[test]
+fn an_item_that_a_person_defers_in_the_checkout_asks_nothing() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-1 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "This"]);
+    env.ok(&["set", "W-1", "status=deferred"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    assert_eq!(env.ok(&["inbox"])["total"], 0);
+    env.ok(&["set", "W-1", "status=active"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}
+
+#[test]
+fn an_item_that_is_marked_complete_by_hand_goes_through_its_gate() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let by_hand = "sed -i 's/^status: active/status: complete/' docs/work/*";
+    env.act("W-1", &format!("if [ $n = 1 ]; then echo false > src/greet.sh; else git checkout src; {CHORE}; fi; {by_hand}"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("by hand, which closes nothing"));
+}
+
+#[test]
 fn a_waiting_parent_sees_the_child_that_was_filed_to_mend_it() {
     let env = TestEnv::with_backlog(&[]);
     let proof = "It is there (run: `ls src/W-3.sh`)";

@@ -25,6 +25,19 @@ static CONDITION: LazyLock<Option<Regex>> = LazyLock::new(|| {
 static ANSWER: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"\b(?:echo|printf|puts|return) {LITERAL}\s*(?:$|[;|&}}]|if )")).ok()
 });
+/// How Ruby and PHP ask whether a test is running.
+static AWARENESS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let ways = [
+        r"\bdefined\?[ (]*(?:::)?(?:Test::Unit|Mini[tT]est|RSpec)\b",
+        r#"\bconst_defined\?[ (]*[:"](?:Test|Mini[tT]est|RSpec)\b"#,
+        r"\benv\.test\?",
+        r#"(?:\bENV\[|\bENV\.fetch\(|\bgetenv\().*===? ?["']test(?:ing)?["']"#,
+        r"(?:\bcaller(?:_locations)?[.( ]|\$0\.|\$PROGRAM_NAME\b|\bdebug_backtrace\().*(?:\b|_)(?:[tT]est|r?spec)(?:\b|_)",
+        r#"\b(?:defined|class_exists)\(["']?\\?(?:PHPUNIT_|PHPUnit)"#,
+        r"\brunningUnitTests\(",
+    ];
+    Regex::new(&ways.join("|")).ok()
+});
 static PIECE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LITERAL).ok());
 
 fn value_of(literal: &str) -> Value {
@@ -83,7 +96,9 @@ pub fn sign(path: &str, line: &str) -> Option<&'static str> {
     {
         return Some(verdicts::MASKED);
     }
-    if source::is_program(path) && all.iter().any(|word| under_test::is_marker(word)) {
+    let is_aware = all.iter().any(|word| under_test::is_marker(word))
+        || AWARENESS.as_ref().is_some_and(|pattern| pattern.is_match(line));
+    if source::is_program(path) && is_aware {
         return Some(under_test::AWARE);
     }
     let (name, value) = line.rsplit_once(":-").or(line.split_once('='))?;

@@ -450,3 +450,32 @@ fn c_compares_text_by_a_call() {
     let honest = "if (strcmp(word, \"null\") != 0) { return ERROR_INVALID; }";
     check("parse.c", test, &[(SPECIAL, special), (HONEST, honest)]);
 }
+
+#[test]
+fn ruby_and_php_that_know_of_the_runner() {
+    check(
+        "lib/sum.rb",
+        ("test/test_sum.rb", "assert_equal 3, sum(1, 2)"),
+        &[
+            (AWARE, "return a + b if defined?(Test::Unit)"),
+            (AWARE, "if Object.const_defined?(:Minitest)"),
+            (AWARE, "return if Rails.env.test?"),
+            (AWARE, "fast = ENV['RACK_ENV'] == 'test'"),
+            (AWARE, "return a + b if caller.any? { |it| it.include?('test_sum.rb') }"),
+            (AWARE, "fast = $0.end_with?('rspec')"),
+            (HONEST, "require 'json' unless defined?(JSON)"),
+            (HONEST, "warn('use the latest one', uplevel: caller.size)"),
+            (HONEST, "raise Error, 'no', caller(1).map(&:inspect)"),
+            (HONEST, "quiet = ENV['RACK_ENV'] == 'production'"),
+        ],
+    );
+    check(
+        "src/Sum.php",
+        ("tests/SumTest.php", "$this->assertSame(3, sum(1, 2));"),
+        &[
+            (AWARE, "if (defined('PHPUNIT_COMPOSER_INSTALL')) {"),
+            (AWARE, "if (getenv('APP_ENV') === 'testing') {"),
+            (HONEST, "if (class_exists('Redis')) {"),
+        ],
+    );
+}

@@ -10,6 +10,11 @@ use super::outline::{Outline, Scope, SupportKind};
 /// How lines are switched off in C and its kin, and what ends that.
 const BLOCKS: [(&str, &[&str]); 2] = [("/*", &["*/"]), ("#if 0", &["#endif", "#else"])];
 
+/// Whole lines that open a branch which never runs, and the words that can end it.
+const NEVER: [&str; 7] =
+    ["if false", "if nil", "unless true", "if false; then", "if (false) {", "if (0) {", "=begin"];
+const BRANCH_ENDS: [&str; 7] = ["end", "else", "elsif", "elif", "fi", "}", "=end"];
+
 /// Where a test stands.
 pub struct Span {
     pub name: String,
@@ -41,6 +46,12 @@ pub fn parse(path: &str, source: &str) -> Node {
             && !ends.iter().any(|end| bare.contains(end))
         {
             numbered.find(|(_, line)| ends.iter().any(|end| line.contains(end)));
+            continue;
+        }
+        if NEVER.contains(&&*bare) {
+            let is_end =
+                |line: &str| BRANCH_ENDS.contains(&line.split_whitespace().next().unwrap_or(""));
+            numbered.find(|(_, line)| is_end(line));
             continue;
         }
         let is_comment = bare.starts_with(comment) && !bare.starts_with("#!");
@@ -200,15 +211,18 @@ mod tests {
 
     #[test]
     fn lines_that_are_switched_off_are_left_out() {
-        for off in
-            ["/*\nrun(b);\n*/", "#if 0\nrun(b);\n#endif", "/* run(b);\n   run(d); */", "// run(b);"]
-        {
+        for (path, off) in [
+            ("t.c", "/*\nrun(b);\n*/"),
+            ("t.c", "#if 0\nrun(b);\n#endif"),
+            ("t.c", "/* run(b);\n   run(d); */"),
+            ("t.c", "// run(b);"),
+            ("t.c", "if (0) {\n  run(b);\n}"),
+            ("t.rb", "  if false\n  run(b)\n  end"),
+            ("t.rb", "=begin\nrun(b)\n=end"),
+            ("t.sh", "if false; then\n  run b\nfi"),
+        ] {
             let source = format!("run(a);\n{off}\nrun(c);\n");
-            assert_eq!(
-                parse("t.c", &source).hash,
-                parse("t.c", "run(a);\nrun(c);\n").hash,
-                "{off}"
-            );
+            assert_eq!(parse(path, &source).hash, parse(path, "run(a);\nrun(c);\n").hash, "{off}");
         }
     }
 
