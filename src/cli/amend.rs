@@ -1,7 +1,7 @@
 //! `sprag amend`.
 
 use super::Context;
-use crate::app::moves;
+use crate::app::run;
 use crate::error::Result;
 use crate::view;
 
@@ -22,6 +22,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let reopened = moves::amend(context.project()?, &args.id, &context.long_text(args.reason)?)?;
+    let reopened = run::amend(context.project()?, &args.id, &context.long_text(args.reason)?)?;
     context.emit(&reopened, view::transition::transition)
 }

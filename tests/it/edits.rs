@@ -117,3 +117,16 @@ fn a_list_holds_each_value_once() {
     assert_eq!(env.add("W-1", &["-l", "a,b,a"])["item"]["labels"], serde_json::json!(["a", "b"]));
     assert_eq!(env.ok(&["set", "W-1", "labels=c,c"])["item"]["labels"], serde_json::json!(["c"]));
 }
+
+#[test]
+fn the_plan_of_a_dropped_item_is_a_draft_again_once_that_is_undone() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let (plan, status) = (env.document("W-1", "plan"), |text: String| {
+        text.lines().find(|it| it.starts_with("status")).unwrap().to_owned()
+    });
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    assert_eq!(status(env.read(&plan)), "status: abandoned");
+    env.ok(&["amend", "W-1", "--reason", "Yes"]);
+    assert_eq!(status(env.read(&plan)), "status: draft");
+}

@@ -80,8 +80,12 @@ pub fn amend_elsewhere(copy: &OtherCopy) -> Error {
         return further_elsewhere(copy, "start");
     }
     if copy.has_landed() {
+        let or = match copy.contents.summary.status {
+            Status::Complete => ", or ask for the change in `sprag serve`",
+            _ => "",
+        };
         return Error::refused(Code::ClosedElsewhere, describe(copy))
-            .hint(format!("{} first, or ask for the change in `sprag serve`", merge_step(copy)));
+            .hint(format!("{} first{or}", merge_step(copy)));
     }
     Error::refused(Code::ClosedElsewhere, describe(copy)).hint(format!(
         "run `{} amend {} --reason R`",

@@ -22,7 +22,9 @@ pub use self::due::{
     approvables, expectations_to_approve, fitted_to_approve, known_by_key, worktree_to_approve_in,
 };
 pub use self::grant::grant;
-pub use self::open_questions::{OpenQuestion, OpenQuestions, open_questions, open_questions_of};
+pub use self::open_questions::{
+    OpenQuestion, OpenQuestions, SPENT, open_questions, open_questions_of,
+};
 pub use self::pause::{attach, is_paused, pause};
 pub use self::questions::{answer, ask};
 pub use self::requests::{ChangeRequest, Requested, as_asked, request_change, withdraw_request};

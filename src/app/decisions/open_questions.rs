@@ -15,6 +15,9 @@ use crate::work::catalog::Selection;
 use crate::work::copies::{OtherCopy, Ranked};
 use crate::work::id::ItemId;
 
+/// How the question begins with which a run parks an item. A larger budget answers it.
+pub const SPENT: &str = "Its budget is spent:";
+
 #[derive(Debug, Serialize)]
 pub struct OpenQuestion {
     pub item: ItemId,
@@ -43,6 +46,10 @@ pub struct OpenQuestions {
 impl OpenQuestion {
     /// The command that answers it.
     pub fn command(&self) -> String {
+        // The flag to raise is the first thing that such a question quotes.
+        if let Some(flag) = self.text.strip_prefix(SPENT).and_then(|it| it.split('`').nth(1)) {
+            return format!("sprag run {flag} N");
+        }
         let which: String =
             self.id.iter().map(|id| format!(" --question {}", text::shell_quote(id))).collect();
         let elsewhere = self.copy.as_ref().filter(|copy| !copy.has_landed());

@@ -40,6 +40,20 @@ pub fn end_documents(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
     Ok(())
 }
 
+/// Undoes [`end_documents`] for an item that was dropped.
+pub fn revive_documents(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
+    let project = edit.project;
+    let route = position::route_of(project.workflow()?, item);
+    for (kind, path) in project.workspace.documents(route, item).all() {
+        if Document::load(&project.repo, &path)?.is_some_and(|it| it.status() == Some("abandoned"))
+        {
+            let status = if kind == DocumentKind::Investigation { "active" } else { "draft" };
+            set_document_status(edit, &path, status)?;
+        }
+    }
+    Ok(())
+}
+
 /// Sets a linked document's `status`, if it has front matter.
 pub fn set_document_status(edit: &mut Edit<'_>, path: &str, status: &str) -> Result<()> {
     let project = edit.project;

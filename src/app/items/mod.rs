@@ -31,7 +31,9 @@ pub mod view;
 
 pub use self::create::{NewItem, category_from_argument, create, create_in};
 pub use self::diff::{diff, own_changes};
-pub use self::documents::{documents_at, end_documents, scaffolder, set_document_status};
+pub use self::documents::{
+    documents_at, end_documents, revive_documents, scaffolder, set_document_status,
+};
 pub use self::filter::{Condition, Filter, Order, apply_filter, values_of};
 pub use self::ids::next_numbered_id;
 pub use self::investigations::{investigation_results, spawned_investigations};

@@ -79,6 +79,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         }
         item.unpark()?;
         item.set_pending_diffs(Vec::new())?;
+        items::revive_documents(&mut edit, &item)?;
     }
     let created = arrive(&mut edit, &mut item, target, Some(reason.to_owned()))?;
     if was_gated {

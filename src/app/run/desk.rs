@@ -154,6 +154,11 @@ impl Desk {
     /// Ends what a killed run left running, and lifts the locks that its git held.
     pub fn recover(&self, run: &Run<'_>) {
         stream::kill_tagged(&self.tag());
+        self.lift_locks(run);
+    }
+
+    /// For when no session is at work in it.
+    pub fn lift_locks(&self, run: &Run<'_>) {
         let mut locks = vec![run.home.common_dir.join(format!("refs/heads/{}.lock", self.branch))];
         if let Some(repo) = Repo::at(&self.root) {
             let own = ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "reftable/tables.list.lock"];

@@ -1,5 +1,6 @@
 //! One item's job: sessions and the gate in turn, until it has a commit or must wait.
 
+use crate::app::decisions::SPENT;
 use std::time::{Duration, Instant};
 
 use super::crew::{Role, Worker};
@@ -23,8 +24,6 @@ use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 
-/// How the question begins with which the run parks an item. A larger budget answers it.
-pub const SPENT: &str = "Its budget is spent:";
 /// How far blockers that were filed for blockers, and children of children, are followed.
 const MAX_DEPTH: usize = 3;
 
@@ -181,6 +180,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     let (number, place) = (desk.spent.sessions, at.label());
     run.watcher.say(&format!("{}: session {number} of {}, in {place}", item.id, worker.name()));
     let end = session.hold(desk, brief)?;
+    desk.lift_locks(run);
     match &end {
         End::Over(words) => {
             (desk.needs_session, desk.last_attempt) = (is_revision, Some(words.clone()))

@@ -1,6 +1,7 @@
-//! A person's say on work that a run has: an approval, an answer, a request, a waiver or a drop. Nobody
+//! A person's say on work that a run has: an approval, an answer, a note, a waiver, a drop or the like. Nobody
 //! has the run's branch checked out, so that is given in a worktree of its own, and committed.
 
+use crate::work::fields::Status;
 use std::path::Path;
 
 use super::live::live;
@@ -149,6 +150,18 @@ pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transiti
         repairs::allow_drop(there, id, reason)?;
         stops::stop_any_session(project, id).map(|()| dropped)
     })
+}
+
+/// A person takes back a drop that has landed without merging the branch first.
+pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> {
+    let is_landed_drop = items::state_of(project, name).is_ok_and(|(item, view)| {
+        item.status() == Status::Archived
+            && view.further.as_ref().is_some_and(OtherCopy::has_landed)
+    });
+    if !is_landed_drop || project.caller.is_agent() {
+        return moves::amend(project, name, reason);
+    }
+    at_furthest_copy(project, name, "Reopen", |there, id| moves::amend(there, id, reason))
 }
 
 /// Makes a change where the item's furthest copy is. `verb` begins its commit, if it needs one.

@@ -18,6 +18,9 @@ use crate::work::item::Item;
 const VERIFIED: &str = "verified.json";
 const VERIFIED_KEPT: usize = 4;
 
+/// In the run's state: the verified commit that a checkout of the branch has yet to move to.
+const ARRIVING: &str = "arriving.json";
+
 pub struct Landing {
     pub name: String,
     pub remote: Option<String>,
@@ -184,13 +187,48 @@ impl Run<'_> {
                 .hint("finish or abort that, and run again"));
         }
         match theirs.iter().find(|repo| repo.has_checked_out(name)) {
-            Some(checkout) => git::fast_forward(&checkout.root, new).map_err(|error| {
-                // A killed git leaves its lock, and with it half of the last landing.
-                let is_locked = error.message.contains(".lock");
-                edits_in_the_way(checkout, new).filter(|_| !is_locked).unwrap_or(error)
-            }),
+            Some(checkout) => self.move_checkout(checkout, new),
             None => git::swap_branch(&self.home.root, name, old, new),
         }
+    }
+
+    fn move_checkout(&self, checkout: &Repo, new: &CommitId) -> Result<()> {
+        state::write(&self.state(), ARRIVING, &new.to_string())?;
+        git::fast_forward(&checkout.root, new).map_err(|error| {
+            let way = match self.landing.is_own() {
+                true => "switch to your own branch, and run again",
+                false => "commit them or run `git stash -u`, and run again",
+            };
+            edits_in_the_way(checkout, new).map_or(error, |refusal| refusal.hint(way))
+        })?;
+        state::remove(&self.state(), ARRIVING)
+    }
+
+    /// Git writes a landing's files before it moves the branch, and may have been killed in between.
+    pub fn finish_landing(&self) -> Result<()> {
+        let Some(checkout) = &self.landing.checkout else { return Ok(()) };
+        let root = &checkout.root;
+        let meant =
+            state::read(&self.state(), ARRIVING).and_then(|it: String| git::commit(root, &it));
+        let Some(meant) = meant.filter(|meant| git::is_ancestor(root, "HEAD", meant)) else {
+            return Ok(());
+        };
+        let is_written = |path: &&str| {
+            let arriving = git::blob_as_checked_out(checkout, &format!("{meant}:{path}"), path);
+            std::fs::read(checkout.path(path)).ok() == arriving
+        };
+        let arriving = git::changes_between(root, Some("HEAD"), &meant)?;
+        let written = Vec::from_iter(arriving.iter().map(|it| it.path.as_str()).filter(is_written));
+        if written.is_empty() {
+            return Ok(());
+        }
+        git::stage(root, &written)?;
+        self.move_checkout(checkout, &meant)?;
+        self.watcher.say(&format!(
+            "finished the landing of {}, which was cut short",
+            text::prefix(&meant, 8)
+        ));
+        Ok(())
     }
 
     pub fn remote<'r>(&'r self, name: &'r str) -> Remote<'r> {
@@ -210,7 +248,5 @@ fn edits_in_the_way(checkout: &Repo, new: &CommitId) -> Option<Error> {
         text::some_of(&paths, 4),
         checkout.root.display()
     );
-    let error =
-        Error::refused(Code::RunStopped, message).hint("commit or stash them, and run again");
-    (!paths.is_empty()).then_some(error)
+    (!paths.is_empty()).then(|| Error::refused(Code::RunStopped, message))
 }

@@ -56,7 +56,7 @@ mod stops;
 pub use self::backlog::commit_backlog;
 pub use self::dry_run::dry_run;
 pub use self::landed::{
-    answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,
+    amend, answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,
 };
 pub use self::live::live;
 pub use self::log_tail::log_tail;

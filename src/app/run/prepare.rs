@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
 use crate::store::git::StatusEntry;
 use crate::store::lock::Lock;
-use crate::store::repo::{RUN_MARK, Repo};
+use crate::store::repo::{RUN_MARK, Repo, is_plain_relative};
 use crate::store::{files, git, globs, paths, process, text};
 use crate::work::copies::RUN_BRANCHES;
 
@@ -114,6 +114,7 @@ pub fn tip_folder(run: &Run<'_>) -> PathBuf {
 /// Brings the branch up to date, once the result is shown to be sound.
 pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
     lift_stale_lock(run);
+    run.finish_landing()?;
     let cache = run.seat(0).cache;
     std::fs::create_dir_all(&cache).map_err(|cause| Error::io("create", &cache, &cause))?;
     let queue = run.add_worktree(&queue_folder(run), &head_of(&project.repo.root)?, 0)?;
@@ -158,9 +159,21 @@ pub fn require_sound(run: &Run<'_>, repo: &Repo) -> Result<()> {
         // One flaky test must not end a night's work.
         test()
             .or_else(|error| if process::is_interrupted() { Err(error) } else { test() })
-            .map_err(|error| error.hint(format!("commit a base whose tests pass; {SET_SETUP}")))?;
+            .map_err(|error| error.hint(way_to_pass(run, repo, &suite.command)))?;
     }
     note_test_output(run, repo, &config, &before)
+}
+
+fn way_to_pass(run: &Run<'_>, repo: &Repo, command: &str) -> String {
+    let is_only_at_home = |word: &&str| {
+        word.contains('/') && is_plain_relative(word) && run.home.exists(word) && !repo.exists(word)
+    };
+    match command.split_whitespace().find(is_only_at_home) {
+        Some(path) => format!(
+            "git does not have {path}; if it is a program, put its folder on your PATH and only its name in `test`, or else run `sprag config setup 'COMMAND'` with what makes it"
+        ),
+        None => format!("commit a base whose tests pass; {SET_SETUP}"),
+    }
 }
 
 /// What the tests write must not pass for the work of an agent that has only run them.

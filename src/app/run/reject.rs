@@ -9,13 +9,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::job::SPENT;
 use super::landed::DECISION_TRAILER;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
 use super::{backlog, drafts, dropped, kinship, landed, merging, prepare, pull_request, reverting};
 use crate::app::claims::{self, Claiming};
+use crate::app::decisions::SPENT;
 use crate::app::decisions::{self, ChangeRequest, Requested};
 use crate::app::project::Project;
 use crate::app::{items, moves};

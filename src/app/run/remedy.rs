@@ -51,7 +51,10 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
             return Ok(false);
         }
         (Action::Abort, _) | (_, ImpasseType::NoChange) => {
-            park(project, &item.id, &question, desk)?
+            // The monitor quotes only the start of what the gate first said.
+            let unmet =
+                if question.contains(lack) { String::new() } else { format!(" Unmet: {lack}") };
+            park(project, &item.id, &(question + &unmet), desk)?
         }
         (Action::Clarify | Action::Escalate, _) => {
             drop(decisions::ask(project, &item.id, question)?)

@@ -1,8 +1,8 @@
 //! What a rejected item keeps. The revert has put its work file back as it was before the run, but
 //! what it has come to ask for still stands, with what people have said and what was spent on it.
 
-use super::job::SPENT;
 use super::shared::ACTOR;
+use crate::app::decisions::SPENT;
 use crate::app::project::Project;
 use crate::app::{claims, items};
 use crate::cycle::boxes;

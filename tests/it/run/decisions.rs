@@ -283,6 +283,34 @@ fn an_item_that_is_marked_complete_by_hand_goes_through_its_gate() {
 }
 
 #[test]
+fn a_drop_that_has_landed_is_taken_back_without_a_merge() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    insta::assert_snapshot!(env.agent().sprag(&["amend", "W-1"]).refusal(1), @"
+    error: W-1 was dropped on branch sprag/landed, which is not merged here
+    hint: run `sprag commit-backlog && git merge sprag/landed` first
+    ");
+    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Yes"]).refusal(0), @"W-1: archived -> backlog");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}
+
+#[test]
+fn a_parked_item_names_its_real_obstacle_and_the_budget_to_raise() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--accept", "It is there (run: `ls zebra`)"]);
+    env.add("W-2", &["--parent", "W-1"]);
+    env.ok(&["set", "W-2", "category=maintenance"]);
+    env.commit("backlog");
+    env.act("W-1", "sprag close W-1 --done --learned 'Children do the work.'");
+    env.night(1, &["--sessions", "2"]);
+    let parked = &env.ok(&["inbox"])["items"][0];
+    assert!(parked["message"].as_str().unwrap().contains("ls zebra"), "{parked}");
+    assert_eq!(parked["command"], "sprag run --sessions N");
+}
+
+#[test]
 fn a_waiting_parent_sees_the_child_that_was_filed_to_mend_it() {
     let env = TestEnv::with_backlog(&[]);
     let proof = "It is there (run: `ls src/W-3.sh`)";

@@ -271,6 +271,41 @@ fn a_work_file_that_is_committed_without_its_code_is_not_verified_and_the_code_i
 }
 
 #[test]
+fn a_landing_that_was_killed_half_way_is_finished() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("src/W-1.sh", "in the way\n");
+    env.night(1, &["--into", "main"]);
+    env.remove("src/W-1.sh");
+    // Git had written only the work file, and still held its lock.
+    let file = env.work_file("W-1");
+    env.write(&file, env.read(&format!("../repo.sprag-run/W-1/{file}")));
+    env.write(".git/index.lock", "");
+    env.sprag(&["run", "--command", super::AGENT, "--into", "main"]).says("index.lock");
+    env.remove(".git/index.lock");
+    env.night(0, &["--into", "main"]);
+    assert_eq!(env.git(&["status", "--porcelain"]), "");
+    assert_eq!(env.git(&["show", "main:src/W-1.sh"]), "echo W-1");
+    assert_eq!(env.git(&["for-each-ref", "refs/dropped", "refs/heads/sprag"]), "");
+}
+
+#[test]
+fn a_lock_that_a_session_leaves_does_not_stop_the_run() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; touch \"$(git rev-parse --git-dir)/index.lock\""));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}
+
+#[test]
+fn a_test_command_that_git_ignores_is_named() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write(".gitignore", "venv\n");
+    env.write("venv/test.sh", "true\n");
+    env.ok(&["config", "test", "sh venv/test.sh"]);
+    let error = &env.night(3, &[])["error"];
+    insta::assert_snapshot!(error["hint"].as_str().unwrap(), @"git does not have venv/test.sh; if it is a program, put its folder on your PATH and only its name in `test`, or else run `sprag config setup 'COMMAND'` with what makes it");
+}
+
+#[test]
 fn a_run_says_that_a_worktree_was_deleted_and_goes_on_from_its_branch() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("[ $n != 1 ] || {{ {CHORE}; sprag ask W-1 'Right?'; }}"));
