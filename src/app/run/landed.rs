@@ -161,7 +161,10 @@ pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> 
     if !is_landed_drop || project.caller.is_agent() {
         return moves::amend(project, name, reason);
     }
-    at_furthest_copy(project, name, "Reopen", |there, id| moves::amend(there, id, reason))
+    let reopened =
+        at_furthest_copy(project, name, "Reopen", |there, id| moves::amend(there, id, reason))?;
+    // The next move is a run's, since the checkout still lacks the item.
+    Ok(Transition { next_command: None, ..reopened })
 }
 
 /// Makes a change where the item's furthest copy is. `verb` begins its commit, if it needs one.
