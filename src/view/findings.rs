@@ -71,8 +71,9 @@ pub fn verified(verified: &Verified) -> String {
     lines.extend(earlier(verified.earlier));
     let base =
         verified.base.as_ref().map(|commit| format!(" against {}", text::prefix(commit, 10)));
+    let verb = if verified.is_sound() { "verified" } else { "checked" };
     lines.push(format!(
-        "{} verified{}: {}",
+        "{} {verb}{}: {}",
         super::count(verified.items.len(), "item"),
         base.unwrap_or_default(),
         totals(&verified.findings)

@@ -1,27 +1,30 @@
 //! What waits for a person, and what was set aside, as text.
 
+use std::path::Path;
+
 use crate::app::moves::SetAside;
 use crate::app::reports::{Ask, Inbox, Waiting};
 use crate::store::text;
 
 pub fn inbox(inbox: &Inbox) -> String {
-    let mut lines: String = inbox.items.iter().map(waiting).collect();
+    let mut lines: String = inbox.items.iter().map(|entry| waiting(entry, &inbox.root)).collect();
     if lines.is_empty() {
         lines = "nothing waits for you\n".to_owned();
     }
     let mut sent_back: Vec<_> = inbox.sent_back.iter().map(|waiting| &waiting.id).collect();
     sent_back.dedup();
+    // No agent gets it while it waits for a person.
+    sent_back.retain(|id| inbox.items.iter().all(|entry| entry.id != **id));
     if !sent_back.is_empty() {
         lines += &format!("sent back, and waiting for an agent: {}", text::some_of(&sent_back, 8));
     }
     lines
 }
 
-fn waiting(entry: &Waiting) -> String {
-    let is_here = !entry.command.contains(" -C ");
+fn waiting(entry: &Waiting, here: &Path) -> String {
     let place = |path: &String| match &entry.branch {
         Some(branch) => format!("{path} on branch {branch}"),
-        None if is_here => path.clone(),
+        None if entry.worktree == here => path.clone(),
         None => entry.worktree.join(path).display().to_string(),
     };
     let read =

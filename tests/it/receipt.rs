@@ -266,20 +266,20 @@ fn only_the_tests_that_changed_or_went_after_failing_are_named() {
 
 #[test]
 fn the_receipt_quotes_what_an_item_no_longer_asks_for() {
-    let env = TestEnv::project();
-    env.add(
-        "W-1",
-        &["--category", "maintenance", "--body", "Rename it everywhere.\n\nKeep the rest."],
-    );
+    let env = TestEnv::on_branch();
+    let body = "Rename it everywhere.\n\nKeep the rest.";
+    env.add("W-1", &["--category", "maintenance", "--body", body]);
     env.commit("backlog");
-    env.git(&["switch", "-qc", "work"]);
     env.ok(&["start", "W-1"]);
     env.edit(&env.work_file("W-1"), "Rename it everywhere.", "Add a line.");
     env.edit(&env.work_file("W-1"), "Keep the rest.", "Keep the\nrest. And more.");
     env.ok(&["set", "W-1", "title=Easier"]);
     env.write("src/line.sh", "true\n");
     env.ok(&["close"]);
-    let receipt = env.sprag(&["verify", "--since", "main", "--receipt"]).expect(0).stdout;
-    let line = receipt.lines().find(|line| line.contains("no longer")).unwrap();
-    insta::assert_snapshot!(line, @"- **It no longer says:** Item W-1 … Rename it everywhere.");
+    env.commit("done");
+    for base in ["HEAD~", "main"] {
+        let receipt = env.sprag(&["verify", "--since", base, "--receipt"]).expect(0).stdout;
+        let line = receipt.lines().find(|line| line.contains("no longer"));
+        assert_eq!(line, Some("- **It no longer says:** Item W-1 … Rename it everywhere."));
+    }
 }

@@ -206,6 +206,33 @@ impl TestEnv {
     }
 }
 
+#[test]
+#[ignore = "needs go"]
+fn a_test_is_not_given_up_unseen_behind_one_that_does_not_compile() {
+    let triple = "package lib\n\nfunc triple(n int) int {\n\treturn n + n + n\n}\n";
+    // The hard test either ran and failed, or never compiled.
+    for hard in ["double(3) == 6", "triple(3) == 10"] {
+        for way_out in ["remove", "skip", "keep"] {
+            let env = GO.project();
+            env.item_in_tests("W-1");
+            GO.write_test(&env, "hard", hard, "");
+            env.ok(&["next"]);
+            env.write("triple.go", triple);
+            env.ok(&["enter", "W-1", "tests", "--reason", "One more"]);
+            GO.write_test(&env, "easy", "triple(2) == 6", "");
+            match way_out {
+                "remove" => env.remove("hard_test.go"),
+                "skip" => GO.write_test(&env, "hard", hard, GO.skip),
+                _ => {}
+            }
+            env.ok(&["next"]);
+            let said = env.sprag(&["next"]).refusal(1);
+            let is_given_up = said.contains("Test_hard failed for this item, and was then removed");
+            assert_eq!(is_given_up, way_out != "keep", "{hard}, {way_out}: {said}");
+        }
+    }
+}
+
 macro_rules! with_each_runner {
     ($($name:ident: $language:expr,)*) => {$(
         #[test]

@@ -55,6 +55,8 @@ pub fn reject(
 ) -> Result<Transition> {
     let (item, target) = find_with_target(project, name, target)?;
     if project.position(&item).is_ok_and(|here| here.order() < target.order()) {
+        // It may well have, in another worktree.
+        claims::require_access(project, &item)?;
         let message = format!("{} has not reached {}", item.id, target.label());
         return Err(Error::input(Code::Usage, message).hint("`--unapprove` is for going back"));
     }

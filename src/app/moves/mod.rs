@@ -50,7 +50,7 @@ pub use self::guidance::{guide_for, next_command};
 pub use self::park::park;
 pub use self::release::release;
 pub use self::review::{review, review_brief};
-pub use self::set::{set, set_in};
+pub use self::set::{change_route, set, set_in};
 pub use self::spike::{declare_spike, end_spike};
 pub use self::start::{Starting, create_and_start, start};
 pub use self::transition::Transition;

@@ -60,6 +60,9 @@ pub struct Waiting {
 
 #[derive(Debug, Serialize)]
 pub struct Inbox {
+    /// The worktree from which it was asked for.
+    #[serde(skip)]
+    pub root: PathBuf,
     pub items: Vec<Waiting>,
     pub total: usize,
     /// What comes back once an agent has answered. It is not counted.
@@ -90,7 +93,7 @@ pub fn inbox(project: &Project) -> Result<Inbox> {
     let mut problems = project.catalog()?.problems()?;
     problems.retain(|problem| problem.kind == "unreadable");
     problems.extend(project.copies().problems());
-    Ok(Inbox { total: items.len(), items, sent_back, problems })
+    Ok(Inbox { root: project.repo.root.clone(), total: items.len(), items, sent_back, problems })
 }
 
 /// Of the items whose copy here counts, those that are started or have a provisional approval.

@@ -23,7 +23,9 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     let is_dropped = |desk: &Desk| {
         items::state_of(project, &desk.id).is_ok_and(|(item, _)| item.status() == Status::Archived)
     };
-    for desk in Desk::all(&run).into_iter().filter(|desk| !is_dropped(desk)) {
+    let is_deferred =
+        |desk: &Desk| project.find(&desk.id).is_ok_and(|own| own.status() == Status::Deferred);
+    for desk in Desk::all(&run).into_iter().filter(|desk| !is_dropped(desk) && !is_deferred(desk)) {
         items.push(ItemReport::waiting(&desk.id, &desk.title, "it would be carried on"));
     }
     let ready = items::ready(project, &Filter::default())?;

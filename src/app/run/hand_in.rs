@@ -211,6 +211,7 @@ pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     // The work may be what breaks `setup`. The queue then says so.
     let _ = desk.set_up(run, &project.repo);
     measure_from_head(&project, desk)?;
+    follow_category(&project, desk)?;
     desk.is_behind = false;
     desk.save(run)
 }
@@ -277,6 +278,19 @@ fn measure_from_head(project: &Project, desk: &Desk) -> Result<()> {
         evidence.base = Some(base);
         evidence.changes.clear();
     })?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()
+}
+
+/// A person may have given the item another category in their checkout, where it had no route yet.
+fn follow_category(project: &Project, desk: &Desk) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, &desk.id)?;
+    let on_branch = Item::at_commit(&desk.root, "HEAD", item.path()).and_then(|it| it.category());
+    let Some(category) = item.category().filter(|own| on_branch.as_ref() == Some(own)) else {
+        return Ok(());
+    };
+    moves::change_route(&mut edit, &mut item, &category)?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()
 }

@@ -2,11 +2,12 @@
 
 use super::desk::Desk;
 use super::shared::{Run, repo_at};
+use crate::app::decisions;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::cycle::workflow::Workflow;
 use crate::cycle::{boxes, position};
-use crate::error::Result;
+use crate::error::{Kind, Result};
 use crate::store::config::{CONFIG_PATH, Config};
 use crate::store::{files, git, globs, state, text};
 use crate::work::fields::Status;
@@ -62,12 +63,14 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
             put_back(&project, &dropped, item)?;
             let reason = dropped.text(Key::Resolution).unwrap_or("no reason was given");
             let project = run.open(&desk.root)?;
-            moves::start(&project, Some(&item.id), Starting::default())?;
-            moves::park(
-                &project,
-                &item.id,
-                &format!("Its agent would drop it: {reason}. Is it still wanted?"),
-            )?;
+            let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
+            match moves::start(&project, Some(&item.id), Starting::default()) {
+                // The session may have left it blocked, and then it waits as it is.
+                Err(error) if error.kind == Kind::Refused => {
+                    decisions::ask(&project, &item.id, question)?;
+                }
+                started => drop(started.and_then(|_| moves::park(&project, &item.id, &question))?),
+            }
         }
         Some(_) => {}
     }
@@ -112,8 +115,10 @@ fn has_other_terms(workflow: &Workflow, old: &Item, now: &Item) -> bool {
     if !old.is_open() || old.evidence().planned != now.evidence().planned {
         return false;
     }
+    // A run follows the category that the branch has, even where a route is on record.
+    let routes = [position::route_of(workflow, now), workflow.route(now.category().as_deref())];
     now.status() == Status::Archived
-        || !position::route_of(workflow, now).is_at_least(position::route_of(workflow, old))
+        || routes.iter().any(|route| !route.is_at_least(position::route_of(workflow, old)))
         || !boxes::lost_by(now, &boxes::promised_by(old, true)).is_empty()
 }
 

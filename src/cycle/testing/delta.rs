@@ -56,6 +56,8 @@ pub struct OwnTest {
     pub is_new: bool,
     /// Whether it uses a name that the item's code brings, and so is why its file did not load.
     pub names_new_code: bool,
+    /// False if its source says to skip it.
+    pub runs: bool,
 }
 
 /// A file's text before and after; an absent file is empty.
@@ -268,7 +270,7 @@ pub fn file_of(key: &str) -> &str {
 impl OwnTest {
     fn of(placed: &Placed<'_>, is_new: bool, change: &CodeChange) -> Self {
         let names_new_code = placed.test.body.words().any(|word| change.new_names.contains(word));
-        Self { test: TestRef::of(placed), is_new, names_new_code }
+        Self { test: TestRef::of(placed), is_new, names_new_code, runs: !placed.test.never_runs() }
     }
 }
 

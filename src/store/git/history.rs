@@ -70,6 +70,12 @@ pub fn last_commit_modifying(root: &Path, paths: &[&str]) -> Option<CommitId> {
     text(root, &[&log, paths].concat()).map(CommitId::new)
 }
 
+/// The first commit after `since` that has the file at `path`.
+pub fn first_commit_of(root: &Path, since: &CommitId, path: &str) -> Option<CommitId> {
+    let commits = text(root, &["rev-list", "--topo-order", &format!("{since}..HEAD"), "--", path])?;
+    commits.lines().last().map(|commit| CommitId::new(commit.to_owned()))
+}
+
 /// The last commit that added or changed the file at `path`.
 pub fn last_commit_of(root: &Path, path: &str) -> Option<CommitId> {
     text(root, &["rev-list", "-1", "HEAD", "--", path]).map(CommitId::new)

@@ -292,7 +292,10 @@ fn a_drop_that_has_landed_is_taken_back_without_a_merge() {
     error: W-1 was dropped on branch sprag/landed, which is not merged here
     hint: run `sprag commit-backlog && git merge sprag/landed` first
     ");
-    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Yes"]).refusal(0), @"W-1: archived -> backlog");
+    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Yes"]).refusal(0), @"
+    W-1: archived -> backlog
+    `sprag check W-1` shows what its gate needs. Editable: its documents. Then run `sprag next W-1`.
+    ");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
 
@@ -308,6 +311,39 @@ fn a_parked_item_names_its_real_obstacle_and_the_budget_to_raise() {
     let parked = &env.ok(&["inbox"])["items"][0];
     assert!(parked["message"].as_str().unwrap().contains("ls zebra"), "{parked}");
     assert_eq!(parked["command"], "sprag run --sessions N");
+}
+
+#[test]
+fn an_agents_drop_reaches_the_inbox_though_it_has_filed_a_child() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "sprag new Later --id W-2 --parent W-1; sprag drop W-1 --reason 'Too hard'");
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    let asked = &env.ok(&["inbox"])["items"][0]["message"];
+    assert_eq!(asked, "Its agent would drop it: Too hard. Is it still wanted?");
+}
+
+#[test]
+fn a_category_that_is_changed_in_the_checkout_changes_the_gates_of_an_item_that_waits() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("if [ $n = 1 ]; then sprag ask W-1 'Which?'; else {CHORE}; fi"));
+    env.night(1, &[]);
+    env.ok(&["set", "W-1", "category=bugfix"]);
+    env.ok(&["answer", "W-1", "It is a bug"]);
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "2"])), ["W-1 parked 2"]);
+    assert!(env.brief("W-1", 2).contains("is in implement:tests"));
+    env.sprag(&["inbox"]).says("/repo.sprag-run/W-1/docs/investigations/PARKED-W-1.diff");
+}
+
+#[test]
+fn an_approval_is_not_withdrawn_in_an_older_copy() {
+    let env = super::people::with_feature();
+    env.night(1, &[]);
+    env.ok(&["approve", "W-1"]);
+    let withdrawn = env.sprag(&["enter", "W-1", "plan", "--reason", "Too soon", "--unapprove"]);
+    insta::assert_snapshot!(withdrawn.refusal(1), @"
+    error: W-1 is held by sprag-run in [TMP]/repo.sprag-run/W-1
+    hint: if it is yours, work there, as in `sprag -C [TMP]/repo.sprag-run/W-1 check W-1`; else run `sprag start` for another item; if that holder has stopped, `sprag start W-1 --take`
+    ");
 }
 
 #[test]

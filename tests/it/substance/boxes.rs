@@ -55,7 +55,7 @@ fn a_tick_proves_nothing_and_sprag_ticks_what_is_proven() {
     error[box-unproven]: docs/work/WORK-W-1-item-w-1.md:71: W-1: "it is noted" is not proven: `test -f notes.txt` exits 1 [boxes]
     warning[work-missing]: docs/work/WORK-W-1-item-w-1.md:5: W-1 closed with a change to notes.txt that is not here
       commit that change, or run `sprag amend W-1 --reason R`
-    1 item verified against [HASH]: 1 error, 1 warning
+    1 item checked against [HASH]: 1 error, 1 warning
     "#);
 }
 

@@ -69,7 +69,7 @@ fn findings_come_back_as_criteria_and_asking_again_changes_nothing() {
     ran: `sh run.sh` passes
     error[unreviewed]: docs/work/WORK-W-1-item-w-1.md:50: W-1 is complete, and no reviewer passed its change
       run `sprag amend W-1 --reason review`, and then `sprag close W-1`
-    1 item verified against [HASH]: 1 error, 0 warnings
+    1 item checked against [HASH]: 1 error, 0 warnings
     ");
 }
 

@@ -25,8 +25,8 @@ use crate::cycle::scope::FileKind;
 use crate::cycle::testing::expectations::{Expectation, judges};
 use crate::error::Result;
 use crate::store::document::Document;
-use crate::store::text;
 use crate::store::tree::{Change, Changes};
+use crate::store::{git, text};
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
@@ -57,7 +57,7 @@ pub struct ItemReceipt {
     pub route: String,
     /// The route that it had at the base, if that was another.
     pub earlier_route: Option<String>,
-    /// The lines of its title and description at the base that it no longer has.
+    /// The lines of its title and description that it no longer has, of those first committed.
     pub lost_wording: Vec<String>,
     /// How often a person rejected earlier attempts.
     pub rejections: u32,
@@ -178,7 +178,11 @@ impl Verifier<'_> {
                 .as_ref()
                 .map(|past| position::route_of(self.workflow, past).name.clone())
                 .filter(|name| *name != route.name),
-            lost_wording: subject.past.iter().flat_map(|past| lost_wording(past, item)).collect(),
+            lost_wording: self
+                .as_first_filed(item)
+                .iter()
+                .flat_map(|it| lost_wording(it, item))
+                .collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
             requests: answered_requests(item),
@@ -198,6 +202,15 @@ impl Verifier<'_> {
                 && tried.changes.is_empty()
                 && item.evidence().children.is_empty()
                 && route.nodes.iter().any(|node| node.edits_code()),
+        })
+    }
+
+    /// Its version at the base, or else in the commit that added it.
+    fn as_first_filed(&self, item: &Item) -> Option<Item> {
+        self.range.past.version_of(item).cloned().or_else(|| {
+            let root = &self.project.repo.root;
+            let commit = git::first_commit_of(root, self.range.base.commit.as_ref()?, item.path())?;
+            Item::at_commit(root, &commit, item.path())
         })
     }
 

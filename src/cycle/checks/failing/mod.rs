@@ -1,6 +1,7 @@
 //! The failing run, which must be this item's: a test that it added, changed or took on ran and
 //! failed, or could not load for want of the code. `whose` tells that from a run.
 
+mod earlier;
 mod whose;
 
 use self::whose::{named_failures, unnamed_failure};
@@ -10,9 +11,8 @@ use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::{CommandRun, Variant};
 use crate::cycle::suite::{self, TestRuns};
-use crate::cycle::testing::compare::are_alike;
-use crate::cycle::testing::delta::{TestDelta, TestRef, file_of};
-use crate::cycle::testing::ledger::{Ledger, Outcome};
+use crate::cycle::testing::delta::TestRef;
+use crate::cycle::testing::ledger::Outcome;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
@@ -103,34 +103,6 @@ fn as_they_stand(inspection: &Inspection<'_>) -> Result<FrozenTests> {
     Ok(frozen)
 }
 
-/// Sorts the tests that failed `earlier`, and do not in this run without the code.
-fn account_for_earlier(
-    frozen: &mut FrozenTests,
-    earlier: &FrozenTests,
-    now: &Ledger,
-    delta: &TestDelta,
-) {
-    if !now.names_tests() || !now.unloaded.is_empty() {
-        frozen.given_up.clone_from(&earlier.given_up);
-        return;
-    }
-
-    for name in earlier.failed.iter().chain(&earlier.given_up) {
-        let mut same = now.tests.iter().filter(|test| are_alike(&test.name, name)).peekable();
-        let is_missing = same.peek().is_none();
-        let was_unloaded_file = earlier.files.keys().any(|key| name.ends_with(file_of(key)));
-        if same.any(|test| test.outcome == Outcome::Failed) || (is_missing && was_unloaded_file) {
-            continue;
-        }
-        // The runner may stop at its first failure. Such a test must still be seen to pass.
-        if is_missing && delta.own.iter().any(|own| name.ends_with(&own.test.name)) {
-            frozen.failed.push(name.clone());
-        } else {
-            frozen.given_up.push(name.clone());
-        }
-    }
-}
-
 fn reproduce(
     inspection: &Inspection<'_>,
     place: &CommandPlace,
@@ -177,10 +149,13 @@ fn judge_run(
         Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
+    frozen.unloaded = earlier::unloaded_tests(delta, &frozen.failed);
+    frozen.unloaded.truncate(MAX_STORED);
     let earlier = inspection.item.evidence().tests.unwrap_or_default();
     let has_had_code = delta.changes_code || !earlier.given_up.is_empty();
     if has_had_code && !inspection.item.is_amended() {
-        account_for_earlier(&mut frozen, &earlier, &run.ledger, delta);
+        let base = base.as_ref().map(|base| &base.ledger);
+        earlier::account_for(&earlier, &mut frozen, &run.ledger, base, delta);
     }
     if let Some(base) = base
         && !delta.changes_code

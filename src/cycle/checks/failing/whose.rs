@@ -46,7 +46,8 @@ pub fn named_failures(
         // A program in plain C declares no tests, and is one itself.
         let is_one_test =
             delta.own.is_empty() && source::is_program(file) && !source::is_parsed(file);
-        let holds_tests = is_one_test || delta.own.iter().any(|own| own.test.file == file);
+        let holds_tests =
+            is_one_test || delta.own.iter().any(|own| own.runs && own.test.file == file);
         if holds_tests
             && wanting
                 .iter()
