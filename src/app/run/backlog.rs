@@ -107,11 +107,14 @@ pub fn gather(
 ) -> Result<CommitId> {
     let head = head_of(&project.repo.root)?;
     let paths = uncommitted(project)?;
-    if run.landing.checkout.is_some() && !paths.is_empty() {
-        let paths = text::some_of(&Vec::from_iter(&paths), 3);
-        let message = format!("{} is checked out, and {paths} are not committed", run.landing.name);
+    if let Some(checkout) = run.landing.checkout.as_ref().filter(|_| !paths.is_empty()) {
+        let (name, paths) = (&run.landing.name, text::some_of(&Vec::from_iter(&paths), 3));
+        let message = format!(
+            "{name} is checked out in {}, and you have not committed {paths}",
+            checkout.root.display()
+        );
         let way = if run.landing.is_own() {
-            "switch to your own branch"
+            "switch to another branch there, or run `git switch --detach` there"
         } else {
             "commit them, or leave out `--into`"
         };

@@ -170,6 +170,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     desk.spent.sessions += 1;
     desk.needs_session = true;
     desk.note_brief(item);
+    let earlier_attempt = desk.last_attempt.replace("It was cut off by a stop or a crash.".into());
     desk.before_session = Some((item.path().to_owned(), item.doc.text().to_owned()));
     desk.save(run)?;
     let at = project.position(item)?;
@@ -185,7 +186,11 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
         End::Over(words) => {
             (desk.needs_session, desk.last_attempt) = (is_revision, Some(words.clone()))
         }
-        End::Resting | End::Stopped => desk.spent.sessions -= 1,
+        End::Stopped => desk.spent.sessions -= 1,
+        End::Resting => {
+            desk.spent.sessions -= 1;
+            desk.last_attempt = earlier_attempt;
+        }
     }
     desk.save(run)?;
     repairs::after_session(run, desk)?;

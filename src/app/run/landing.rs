@@ -196,7 +196,7 @@ impl Run<'_> {
         state::write(&self.state(), ARRIVING, &new.to_string())?;
         git::fast_forward(&checkout.root, new).map_err(|error| {
             let way = match self.landing.is_own() {
-                true => "switch to your own branch, and run again",
+                true => "switch to another branch there, and run again",
                 false => "commit them or run `git stash -u`, and run again",
             };
             edits_in_the_way(checkout, new).map_or(error, |refusal| refusal.hint(way))
