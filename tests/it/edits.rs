@@ -119,14 +119,16 @@ fn a_list_holds_each_value_once() {
 }
 
 #[test]
-fn the_plan_of_a_dropped_item_is_a_draft_again_once_that_is_undone() {
+fn a_drop_that_is_undone_leaves_a_draft_plan_and_no_old_question() {
     let env = TestEnv::project();
     env.add("W-1", &["--start"]);
     let (plan, status) = (env.document("W-1", "plan"), |text: String| {
         text.lines().find(|it| it.starts_with("status")).unwrap().to_owned()
     });
+    env.agent().ok(&["ask", "W-1", "Is it wanted?"]);
     env.ok(&["drop", "W-1", "--reason", "No"]);
     assert_eq!(status(env.read(&plan)), "status: abandoned");
     env.ok(&["amend", "W-1", "--reason", "Yes"]);
     assert_eq!(status(env.read(&plan)), "status: draft");
+    assert_eq!(env.ok(&["inbox"])["total"], 0);
 }

@@ -10,9 +10,11 @@ use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
+use crate::store::time;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::item::Item;
+use crate::work::journal::Entry;
 use crate::work::key::Key;
 use crate::work::records::Base;
 
@@ -77,6 +79,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         if let Some(diff) = diffs.iter().find(|diff| project.repo.exists(diff)) {
             project.warn(format!("it starts afresh; its earlier work stays in {diff}"));
         }
+        lapse_questions(project, &mut item)?;
         item.unpark()?;
         item.set_pending_diffs(Vec::new())?;
         items::revive_documents(&mut edit, &item)?;
@@ -114,4 +117,18 @@ fn warn_of_closed_parent(project: &Project, item: &Item) {
             "its parent {id} stays closed; to have that one's proofs tried again, run `sprag amend {id} --reason R` too"
         ));
     }
+}
+
+/// They were about the attempt that has ended.
+fn lapse_questions(project: &Project, item: &mut Item) -> Result<()> {
+    for question in items::unanswered(item) {
+        item.add_entry(Entry {
+            text: "It lapsed when the item ended.".into(),
+            resolves: Some(question.id),
+            by: project.actor().to_owned(),
+            at: time::stamp(project.now()),
+            ..Entry::default()
+        })?;
+    }
+    Ok(())
 }

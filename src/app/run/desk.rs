@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::shared::{ACTOR, Run};
-use super::{drafts, landed, left_behind};
+use super::{drafts, erased, landed, left_behind};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -54,6 +54,9 @@ pub struct Desk {
     pub last_attempt: Option<String>,
     /// The path and text of the work file as the session under way found it, for its repairs.
     pub before_session: Option<(String, String)>,
+    /// Its documents then.
+    #[serde(default)]
+    pub documents_before: erased::Documents,
 }
 
 impl Desk {
@@ -99,6 +102,7 @@ impl Desk {
             came_back: None,
             last_attempt: None,
             before_session: None,
+            documents_before: BTreeMap::new(),
         };
         desk.save(run).map(|()| desk)
     }

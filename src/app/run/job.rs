@@ -10,7 +10,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, first_listed, standing};
-use super::{brief, drafts, remedy, repairs, stops};
+use super::{brief, drafts, erased, remedy, repairs, stops};
 use crate::app::project::Project;
 use crate::app::{decisions, items};
 use crate::cycle::position::Position;
@@ -132,7 +132,7 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         }
         let project = run.open(&desk.root)?;
         let item = project.find(id)?;
-        let lack = first_lack(&unmet, desk);
+        let lack = format!("{}.", first_lack(&unmet, desk).trim_end_matches('.'));
         if let Some(spent) = overdraft(run, desk) {
             remedy::park(&project, id, &format!("{SPENT} {spent}. {lack}"), desk)?;
             continue;
@@ -172,6 +172,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     desk.note_brief(item);
     let earlier_attempt = desk.last_attempt.replace("It was cut off by a stop or a crash.".into());
     desk.before_session = Some((item.path().to_owned(), item.doc.text().to_owned()));
+    desk.documents_before = erased::begin(project, item)?;
     desk.save(run)?;
     let at = project.position(item)?;
     // Code that was written for an earlier plan needs a session of its own after this one.

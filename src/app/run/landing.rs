@@ -199,7 +199,10 @@ impl Run<'_> {
                 true => "switch to another branch there, and run again",
                 false => "commit them or run `git stash -u`, and run again",
             };
-            edits_in_the_way(checkout, new).map_or(error, |refusal| refusal.hint(way))
+            match edits_in_the_way(checkout, new) {
+                Some(refusal) => refusal.hint(way),
+                None => error.hint("mend that and run again, which finishes the landing; commit none of its files yourself"),
+            }
         })?;
         state::remove(&self.state(), ARRIVING)
     }
@@ -213,12 +216,9 @@ impl Run<'_> {
         let Some(meant) = meant.filter(|meant| git::is_ancestor(root, "HEAD", meant)) else {
             return Ok(());
         };
-        let is_written = |path: &&str| {
-            let arriving = git::blob_as_checked_out(checkout, &format!("{meant}:{path}"), path);
-            std::fs::read(checkout.path(path)).ok() == arriving
-        };
         let arriving = git::changes_between(root, Some("HEAD"), &meant)?;
-        let written = Vec::from_iter(arriving.iter().map(|it| it.path.as_str()).filter(is_written));
+        let mut written = Vec::from_iter(arriving.iter().map(|change| change.path.as_str()));
+        written.retain(|path| is_as_in(&meant, checkout, path));
         if written.is_empty() {
             return Ok(());
         }
@@ -243,10 +243,18 @@ fn edits_in_the_way(checkout: &Repo, new: &CommitId) -> Option<Error> {
     let arriving = git::changes_between(&checkout.root, Some("HEAD"), new).ok()?;
     let mut paths = Vec::from_iter(git::status(&checkout.root).ok()?.paths());
     paths.retain(|path| arriving.iter().any(|change| change.path == *path));
+    // Git may have written these itself, before it failed to move the branch.
+    paths.retain(|path| !is_as_in(new, checkout, path));
     let message = format!(
         "landing would overwrite your uncommitted changes to {} in {}",
         text::some_of(&paths, 4),
         checkout.root.display()
     );
     (!paths.is_empty()).then(|| Error::refused(Code::RunStopped, message))
+}
+
+/// Whether the checkout's file is what `commit` would make of it.
+fn is_as_in(commit: &CommitId, checkout: &Repo, path: &str) -> bool {
+    let wanted = git::blob_as_checked_out(checkout, &format!("{commit}:{path}"), path);
+    std::fs::read(checkout.path(path)).ok() == wanted
 }

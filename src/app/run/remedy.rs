@@ -52,8 +52,11 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
         }
         (Action::Abort, _) | (_, ImpasseType::NoChange) => {
             // The monitor quotes only the start of what the gate first said.
-            let unmet =
-                if question.contains(lack) { String::new() } else { format!(" Unmet: {lack}") };
+            let unmet = if question.contains(lack.trim_end_matches('.')) {
+                String::new()
+            } else {
+                format!(" Unmet: {lack}")
+            };
             park(project, &item.id, &(question + &unmet), desk)?
         }
         (Action::Clarify | Action::Escalate, _) => {

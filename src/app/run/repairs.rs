@@ -1,6 +1,7 @@
 //! Undoes what a session did to sprag's own files and had no right to. Its code stays.
 
 use super::desk::Desk;
+use super::erased;
 use super::shared::{Run, repo_at};
 use crate::app::decisions;
 use crate::app::moves::{self, Starting};
@@ -54,13 +55,14 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
     project.checked_catalog()?;
     match project.find(&item.id).ok().filter(|found| found.id == item.id) {
         None => {
-            repo.write(item.path(), item.doc.text())?;
+            repo.write(item.path(), erased::latest_kept(&project, item).doc.text())?;
+            erased::restore_documents(&project, &desk.documents_before)?;
             damaged.push(item.path());
         }
         Some(dropped)
             if dropped.status() == Status::Archived && !is_allowed_drop(&project, &dropped) =>
         {
-            put_back(&project, &dropped, item)?;
+            put_back(&project, &dropped, &erased::latest_kept(&project, item))?;
             let reason = dropped.text(Key::Resolution).unwrap_or("no reason was given");
             let project = run.open(&desk.root)?;
             let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
@@ -72,14 +74,23 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
                 started => drop(started.and_then(|_| moves::park(&project, &item.id, &question))?),
             }
         }
-        Some(_) => {}
+        Some(now) => {
+            let kept = erased::latest_kept(&project, item);
+            if erased::has_lost_a_persons_record(&now, &kept) {
+                put_back(&project, &now, &kept)?;
+                erased::restore_documents(&project, &desk.documents_before)?;
+                damaged.push(item.path());
+            }
+        }
     }
     restore_others(run, desk, &project)?;
     if damaged.is_empty() {
         return Ok(None);
     }
     let files = text::some_of(&damaged, 2);
-    Ok(Some(format!("It left {files} unreadable, so that was put back as it had been.")))
+    Ok(Some(format!(
+        "It left {files} unreadable or took a person's words out of it, so that was put back."
+    )))
 }
 
 /// Only a person drops an item of the backlog, or changes what it must do to close.

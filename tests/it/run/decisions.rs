@@ -292,10 +292,7 @@ fn a_drop_that_has_landed_is_taken_back_without_a_merge() {
     error: W-1 was dropped on branch sprag/landed, which is not merged here
     hint: run `sprag commit-backlog && git merge sprag/landed` first
     ");
-    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Yes"]).refusal(0), @"
-    W-1: archived -> backlog
-    `sprag check W-1` shows what its gate needs. Editable: its documents. Then run `sprag next W-1`.
-    ");
+    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Yes"]).refusal(0), @"W-1: archived -> backlog");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
 

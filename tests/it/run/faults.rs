@@ -290,6 +290,20 @@ fn a_landing_that_was_killed_half_way_is_finished() {
 }
 
 #[test]
+fn a_branch_that_git_cannot_move_is_not_blamed_on_the_users_edits() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; touch \"$(git rev-parse --git-common-dir)/HEAD.lock\""));
+    for _ in 0..2 {
+        let said = env.sprag(&["run", "--command", super::AGENT, "--into", "main"]).refusal(3);
+        assert!(said.contains("HEAD.lock") && !said.contains("your uncommitted"), "{said}");
+    }
+    env.remove(".git/HEAD.lock");
+    env.night(0, &["--into", "main"]);
+    assert_eq!(env.git(&["status", "--porcelain"]), "");
+    assert_eq!(env.git(&["show", "main:src/W-1.sh"]), "echo W-1");
+}
+
+#[test]
 fn a_lock_that_a_session_leaves_does_not_stop_the_run() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; touch \"$(git rev-parse --git-dir)/index.lock\""));

@@ -115,6 +115,34 @@ fn sessions_that_bring_the_gate_no_closer_park_the_work_before_its_budget_is_spe
 }
 
 #[test]
+fn a_session_does_not_erase_what_a_person_has_asked_for() {
+    for discard in ["git checkout -- .", "git reset -q --hard", "git checkout main -- docs/work"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        let acts = format!(
+            "case $n in 1) {CHORE}; sprag ask W-1 'So?';; 2) {discard}; sprag close W-1;; *) sprag note W-1 Done --resolves C-1;; esac"
+        );
+        env.act("W-1", &acts);
+        env.night(1, &[]);
+        env.ok(&["reject", "W-1", "--reason", "Add a zebra"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"], "{discard}");
+        assert!(env.brief("W-1", 3).contains("Add a zebra"));
+    }
+}
+
+#[test]
+fn nor_what_a_person_notes_while_it_is_at_work() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let wait = r#"touch "$HOME/began"; until [ -e "$HOME/noted" ]; do sleep 0.1; done"#;
+    env.act("W-1", &format!("if [ $n = 1 ]; then {wait}; git checkout -- .; fi; {CHORE}"));
+    let run = env.begin_night(&[]);
+    env.wait_for("began");
+    env.at("../repo.sprag-run/W-1").ok(&["note", "W-1", "Mind the zebra"]);
+    env.home("noted", "");
+    assert_eq!(outcomes(&report_of(run)), ["W-1 landed 2"]);
+    assert!(env.landed_file(&env.work_file("W-1")).contains("Mind the zebra"));
+}
+
+#[test]
 fn missing_knowledge_gets_a_research_session() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("if [ $n = 1 ]; then sprag note W-1 'Which port does staging use?' --kind unknown --blocking; else {CHORE}; fi"));
