@@ -170,10 +170,13 @@ fn warn_of_what_is_left(project: &Project, item: &Item, position: Position<'_>) 
     let gate = gates::gate_at_hand(project, item, position)?;
     let faults = gate.unmet().filter(|verdict| !verdict.wants_run && verdict.name != BLOCKERS);
     for fault in faults.take(3) {
-        project.warn(format!(
-            "{}; a change to an approved document needs approval again",
-            fault.message
-        ));
+        let is_of_document = !fault.message.starts_with(item.path());
+        let again = if is_of_document {
+            "; a change to an approved document needs approval again"
+        } else {
+            ""
+        };
+        project.warn(format!("{}{again}", fault.message));
     }
     items::warn_of_questions(project, item);
     Ok(())

@@ -91,6 +91,17 @@ fn with_children_filed() -> TestEnv {
 }
 
 #[test]
+fn the_approval_of_a_revised_breakdown_warns_of_no_further_one() {
+    let env = with_children_filed();
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.act("E-1", "sed -i 's/All else/Anything else/' docs/plans/BREAKDOWN*");
+    env.night(1, &[]);
+    let approved = env.at("../repo.sprag-run/E-1").ok(&["approve", "E-1"]);
+    assert!(approved["approved"][0].as_str().unwrap().contains("BREAKDOWN"));
+    assert!(!approved["warnings"].to_string().contains("needs approval again"), "{approved}");
+}
+
+#[test]
 fn a_person_changes_a_child_without_merging_it_first() {
     let env = with_children_filed();
     let child = env.ids(&["list"]).into_iter().find(|id| id != "E-1").unwrap();
