@@ -22,17 +22,18 @@ pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, name)?;
     let questions = unanswered(&item);
-    let entry = item.add_entry(Entry {
-        by: project.actor().to_owned(),
-        at: time::stamp(project.now()),
-        ..entry
-    })?;
+    let entry = item.add_entry(signed(project, entry))?;
     if questions.iter().any(|question| entry.settles(&question.id)) {
         require_right_to_answer(project, &item.id)?;
     }
     claims::save(&mut edit, &mut item)?;
     edit.commit()?;
     Ok(Noted { entry, slug: item.id })
+}
+
+/// The entry as the caller writes it now.
+pub fn signed(project: &Project, entry: Entry) -> Entry {
+    Entry { by: project.actor().to_owned(), at: time::stamp(project.now()), ..entry }
 }
 
 /// Elsewhere an agent may pass on what its user has said. In a run it has nobody to ask.

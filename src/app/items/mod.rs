@@ -37,7 +37,9 @@ pub use self::documents::{
 pub use self::filter::{Condition, Filter, Order, apply_filter, values_of};
 pub use self::ids::next_numbered_id;
 pub use self::investigations::{investigation_results, spawned_investigations};
-pub use self::journal::{Noted, note, require_right_to_answer, unanswered, warn_of_questions};
+pub use self::journal::{
+    Noted, note, require_right_to_answer, signed, unanswered, warn_of_questions,
+};
 pub use self::link::{Edge, link, link_in, link_target, refuse_cycle};
 pub use self::listing::{Listing, Selected, list, select};
 pub use self::progress::{any_started, is_started, position_to_move_from};

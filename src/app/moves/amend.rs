@@ -10,7 +10,6 @@ use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
-use crate::store::time;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -122,13 +121,8 @@ fn warn_of_closed_parent(project: &Project, item: &Item) {
 /// They were about the attempt that has ended.
 fn lapse_questions(project: &Project, item: &mut Item) -> Result<()> {
     for question in items::unanswered(item) {
-        item.add_entry(Entry {
-            text: "It lapsed when the item ended.".into(),
-            resolves: Some(question.id),
-            by: project.actor().to_owned(),
-            at: time::stamp(project.now()),
-            ..Entry::default()
-        })?;
+        let (text, resolves) = ("It lapsed when the item ended.".to_owned(), Some(question.id));
+        item.add_entry(items::signed(project, Entry { text, resolves, ..Entry::default() }))?;
     }
     Ok(())
 }

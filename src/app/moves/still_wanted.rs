@@ -4,7 +4,6 @@
 use crate::app::project::Edit;
 use crate::app::{claims, items};
 use crate::error::Result;
-use crate::store::time;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
@@ -48,7 +47,6 @@ fn question(id: &ItemId, doubt: Doubt<'_>) -> String {
 }
 
 fn add(edit: &mut Edit<'_>, mut child: Item, entry: Entry) -> Result<()> {
-    let (by, at) = (edit.project.actor().to_owned(), time::stamp(edit.project.now()));
-    child.add_entry(Entry { by, at, ..entry })?;
+    child.add_entry(items::signed(edit.project, entry))?;
     claims::save(edit, &mut child)
 }

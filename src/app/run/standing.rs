@@ -13,7 +13,7 @@ use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::{text, time};
+use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
@@ -163,8 +163,7 @@ fn set_active(project: &Project, id: &ItemId, note: &str) -> Result<()> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, id)?;
     item.set_status(Status::Active)?;
-    let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
-    item.add_entry(Entry { text: note.to_owned(), by, at, ..Entry::default() })?;
+    item.add_entry(items::signed(project, Entry { text: note.to_owned(), ..Entry::default() }))?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()
 }
