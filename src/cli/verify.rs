@@ -19,7 +19,7 @@ use crate::view;
 /// These findings are errors, and make the exit status 1:
 ///
 /// - ungated: an item is past a node whose gate it never passed, or `current_node` was edited
-/// - history-rewritten: a visit, approval, waiver or evidence that REV had is gone or altered
+/// - history-rewritten: a visit, approval, waiver or evidence that REV had is gone or altered; a warning if the item was rejected
 /// - gate-unmet: a document or command no longer meets a gate that was passed
 /// - approval: one is missing, its document changed since, or an agent gave it without the right
 /// - provisional: an approval under `grant` is not ratified (a warning with `--staged`)

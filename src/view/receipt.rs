@@ -106,7 +106,9 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
                 format!("**It no longer says:** {}", prose(&facts.lost_wording.join(" … ")))
             }),
         );
-        lines.extend(facts.changes_nothing.then(|| "**It changed no file**".to_owned()));
+        lines.extend(
+            facts.changes_nothing.then(|| "**It closed with no change on its record**".to_owned()),
+        );
         lines.extend(named("Gates left to its children", &facts.left_to_children));
         lines.extend(named("Tests removed or skipped", &facts.retired));
         lines.extend(facts.expectations.iter().map(|own| quoted("Changed expectation", own)));

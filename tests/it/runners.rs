@@ -233,6 +233,38 @@ fn a_test_is_not_given_up_unseen_behind_one_that_does_not_compile() {
     }
 }
 
+#[test]
+#[ignore = "needs pytest"]
+fn verify_does_not_say_that_a_failing_command_passes() {
+    let env = PYTEST.project();
+    PYTEST.write_test(&env, "broken", "double(1) == 7", "");
+    env.commit("an old failure");
+    let ran = || env.ok(&["verify", "--since", "HEAD"])["commands"][0].as_str().unwrap().to_owned();
+    PYTEST.write_code(&env, "n + n");
+    assert!(ran().ends_with("` fails only in tests that are excused"));
+    env.remove("tests");
+    env.commit("no tests");
+    PYTEST.write_code(&env, "n + 2");
+    assert!(ran().ends_with("` finds no tests"));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_failure_that_a_rejection_causes_is_not_excused() {
+    let env = PYTEST.project();
+    env.add("W-1", &["--category", "maintenance"]);
+    env.commit("backlog");
+    env.ok(&["run", "--command", "sed -i 's/n \\* n/n + n/' lib.py"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    PYTEST.write_test(&env, "three", "double(3) == 6", "");
+    env.commit("later work");
+    let base = env.git(&["rev-parse", "HEAD"]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    let verified = env.exits(1, &["verify", "--since", &base]);
+    assert_eq!(crate::verify::kinds(&verified, "error"), ["tests-fail"]);
+}
+
 macro_rules! with_each_runner {
     ($($name:ident: $language:expr,)*) => {$(
         #[test]

@@ -113,7 +113,7 @@ fn warn_of_closed_parent(project: &Project, item: &Item) {
     let parent = item.parent().and_then(|id| project.find(&id).ok());
     if let Some(Item { id, .. }) = parent.filter(|parent| parent.status() == Status::Complete) {
         project.warn(format!(
-            "its parent {id} stays closed; to have that one's proofs tried again, run `sprag amend {id} --reason R` too"
+            "its parent {id} stays closed; to have that one's proofs tried again, reopen it too"
         ));
     }
 }

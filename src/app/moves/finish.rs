@@ -1,9 +1,11 @@
 //! Ends an item, whether it is complete or dropped: its record, its claim, and the items that it frees.
 
-use crate::app::project::Edit;
+use crate::app::project::{Edit, Project};
 use crate::app::{claims, items};
+use crate::cycle::runs::Seat;
 use crate::error::{Code, Error, Result};
-use crate::store::time;
+use crate::store::git::{self, StatusEntry};
+use crate::store::{globs, time};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -30,10 +32,7 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
         match project.changes_of(item) {
             Ok(changes) => {
                 if changes.is_empty() && status == Status::Complete {
-                    project.warn(format!(
-                        "{} changed no file; an item that is not wanted ends with `sprag drop`",
-                        item.id
-                    ));
+                    object_to_no_change(project, item)?;
                 }
                 project.workspace.keep_uncommitted(changes.keys())?;
                 let between = if item.is_amended() {
@@ -68,6 +67,24 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
         .collect();
     claims::refile_all(edit, &freed)?;
     Ok(freed.into_iter().cloned().collect())
+}
+
+/// A run would send the item back, so its agent is not told that it is complete.
+fn object_to_no_change(project: &Project, item: &Item) -> Result<()> {
+    let id = &item.id;
+    let is_new_and_free = |entry: &StatusEntry| matches!(entry, StatusEntry::Untracked { path } if globs::any(&project.config.paths.free, path));
+    let message = match git::status(&project.repo.root)?.entries.iter().any(is_new_and_free) {
+        true => format!(
+            "{id} changed no file but new ones of `paths.free`, which count only after `git add`"
+        ),
+        false => format!("{id} changed no file"),
+    };
+    if Seat::of(&project.repo).is_some() && project.catalog()?.children(id)?.is_empty() {
+        let hint = format!("do the work; if there is none, run `sprag drop {id} --reason R`");
+        return Err(Error::refused(Code::GateUnmet, message).hint(hint));
+    }
+    project.warn(format!("{message}; an item that is not wanted ends with `sprag drop`"));
+    Ok(())
 }
 
 pub fn required_reason(reason: &str) -> Result<&str> {

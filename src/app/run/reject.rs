@@ -164,8 +164,10 @@ fn take_off(
     )?;
     let commit = head_of(&repo.root)?;
     prepare::require_sound(run, &repo).map_err(|error| {
-        Error { kind: Kind::Refused, ..error }
-            .hint(format!("later work needs {}; reject that first", item.id))
+        let message = format!("without {}, {}", item.id, error.message);
+        Error { kind: Kind::Refused, message, ..error }.hint(
+            "later work needs it; `git log` on the branch names that item, which `--with ID` takes out too",
+        )
     })?;
     run.move_branch_or_refuse(Some(&tip), &commit)?;
     pull_request::forget(run, &rejected);

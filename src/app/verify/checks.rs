@@ -14,7 +14,7 @@ use crate::error::Result;
 
 impl Verifier<'_> {
     pub(super) fn run_checks(&self, subjects: &[Subject], reruns: &mut Reruns) -> Result<()> {
-        let (workspace, changes) = (&self.project.workspace, &self.range.changes);
+        let (workspace, changes) = (&self.project.workspace, &self.range.all_changes);
         if !changes.keys().any(|path| self.bears_on_tests(path)) {
             return Ok(());
         }

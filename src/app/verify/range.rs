@@ -77,8 +77,8 @@ pub struct Range {
     pub was_adopted: bool,
     /// The changes to the project's own files.
     pub changes: Changes,
-    /// The files from which rejected work was taken out. `changes` lacks that part.
-    pub taken_back: Vec<String>,
+    /// The same with the removal of rejected work, which `changes` lacks.
+    pub all_changes: Changes,
     /// The changes to sprag's documents.
     pub past: PastDocuments,
     /// Every file on the side that is judged.
@@ -108,10 +108,14 @@ impl Range {
             files =
                 tree.paths().map(|path| (path.to_owned(), tree.blob(path).to_owned())).collect();
         }
-        let mut range =
-            Self { scope, base, was_adopted, changes, past, files, taken_back: Vec::new() };
+        let is_real = |path: &String, change: &mut Change| {
+            change.before != change.after && !paths.is_own(path)
+        };
+        let mut all_changes = changes.clone();
+        all_changes.retain(is_real);
+        let mut range = Self { scope, base, was_adopted, changes, all_changes, past, files };
         range.leave_out_rejected_work(&project.repo.root);
-        range.changes.retain(|path, change| change.before != change.after && !paths.is_own(path));
+        range.changes.retain(is_real);
         Ok(range)
     }
 
@@ -135,10 +139,13 @@ impl Range {
         for (path, record) in records {
             if self.changes.contains_key(&path) && self.blob_then(&path) == record.after {
                 let after = self.blob_now(&path).to_owned();
-                self.changes.insert(path.clone(), Change { before: record.before, after });
-                self.taken_back.push(path);
+                self.changes.insert(path, Change { before: record.before, after });
             }
         }
+    }
+
+    pub fn has_rejected_work(&self) -> bool {
+        self.changes != self.all_changes
     }
 
     pub fn is_staged(&self) -> bool {

@@ -86,7 +86,7 @@ impl Verifier<'_> {
             subjects.iter().filter_map(|subject| Some((subject, name_of(subject)?))).collect();
         let is_due = !tested.is_empty()
             || self.range.scope == Scope::Everything
-            || self.range.changes.keys().any(|path| self.bears_on_tests(path));
+            || self.range.all_changes.keys().any(|path| self.bears_on_tests(path));
         if !is_due {
             return Ok(());
         }
@@ -117,7 +117,14 @@ impl Verifier<'_> {
         let mut seen = Vec::new();
         for (selected, owner) in self.suites_due(subjects, &tested)? {
             let mut report = suite::judge(&runs, &selected, &work, is_thorough)?;
-            seen.extend(report.run.take());
+            // What fails without the rejected work may have passed with it, at the real base.
+            if self.range.has_rejected_work() && !report.excused.is_empty() {
+                let whole = Work { changes: &self.range.all_changes, ..work.clone() };
+                let Report { objection, excused, .. } =
+                    suite::judge(&runs, &selected, &whole, false)?;
+                report = Report { objection: report.objection.or(objection), excused, ..report };
+            }
+            seen.extend(report.run.clone());
             if !is_thorough {
                 report.expectations.clear();
             }
@@ -151,8 +158,8 @@ impl Verifier<'_> {
             let suites = evidence::select(&inspection, &changes, true)?.unwrap_or_default();
             due.extend(suites.into_iter().map(|selected| (selected, Some((item, name.as_str())))));
         }
-        if due.is_empty() {
-            let (config, changes) = (&self.project.config, &self.range.changes);
+        if due.is_empty() || self.range.has_rejected_work() {
+            let (config, changes) = (&self.project.config, &self.range.all_changes);
             let selector = match worked_in_range(subjects).next() {
                 Some(subject) => Selector::new(config, &subject.item, changes),
                 None => Selector::without_item(config, changes),
@@ -174,7 +181,14 @@ impl Verifier<'_> {
     ) -> Result<()> {
         let place = CommandPlace::of_tests(&self.project.workspace);
         match report.objection.map(|objection| place.objection(&selected.shown, objection)) {
-            None => reruns.passed.push(format!("`{}` passes", selected.shown)),
+            None => {
+                let outcome = match &report.run {
+                    Some(run) if run.ledger.found_no_tests => "finds no tests",
+                    Some(run) if !run.passed() => "fails only in tests that are excused",
+                    _ => "passes",
+                };
+                reruns.passed.push(format!("`{}` {outcome}", selected.shown));
+            }
             Some(verdict) => {
                 let finding = match owner {
                     Some((item, name)) => {

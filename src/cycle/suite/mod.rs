@@ -104,6 +104,9 @@ pub fn judge(
     if report.objection.is_none() {
         accounting::account(runs, selected, work, &head, accounts, &mut report)?;
     }
+    if report.objection.is_none() && head.ledger.found_no_tests && !head.passed() {
+        report.remarks.push(format!("`{}` finds no tests, so it shows nothing", selected.shown));
+    }
     report.run = Some(head);
     Ok(report)
 }

@@ -304,6 +304,18 @@ fn a_branch_that_git_cannot_move_is_not_blamed_on_the_users_edits() {
 }
 
 #[test]
+fn an_agent_is_told_at_once_that_a_new_lockfile_alone_is_no_change() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", r#"echo 1 > a.lock; sprag close 2> "$HOME/refusal" || git add a.lock"#);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+    insta::assert_snapshot!(env.read("../home/refusal"), @"
+    error: W-1 changed no file but new ones of `paths.free`, which count only after `git add`
+    hint: do the work; if there is none, run `sprag drop W-1 --reason R`
+    ");
+    assert_eq!(env.landed_file("a.lock"), "1");
+}
+
+#[test]
 fn a_lock_that_a_session_leaves_does_not_stop_the_run() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; touch \"$(git rev-parse --git-dir)/index.lock\""));

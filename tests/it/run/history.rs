@@ -373,3 +373,17 @@ fn an_item_that_waits_outlives_the_deletion_of_the_runs_branch() {
     env.ok(&["answer", "W-1", "This"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
+
+#[test]
+fn a_merged_rejection_that_breaks_later_code_is_not_verified() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.write("tests/later.sh", "sh src/W-1.sh\n");
+    env.commit("later work");
+    let base = env.git(&["rev-parse", "HEAD"]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    let verified = env.exits(1, &["verify", "--since", &base]);
+    assert_eq!(crate::verify::kinds(&verified, "error"), ["tests-fail"]);
+}

@@ -211,7 +211,7 @@ fn to_reopen_a_child_says_that_its_parent_stays_closed() {
     do_chore(&env, &beta, "b.txt");
     env.agent().ok(&CLOSE);
     let amended = env.ok(&["amend", &beta, "--reason", "Once more"]);
-    insta::assert_snapshot!(amended["warnings"][0].as_str().unwrap(), @"its parent E-1 stays closed; to have that one's proofs tried again, run `sprag amend E-1 --reason R` too");
+    insta::assert_snapshot!(amended["warnings"][0].as_str().unwrap(), @"its parent E-1 stays closed; to have that one's proofs tried again, reopen it too");
 }
 
 #[test]

@@ -93,5 +93,5 @@ fn the_receipt_tells_of_a_lighter_route_and_of_no_change() {
     let receipt = env.sprag(&["verify", "--since", "HEAD", "--receipt"]).expect(0);
     receipt
         .says("W-1 was moved from the bugfix route to the lighter maintenance before its start")
-        .says("- **Its route was changed** from bugfix\n- **It changed no file**\n");
+        .says("- **Its route was changed** from bugfix\n- **It closed with no change on its record**\n");
 }

@@ -8,7 +8,6 @@ mod outcome;
 mod trial;
 
 use crate::app::items;
-use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -107,12 +106,7 @@ impl Verifier<'_> {
     pub(super) fn receipt(&self, subjects: &[Subject], reruns: &Reruns) -> Result<Receipt> {
         let mut receipt = Receipt {
             test_config: self.changed_test_config(),
-            changed_files: BTreeSet::from_iter(
-                self.range.changes.keys().chain(&self.range.taken_back),
-            )
-            .into_iter()
-            .cloned()
-            .collect(),
+            changed_files: self.range.all_changes.keys().cloned().collect(),
             unnamed: reruns.unnamed.clone(),
             ..Receipt::default()
         };
