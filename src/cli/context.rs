@@ -1,5 +1,6 @@
 //! What a command is handed: the global options, the project, and the way to answer.
 
+use crate::app::claims::spare;
 use std::cell::{Cell, OnceCell};
 use std::io::{IsTerminal, Read};
 use std::path::Path;
@@ -55,7 +56,8 @@ impl Context {
         if let Some(project) = self.project.get() {
             return Ok(project);
         }
-        Ok(self.adopt(Project::open(self.directory(), self.caller(), self.progress())?))
+        let project = self.adopt(Project::open(self.directory(), self.caller(), self.progress())?);
+        spare::restore_if_erased(project).map(|()| project)
     }
 
     /// Takes a project that the command opened itself, so that its warnings are shown.

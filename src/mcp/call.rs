@@ -1,5 +1,6 @@
 //! Runs one tool call in the worktree that it is meant for, and words the result.
 
+use crate::app::claims::spare;
 use std::path::PathBuf;
 
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -26,6 +27,7 @@ pub fn answer(entry: &Entry, origin: Origin, mut arguments: Map<String, Value>) 
     let mut lines = Vec::new();
     let outcome = folder.and_then(|folder| {
         let project = Project::open(&folder, caller, Box::new(Silent))?;
+        spare::restore_if_erased(&project)?;
         let outcome = (entry.call)(&project, arguments);
         for warning in project.take_warnings() {
             lines.push(format!("warning: {warning}"));

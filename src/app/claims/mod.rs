@@ -4,6 +4,7 @@
 //! - `access`: the refusals of a caller who does not hold the item
 //! - `lease`: taking, renewing and ending a claim
 //! - `saving`: finding an item for a change, and writing it back
+//! - `spare`: the copy from which a run's worktree gets back a record that git has discarded
 //! - `sole_coder`: the rule of one coding item to a worktree
 //! - `furthest`: which copy of an item counts, over all worktrees and branches
 //! - `elsewhere`: what a command says when that is not the copy here
@@ -19,6 +20,7 @@ mod left_here;
 mod remote;
 mod saving;
 mod sole_coder;
+pub mod spare;
 
 pub use self::access::{
     Claiming, held_by_another, require_access, require_claimable, require_item_of_session,

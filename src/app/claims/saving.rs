@@ -2,8 +2,8 @@
 
 use super::elsewhere::{find_here, warn_of_older_copy};
 use super::lease::renew_claim;
+use super::spare;
 use crate::app::project::Edit;
-use crate::cycle::runs::Seat;
 use crate::error::Result;
 use crate::store::config::Layout;
 use crate::work::claims::Claim;
@@ -27,14 +27,7 @@ pub fn save(edit: &mut Edit<'_>, item: &mut Item) -> Result<()> {
         warn_of_older_copy(project, item);
         item.save(edit, project.now())?;
         project.catalog()?.reread(&[item.path()])?;
-        // A session that is at work there could discard the change before anything commits it.
-        if !project.caller.is_agent() && Seat::of(&project.repo).is_some() {
-            edit.write_state(
-                &project.repo.local_dir(),
-                &Seat::copy_of(&item.id),
-                &item.doc.text(),
-            )?;
-        }
+        spare::keep(edit, item)?;
     }
     refile(edit, item)
 }

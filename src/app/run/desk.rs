@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::shared::{ACTOR, Run};
-use super::{drafts, erased, landed, left_behind};
+use super::{drafts, landed, left_behind};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -52,11 +52,8 @@ pub struct Desk {
     pub came_back: Option<String>,
     /// How the last session went, for the next brief.
     pub last_attempt: Option<String>,
-    /// The path and text of the work file as the session under way found it, for its repairs.
-    pub before_session: Option<(String, String)>,
-    /// Its documents then.
-    #[serde(default)]
-    pub documents_before: erased::Documents,
+    /// The item of the session under way, or of one whose repairs are still due.
+    pub unrepaired: Option<ItemId>,
 }
 
 impl Desk {
@@ -101,8 +98,7 @@ impl Desk {
             handed_in: None,
             came_back: None,
             last_attempt: None,
-            before_session: None,
-            documents_before: BTreeMap::new(),
+            unrepaired: None,
         };
         desk.save(run).map(|()| desk)
     }
@@ -140,7 +136,12 @@ impl Desk {
         }
         match Repo::at(&self.root) {
             None if self.is_ready && self.root.exists() => {
-                git::repair_worktree(&run.home.root, &self.root)
+                git::repair_worktree(&run.home.root, &self.root).map_err(|error| {
+                    error.hint(format!(
+                    "move {} away, and the item goes on from its branch; copy back what that lacks",
+                    self.root.display()
+                ))
+                })
             }
             Some(repo) if repo.common_dir != run.home.common_dir => {
                 let message = format!(

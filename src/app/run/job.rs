@@ -10,7 +10,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, first_listed, standing};
-use super::{brief, drafts, erased, remedy, repairs, stops};
+use super::{brief, drafts, remedy, repairs, stops};
 use crate::app::project::Project;
 use crate::app::{decisions, items};
 use crate::cycle::position::Position;
@@ -171,8 +171,9 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     desk.needs_session = true;
     desk.note_brief(item);
     let earlier_attempt = desk.last_attempt.replace("It was cut off by a stop or a crash.".into());
-    desk.before_session = Some((item.path().to_owned(), item.doc.text().to_owned()));
-    desk.documents_before = erased::begin(project, item)?;
+    session.take_seat(desk)?;
+    desk.unrepaired = Some(item.id.clone());
+
     desk.save(run)?;
     let at = project.position(item)?;
     // Code that was written for an earlier plan needs a session of its own after this one.

@@ -7,7 +7,7 @@
 //!
 //! - `job`: one item, in a `desk` of its own. It asks the gate for its `standing`, gives a `session`
 //!   of one of the `crew` a `brief`, and follows the monitor's `remedy`. `log` keeps what was said,
-//!   `repairs` undoes what it may not do, and `erased` what it did to a person's words.
+//!   and `repairs` undoes what it may not do.
 //! - `hand_in`: makes the item's commit, and puts an item that came back onto the new tip
 //! - `left_behind`: what the worktree holds and that commit cannot
 //! - `queue`: verifies commits on the merged tree, and moves the branch; then the `pull_request`
@@ -26,7 +26,7 @@ mod desk;
 mod drafts;
 mod dropped;
 mod dry_run;
-mod erased;
+
 mod hand_in;
 mod job;
 mod kinship;

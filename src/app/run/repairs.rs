@@ -1,8 +1,8 @@
 //! Undoes what a session did to sprag's own files and had no right to. Its code stays.
 
 use super::desk::Desk;
-use super::erased;
 use super::shared::{Run, repo_at};
+use crate::app::claims::spare;
 use crate::app::decisions;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
@@ -33,16 +33,16 @@ fn is_allowed_drop(project: &Project, item: &Item) -> bool {
 
 /// Does nothing unless a session has been held since the last call.
 pub fn after_session(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
-    let Some((path, text)) = desk.before_session.take() else { return Ok(()) };
-    if let Some(repaired) = repair(run, desk, &Item::parse(&path, text)?)? {
+    let Some(id) = desk.unrepaired.take() else { return Ok(()) };
+    if let Some(repaired) = repair(run, desk, &id)? {
         desk.needs_session = true;
         desk.last_attempt = Some(repaired);
     }
     desk.save(run)
 }
 
-/// `item` is the work file as the session found it. Returns what the next session should hear.
-fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
+/// `id` is the session's item. Returns what the next session should hear.
+fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
     let repo = repo_at(&desk.root)?;
     let mut damaged = Vec::new();
     if Config::load(&repo).is_err()
@@ -53,34 +53,16 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
     }
     let project = run.open(&desk.root)?;
     project.checked_catalog()?;
-    match project.find(&item.id).ok().filter(|found| found.id == item.id) {
-        None => {
-            repo.write(item.path(), erased::latest_kept(&project, item).doc.text())?;
-            erased::restore_documents(&project, &desk.documents_before)?;
-            damaged.push(item.path());
+    match project.find(id).ok().filter(|found| found.id == *id) {
+        Some(now) if now.status() == Status::Archived && !is_allowed_drop(&project, &now) => {
+            spare::restore(&project, id, Some(now.path()))?;
+            let reason = now.text(Key::Resolution).unwrap_or("no reason was given");
+            ask_about_drop(&run.open(&desk.root)?, id, reason)?;
         }
-        Some(dropped)
-            if dropped.status() == Status::Archived && !is_allowed_drop(&project, &dropped) =>
-        {
-            put_back(&project, &dropped, &erased::latest_kept(&project, item))?;
-            let reason = dropped.text(Key::Resolution).unwrap_or("no reason was given");
-            let project = run.open(&desk.root)?;
-            let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
-            match moves::start(&project, Some(&item.id), Starting::default()) {
-                // The session may have left it blocked, and then it waits as it is.
-                Err(error) if error.kind == Kind::Refused => {
-                    decisions::ask(&project, &item.id, question)?;
-                }
-                started => drop(started.and_then(|_| moves::park(&project, &item.id, &question))?),
-            }
-        }
-        Some(now) => {
-            let kept = erased::latest_kept(&project, item);
-            if erased::has_lost_a_persons_record(&now, &kept) {
-                put_back(&project, &now, &kept)?;
-                erased::restore_documents(&project, &desk.documents_before)?;
-                damaged.push(item.path());
-            }
+        Some(now) if !spare::has_lost_something(&project, &now) => {}
+        now => {
+            spare::restore(&project, id, now.as_ref().map(Item::path))?;
+            damaged.push("its work file");
         }
     }
     restore_others(run, desk, &project)?;
@@ -88,9 +70,19 @@ fn repair(run: &Run<'_>, desk: &Desk, item: &Item) -> Result<Option<String>> {
         return Ok(None);
     }
     let files = text::some_of(&damaged, 2);
-    Ok(Some(format!(
-        "It left {files} unreadable or took a person's words out of it, so that was put back."
-    )))
+    Ok(Some(format!("It left {files} unreadable or with less on record, so that was put back.")))
+}
+
+fn ask_about_drop(project: &Project, id: &ItemId, reason: &str) -> Result<()> {
+    let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
+    match moves::start(project, Some(id), Starting::default()) {
+        Ok(_) => moves::park(project, id, &question).map(drop),
+        // The session may have left it blocked, and then it waits as it is.
+        Err(error) if error.kind == Kind::Refused => {
+            decisions::ask(project, id, question).map(drop)
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// Only a person drops an item of the backlog, or changes what it must do to close.

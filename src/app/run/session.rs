@@ -60,15 +60,25 @@ struct Watch {
 }
 
 impl Session<'_> {
-    /// Adds its tokens to the desk as they are spent.
-    pub fn hold(&self, desk: &mut Desk, brief: String) -> Result<End> {
-        let (run, repo) = (self.run, &self.project.repo);
-        let seat = Seat {
+    /// Tells the worktree's gates and hooks of the session, and keeps the item as that finds it.
+    pub fn take_seat(&self, desk: &Desk) -> Result<()> {
+        self.seat(desk).save(&self.project.repo)?;
+        let mut edit = self.project.begin_edit()?;
+        claims::spare::keep(&mut edit, &self.project.find(&self.item.id)?)?;
+        edit.commit()
+    }
+
+    fn seat(&self, desk: &Desk) -> Seat {
+        Seat {
             item: Some(self.item.id.clone()),
             node: self.item.node(),
-            ..run.seat(desk.slot)
-        };
-        seat.save(repo)?;
+            ..self.run.seat(desk.slot)
+        }
+    }
+
+    /// Adds its tokens to the desk as they are spent.
+    pub fn hold(&self, desk: &mut Desk, brief: String) -> Result<End> {
+        let (run, seat) = (self.run, self.seat(desk));
         let log = Log::create(&run.home, &desk.id, desk.spent.sessions);
         let mut watch = Watch {
             log,

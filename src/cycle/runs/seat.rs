@@ -40,11 +40,6 @@ impl Seat {
         state::write(&repo.local_dir(), FILE, self)
     }
 
-    /// In the worktree's local state: the work file as a person's command last left it.
-    pub fn copy_of(id: &ItemId) -> String {
-        format!("by-person/{}.json", id.file_name())
-    }
-
     /// For every command in the worktree.
     pub fn environment(&self) -> Vec<(String, String)> {
         vec![

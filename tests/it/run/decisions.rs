@@ -378,7 +378,6 @@ fn a_parked_item_that_is_dropped_and_reopened_starts_afresh() {
     env.night(0, &[]);
     env.git(&["merge", "-q", "sprag/landed"]);
     env.ok(&["amend", "W-1", "--reason", "Yes"]);
-    env.ok(&["answer", "W-1", "This"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
 

@@ -316,6 +316,17 @@ fn an_agent_is_told_at_once_that_a_new_lockfile_alone_is_no_change() {
 }
 
 #[test]
+fn an_item_keeps_its_start_and_its_failing_run_when_its_agent_discards_changes() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("[ $n != 1 ] || git reset -q --hard; {CHORE}"));
+    env.add("W-2", &["--category", "bugfix"]);
+    env.commit("a bug");
+    let fix = "echo 'sh src/fixed.sh' > tests/fixed.sh; sprag next; git checkout .; echo true > src/fixed.sh";
+    env.act("W-2", &format!("{fix}; sprag close --done --learned 'The script was missing.'"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2", "W-2 landed 1"]);
+}
+
+#[test]
 fn a_lock_that_a_session_leaves_does_not_stop_the_run() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; touch \"$(git rev-parse --git-dir)/index.lock\""));

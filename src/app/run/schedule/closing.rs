@@ -49,7 +49,10 @@ impl Schedule<'_> {
             }
             let (item, view) = items::state_of(&tip, &id)?;
             if item.status() == Status::Archived {
-                self.not_taken.insert(format!("{id}, which was dropped"));
+                let words = format!("{id} was dropped");
+                if !self.not_taken.iter().any(|said| said.starts_with(&words)) {
+                    self.not_taken.insert(words);
+                }
                 continue;
             }
             let commit = commits
