@@ -67,6 +67,7 @@ pub fn has_lost_something(project: &Project, now: &Item) -> bool {
     kept.is_some_and(|kept| {
         !lost_records(now, &kept).is_empty()
             || kept.journal().iter().any(|entry| !journal.contains(entry))
+            || kept.evidence().boxes.iter().any(|promise| !now.evidence().boxes.contains(promise))
             || (kept.status() == Status::Archived && now.status() != Status::Archived)
     })
 }

@@ -1,6 +1,7 @@
 //! `questions`: what waits for a person's answer. A question stands until some copy of its item has
 //! the answer, whichever copy is furthest.
 
+use crate::work::fields::Status;
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
@@ -97,10 +98,12 @@ fn asked_in(id: &ItemId, copies: &[Ranked<'_>], lapsed_too: bool) -> Vec<OpenQue
         || copies.iter().flat_map(|copy| copy.course.questions.iter().map(move |it| (copy, it)));
     let mut settled: HashSet<&String> =
         all().filter(|(_, it)| !it.is_open).map(|(_, it)| &it.key).collect();
+    let furthest = copies.first().and_then(|copy| copy.other);
+    let is_dropped = furthest.is_some_and(|it| it.contents.summary.status == Status::Archived);
     let mut open = Vec::new();
     for (copy, question) in all() {
         // The furthest copy that has a question speaks for it.
-        if settled.insert(&question.key) && (lapsed_too || !copy.course.has_ended) {
+        if settled.insert(&question.key) && (lapsed_too || !(is_dropped || copy.course.has_ended)) {
             let parks = copy.course.parked_on.as_ref() == Some(&question.key);
             open.push(OpenQuestion {
                 item: id.clone(),

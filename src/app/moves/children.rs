@@ -110,18 +110,25 @@ fn hold_to(edit: &mut Edit<'_>, item: &mut Item, child: &Child, request: &NewIte
     }
     let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     if !on_one_line(item.doc.text()).contains(&on_one_line(&child.description)) {
-        item.doc.append_to_section("Context", &child.description);
+        item.doc.append_to_section("Context", &format!("As revised: {}", child.description));
     }
 
     let withdrawn: Vec<&String> =
         before.boxes.iter().filter(|it| !now.boxes.contains(it)).collect();
+    // A box is known by its proof, so one with new words would pass for the old one.
+    let is_reworded = |fact: &Fact| {
+        child.boxes.iter().any(|it| it.promises() == fact.promises())
+            && child.boxes.iter().all(|it| it.label != fact.label)
+    };
     for fact in boxes::acceptance(&item.doc).iter().rev() {
-        if withdrawn.iter().any(|promise| fact.keeps(promise)) {
+        if is_reworded(fact) || withdrawn.iter().any(|promise| fact.keeps(promise)) {
             boxes::remove(&mut item.doc, fact);
         }
     }
     for fact in &child.boxes {
-        if !boxes::lost_by(item, &fact.promises()).is_empty() {
+        let lacks_words = !fact.proofs.is_empty()
+            && boxes::acceptance(&item.doc).iter().all(|it| it.label != fact.label);
+        if lacks_words || !boxes::lost_by(item, &fact.promises()).is_empty() {
             item.doc.append_to_section(ACCEPTANCE, &format!("- [ ] {}", fact.label));
         }
     }

@@ -1,5 +1,6 @@
 //! `inbox`: all that waits for a person, in every worktree and on every unmerged branch.
 
+use crate::cycle::plan::PlanTerms;
 use crate::store::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -184,6 +185,10 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         let mut message = verdict.reason().to_owned();
         if *kind == Approvable::BREAKDOWN {
             message += "; add `--plans` to approve its children's plans with it";
+        }
+        let terms = PlanTerms::of(&documents).describe();
+        if *kind == Approvable::PLAN && !terms.is_empty() {
+            message += &format!(" (its terms: {})", terms.join("; "));
         }
         if *kind == Approvable::Review
             && let Some(findings) = &verdict.output

@@ -9,7 +9,7 @@ use super::hand_in::{self, Candidate};
 use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
-use super::standing::{Standing, first_listed, standing};
+use super::standing::{Standing, UNCHANGED, first_listed, standing};
 use super::{brief, drafts, remedy, repairs, stops};
 use crate::app::project::Project;
 use crate::app::{decisions, items};
@@ -159,7 +159,8 @@ fn is_dropped(run: &Run<'_>, desk: &Desk) -> Result<bool> {
 /// The first thing that keeps the item from landing, in one line.
 fn first_lack(unmet: &str, desk: &Desk) -> String {
     let unlisted = unmet.lines().next().or(desk.came_back.as_deref());
-    first_listed(unmet).unwrap_or_else(|| text::clip(unlisted.unwrap_or_default(), 300))
+    let listed = first_listed(unmet).filter(|_| !unmet.starts_with(UNCHANGED));
+    listed.unwrap_or_else(|| text::clip(unlisted.unwrap_or_default(), 300))
 }
 
 /// True if the session counts as an attempt.

@@ -20,7 +20,7 @@ use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
 
-const UNCHANGED: &str = "It has no change, so it is not done. A new file of `paths.free`, such as a lockfile, counts only after `git add`.";
+pub const UNCHANGED: &str = "It has no change, so it is not done. A new file of `paths.free`, such as a lockfile, counts only after `git add`.";
 
 const ANSWERED: &str = "A person has answered, and the work so far has yet to be fitted to that.";
 

@@ -355,6 +355,28 @@ fn an_approval_is_not_withdrawn_in_an_older_copy() {
 }
 
 #[test]
+fn a_question_in_the_checkout_lapses_when_the_item_is_dropped_in_the_run() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; sprag ask W-1 'Which?'"));
+    env.night(1, &[]);
+    env.ok(&["ask", "W-1", "Is it wanted?"]);
+    assert_eq!(env.ok(&["inbox"])["total"], 2);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    assert_eq!(env.ok(&["inbox"])["total"], 0);
+}
+
+#[test]
+fn a_proof_that_is_replaced_all_through_the_work_file_is_put_back() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance", "--accept", "It is there (run: `ls src/zork`)"]);
+    env.commit("backlog");
+    let lazy = format!("{CHORE}; sed -i s/zork/W-1.sh/g docs/work/*; sprag close");
+    env.act("W-1", &format!("if [ $n = 1 ]; then {lazy}; else echo a > src/zork; fi"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert_eq!(env.landed_file("src/zork"), "a");
+}
+
+#[test]
 fn a_waiting_parent_sees_the_child_that_was_filed_to_mend_it() {
     let env = TestEnv::with_backlog(&[]);
     let proof = "It is there (run: `ls src/W-3.sh`)";

@@ -186,6 +186,16 @@ fn a_child_that_a_revision_removes_waits_for_a_person_and_is_asked_about_once() 
 }
 
 #[test]
+fn new_words_for_a_box_reach_the_child_though_its_proof_is_the_same() {
+    let (env, breakdown, [_, beta]) = made_from(CHORES);
+    revise(&env, &breakdown, &[("- [ ] b (run:", "- [ ] b is a number (run:")]);
+    env.agent().ok(&["next", "E-1"]);
+    let text = env.read(&env.work_file(&beta));
+    let boxes = Vec::from_iter(text.lines().filter(|line| line.starts_with("- [ ]")));
+    assert_eq!(boxes, ["- [ ] b is a number (run: `test -f b.txt`)"]);
+}
+
+#[test]
 fn the_question_on_a_child_lapses_when_its_epic_wants_it_again() {
     let (env, breakdown, _) = made_from(CHORES);
     let questions = || env.ok(&["questions"])["questions"].as_array().unwrap().len();

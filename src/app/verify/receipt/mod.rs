@@ -273,10 +273,13 @@ impl Receipt {
             {
                 findings.push(about("not-judged", test, cause).warning());
             }
-            let shows_nothing = tests.iter().all(|test| test.proof == Proof::PassesWithoutChange);
+            // A helper or a skipped test has no result, and makes up for nothing.
+            let may_show = |test: &TestProof| {
+                matches!(test.proof, Proof::Proven | Proof::Failing) || test.cause.is_some()
+            };
             if *changes_code
-                && shows_nothing
-                && let Some(test) = tests.first()
+                && !tests.iter().any(may_show)
+                && let Some(test) = tests.iter().find(|it| it.proof == Proof::PassesWithoutChange)
             {
                 findings.push(
                     about("unproven", test, "every test that it wrote passes without its change")
