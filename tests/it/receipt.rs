@@ -285,14 +285,14 @@ fn the_receipt_quotes_what_an_item_no_longer_asks_for() {
 }
 
 #[test]
-fn a_skipped_test_does_not_make_up_for_a_test_that_needs_no_change() {
-    let test = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n";
-    let files = [(".gitignore", "__pycache__\n"), ("tests/test_old.py", test)];
+fn a_helper_does_not_make_up_for_a_test_that_needs_no_change() {
+    let test = "import lib, unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n";
+    let files =
+        [("lib.py", "X = 0\n"), (".gitignore", "__pycache__\n"), ("tests/test_old.py", test)];
     let env = TestEnv::with_files(&files, "python3 -m unittest discover -s tests");
     let new = test.replace("test_a", "test_b").replace("pass", "self.assertTrue(1)");
-    let skipped = test.replace("def test_a", "@unittest.skip('later')\n    def test_c");
-    let written =
-        [("lib.py", "X = 1\n"), ("tests/test_new.py", &new), ("tests/test_off.py", &skipped)];
+    let helper = ("tests/test_helper.rb", "HELP = 1\n");
+    let written = [("lib.py", "X = 1\n"), ("tests/test_new.py", &new), helper];
     env.maintain("W-1", &written);
     let answer = env.receipt();
     assert_eq!(rows(&answer, 0).len(), 2);

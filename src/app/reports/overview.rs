@@ -22,7 +22,7 @@ pub struct Overview {
     pub ready: Listing,
     /// Items that have ended in another worktree or branch, and not yet here; the latest first.
     pub unmerged: Listing,
-    /// Items that wait to be started on a branch, and that this worktree lacks or has as ended.
+    /// Items that wait to be started on a branch, and that this worktree lacks or has in an older state.
     pub open_elsewhere: Listing,
     /// Those with work left.
     pub milestones: Vec<Group>,
@@ -55,8 +55,13 @@ pub fn overview(project: &Project, is_whole: bool) -> Result<Overview> {
     });
     open_elsewhere.retain(|item| {
         item.summary.status == Status::Active
-            && item.further.as_ref().is_some_and(|copy| copy.place.worktree.is_none())
-            && everywhere.own(&item.summary.id).is_none_or(|own| own.has_ended)
+            && item.further.as_ref().is_some_and(|copy| {
+                let own = everywhere.own(&item.summary.id);
+                copy.place.worktree.is_none()
+                    && own.is_none_or(|own| {
+                        own.has_ended || copy.contents.course.has_more_work_than(own)
+                    })
+            })
     });
     let own: Vec<ItemId> =
         claims::current_items(project)?.into_iter().map(|item| item.id).collect();

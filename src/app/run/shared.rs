@@ -21,6 +21,8 @@ use crate::store::{git, own_code, secrets, text};
 /// The name under which a run and its agents hold items.
 pub const ACTOR: &str = "sprag-run";
 
+const HOOKS_PATH: &str = "core.hooksPath";
+
 #[derive(Debug, Clone, Default)]
 pub struct Request {
     /// These and their descendants; with none, all that are ready.
@@ -46,6 +48,8 @@ pub struct Run<'a> {
     pub deadline: Instant,
     /// Known once the tests have run; see [`Seat::test_output`].
     pub test_output: OnceLock<BTreeSet<String>>,
+    /// Where git looked for hooks before any `setup` ran.
+    own_hooks: OnceLock<Option<String>>,
     caller: Caller,
     /// Git's commands that list worktrees fail while another is half made.
     worktrees: Mutex<()>,
@@ -72,6 +76,7 @@ impl<'a> Run<'a> {
                 ..project.caller.clone()
             },
             test_output: OnceLock::new(),
+            own_hooks: OnceLock::new(),
             worktrees: Mutex::default(),
             fault: OnceLock::new(),
         })
@@ -121,7 +126,24 @@ impl<'a> Run<'a> {
         let Some(setup) = config.setup_for(None) else {
             return Ok(());
         };
-        self.require_success(repo, config, "`setup`", &setup)
+        let own_hooks =
+            self.own_hooks.get_or_init(|| git::local_setting(&self.home.root, HOOKS_PATH));
+        let outcome = self.require_success(repo, config, "`setup`", &setup);
+        self.put_hooks_back(own_hooks.as_deref()).and(outcome)
+    }
+
+    /// All worktrees share git's settings, and an installer such as husky may point the hooks at
+    /// the one that it runs in. The user would be left with none when that goes.
+    fn put_hooks_back(&self, own: Option<&str>) -> Result<()> {
+        let (root, _turn) = (&self.home.root, self.lock_worktrees());
+        let now = git::local_setting(root, HOOKS_PATH);
+        if !now.is_some_and(|path| Path::new(&path).starts_with(&self.folder)) {
+            return Ok(());
+        }
+        match own {
+            Some(path) => git::set_local_setting(root, HOOKS_PATH, path),
+            None => git::remove_local_setting(root, HOOKS_PATH),
+        }
     }
 
     pub fn require_success(

@@ -90,3 +90,7 @@ pub fn set_local_setting(root: &Path, key: &str, value: &str) -> Result<()> {
 pub fn remove_local_section(root: &Path, section: &str) -> Result<()> {
     run(root, &["config", "--local", "--remove-section", section]).map(drop)
 }
+
+pub fn remove_local_setting(root: &Path, key: &str) -> Result<()> {
+    run(root, &["config", "--local", "--unset", key]).map(drop)
+}

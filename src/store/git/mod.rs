@@ -48,8 +48,8 @@ pub use self::commits::{
 };
 pub use self::config::{
     attribute, filters_of, hooks_path, ignores_file_modes, is_sparse, local_setting, push_remote,
-    push_url, remote_names, remove_local_section, set_local_setting, setting_values, user_name,
-    worktree_of,
+    push_url, remote_names, remove_local_section, remove_local_setting, set_local_setting,
+    setting_values, user_name, worktree_of,
 };
 pub use self::diff::{
     FileChange, changes_between, index_changes, staged_changes, was_link, worktree_changes,

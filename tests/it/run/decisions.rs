@@ -41,6 +41,14 @@ fn the_checkout_knows_of_a_rejection_before_it_is_merged() {
 }
 
 #[test]
+fn status_shows_a_rejected_item_whose_work_was_never_merged() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    assert_eq!(env.ok(&["status"])["open_elsewhere"]["items"][0]["id"], "W-1");
+}
+
+#[test]
 fn a_drop_stops_the_session_that_is_at_work() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("{CHORE}; touch \"$HOME/begun\"; sleep 100"));

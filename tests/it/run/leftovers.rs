@@ -198,3 +198,16 @@ fn an_item_whose_only_work_is_named_like_a_secret_lands_once_that_is_added() {
         assert_eq!(env.landed_file(name), "a=b");
     }
 }
+
+#[test]
+fn a_setup_that_moves_gits_hooks_leaves_the_users_where_they_were() {
+    for own in ["", "my-hooks"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.ok(&["config", "setup", "git config core.hooksPath \"$PWD/hooks\""]);
+        if !own.is_empty() {
+            env.git(&["config", "core.hooksPath", own]);
+        }
+        env.night(0, &[]);
+        assert_eq!(env.run("git", &["config", "core.hooksPath"], "").stdout.trim(), own);
+    }
+}

@@ -273,7 +273,7 @@ impl Receipt {
             {
                 findings.push(about("not-judged", test, cause).warning());
             }
-            // A helper or a skipped test has no result, and makes up for nothing.
+            // A helper has no result, and makes up for nothing.
             let may_show = |test: &TestProof| {
                 matches!(test.proof, Proof::Proven | Proof::Failing) || test.cause.is_some()
             };
