@@ -1,6 +1,5 @@
 //! What a command is handed: the global options, the project, and the way to answer.
 
-use crate::app::claims::spare;
 use std::cell::{Cell, OnceCell};
 use std::io::{IsTerminal, Read};
 use std::path::Path;
@@ -9,6 +8,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::{Global, progress, ui};
+use crate::app::claims::spare;
 use crate::app::project::{Caller, Channel, Project};
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::files::MAX_DOCUMENT_BYTES;

@@ -1,6 +1,5 @@
 //! Runs one tool call in the worktree that it is meant for, and words the result.
 
-use crate::app::claims::spare;
 use std::path::PathBuf;
 
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -10,6 +9,7 @@ use super::answer::strings_in;
 use super::hints;
 use super::origin::Origin;
 use super::tool::{DIR, Entry};
+use crate::app::claims::spare;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::progress::Silent;

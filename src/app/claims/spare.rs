@@ -1,6 +1,6 @@
 //! A spare copy of an item's work file and documents, in a worktree of `sprag run`. They are not
 //! committed while a session works, so its `git checkout` or `git reset` would erase what the gates
-//! have recorded and what a person has said.
+//! have recorded and what a person has said. It is kept where `git clean` there does not reach.
 
 use std::collections::BTreeMap;
 
@@ -35,7 +35,7 @@ pub fn keep(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
         documents.extend(project.repo.read(&path).ok().flatten().map(|text| (path, text)));
     }
     let spare = Spare { path: item.path().into(), text: item.doc.text().into(), documents };
-    edit.write_state(&project.repo.local_dir(), &file_of(&item.id), &spare)
+    edit.write_state(&project.repo.shared_dir(), &file_of(&item.id), &spare)
 }
 
 /// For the start of an agent's command, which would otherwise begin the item anew.
@@ -91,8 +91,14 @@ pub fn restore(project: &Project, id: &ItemId, present: Option<&str>) -> Result<
     Ok(())
 }
 
+/// For when the item's worktree goes.
+pub fn forget(edit: &mut Edit<'_>, id: &ItemId) -> Result<()> {
+    let folder = edit.project.repo.shared_dir();
+    edit.remove_state(&folder, &file_of(id))
+}
+
 fn read(project: &Project, id: &ItemId) -> Option<Spare> {
-    state::read(&project.repo.local_dir(), &file_of(id))
+    state::read(&project.repo.shared_dir(), &file_of(id))
 }
 
 fn file_of(id: &ItemId) -> String {

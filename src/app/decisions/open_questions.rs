@@ -1,7 +1,6 @@
 //! `questions`: what waits for a person's answer. A question stands until some copy of its item has
 //! the answer, whichever copy is furthest.
 
-use crate::work::fields::Status;
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
@@ -14,6 +13,7 @@ use crate::monitor::ledger::Ledger;
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::copies::{OtherCopy, Ranked};
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 
 /// How the question begins with which a run parks an item. A larger budget answers it.

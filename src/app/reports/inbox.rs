@@ -1,7 +1,5 @@
 //! `inbox`: all that waits for a person, in every worktree and on every unmerged branch.
 
-use crate::cycle::plan::PlanTerms;
-use crate::store::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -14,7 +12,9 @@ use crate::app::project::Project;
 use crate::app::{decisions, gates, items};
 use crate::cycle::checks::requests;
 use crate::cycle::inspection::Commands;
+use crate::cycle::plan::PlanTerms;
 use crate::error::{Problem, Result};
+use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::copies::OtherCopy;
 use crate::work::documents::DocumentKind;

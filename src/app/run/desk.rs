@@ -298,6 +298,7 @@ impl Desk {
                 project.claims().stored.remove(&mut edit, &claim.id)?;
                 claims::queue_for_remote(&mut edit, &claim.id, Standing::Released)?;
             }
+            claims::spare::forget(&mut edit, &self.id)?;
             edit.commit()?;
             claims::send_queued(&project);
         }

@@ -1,6 +1,5 @@
 //! One item's job: sessions and the gate in turn, until it has a commit or must wait.
 
-use crate::app::decisions::SPENT;
 use std::time::{Duration, Instant};
 
 use super::crew::{Role, Worker};
@@ -11,6 +10,7 @@ use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, UNCHANGED, first_listed, standing};
 use super::{brief, drafts, remedy, repairs, stops};
+use crate::app::decisions::SPENT;
 use crate::app::project::Project;
 use crate::app::{decisions, items};
 use crate::cycle::position::Position;
@@ -174,7 +174,6 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     let earlier_attempt = desk.last_attempt.replace("It was cut off by a stop or a crash.".into());
     session.take_seat(desk)?;
     desk.unrepaired = Some(item.id.clone());
-
     desk.save(run)?;
     let at = project.position(item)?;
     // Code that was written for an earlier plan needs a session of its own after this one.

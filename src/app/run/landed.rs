@@ -1,7 +1,6 @@
 //! A person's say on work that a run has: an approval, an answer, a note, a waiver, a drop or the like. Nobody
 //! has the run's branch checked out, so that is given in a worktree of its own, and committed.
 
-use crate::work::fields::Status;
 use std::path::Path;
 
 use super::live::live;
@@ -21,6 +20,7 @@ use crate::store::lock::Lock;
 use crate::work::copies::{
     ITEM_TRAILER, LANDING_BRANCH, OtherCopy, REJECTED_TRAILER, is_item_branch,
 };
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::Entry;

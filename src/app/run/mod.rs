@@ -26,7 +26,6 @@ mod desk;
 mod drafts;
 mod dropped;
 mod dry_run;
-
 mod hand_in;
 mod job;
 mod kinship;

@@ -1,7 +1,6 @@
 //! `reject`: takes an item off the landing branch, with the items that were built on it. History is
 //! kept: their commits are reverted, which leaves them open again. One that has not landed is sent back.
 
-use crate::work::fields::Status;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -23,6 +22,7 @@ use crate::error::{Code, Error, Kind, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::text;
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;

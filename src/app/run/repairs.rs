@@ -75,6 +75,10 @@ fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
 
 fn ask_about_drop(project: &Project, id: &ItemId, reason: &str) -> Result<()> {
     let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
+    // Its spare may have been cleaned away, and the drop must still not pass for a person's.
+    if !project.find(id)?.is_open() {
+        moves::amend(project, id, "Only a person drops an item of a run.")?;
+    }
     match moves::start(project, Some(id), Starting::default()) {
         Ok(_) => moves::park(project, id, &question).map(drop),
         // The session may have left it blocked, and then it waits as it is.

@@ -4,7 +4,6 @@
 //! rewrites its scripts and editable installs. Any other Python, such as the system's or Conda's,
 //! is told by `own_code` as it starts.
 
-use crate::store::own_code::{self, PYTHON_MANIFESTS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,6 +13,7 @@ use super::environment::{Variables, set, value_of};
 use super::relocation::as_in_url;
 use super::{Purpose, kinds, placing};
 use crate::error::Result;
+use crate::store::own_code::{self, PYTHON_MANIFESTS};
 use crate::store::process::{self, Ending, Job};
 use crate::store::progress::Silent;
 use crate::store::repo::Repo;

@@ -330,12 +330,16 @@ fn a_parked_item_names_its_real_obstacle_and_the_budget_to_raise() {
 }
 
 #[test]
-fn an_agents_drop_reaches_the_inbox_though_it_has_filed_a_child() {
-    let env = TestEnv::with_backlog(&["W-1"]);
-    env.act("W-1", "sprag new Later --id W-2 --parent W-1; sprag drop W-1 --reason 'Too hard'");
-    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
-    let asked = &env.ok(&["inbox"])["items"][0]["message"];
-    assert_eq!(asked, "Its agent would drop it: Too hard. Is it still wanted?");
+fn an_agents_drop_reaches_the_inbox_whatever_else_has_happened() {
+    for before in
+        ["sprag new Later --id W-2 --parent W-1", "git clean -qfdX", "rm -r \"$SPRAG_STATE/spare\""]
+    {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("{before}; sprag drop W-1 --reason 'Too hard'"));
+        env.night(1, &[]);
+        let asked = &env.ok(&["inbox"])["items"][0]["message"];
+        assert_eq!(asked, "Its agent would drop it: Too hard. Is it still wanted?", "{before}");
+    }
 }
 
 #[test]

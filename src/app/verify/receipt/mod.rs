@@ -7,8 +7,6 @@ mod before;
 mod outcome;
 mod trial;
 
-use crate::app::items;
-
 use serde::Serialize;
 
 use super::commands::Reruns;
@@ -16,6 +14,7 @@ use super::finding::Finding;
 use super::subject::Subject;
 use super::test_changes;
 use super::verifier::Verifier;
+use crate::app::items;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::checks::expectations;
 use crate::cycle::plan::PlanTerms;
