@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::store::document::Document;
+use crate::store::text::on_one_line;
 use crate::store::{markdown, text, yaml};
 use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
@@ -23,7 +24,7 @@ pub fn hash(document: &Document) -> String {
 pub fn is_hash_of(hash: Option<&str>, document: &Document) -> bool {
     let as_written = || {
         let body = body_with_marks(document, "");
-        digest(document, &body.split_whitespace().collect::<Vec<_>>().join(" "))
+        digest(document, &on_one_line(&body))
     };
     hash.is_some_and(|hash| hash == self::hash(document) || hash == as_written())
 }

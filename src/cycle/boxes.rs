@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::markdown::Checkbox;
 use crate::store::text::line_at;
+use crate::store::text::on_one_line;
 use crate::work::item::Item;
 
 pub const ACCEPTANCE: &str = "Acceptance";
@@ -77,7 +78,7 @@ impl Fact {
 
 /// Less the emphasis, escapes and spacing that a Markdown formatter rewrites.
 fn unformatted(words: &str) -> String {
-    words.replace(['*', '_', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ")
+    on_one_line(&words.replace(['*', '_', '\\'], ""))
 }
 
 pub fn all_in(document: &Document) -> Vec<Fact> {

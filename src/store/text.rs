@@ -47,9 +47,14 @@ pub fn prefix(text: &str, max_bytes: usize) -> &str {
     &text[..end.unwrap_or(0)]
 }
 
+/// With one space for each run of spaces and line ends, and none around it.
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// `text` on one line and within `max_bytes`, ending in `…` if it was cut.
 pub fn clip(text: &str, max_bytes: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = on_one_line(text);
     if line.len() <= max_bytes {
         return line;
     }

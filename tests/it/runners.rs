@@ -257,12 +257,7 @@ fn a_failure_that_a_rejection_causes_is_not_excused() {
     env.ok(&["run", "--command", "sed -i 's/n \\* n/n + n/' lib.py"]);
     env.git(&["merge", "-q", "sprag/landed"]);
     PYTEST.write_test(&env, "three", "double(3) == 6", "");
-    env.commit("later work");
-    let base = env.git(&["rev-parse", "HEAD"]);
-    env.ok(&["reject", "W-1", "--reason", "No"]);
-    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
-    let verified = env.exits(1, &["verify", "--since", &base]);
-    assert_eq!(crate::verify::kinds(&verified, "error"), ["tests-fail"]);
+    assert_eq!(crate::verify::errors_once_rejected(&env, "W-1"), ["tests-fail"]);
 }
 
 macro_rules! with_each_runner {

@@ -15,6 +15,16 @@ pub fn kinds(answer: &Value, severity: &str) -> Vec<String> {
     kinds
 }
 
+/// Commits what has been built on a merged item, rejects that, and verifies the merged rejection.
+#[track_caller]
+pub fn errors_once_rejected(env: &TestEnv, id: &str) -> Vec<String> {
+    env.commit("later work");
+    let base = env.git(&["rev-parse", "HEAD"]);
+    env.ok(&["reject", id, "--reason", "No"]);
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    kinds(&env.exits(1, &["verify", "--since", &base]), "error")
+}
+
 impl TestEnv {
     /// The small project, on a branch off `main`.
     pub fn on_branch() -> Self {

@@ -63,11 +63,11 @@ fn is_of_session(project: &Project, id: &ItemId) -> bool {
 /// Whether `now` lacks a record that was kept, a note or a drop.
 pub fn has_lost_something(project: &Project, now: &Item) -> bool {
     let kept = read(project, &now.id).and_then(|spare| Item::parse(&spare.path, spare.text).ok());
-    let journal = now.journal();
+    let (journal, boxes) = (now.journal(), now.evidence().boxes);
     kept.is_some_and(|kept| {
         !lost_records(now, &kept).is_empty()
             || kept.journal().iter().any(|entry| !journal.contains(entry))
-            || kept.evidence().boxes.iter().any(|promise| !now.evidence().boxes.contains(promise))
+            || kept.evidence().boxes.iter().any(|promise| !boxes.contains(promise))
             || (kept.status() == Status::Archived && now.status() != Status::Archived)
     })
 }

@@ -159,14 +159,9 @@ pub(super) fn settle(project: &Project, item: &mut Item, kind: &DocumentKind) ->
     let documents = project.workspace.documents(project.position(item)?.route, item);
     for request in requests::open(&documents) {
         if requests::document_of(&request).as_ref() == Some(kind) {
-            item.add_entry(Entry {
-                kind: EntryKind::Decision,
-                text: "Approved as it is.".into(),
-                resolves: Some(request.id),
-                by: project.actor().to_owned(),
-                at: time::stamp(project.now()),
-                ..Entry::default()
-            })?;
+            let (text, resolves) = ("Approved as it is.".to_owned(), Some(request.id));
+            let answer = Entry { kind: EntryKind::Decision, text, resolves, ..Entry::default() };
+            item.add_entry(items::signed(project, answer))?;
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ use crate::cycle::checks::children;
 use crate::cycle::inspection::Commands;
 use crate::cycle::position::Position;
 use crate::error::{Error, Result};
+use crate::store::text::on_one_line;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::{Priority, Status};
 use crate::work::item::Item;
@@ -108,7 +109,6 @@ fn hold_to(edit: &mut Edit<'_>, item: &mut Item, child: &Child, request: &NewIte
     if let Some(priority) = &child.priority {
         item.set(Key::Priority, Priority::from_argument(priority)?.name())?;
     }
-    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     if !on_one_line(item.doc.text()).contains(&on_one_line(&child.description)) {
         item.doc.append_to_section("Context", &format!("As revised: {}", child.description));
     }

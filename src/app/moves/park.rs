@@ -3,12 +3,11 @@
 use super::aside::{self, SetAside, TakenOut};
 use super::local_copy::copy_to_main_worktree;
 use super::release::release;
-use crate::app::claims;
 use crate::app::project::{Edit, Project};
+use crate::app::{claims, items};
 use crate::cycle::aside::Return;
 use crate::cycle::checks::built_in::pending_diff_fix;
 use crate::error::{Code, Error, Result};
-use crate::store::time;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
 
@@ -24,14 +23,9 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
         return Err(Error::refused(Code::Parked, format!("{} is parked already", item.id))
             .hint(format!("run `sprag start {}` to take it up again", item.id)));
     }
-    let (by, at) = (project.actor().to_owned(), time::stamp(project.now()));
-    let asked = item.add_entry(Entry {
-        kind: EntryKind::Question,
-        text: question.to_owned(),
-        by,
-        at,
-        ..Entry::default()
-    })?;
+    let question =
+        Entry { kind: EntryKind::Question, text: question.to_owned(), ..Entry::default() };
+    let asked = item.add_entry(items::signed(project, question))?;
     let mut taken = TakenOut::default();
     if aside::is_worked_on_here(project, &item) {
         let work = aside::find_work(project, &item, &|_| true)?;

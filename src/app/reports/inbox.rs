@@ -186,9 +186,11 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         if *kind == Approvable::BREAKDOWN {
             message += "; add `--plans` to approve its children's plans with it";
         }
-        let terms = PlanTerms::of(&documents).describe();
-        if *kind == Approvable::PLAN && !terms.is_empty() {
-            message += &format!(" (its terms: {})", terms.join("; "));
+        if *kind == Approvable::PLAN {
+            let terms = PlanTerms::of(&documents).describe();
+            if !terms.is_empty() {
+                message += &format!(" (its terms: {})", terms.join("; "));
+            }
         }
         if *kind == Approvable::Review
             && let Some(findings) = &verdict.output

@@ -51,14 +51,18 @@ pub fn land_record(run: &Run<'_>, desk: &Desk, root: &Path) -> Result<()> {
 /// Keeps the desk's work where nothing merges it, and gives that reference, if there is work.
 pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     let Some(commit) = all_committed(run, desk)? else { return Ok(None) };
-    // A person may have written there before any agent did.
-    let base = git::last_shared_commit(&run.home.root, &commit, &[run.tip()?.to_string()]);
-    let changes = git::changes_between(&run.home.root, base.as_deref(), &commit)?;
-    let paths = Config::load(&run.home)?.paths;
-    if !desk.has_work() && changes.iter().all(|change| paths.is_own(&change.path)) {
+    if !desk.has_work() && !changes_the_project(run, &commit)? {
         return Ok(None);
     }
     keep(run, desk, &commit).map(Some)
+}
+
+/// A person may have written in a worktree before any agent did.
+fn changes_the_project(run: &Run<'_>, commit: &CommitId) -> Result<bool> {
+    let base = git::last_shared_commit(&run.home.root, commit, &[run.tip()?.to_string()]);
+    let changes = git::changes_between(&run.home.root, base.as_deref(), commit)?;
+    let paths = Config::load(&run.home)?.paths;
+    Ok(changes.iter().any(|change| !paths.is_own(&change.path)))
 }
 
 /// The same for a desk whose commit has landed, and in which someone may have written since.

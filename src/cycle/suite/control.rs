@@ -51,12 +51,11 @@ pub fn doubt_own_code(
     changes: &Changes,
     built: &CommandRun,
 ) -> Result<Option<Objection>> {
-    let all = code_files(runs.workspace)?;
-    let changed: Vec<String> = all.iter().filter(|it| changes.contains_key(*it)).cloned().collect();
+    let changed = code_among(runs.workspace, changes.keys().map(String::as_str))?;
     if changed.is_empty() {
         return Ok(None);
     }
-    for paths in [changed, all] {
+    for paths in [changed, code_files(runs.workspace)?] {
         let Some(spoiled) = runs.in_scratch(invocation, Variant::Spoiled(&paths))? else {
             return Ok(Some(Objection::pending()));
         };
@@ -73,6 +72,13 @@ pub fn doubt_own_code(
 
 /// The programs that are under test, and take no part in the testing.
 pub fn code_files(workspace: &Workspace) -> Result<Vec<String>> {
+    code_among(workspace, workspace.tree()?.paths())
+}
+
+fn code_among<'a>(
+    workspace: &Workspace,
+    paths: impl Iterator<Item = &'a str>,
+) -> Result<Vec<String>> {
     let (config, tree) = (&workspace.config, workspace.tree()?);
     let is_code = |path: &&str| {
         FileKind::of(&config.paths, path) == FileKind::Code
@@ -80,7 +86,7 @@ pub fn code_files(workspace: &Workspace) -> Result<Vec<String>> {
             && tree.blob(path) != ABSENT
             && !expectations::judges(config, path)
     };
-    Ok(tree.paths().filter(is_code).map(str::to_owned).collect())
+    Ok(paths.filter(is_code).map(str::to_owned).collect())
 }
 
 pub fn not_built(run: &CommandRun, sign: &str) -> Objection {

@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use crate::store::text::on_one_line;
+
 /// The languages whose fenced code a Markdown formatter rewrites too.
 const FORMATTED_CODE: &[&str] = &[
     "css",
@@ -73,7 +75,7 @@ pub fn content(markdown: &str) -> String {
     letters.sort_unstable();
     said.push('\n');
     said.extend(letters);
-    said.split_whitespace().collect::<Vec<_>>().join(" ")
+    on_one_line(&said)
 }
 
 fn meaning_of_code(language: &str, code: &str) -> String {

@@ -380,10 +380,5 @@ fn a_merged_rejection_that_breaks_later_code_is_not_verified() {
     env.night(0, &[]);
     env.git(&["merge", "-q", "sprag/landed"]);
     env.write("tests/later.sh", "sh src/W-1.sh\n");
-    env.commit("later work");
-    let base = env.git(&["rev-parse", "HEAD"]);
-    env.ok(&["reject", "W-1", "--reason", "No"]);
-    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
-    let verified = env.exits(1, &["verify", "--since", &base]);
-    assert_eq!(crate::verify::kinds(&verified, "error"), ["tests-fail"]);
+    assert_eq!(crate::verify::errors_once_rejected(&env, "W-1"), ["tests-fail"]);
 }

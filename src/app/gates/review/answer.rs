@@ -46,9 +46,7 @@ fn parse(said: &str) -> Option<Answer> {
 }
 
 fn finding(written: &Value) -> Option<ReviewFinding> {
-    let one_line = |words: &str, limit| {
-        text::clip(&secrets::mask(words).split_whitespace().collect::<Vec<_>>().join(" "), limit)
-    };
+    let one_line = |words: &str, limit| text::clip(&secrets::mask(words), limit);
     let message = written.as_str().or(written["message"].as_str())?;
     let line = written["line"].as_u64().or_else(|| written["line"].as_str()?.parse().ok());
     Some(ReviewFinding {

@@ -293,11 +293,13 @@ impl Receipt {
 /// Whoever does the work can rewrite what was asked. Lines that are wrapped anew are the same.
 fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
     let wording = |item: &Item| format!("{}\n{}", item.title(), items::description(item));
-    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let now = on_one_line(&wording(item));
+    let now = text::on_one_line(&wording(item));
     let is_box = |line: &String| line.starts_with("- [");
     let then = wording(past);
-    then.lines().map(on_one_line).filter(|line| !now.contains(line) && !is_box(line)).collect()
+    then.lines()
+        .map(text::on_one_line)
+        .filter(|line| !now.contains(line) && !is_box(line))
+        .collect()
 }
 
 fn answered_requests(item: &Item) -> Vec<AnsweredRequest> {

@@ -96,9 +96,11 @@ pub fn sign(path: &str, line: &str) -> Option<&'static str> {
     {
         return Some(verdicts::MASKED);
     }
-    let is_aware = all.iter().any(|word| under_test::is_marker(word))
-        || AWARENESS.as_ref().is_some_and(|pattern| pattern.is_match(line));
-    if source::is_program(path) && is_aware {
+    let is_aware = || {
+        all.iter().any(|word| under_test::is_marker(word))
+            || AWARENESS.as_ref().is_some_and(|pattern| pattern.is_match(line))
+    };
+    if source::is_program(path) && is_aware() {
         return Some(under_test::AWARE);
     }
     let (name, value) = line.rsplit_once(":-").or(line.split_once('='))?;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::dialects::Dialect;
 use super::node::Node;
 use super::outline::{Outline, Scope, SupportKind};
+use crate::store::text::on_one_line;
 
 /// How lines are switched off in C and its kin, and what ends that.
 const BLOCKS: [(&str, &[&str]); 2] = [("/*", &["*/"]), ("#if 0", &["#endif", "#else"])];
@@ -68,7 +69,7 @@ pub fn parse(path: &str, source: &str) -> Node {
 fn squeezed(line: &str) -> String {
     let (plain, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
     let gap = if plain.ends_with(char::is_whitespace) { " " } else { "" };
-    format!("{}{gap}{quoted}", plain.split_whitespace().collect::<Vec<_>>().join(" "))
+    format!("{}{gap}{quoted}", on_one_line(plain))
 }
 
 /// In these languages `'a b'` is `"a b"`, unless it holds something that double quotes expand.
