@@ -88,7 +88,9 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
         .extend(attested.map(|fact| format!("Attested, and not repeated: {}", prose(&fact.claim))));
     if let Some(facts) = facts {
         lines.extend(facts.requests.iter().map(|request| {
-            format!("Asked: {} **Answered:** {}", prose(&request.text), prose(&request.answer))
+            let label =
+                if request.changed_nothing { "Answered with no change" } else { "Answered" };
+            format!("Asked: {} **{label}:** {}", prose(&request.text), prose(&request.answer))
         }));
         lines.extend(facts.reviews.last().map(|last| review(last, facts.reviews.len())));
         lines.extend(

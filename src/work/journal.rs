@@ -89,7 +89,7 @@ pub struct Entry {
     /// For a constraint that asks for a change: a document's kind, or [`CODE`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change_to: Option<String>,
-    /// That document's hash when the change was asked for.
+    /// The hash of that document, or of the item's changes, when the change was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
 }

@@ -360,6 +360,45 @@ fn no_sequence_of_commands_passes_an_unmet_gate_with_node() {
 }
 
 #[test]
+#[ignore = "needs node, tsc, mypy and pytest"]
+fn a_test_that_a_type_check_refuses_for_want_of_the_code_is_a_failing_run() {
+    let typescript = Language {
+        files: &[
+            ("package.json", r#"{"type": "module"}"#),
+            (".gitignore", "/dist\n"),
+            ("tsconfig.json", r#"{"compilerOptions": {"outDir": "dist", "rootDir": "."}}"#),
+            ("node.d.ts", "declare module 'node:test';\n"),
+        ],
+        command: Some("tsc && node --test dist/test/*.js"),
+        code_path: "lib.ts",
+        code: "export const double = (n: number) => EXPR;\n",
+        test_path: "test/NAME.test.ts",
+        test: "import test from 'node:test';\nimport * as lib from '../lib.js';\nconst {double} = lib;\n\ntest('test_NAME', () => {\n  if (!(CHECK)) throw new Error('wrong');\n});\n",
+        ..NODE
+    };
+    let python = Language {
+        command: Some("mypy --check-untyped-defs --cache-dir /dev/null . && pytest"),
+        test: "import lib\nfrom lib import double\n\ndef test_NAME():\n    assert CHECK\n",
+        ..PYTEST
+    };
+    for (language, half) in [
+        (typescript, "export const half = (n: number) => n / 2;\n"),
+        (python, "def half(n):\n    return n / 2\n"),
+    ] {
+        let env = language.project();
+        env.ok(&["new", "A bug", "--id", "W-1", "--category", "bugfix", "--start"]);
+        language.write_test(&env, "half", "lib.half(8) == (", "");
+        assert_eq!(env.refused(&["next"]), ["tests-fail"]);
+        language.write_test(&env, "half", "lib.half(8) == 4", "");
+        env.ok(&["next"]);
+        env.write(language.code_path, env.read(language.code_path) + half);
+        env.ok(&["close", "--learned", "Halving had no function of its own in the library."]);
+        let verified = env.ok(&["verify", "--since", "HEAD", "--receipt"]);
+        assert_eq!(verified["receipt"]["items"][0]["tests"][0]["proof"], "proven");
+    }
+}
+
+#[test]
 #[ignore = "needs cmake and a C compiler"]
 fn a_c_test_that_wants_a_function_is_a_failing_run() {
     // The compiler refuses the first, and the linker the second.

@@ -13,6 +13,7 @@ use crate::cycle::position::Position;
 use crate::cycle::{approval, boxes};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
+use crate::store::tree::Changes;
 use crate::store::{state, text, time};
 use crate::work::documents::DocumentKind;
 use crate::work::id::ItemId;
@@ -70,9 +71,13 @@ fn record(project: &Project, id: &ItemId, request: &ChangeRequest) -> Result<Ent
     let mut item = claims::find_locked(&edit, id)?;
     let documents = project.workspace.documents(project.position(&item)?.route, &item);
     let document = request.document.as_ref().map(|kind| documents.load(kind)).transpose()?;
+    let changes = match item.evidence().base {
+        Some(_) => project.changes_of(&item)?,
+        None => item.evidence().recorded_changes(),
+    };
     // Several requests in a row are answered together.
     if requests::open(&documents).is_empty() {
-        keep_as_asked(&mut edit, &item)?;
+        keep_as_asked(&mut edit, &item, &changes)?;
     }
     let document = document.flatten();
     if let Some(document) = document.clone() {
@@ -86,7 +91,10 @@ fn record(project: &Project, id: &ItemId, request: &ChangeRequest) -> Result<Ent
         kind: EntryKind::Constraint,
         text: request.text.clone(),
         change_to: Some(request.document.as_ref().map_or(CODE, DocumentKind::name).to_owned()),
-        hash: document.as_ref().map(approval::hash),
+        hash: match &request.document {
+            Some(_) => document.as_ref().map(approval::hash),
+            None => Some(requests::hash_of_code(&changes)),
+        },
         by,
         at,
         ..Entry::default()
@@ -124,18 +132,14 @@ fn send_back(project: &Project, id: &ItemId, request: &ChangeRequest, reason: &s
     Ok(())
 }
 
-fn keep_as_asked(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
+fn keep_as_asked(edit: &mut Edit<'_>, item: &Item, changes: &Changes) -> Result<()> {
     let (project, mut asked) = (edit.project, Asked::default());
     for (_, path) in project.workspace.documents(project.position(item)?.route, item).all() {
         asked.documents.extend(project.repo.read(&path)?.map(|text| (path, text)));
     }
-    let changes = match item.evidence().base {
-        Some(_) => project.changes_of(item)?,
-        None => item.evidence().recorded_changes(),
-    };
     project.workspace.keep_uncommitted(changes.keys())?;
     for (path, change) in changes {
-        asked.files.insert(path, (change.before, change.after));
+        asked.files.insert(path.clone(), (change.before.clone(), change.after.clone()));
     }
     edit.write_state(&project.repo.shared_dir(), &file_of(&item.id), &asked)
 }

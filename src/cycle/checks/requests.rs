@@ -8,6 +8,7 @@ use crate::cycle::inspection::Inspection;
 use crate::cycle::position::Position;
 use crate::store::document::Document;
 use crate::store::text;
+use crate::store::tree::Changes;
 use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 use crate::work::journal::{CODE, Entry};
@@ -47,6 +48,12 @@ pub fn open_among(item: &Item, load: impl Fn(&DocumentKind) -> Option<Document>)
 
 pub fn document_of(request: &Entry) -> Option<DocumentKind> {
     request.change_to.as_deref().filter(|name| *name != CODE).map(DocumentKind::parse)
+}
+
+/// Of an item's files as it has left them, to tell whether a request changed any.
+pub fn hash_of_code(changes: &Changes) -> String {
+    let files = changes.iter().map(|(path, change)| format!("{path} {}\n", change.after));
+    text::digest(files.collect::<String>())
 }
 
 /// An unmet criterion for each.

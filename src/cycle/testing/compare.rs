@@ -54,7 +54,9 @@ impl Entry {
 
     pub fn is_in(&self, path: &str) -> bool {
         match &self.file {
-            Some(file) => file == path || path.ends_with(&format!("/{file}")),
+            Some(file) => {
+                file == path || path.ends_with(&format!("/{file}")) || is_built_from(file, path)
+            }
             None => stands_in(path, &self.name),
         }
     }
@@ -189,6 +191,19 @@ pub fn stands_in(word: &str, name: &str) -> bool {
     !word.is_empty() && name.match_indices(word).any(stands_alone)
 }
 
+/// Whether a runner's file is what TypeScript made of `source`, as `p/dist/a/b.js` of `p/src/a/b.ts`.
+fn is_built_from(built: &str, source: &str) -> bool {
+    let parts = |path: &str, extensions: &[&str]| -> Option<Vec<String>> {
+        let (stem, _) = path.rsplit_once('.').filter(|(_, it)| extensions.contains(it))?;
+        Some(stem.split('/').map(str::to_owned).collect())
+    };
+    let Some(source) = parts(source, &["ts", "tsx", "mts", "cts"]) else { return false };
+    let Some(built) = parts(built, &["js", "mjs", "cjs"]) else { return false };
+    let shared = built.iter().zip(&source).take_while(|(one, other)| one == other).count();
+    // The first folder that differs is the root of the sources, which the output may leave out.
+    built.ends_with(&source[(shared + 1).min(source.len() - 1)..])
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -307,6 +322,23 @@ mod tests {
             let [base, head] = [base, head].map(|tests| ledger(&Vec::from_iter(tests).join(" ")));
             prop_assert!(lost(&base, &base, &[]).is_empty());
             prop_assert!(head.passes() + lost(&base, &head, &[]).len() >= base.passes());
+        }
+    }
+
+    #[test]
+    fn a_compiled_test_is_in_its_source() {
+        for (built, source, expected) in [
+            ("dist/test/a.test.js", "test/a.test.ts", true),
+            ("dist/esm/x/a.mjs", "src/x/a.mts", true),
+            ("p/one/dist/a.js", "p/one/src/a.ts", true),
+            ("src/a.js", "src/a.ts", true),
+            ("dist/a.js", "a.ts", true),
+            ("p/one/dist/a.js", "p/two/src/a.ts", false),
+            ("dist/x/index.js", "src/y/index.ts", false),
+            ("dist/b.js", "src/a.ts", false),
+            ("dist/a.js", "src/a.js", false),
+        ] {
+            assert_eq!(is_built_from(built, source), expected, "{built} {source}");
         }
     }
 }

@@ -29,6 +29,21 @@ fn an_amended_items_diff_has_only_its_own_lines() {
 }
 
 #[test]
+fn the_receipt_says_when_a_comment_was_answered_with_no_change() {
+    for (work, expected) in [("true", true), ("echo printf > src/W-1.sh", false)] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        comment(&env, "W-1", "Use printf");
+        env.act("W-1", &format!("sprag note W-1 Done --resolves C-1; {work}"));
+        env.night(0, &[]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        let verified = env.ok(&["verify", "--since", "ORIG_HEAD", "--receipt"]);
+        let request = &verified["receipt"]["items"][0]["requests"][0];
+        assert_eq!(request["changed_nothing"], expected, "{work}");
+    }
+}
+
+#[test]
 fn a_comment_can_be_withdrawn_and_outlives_a_rejection() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.night(0, &[]);

@@ -16,7 +16,7 @@ use super::test_changes;
 use super::verifier::Verifier;
 use crate::app::items;
 use crate::cycle::approval::{self, Standing};
-use crate::cycle::checks::expectations;
+use crate::cycle::checks::{expectations, requests};
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::scope::FileKind;
@@ -86,6 +86,8 @@ pub struct ItemReceipt {
 pub struct AnsweredRequest {
     pub text: String,
     pub answer: String,
+    /// Whether it was about the code, which is as it was then.
+    pub changed_nothing: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -304,9 +306,14 @@ fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
 
 fn answered_requests(item: &Item) -> Vec<AnsweredRequest> {
     let journal = item.journal();
+    let code_now = Some(requests::hash_of_code(&item.evidence().recorded_changes()));
     let answered = |request: &Entry| {
         let answer = journal.iter().find(|later| later.settles(&request.id))?;
-        Some(AnsweredRequest { text: request.text.clone(), answer: answer.text.clone() })
+        Some(AnsweredRequest {
+            text: request.text.clone(),
+            answer: answer.text.clone(),
+            changed_nothing: !item.is_open() && request.hash == code_now,
+        })
     };
     journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
 }

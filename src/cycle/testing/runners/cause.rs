@@ -13,6 +13,7 @@ const SYNTAX: &[&str] = &[
     "SyntaxError",
     "IndentationError",
     "TabError",
+    "[syntax]",
     "Transform failed",
     "Parse failure",
     "invalid JS syntax",
@@ -64,6 +65,11 @@ const WANTS_CODE: &[&str] = &[
     "unexpected keyword argument",
     "positional argument",
     "takes no arguments",
+    // mypy
+    "[import-not-found]",
+    "[attr-defined]",
+    "[call-arg]",
+    "[arg-type]",
     // JavaScript and TypeScript
     "Cannot find module",
     "Cannot find package",

@@ -1,4 +1,4 @@
-//! The errors of the compilers of C, C++ and .NET, which keep a runner from starting.
+//! The errors of the compilers of C, C++ and .NET, and of type checkers, which keep a runner from starting.
 
 use indexmap::IndexMap;
 

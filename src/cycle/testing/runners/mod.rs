@@ -11,7 +11,7 @@
 //! - `report`: what a reader is given, and what it gives back
 //! - `account`: whether every step ran, and whether the failures explain the exit status
 //! - `tidy`, `scrub`, `cause`: names and details that are the same in every checkout
-//! - `bytecode`, `compilers`, `javac`, `stamps`: what several runners share
+//! - `bytecode`, `compilers`, `javac`, `stamps`, `type_checkers`: what several runners share
 
 mod account;
 mod bytecode;
@@ -43,6 +43,7 @@ mod tap;
 #[cfg(test)]
 mod tests;
 mod tidy;
+mod type_checkers;
 mod unittest;
 mod vitest;
 
@@ -143,6 +144,9 @@ impl Watch {
         };
         let scrubber = Scrubber::new(&self.root);
         let mut reports = self.reports(&run, &scrubber);
+        if reports.is_empty() && exit.is_some_and(|status| status != 0) {
+            reports.extend(type_checkers::report(&run));
+        }
         let configured = self.junit.as_deref().map(|place| junit::read_configured(&run, place));
         let mut gaps = account::for_steps(&self.plan, &mut reports, configured.as_ref(), exit);
         let rests_on_output = reports.iter().any(|report| report.source == Source::Output);
