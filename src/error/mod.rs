@@ -107,6 +107,9 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// The message for a file that is sound, and must not be edited to suit this program.
+    pub const NEWER: &str = "was written by a newer sprag; upgrade";
+
     pub fn new(kind: &str, path: &str, line: usize, message: impl Into<String>) -> Self {
         Self { kind: kind.to_owned(), path: path.to_owned(), line, message: message.into() }
     }
@@ -124,10 +127,13 @@ impl fmt::Display for Problem {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
+        let error = Self::input(Code::Unreadable, problem.to_string());
+        if problem.message == Problem::NEWER {
+            return error.hint("upgrade sprag, and leave the file as it is");
+        }
         // A fault of the whole file is placed at its first line.
         let line =
             if problem.line > 1 { format!("line {} of ", problem.line) } else { String::new() };
-        Self::input(Code::Unreadable, problem.to_string())
-            .hint(format!("mend {line}{}, then run the command again", problem.path))
+        error.hint(format!("mend {line}{}, then run the command again", problem.path))
     }
 }

@@ -93,11 +93,12 @@ fn a_committed_run_opens_no_gate() {
 
 #[test]
 fn private_text_is_never_copied_into_a_file_for_git() {
-    for (path, target, said) in [
-        (".sprag/templates/plan.md", "../other/plan.md", "leads out of the repository"),
-        (".sprag/templates", "../other", "leads out of the repository"),
-        (".sprag/templates/plan.md", ".git/private", "leads out of the repository"),
-        (".sprag/templates/plan.md", ".env", "is a link to a file that git ignores"),
+    let mut said = String::new();
+    for (path, target) in [
+        (".sprag/templates/plan.md", "../other/plan.md"),
+        (".sprag/templates", "../other"),
+        (".sprag/templates/plan.md", ".git/private"),
+        (".sprag/templates/plan.md", ".env"),
     ] {
         let env = TestEnv::project();
         env.write(".gitignore", ".env\n");
@@ -105,9 +106,19 @@ fn private_text_is_never_copied_into_a_file_for_git() {
             env.write(private, PRIVATE);
         }
         link(&env, path, target);
-        env.sprag(&["new", "Greet", "--start"]).expect(2).says(said);
+        said += &env.sprag(&["new", "Greet", "--start"]).refusal(2);
         env.run("git", &["grep", "--untracked", PRIVATE], "").expect(1);
     }
+    insta::assert_snapshot!(said, @"
+    error: W-[ID] was created but not started: .sprag/templates/plan.md:1: leads out of the repository, so it is not read; put the file itself there
+    hint: mend .sprag/templates/plan.md, then run the command again
+    error: W-[ID] was created but not started: .sprag/templates/plan.md:1: leads out of the repository, so it is not read; put the file itself there
+    hint: mend .sprag/templates/plan.md, then run the command again
+    error: W-[ID] was created but not started: .sprag/templates/plan.md:1: leads out of the repository, so it is not read; put the file itself there
+    hint: mend .sprag/templates/plan.md, then run the command again
+    error: W-[ID] was created but not started: .sprag/templates/plan.md:1: is a link to a file that git ignores, so it is not read; put the file itself there
+    hint: mend .sprag/templates/plan.md, then run the command again
+    ");
 
     let env = TestEnv::project();
     env.write(

@@ -461,7 +461,13 @@ fn a_test_that_the_runner_is_told_to_leave_out_has_not_passed() {
     PYTEST.write_test(&env, "three", "double(3) == 6", "");
     env.ok(&["next"]);
     env.write("pyproject.toml", env.read("pyproject.toml") + "addopts = '-k \"not three\"'\n");
-    env.sprag(&["next"]).expect(1).says("test_three was skipped or did not run");
+    insta::assert_snapshot!(env.sprag(&["next"]).refusal(1), @r#"
+    error: W-1 cannot leave implement:code:
+    - pyproject.toml:3: the setting tool.pytest.ini_options.addopts leaves tests out, or lets them fail [tests-kept]
+        + tool.pytest.ini_options.addopts = -k "not three"
+    - .sprag/config.yaml:3: tests/test_three.py::test_three was skipped or did not run, and must pass [tests-pass]
+    hint: fix the above; undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag next W-1`
+    "#);
 }
 
 #[test]

@@ -140,20 +140,35 @@ fn one_client_is_unwired_and_the_others_keep_what_they_read() {
 
 #[test]
 fn a_broken_settings_file_is_named_and_nothing_is_written() {
-    for (path, text, place) in [
-        (".gemini/settings.json", "{\n\"a\": 1,,\n}", ".gemini/settings.json:2:"),
-        (".mcp.json", "{\n\n\"mcpServers\": []}", ".mcp.json:3:"),
-        (".codex/hooks.json", "[]", ".codex/hooks.json:1:"),
-        (".codex/config.toml", "a = 1\nb = \n", ".codex/config.toml:2:"),
-        (".codex/config.toml", "\nmcp_servers = {}\n", ".codex/config.toml:2:"),
-        ("GEMINI.md", "<!-- sprag:begin -->\nmine\n", "GEMINI.md:1:"),
+    let mut said = String::new();
+    for (path, text) in [
+        (".gemini/settings.json", "{\n\"a\": 1,,\n}"),
+        (".mcp.json", "{\n\n\"mcpServers\": []}"),
+        (".codex/hooks.json", "[]"),
+        (".codex/config.toml", "a = 1\nb = \n"),
+        (".codex/config.toml", "\nmcp_servers = {}\n"),
+        ("GEMINI.md", "<!-- sprag:begin -->\nmine\n"),
     ] {
         let env = TestEnv::git_only();
         env.write(path, text);
         let before = snapshot(&env);
-        env.sprag(&WIRE_ALL).expect(2).says(place);
+        said += &env.sprag(&WIRE_ALL).refusal(2);
         assert_eq!(snapshot(&env), before);
     }
+    insta::assert_snapshot!(said, @"
+    error: .gemini/settings.json:2: is not valid JSON: Unexpected token in object
+    hint: mend line 2 of .gemini/settings.json, then run the command again
+    error: .mcp.json:3: `mcpServers` must be an object
+    hint: mend line 3 of .mcp.json, then run the command again
+    error: .codex/hooks.json:1: must be a JSON object
+    hint: mend .codex/hooks.json, then run the command again
+    error: .codex/config.toml:2: is not valid TOML: string values must be quoted, expected literal string
+    hint: mend line 2 of .codex/config.toml, then run the command again
+    error: .codex/config.toml:2: write `mcp_servers` as `[mcp_servers.NAME]` tables
+    hint: mend line 2 of .codex/config.toml, then run the command again
+    error: GEMINI.md:1: `<!-- sprag:begin -->` has no `<!-- sprag:end -->` after it
+    hint: mend GEMINI.md, then run the command again
+    ");
     insta::assert_snapshot!(TestEnv::git_only().sprag(&["init", "--agent", "cluade"]).refusal(2), @"
     error: there is no agent `cluade`
     hint: did you mean `claude`?

@@ -81,7 +81,7 @@ pub fn pending(repo: &Repo, layout: &Layout) -> Vec<(String, Result<Change, Prob
         let document = Document::load(repo, path)?.ok_or_else(|| unreadable("it has gone"))?;
         if document.field("version").and_then(|version| version.parse().ok()) > Some(super::VERSION)
         {
-            return Err(Problem::unreadable(path, 1, "was written by a newer sprag; upgrade"));
+            return Err(Problem::unreadable(path, 1, Problem::NEWER));
         }
         let stored: PendingChangeFile = serde_json::from_value(document.fields().to_json())
             .map_err(|cause| unreadable(&cause.to_string()))?;

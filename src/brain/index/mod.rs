@@ -105,8 +105,7 @@ impl Indexes {
         let file = IndexFile::parse(path, &text);
         let is_newer =
             file.header("version").and_then(|version| version.parse::<u32>().ok()) > Some(VERSION);
-        let hazard =
-            file.hazard.or(is_newer.then_some((1, "was written by a newer sprag; upgrade")));
+        let hazard = file.hazard.or(is_newer.then_some((1, Problem::NEWER)));
         self.problems.extend(hazard.map(|(line, why)| Problem::unreadable(path, line, why)));
         let is_blank = text.trim().is_empty();
         self.originals.insert(path.to_owned(), text);

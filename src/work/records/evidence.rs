@@ -244,9 +244,7 @@ impl Item {
             .and_then(Node::text)
             .and_then(|version| version.parse::<u32>().ok())
         {
-            Some(version) if version > EVIDENCE_VERSION => {
-                Err(fault("a newer sprag wrote this `evidence`; upgrade sprag"))
-            }
+            Some(version) if version > EVIDENCE_VERSION => Err(fault(Problem::NEWER)),
             Some(_) if read::<Evidence>(evidence).is_none() => {
                 Err(fault("`evidence` is damaged; restore it from git"))
             }

@@ -209,15 +209,16 @@ fn secrets_and_newly_ignored_files_stay_out_of_the_diff() {
 #[test]
 fn nothing_moves_while_git_is_half_way() {
     let cases = [
-        ("git merge side", "`git merge`"),
-        ("git rebase side", "`git rebase`"),
-        ("git cherry-pick side", "`git cherry-pick`"),
-        ("git revert --no-commit HEAD", "`git revert`"),
-        ("git format-patch -1 --stdout side | git am", "`git am`"),
-        ("git bisect start", "`git bisect reset`"),
-        ("git cherry-pick --no-commit side", "a conflict in a.txt"),
+        "git merge side",
+        "git rebase side",
+        "git cherry-pick side",
+        "git revert --no-commit HEAD",
+        "git format-patch -1 --stdout side | git am",
+        "git bisect start",
+        "git cherry-pick --no-commit side",
     ];
-    for (half_way, named) in cases {
+    let mut said = String::new();
+    for half_way in cases {
         let env = project_after(
             "git switch -qc side; set_line 1 theirs; save; git switch -q main
              sprag new Other --id W-2 -c maintenance --start; echo x > new
@@ -225,9 +226,39 @@ fn nothing_moves_while_git_is_half_way() {
              echo x > later; save",
         );
         sh(&env, &format!("{half_way} || true"));
-        refuses(&env, &PARK).expect(1).says(named);
-        refuses(&env, &["start", "W-2"]).expect(1).says(named);
+        said += &refuses(&env, &PARK).refusal(1);
+        said += &refuses(&env, &["start", "W-2"]).refusal(1);
     }
+    insta::assert_snapshot!(said, @"
+    error: `git merge` is under way in this worktree
+    hint: finish it or run `git merge --abort`, then run the command again
+    error: `git merge` is under way in this worktree
+    hint: finish it or run `git merge --abort`, then run the command again
+    error: `git rebase` is under way in this worktree
+    hint: finish it or run `git rebase --abort`, then run the command again
+    error: `git rebase` is under way in this worktree
+    hint: finish it or run `git rebase --abort`, then run the command again
+    error: `git cherry-pick` is under way in this worktree
+    hint: finish it or run `git cherry-pick --abort`, then run the command again
+    error: `git cherry-pick` is under way in this worktree
+    hint: finish it or run `git cherry-pick --abort`, then run the command again
+    error: `git revert` is under way in this worktree
+    hint: finish it or run `git revert --abort`, then run the command again
+    error: `git revert` is under way in this worktree
+    hint: finish it or run `git revert --abort`, then run the command again
+    error: `git am` is under way in this worktree
+    hint: finish it or run `git am --abort`, then run the command again
+    error: `git am` is under way in this worktree
+    hint: finish it or run `git am --abort`, then run the command again
+    error: `git bisect` is under way in this worktree
+    hint: finish it or run `git bisect reset`, then run the command again
+    error: `git bisect` is under way in this worktree
+    hint: finish it or run `git bisect reset`, then run the command again
+    error: git has a conflict in a.txt
+    hint: resolve it and `git add` the file, then run the command again
+    error: git has a conflict in a.txt
+    hint: resolve it and `git add` the file, then run the command again
+    ");
 }
 
 #[test]

@@ -159,16 +159,25 @@ fn bad_input_is_reported_with_its_place_and_kept() {
 
 #[test]
 fn an_index_that_cannot_be_rewritten_safely_is_left_alone() {
+    let mut said = String::new();
     for damage in
         ["<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", "<!-- version: 2 -->\n", "````\n"]
     {
         let env = kettle_brain();
         env.edit(MASTER, "<!-- type: INDEX -->\n", &format!("<!-- type: INDEX -->\n{damage}"));
         let before = env.read(MASTER);
-        env.sprag(&["brain", "maintain"]).expect(2).says(MASTER);
+        said += &env.sprag(&["brain", "maintain"]).refusal(2);
         assert_has(&deposit(&env, "Still works", &[])["warnings"], &["left as it is"]);
         assert_eq!(env.read(MASTER), before);
     }
+    insta::assert_snapshot!(said, @"
+    error: project-brain/INDEX-MASTER.md:3: it holds an unresolved merge conflict
+    hint: mend line 3 of project-brain/INDEX-MASTER.md, then run the command again
+    error: project-brain/INDEX-MASTER.md:1: was written by a newer sprag; upgrade
+    hint: upgrade sprag, and leave the file as it is
+    error: project-brain/INDEX-MASTER.md:3: this code fence is never closed
+    hint: mend line 3 of project-brain/INDEX-MASTER.md, then run the command again
+    ");
 }
 
 #[test]

@@ -33,7 +33,12 @@ fn a_key_of_one_kind_of_criterion_is_refused_on_another() {
     ] {
         let nodes = format!("nodes:\n  backlog:\n  work:\n    exit_criteria: [{criterion}]\n");
         env.write(".sprag/workflow.yaml", nodes);
-        env.sprag(&["check"]).expect(2).says("goes only with `section`");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.sprag(&["check"]).refusal(2), @"
+            error: .sprag/workflow.yaml:4: this type goes only with `section`
+            hint: mend line 4 of .sprag/workflow.yaml, then run the command again
+            ");
+        }
     }
 }
 

@@ -57,23 +57,42 @@ fn the_tests_phase_is_free_and_the_final_tree_is_held() {
 
 #[test]
 fn any_workflow_that_edits_code_has_them() {
-    for (nodes, held_in) in [
-        ("  work:\n  done:\n    edit: [documents]\n", "work"),
-        ("  work:\n  done:\n", "done"),
-        ("  red:\n    edit: [tests/**]\n  green:\n    edit: [tests/**, src/**]\n", "green"),
-        (
-            "  red:\n    edit: [code, tests]\n    exit_criteria: [{command: 'false', exit_code: 1}]\n  \
+    let mut said = String::new();
+    for nodes in [
+        "  work:\n  done:\n    edit: [documents]\n",
+        "  work:\n  done:\n",
+        "  red:\n    edit: [tests/**]\n  green:\n    edit: [tests/**, src/**]\n",
+        "  red:\n    edit: [code, tests]\n    exit_criteria: [{command: 'false', exit_code: 1}]\n  \
              green:\n    edit: [code]\n    exit_criteria: [{command: 'false', exit_code: 1}]\n",
-            "green",
-        ),
     ] {
         let env = linted(&[(".sprag/workflow.yaml", &format!("nodes:\n  backlog:\n{nodes}"))]);
         env.add("W-1", &["--start"]);
         env.write("tests/new.sh", ": BAD\n");
-        env.sprag(&["close"]).expect(1).says(&format!("leave {held_in}:")).says("[check-lint]");
+        said += &env.sprag(&["close"]).refusal(1);
         env.write("tests/new.sh", ":\n");
         env.ok(&["close"]);
     }
+    insta::assert_snapshot!(said, @"
+    error: W-1 cannot leave work:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        tests/new.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    warning: W-1 got as far as done
+    error: W-1 cannot leave done:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        tests/new.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    warning: W-1 got as far as green
+    error: W-1 cannot leave green:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        tests/new.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    warning: W-1 got as far as green
+    error: W-1 cannot leave green:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        tests/new.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]

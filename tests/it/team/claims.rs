@@ -86,9 +86,27 @@ fn an_item_closed_on_an_unmerged_branch_is_not_handed_out_again() {
     ann.ok(&["close"]);
     let is_kept_back = || {
         assert!(bob.ids(&["ready"]).is_empty());
-        bob.sprag(&["start", "W-1"]).expect(1).says("closed by ann on branch ann");
-        bob.sprag(&["start", "W-2"]).expect(1).says("git merge ann");
-        bob.sprag(&["start"]).expect(1).says("git merge ann");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(bob.sprag(&["start", "W-1"]).refusal(1), @"
+            error: W-1 was closed by ann on branch ann, which is not merged here
+            hint: run `git merge ann`; if that work was abandoned, run `sprag start W-1 --take`
+            ");
+        }
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(bob.sprag(&["start", "W-2"]).refusal(1), @"
+            warning: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
+            error: W-2 cannot leave backlog:
+            - docs/work/WORK-W-2-item-w-2.md:15: W-2 is blocked by W-1 [blockers]
+            hint: finish W-1 first, or merge the branch that did (`sprag show W-1`); then run `sprag start W-2`
+            ");
+        }
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(bob.sprag(&["start"]).refusal(1), @"
+            error: no item is ready
+            hint: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
+            blocked: W-2
+            ");
+        }
     };
     is_kept_back();
     assert_eq!(ann.ids(&["ready"]), ["W-2"]);

@@ -66,17 +66,29 @@ fn a_journal_of_version_1_is_played_back() {
 #[test]
 fn what_an_editor_or_a_paste_did_to_a_file_is_named() {
     let env = sample_project();
+    let mut said = String::new();
     for path in [".sprag/config.yaml", ".sprag/workflow.yaml", ITEM] {
         let text = env.read(path);
-        for (saved, cause) in [
-            (text.replace('\n', "\r"), "CR alone"),
-            (text.replacen("version: ", "version:\u{a0}", 1), "no-break space"),
-        ] {
+        for saved in [text.replace('\n', "\r"), text.replacen("version: ", "version:\u{a0}", 1)] {
             env.write(path, saved);
-            env.sprag(&["check", "W-2"]).expect(2).says(path).says(cause);
+            said += &env.sprag(&["check", "W-2"]).refusal(2);
         }
         env.write(path, text);
     }
+    insta::assert_snapshot!(said, @"
+    error: .sprag/config.yaml:1: ends its lines with CR alone; save it with LF or CRLF
+    hint: mend .sprag/config.yaml, then run the command again
+    error: .sprag/config.yaml:2: a no-break space stands at or above this line; type a plain space
+    hint: mend line 2 of .sprag/config.yaml, then run the command again
+    error: .sprag/workflow.yaml:1: ends its lines with CR alone; save it with LF or CRLF
+    hint: mend .sprag/workflow.yaml, then run the command again
+    error: .sprag/workflow.yaml:2: a no-break space stands at or above this line; type a plain space
+    hint: mend line 2 of .sprag/workflow.yaml, then run the command again
+    error: docs/work/WORK-W-2-greet-by-name.md:1: ends its lines with CR alone; save it with LF or CRLF
+    hint: mend docs/work/WORK-W-2-greet-by-name.md, then run the command again
+    error: docs/work/WORK-W-2-greet-by-name.md:45: a no-break space stands at or above this line; type a plain space
+    hint: mend line 45 of docs/work/WORK-W-2-greet-by-name.md, then run the command again
+    ");
     env.write(".sprag/config.yaml", "```yaml\nversion: 1\n```\n");
     insta::assert_snapshot!(env.sprag(&["list"]).refusal(2), @"
     error: .sprag/config.yaml:1: a Markdown code fence is not YAML; remove it
@@ -95,6 +107,7 @@ fn a_newer_version_of_each_format_is_refused_untouched() {
         (CLAIM, "\"version\":1", start),
         (JOURNAL, "\"version\":1", start),
     ];
+    let mut said = String::new();
     for (path, version, command) in cases {
         let env = sample_project();
         match path {
@@ -104,7 +117,22 @@ fn a_newer_version_of_each_format_is_refused_untouched() {
         }
         env.edit(path, version, &version.replace('1', "2"));
         let before = (project_files(&env), env.read(path));
-        env.sprag(command).expect(2).says("upgrade");
+        said += &env.sprag(command).refusal(2);
         assert_eq!((project_files(&env), env.read(path)), before, "{path}");
     }
+    insta::assert_snapshot!(said, @"
+    error: .sprag/config.yaml has version 2, and this sprag knows versions up to 1
+    hint: upgrade sprag
+    error: .sprag/workflow.yaml has version 2, and this sprag knows versions up to 1
+    hint: upgrade sprag
+    error: docs/work/WORK-W-2-greet-by-name.md:43: was written by a newer sprag; upgrade
+    hint: upgrade sprag, and leave the file as it is
+    error: project-brain/INDEX-MASTER.md:1: was written by a newer sprag; upgrade
+    hint: upgrade sprag, and leave the file as it is
+    error: the claim on W-2 has version 2, and this sprag knows versions up to 1
+    hint: upgrade sprag
+    warning: [TMP]/repo/.sprag/local/undo.jsonl has version 2, and this sprag knows versions up to 1
+    error: [TMP]/repo/.sprag/local/undo.jsonl has version 2, and this sprag knows versions up to 1
+    hint: upgrade sprag
+    ");
 }

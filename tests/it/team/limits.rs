@@ -31,13 +31,28 @@ fn a_work_file_past_a_limit_is_refused_and_the_others_still_load() {
 
 #[test]
 fn settings_past_a_limit_are_refused() {
+    let mut said = String::new();
     for path in [".sprag/config.yaml", ".sprag/workflow.yaml"] {
         let env = TestEnv::with_chores(&["W-1"]);
         for text in [alias_bomb(), format!("test: {}", "[".repeat(100_000)), "#".repeat(9 << 20)] {
             env.write(path, text);
-            capped(&env, "sprag start W-1").expect(2).says(path);
+            said += &capped(&env, "sprag start W-1").refusal(2);
         }
     }
+    insta::assert_snapshot!(said, @"
+    error: .sprag/config.yaml:1: unknown key `x0`, expected one of `version`, `test`, `uncovered`, `checks`, `setup`, `timeout`, `detach_after`, `approval`, `layout`, `ids`, `id_prefix`, `paths`, `review`, `run`, `brain`, `claims`, `monitor`, `guard`, `audit`, `verify`
+    hint: mend .sprag/config.yaml, then run the command again
+    error: .sprag/config.yaml:1: recursion limit exceeded
+    hint: mend .sprag/config.yaml, then run the command again
+    error: .sprag/config.yaml:1: is over the limit of 8 MiB
+    hint: mend .sprag/config.yaml, then run the command again
+    error: .sprag/workflow.yaml:1: unknown key `x0`, expected one of `version`, `routes`, `nodes`
+    hint: mend .sprag/workflow.yaml, then run the command again
+    error: .sprag/workflow.yaml:1: unknown key `test`, expected one of `version`, `routes`, `nodes`
+    hint: mend .sprag/workflow.yaml, then run the command again
+    error: .sprag/workflow.yaml:1: is over the limit of 8 MiB
+    hint: mend .sprag/workflow.yaml, then run the command again
+    ");
 }
 
 #[test]

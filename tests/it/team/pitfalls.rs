@@ -73,7 +73,13 @@ fn gated(criterion: &str, body: &str) -> TestEnv {
 fn a_line_in_a_code_fence_is_no_heading() {
     for fence in ["```", "~~~"] {
         let body = format!("## Plan\n\n{fence}\n# install\n## Findings\n{fence}\n\nThe prose.\n");
-        gated("section: Findings", &body).sprag(&["check", "W-1"]).expect(1).says("Findings");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(gated("section: Findings", &body).sprag(&["check", "W-1"]).refusal(1), @"
+            error: W-1 cannot leave write:
+            - docs/work/WORK-w-1-another-name.md:12: there is no `Findings` section [findings]
+            hint: fix the above; then run `sprag close W-1`
+            ");
+        }
         gated("{section: Plan, not_contains: The prose}", &body)
             .sprag(&["check", "W-1"])
             .expect(1)
