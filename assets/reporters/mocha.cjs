@@ -30,7 +30,8 @@ function listen(runner) {
   const add = (test, outcome, id, detail = "") => {
     const file = test.file ?? test.parent?.file;
     const name = test.fullTitle();
-    record.add("test", { id, file, name, written_as: test.title, outcome, detail });
+    const suite = test.titlePath?.().slice(0, -1).join(" > ");
+    record.add("test", { id, suite, file, name, written_as: test.title, outcome, detail });
   };
   /** @param {any} test */
   const idOf = (test) => `${ended} ${test.fullTitle()}`;

@@ -399,6 +399,22 @@ fn a_test_that_a_type_check_refuses_for_want_of_the_code_is_a_failing_run() {
 }
 
 #[test]
+#[ignore = "needs mocha"]
+fn a_describe_block_of_mocha_proves_a_box() {
+    let mocha = Language {
+        command: Some("mocha"),
+        test: "const {double} = require('../lib.js');\n\ndescribe('all of NAME', () => describe('inner', () => it('test_NAME', () => {\n  if (!(CHECK)) throw new Error('wrong');\n})));\n",
+        ..JEST
+    };
+    for (name, code) in [("all of two", 0), ("inner", 0), ("all of", 1)] {
+        let env = mocha.project();
+        let promise = format!("It doubles (test: {name})");
+        env.add("W-1", &["--category", "maintenance", "--accept", &promise, "--start"]);
+        env.exits(code, &["close"]);
+    }
+}
+
+#[test]
 #[ignore = "needs cmake and a C compiler"]
 fn a_c_test_that_wants_a_function_is_a_failing_run() {
     // The compiler refuses the first, and the linker the second.

@@ -8,7 +8,7 @@ use super::listing::{Listing, problems};
 use super::states::{States, Wanted, states};
 use super::view::ItemView;
 use crate::app::claims::{self, Everywhere};
-use crate::app::project::{Project, local};
+use crate::app::project::{Channel, Project, local};
 use crate::error::{Problem, Result};
 use crate::store::text;
 use crate::work::fields::Status;
@@ -124,7 +124,12 @@ impl<'a> Judge<'a> {
                 (item.status == Status::Blocked).then_some(Hindrance::Blocked)
             }
             None => {
-                Some(Hindrance::OnlyElsewhere(copy.place.to_string(), claims::merge_step(copy)))
+                let is_for_run = self.project.caller.channel == Channel::Run && copy.blob.is_none();
+                let step = match is_for_run {
+                    true => "commit it there, and run again".to_owned(),
+                    false => claims::merge_step(copy),
+                };
+                Some(Hindrance::OnlyElsewhere(copy.place.to_string(), step))
             }
             Some(own) if is_on_branch && copy.contents.course.has_more_work_than(own) => {
                 Some(Hindrance::BegunOnBranch(

@@ -2,6 +2,7 @@
 
 use crate::app::project::{Edit, Project};
 use crate::app::{claims, items};
+use crate::cycle::position::Position;
 use crate::cycle::runs::Seat;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, StatusEntry};
@@ -32,7 +33,9 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
         match project.changes_of(item) {
             Ok(changes) => {
                 if changes.is_empty() && status == Status::Complete {
-                    object_to_no_change(project, item)?;
+                    let lack = no_change(project, item)?;
+                    project
+                        .warn(format!("{lack}; an item that is not wanted ends with `sprag drop`"));
                 }
                 project.workspace.keep_uncommitted(changes.keys())?;
                 let between = if item.is_amended() {
@@ -69,22 +72,29 @@ pub fn end_item(edit: &mut Edit<'_>, item: &mut Item, status: Status) -> Result<
     Ok(freed.into_iter().cloned().collect())
 }
 
-/// A run would send the item back, so its agent is not told that it is complete.
-fn object_to_no_change(project: &Project, item: &Item) -> Result<()> {
+/// A run would send the item back, so its agent is stopped while it may still edit code.
+pub fn require_change_in_run(project: &Project, item: &Item, here: Position<'_>) -> Result<()> {
+    let id = &item.id;
+    let is_due = here.node().edits_code() && here.ends_work() && Seat::of(&project.repo).is_some();
+    if !is_due
+        || !project.changes_of(item)?.is_empty()
+        || !project.catalog()?.children(id)?.is_empty()
+    {
+        return Ok(());
+    }
+    let hint = format!("do the work; if there is none, run `sprag drop {id} --reason R`");
+    Err(Error::refused(Code::GateUnmet, no_change(project, item)?).hint(hint))
+}
+
+fn no_change(project: &Project, item: &Item) -> Result<String> {
     let id = &item.id;
     let is_new_and_free = |entry: &StatusEntry| matches!(entry, StatusEntry::Untracked { path } if globs::any(&project.config.paths.free, path));
-    let message = match git::status(&project.repo.root)?.entries.iter().any(is_new_and_free) {
+    Ok(match git::status(&project.repo.root)?.entries.iter().any(is_new_and_free) {
         true => format!(
             "{id} changed no file but new ones of `paths.free`, which count only after `git add`"
         ),
         false => format!("{id} changed no file"),
-    };
-    if Seat::of(&project.repo).is_some() && project.catalog()?.children(id)?.is_empty() {
-        let hint = format!("do the work; if there is none, run `sprag drop {id} --reason R`");
-        return Err(Error::refused(Code::GateUnmet, message).hint(hint));
-    }
-    project.warn(format!("{message}; an item that is not wanted ends with `sprag drop`"));
-    Ok(())
+    })
 }
 
 pub fn required_reason(reason: &str) -> Result<&str> {

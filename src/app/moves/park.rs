@@ -33,6 +33,10 @@ pub fn park(project: &Project, name: &str, question: &str) -> Result<SetAside> {
         let mut staying = project.changes_of(&item)?;
         staying.retain(|path, _| work.secret.contains(path));
         taken = aside::take_out(&mut edit, &item, KIND, &work)?;
+        // Only that record shows another worktree which of the committed code is the item's.
+        if item.is_amended() {
+            staying.extend(item.evidence().recorded_changes());
+        }
         item.update_evidence(|evidence| {
             evidence.base = None;
             evidence.record_changes(&staying);

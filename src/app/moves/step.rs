@@ -6,7 +6,7 @@
 
 use super::arrive::{arrive, ensure_visit_and_base};
 use super::children::{make_children, way_past_own_work};
-use super::finish::complete;
+use super::finish::{complete, require_change_in_run};
 use super::goal::Goal;
 use super::park::unpark;
 use super::release::give_up;
@@ -273,6 +273,7 @@ fn cross_gate(
     ensure_visit_and_base(edit.project, item, here)?;
     let is_handover = is_after_children && is_own_work(here);
     if !is_handover {
+        require_change_in_run(edit.project, item, here)?;
         vouch(edit, item, here)?;
     }
     pass.record(item, ends_node && !is_handover)?;

@@ -188,6 +188,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
         End::Over(words) => {
             (desk.needs_session, desk.last_attempt) = (is_revision, Some(words.clone()))
         }
+        End::CutShort(words) => desk.last_attempt = Some(words.clone()),
         End::Stopped => desk.spent.sessions -= 1,
         End::Resting => {
             desk.spent.sessions -= 1;
@@ -197,7 +198,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     desk.save(run)?;
     repairs::after_session(run, desk)?;
     desk.record_spending(run, &run.open(&desk.root)?)?;
-    Ok(matches!(end, End::Over(_)))
+    Ok(matches!(end, End::Over(_) | End::CutShort(_)))
 }
 
 /// Blockers that were filed or reopened here are worked on here, and land with the item. `None` once

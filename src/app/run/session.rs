@@ -34,6 +34,8 @@ const MAX_OUTPUT_BYTES: usize = 64 << 20;
 pub enum End {
     /// It is over, and the gate judges it. The words tell the next session how it went.
     Over(String),
+    /// The same, but it was ended in mid-work, which a light gate would take for the whole.
+    CutShort(String),
     /// The client cannot work for now. It costs the item no session.
     Resting,
     /// The run is ending, or a person has stopped the session.
@@ -259,6 +261,8 @@ impl Session<'_> {
             let message = format!("{name} could not begin its work:\n{}", log.last_lines());
             return stop(message, format!("its log is {}", log.path.display()));
         }
+        // A shell gives 128 and the signal for a program that was killed.
+        let is_cut_short = cut.is_some() || status.is_none_or(|code| code > 128);
         let how = match (cut, status) {
             (Some(reason), _) => format!("It was ended, since {reason}."),
             (None, Some(0)) => "It ended by itself.".to_owned(),
@@ -269,10 +273,8 @@ impl Session<'_> {
             self.worker.client.and_then(|client| (client.headless.answer)(&watch.ending).ok());
         let words = answer.unwrap_or_else(|| watch.meter.last_action.clone());
         let words = text::clip(log.masked(&words).trim(), 400);
-        Ok(End::Over(if words.is_empty() {
-            how
-        } else {
-            format!("{how} Its last words or action: {words}")
-        }))
+        let words =
+            if words.is_empty() { how } else { format!("{how} Its last words or action: {words}") };
+        Ok(if is_cut_short { End::CutShort(words) } else { End::Over(words) })
     }
 }

@@ -7,7 +7,7 @@ use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, items};
 use crate::cycle::boxes;
-use crate::cycle::checks::boxes::BOXES_KEPT;
+use crate::cycle::checks::boxes::{BOXES_KEPT, question_on_dropped};
 use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
@@ -58,6 +58,11 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
         return ended(project, item);
     }
     if let Some(question) = items::unanswered(item).first() {
+        if is_about_undone_drop(project, item, question) {
+            let (text, resolves) = ("It is back.".to_owned(), Some(question.id.clone()));
+            return items::note(project, id, Entry { text, resolves, ..Entry::default() })
+                .map(|_| None);
+        }
         let mut words = text::clip(&question.text, 600);
         if !words.starts_with(SPENT) {
             words += &format!(" (run `sprag answer {id} TEXT`)");
@@ -142,6 +147,13 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     let way =
         if wants_approval { format!("{sprag} approve {id}") } else { "sprag inbox".to_owned() };
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
+}
+
+fn is_about_undone_drop(project: &Project, epic: &Item, question: &Entry) -> bool {
+    epic.evidence().children.iter().any(|child| {
+        question.text == question_on_dropped(&child.id, &epic.id)
+            && project.find(&child.id).is_ok_and(|it| it.status() != Status::Archived)
+    })
 }
 
 /// A deferral on the branch is a person's. One in the worktree may be an agent's way out.

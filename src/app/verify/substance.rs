@@ -40,6 +40,8 @@ pub enum BoxProof {
     Open,
     /// It carries one that does not hold, or is not due yet.
     Unproven,
+    /// It carries one that was not tried, since a person waived the item's boxes.
+    Waived,
 }
 
 impl Verifier<'_> {
@@ -118,16 +120,19 @@ impl Verifier<'_> {
     pub(super) fn box_receipts(&self, subject: &Subject) -> Result<Vec<BoxReceipt>> {
         let Ok(position) = self.project.position(&subject.item) else { return Ok(Vec::new()) };
         let inspection = self.inspect_boxes(subject, position);
-        let is_due =
-            !subject.item.is_open() && !is_waived(&subject.item, BOXES) && !self.range.is_staged();
+        let are_waived = is_waived(&subject.item, BOXES);
+        let is_due = !subject.item.is_open() && !are_waived && !self.range.is_staged();
         let mut receipts = Vec::new();
         for (document, facts) in checks::boxes::of_item(&inspection.documents())? {
             for fact in facts {
                 let holds =
                     is_due && checks::boxes::judge(&inspection, &document.path, &fact)?.passed;
-                let (path, proof) = (document.path.clone(), proof_of(&fact, holds));
+                let proof = match proof_of(&fact, holds) {
+                    BoxProof::Unproven if are_waived => BoxProof::Waived,
+                    proof => proof,
+                };
                 receipts.push(BoxReceipt {
-                    path,
+                    path: document.path.clone(),
                     line: fact.line,
                     text: fact.words,
                     proof,

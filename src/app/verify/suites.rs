@@ -298,11 +298,18 @@ impl Verifier<'_> {
             && (has_items || self.project.config.verify.no_item == Strictness::Error);
         let message = format!("{}, and nobody approved that", changed.what);
         let output = (!changed.lines.is_empty()).then(|| changed.lines.join("\n"));
+        let mut hint =
+            "undo that, or make the change under an item and have a person run `sprag approve`"
+                .to_owned();
+        // The base is tested in a copy that has been set up, and the head as it is.
+        if let Some(setup) =
+            self.project.config.setup_for(None).filter(|_| changed.is_of_lost_test())
+        {
+            hint = format!("run `{setup}`, if this checkout has not been set up; otherwise {hint}");
+        }
         Finding { output, ..Finding::at("tests-changed", &changed.path, changed.line, message) }
             .error_if(is_error)
-            .hint(
-                "undo that, or make the change under an item and have a person run `sprag approve`",
-            )
+            .hint(hint)
     }
 
     pub(super) fn bears_on_tests(&self, path: &str) -> bool {

@@ -252,10 +252,8 @@ fn why_child_unproven(
             None => format!("; {}", if_box_is_wrong(inspection, place)),
         };
         let fix = format!("reopen it with `sprag amend {} --reason R`{other_way}", child.id);
-        let question = children::breakdown_node(inspection).map(|_| format!(
-            "{} was dropped, and a box of {id} needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval.",
-            child.id
-        ));
+        let question =
+            children::breakdown_node(inspection).map(|_| question_on_dropped(&child.id, id));
         let verdict = place.unmet(format!("{} was dropped", child.id)).fix(fix);
         return Ok(Some(Verdict { question, ..verdict }));
     }
@@ -263,11 +261,23 @@ fn why_child_unproven(
     for proof in proofs.filter(|proof| !matches!(proof, Proof::Child(_))) {
         if let Some(refusal) = why_unproven(inspection, runs, place, &proof)? {
             let message = place.unmet(format!("in {}, {}", child.id, refusal.reason())).message;
-            let fix = children::mend_under_new_child(inspection.item);
+            let mut fix = children::mend_under_new_child(inspection.item);
+            if child.waivers_in_force().iter().any(|waiver| waiver.criterion == BOXES) {
+                let id = &inspection.item.id;
+                fix += &format!(
+                    "; the child's waiver does not cover {id}, which needs a person's `sprag waive {id} {BOXES} --reason R`"
+                );
+            }
             return Ok(Some(Verdict { message, ..refusal }.fix(fix)));
         }
     }
     Ok(None)
+}
+
+pub fn question_on_dropped(child: &ItemId, epic: &ItemId) -> String {
+    format!(
+        "{child} was dropped, and a box of {epic} needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval."
+    )
 }
 
 fn child_named(inspection: &Inspection<'_>, name: &str) -> Result<Option<Item>> {

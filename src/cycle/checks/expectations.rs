@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::approval::needs_approval;
 use super::tests::Want;
 use crate::cycle::gate::Verdict;
@@ -70,8 +72,7 @@ pub fn is_waived(route: &Route, item: &Item) -> bool {
 /// `None` if nothing waits.
 pub fn refusal(inspection: &Inspection<'_>, waiting: Vec<Expectation>) -> Option<Verdict> {
     let first = waiting.first()?;
-    let whats: Vec<&String> = waiting.iter().map(|changed| &changed.what).collect();
-    let verdict = Verdict::unmet(&first.path, first.line, text::some_of(&whats, MAX_SHOWN));
+    let verdict = Verdict::unmet(&first.path, first.line, summary_of(&waiting));
     let lines: Vec<String> =
         waiting.iter().take(MAX_SHOWN).flat_map(|changed| changed.lines.clone()).collect();
     let mut verdict = needs_approval(inspection, &Approvable::Expectations, verdict);
@@ -81,4 +82,17 @@ pub fn refusal(inspection: &Inspection<'_>, waiting: Vec<Expectation>) -> Option
     verdict.output = (!lines.is_empty()).then(|| lines.join("\n"));
     verdict.expectations = waiting;
     Some(verdict)
+}
+
+/// Of many changes, the files say more than the first few do.
+fn summary_of(changes: &[Expectation]) -> String {
+    let whats = Vec::from_iter(changes.iter().map(|changed| &changed.what));
+    match whats.first() {
+        Some(first) if whats.len() > MAX_SHOWN => {
+            let files: IndexSet<&String> = changes.iter().map(|changed| &changed.path).collect();
+            let files = text::some_of(&Vec::from_iter(files), MAX_SHOWN);
+            format!("{} expectations changed in {files}; the first: {first}", whats.len())
+        }
+        _ => text::some_of(&whats, MAX_SHOWN),
+    }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::people::with_feature;
 use super::{CHORE, outcomes};
-use crate::env::TestEnv;
+use crate::env::{TestEnv, masked};
 use crate::web::Served;
 
 fn comment(env: &TestEnv, id: &str, text: &str) {
@@ -295,4 +295,25 @@ fn work_that_only_the_runs_branch_has_takes_a_note_and_shows_in_a_dry_run() {
     assert_eq!(outcomes(&env.night(0, &["--dry-run"])), ["W-1 waiting 0", "W-2 waiting 0"]);
     env.night(0, &["W-2"]);
     assert!(env.brief("W-2", 1).contains("Keep it short"));
+}
+
+#[test]
+fn an_amendment_that_was_parked_in_the_checkout_still_has_its_tests_in_a_run() {
+    let env = with_feature();
+    env.ok(&["grant", "1h"]);
+    env.night(0, &[]);
+    env.ok(&["approve", "W-1"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "A comment"]);
+    env.write("src/greet.sh", env.read("src/greet.sh") + "# A comment.\n");
+    env.ok(&["park", "W-1", "--question", "Sure?"]);
+    env.ok(&["answer", "W-1", "Yes"]);
+    env.ok(&["start", "W-1"]);
+    env.ok(&["release", "W-1"]);
+    let report = env.sprag(&["run", "--command", "true"]).expect(0).stdout;
+    let not_taken = report.lines().find(|line| line.starts_with("Not taken")).unwrap();
+    insta::assert_snapshot!(masked(not_taken), @"Not taken: open only in [TMP]/repo: W-1; commit it there, and run again");
+    env.commit("amended");
+    env.act("W-1", "true");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
 }

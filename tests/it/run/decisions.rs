@@ -61,6 +61,21 @@ fn a_drop_stops_the_session_that_is_at_work() {
 }
 
 #[test]
+fn an_epics_question_about_a_dropped_child_lapses_when_that_is_back() {
+    let env = super::people::with_epic();
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &["--limit", "1"]);
+    let child = env.ids(&["list", "--parent", "E-1"]).pop().unwrap();
+    env.ok(&["drop", &child, "--reason", "Too hard"]);
+    env.night(1, &[]);
+    assert_eq!(env.ok(&["inbox"])["items"][0]["id"], "E-1");
+    env.ok(&["amend", &child, "--reason", "Wanted after all"]);
+    env.night(0, &[]);
+    assert_eq!(env.item("E-1")["status"], "complete");
+}
+
+#[test]
 fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
     let env = super::people::with_epic();
     env.home("act", &format!(

@@ -52,6 +52,16 @@ fn a_session_that_hangs_is_ended_with_all_that_it_started() {
 }
 
 #[test]
+fn a_session_that_is_cut_short_does_not_land_half_of_a_chore() {
+    for end in ["exec sleep 600", "kill -9 $$"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("echo $n > src/part-$n.sh; if [ $n = 1 ]; then {end}; fi"));
+        assert_eq!(outcomes(&env.night(0, &["--session-time", "3s"])), ["W-1 landed 2"], "{end}");
+        assert_eq!(env.landed_file("src/part-2.sh"), "2");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn an_interrupted_or_killed_run_is_carried_on_by_the_next() {
     for (signal, sessions) in [("INT", 1), ("KILL", 2)] {
@@ -301,6 +311,14 @@ fn a_branch_that_git_cannot_move_is_not_blamed_on_the_users_edits() {
     env.night(0, &["--into", "main"]);
     assert_eq!(env.git(&["status", "--porcelain"]), "");
     assert_eq!(env.git(&["show", "main:src/W-1.sh"]), "echo W-1");
+}
+
+#[test]
+fn an_item_with_no_change_stays_where_code_may_be_edited() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("if [ $n = 1 ]; then sprag close; else {CHORE}; fi"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("is in implement"));
 }
 
 #[test]

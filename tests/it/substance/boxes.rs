@@ -174,3 +174,24 @@ fn only_a_child_of_the_item_proves_its_box() {
     env.ok(&["link", "W-0", "--parent", "W-1"]);
     env.ok(&["close", "W-1"]);
 }
+
+#[test]
+fn the_receipt_tells_a_box_that_was_not_tried_from_one_that_failed() {
+    let env = named(&[]);
+    chore_with(&env, &["it holds (run: `true`)", "it does not (run: `false`)"]);
+    env.write("notes.md", "A note.\n");
+    let rows = || {
+        let receipt = env.sprag(&["verify", "--since", "HEAD", "--receipt"]).stdout;
+        Vec::from_iter(receipt.lines().filter(|line| line.starts_with("| it "))).join("\n")
+    };
+    assert_snapshot!(rows(), @"
+    | it holds | not tried until it closes `run: true` |
+    | it does not | not tried until it closes `run: false` |
+    ");
+    env.ok(&["waive", "W-1", "boxes", "--reason", "It cannot hold here"]);
+    env.ok(&["close"]);
+    assert_snapshot!(rows(), @"
+    | it holds | **waived**, and not tried `run: true` |
+    | it does not | **waived**, and not tried `run: false` |
+    ");
+}

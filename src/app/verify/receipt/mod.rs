@@ -52,6 +52,7 @@ pub struct Receipt {
 #[derive(Debug, Serialize)]
 pub struct ItemReceipt {
     pub id: ItemId,
+    pub is_open: bool,
     pub route: String,
     /// The route that it had at the base, if that was another.
     pub earlier_route: Option<String>,
@@ -166,6 +167,7 @@ impl Verifier<'_> {
             route.nodes.iter().filter(|node| route.was_left_to_children(node, &history));
         Ok(ItemReceipt {
             id: item.id.clone(),
+            is_open: item.is_open(),
             route: route.name.clone(),
             rejections: item.evidence().rejections.unwrap_or(0),
             earlier_route: subject

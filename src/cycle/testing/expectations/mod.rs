@@ -63,3 +63,10 @@ pub struct Expectation {
     /// The lines that show it, each led by `-` or `+`.
     pub lines: Vec<String>,
 }
+
+impl Expectation {
+    /// Whether only a run shows it: the test passed on the base, and did not on the head.
+    pub fn is_of_lost_test(&self) -> bool {
+        self.key.ends_with("@lost")
+    }
+}
