@@ -88,13 +88,20 @@ pub fn require_change_in_run(project: &Project, item: &Item, here: Position<'_>)
 
 fn no_change(project: &Project, item: &Item) -> Result<String> {
     let id = &item.id;
-    let is_new_and_free = |entry: &StatusEntry| matches!(entry, StatusEntry::Untracked { path } if globs::any(&project.config.paths.free, path));
-    Ok(match git::status(&project.repo.root)?.entries.iter().any(is_new_and_free) {
+    Ok(match has_new_free_file(project)? {
         true => format!(
             "{id} changed no file but new ones of `paths.free`, which count only after `git add`"
         ),
         false => format!("{id} changed no file"),
     })
+}
+
+pub fn has_new_free_file(project: &Project) -> Result<bool> {
+    let is_one = |entry: &StatusEntry| match entry {
+        StatusEntry::Untracked { path } => globs::any(&project.config.paths.free, path),
+        _ => false,
+    };
+    Ok(git::status(&project.repo.root)?.entries.iter().any(is_one))
 }
 
 pub fn required_reason(reason: &str) -> Result<&str> {

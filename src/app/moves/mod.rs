@@ -45,7 +45,7 @@ pub use self::aside::SetAside;
 pub use self::check::{Checked, check};
 pub use self::closure::Closure;
 pub use self::drop::drop_item;
-pub use self::finish::required_reason;
+pub use self::finish::{has_new_free_file, required_reason};
 pub use self::guidance::{guide_for, next_command};
 pub use self::park::park;
 pub use self::release::release;

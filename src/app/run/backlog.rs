@@ -123,7 +123,7 @@ pub fn gather(
     let local = run.landing.local(&project.repo);
     let mut sources: Vec<CommitId> = tip.cloned().into_iter().chain(local).collect();
     let branch = sources.first().cloned();
-    let mut is_rewritten = false;
+    let mut followed = None;
     if run.landing.is_own() {
         if let Some(branch) = &branch {
             for copy in kinship::copies(project, &head, branch)? {
@@ -131,13 +131,13 @@ pub fn gather(
                 sources.extend(merge(run, project, root, &copy.original, &copy.commit).ok());
             }
         }
-        let followed = kinship::follow_rewrite(run, project, root, &head, tip)?;
-        is_rewritten = followed != head;
-        sources.push(snapshot(project, root, &followed, &paths, branch.as_ref())?);
+        let checkout = followed.insert(kinship::follow_rewrite(run, project, root, &head, tip)?);
+        sources.push(snapshot(project, root, &checkout.commit, &paths, branch.as_ref())?);
     } else if sources.is_empty() || sources.iter().any(|it| git::is_ancestor(root, &head, it)) {
         // A branch of the user's own is given no commit of theirs that it lacks.
         sources.push(snapshot(project, root, &head, &paths, branch.as_ref())?);
     }
+    let is_rewritten = followed.as_ref().is_some_and(|it| it.commit != head);
     let mut merged = sources.first().unwrap_or(&head).clone();
     for source in sources {
         merged = merge(run, project, root, &merged, &source).map_err(|error| {
@@ -149,10 +149,10 @@ pub fn gather(
         })?;
     }
     if is_rewritten {
-        project.warn(format!("you have rewritten a commit that an earlier run began from; the files of {} follow that, but its history keeps the old commits", run.landing.name));
+        project.warn(format!("you have rewritten your history since the last run; the files of {} follow that, but it keeps the old commits, so if you change back, run again before you merge", run.landing.name));
     }
-    if run.landing.is_own() {
-        kinship::note_beginning(run, &head, &merged, tip)?;
+    if let Some(followed) = &followed {
+        kinship::note_beginning(run, &head, followed, &merged, tip)?;
     }
     git::start_afresh_at(root, &merged).map(|()| merged)
 }
@@ -172,7 +172,7 @@ fn snapshot(
     }
     git::start_afresh_at(root, head)?;
     if let Some(earlier) = &earlier {
-        git::add_parent(root, earlier)?;
+        git::add_parents(root, &[earlier])?;
     }
     let there = repo_at(root)?;
     for path in paths {

@@ -9,7 +9,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, UNCHANGED, first_listed, standing};
-use super::{brief, drafts, remedy, repairs, stops};
+use super::{brief, drafts, kinship, remedy, repairs, stops};
 use crate::app::decisions::SPENT;
 use crate::app::project::Project;
 use crate::app::{decisions, items};
@@ -69,10 +69,11 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     }
 }
 
-/// Has an open item put onto the tip, if anything that it goes by has changed there while it waited.
+/// Has the item put onto the tip, if anything that it goes by has changed there while it waited.
 fn take_in_news(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     let (project, tip) = (run.open(&desk.root)?, run.tip()?);
     let item = project.find(&desk.id)?;
+    desk.is_behind |= kinship::discarded_work(&desk.root, &tip, &desk.id).is_some();
     let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(()) };
     if !item.is_open() || base == tip {
         return Ok(());
@@ -160,7 +161,8 @@ fn is_dropped(run: &Run<'_>, desk: &Desk) -> Result<bool> {
 fn first_lack(unmet: &str, desk: &Desk) -> String {
     let unlisted = unmet.lines().next().or(desk.came_back.as_deref());
     let listed = first_listed(unmet).filter(|_| !unmet.starts_with(UNCHANGED));
-    listed.unwrap_or_else(|| text::clip(unlisted.unwrap_or_default(), 300))
+    listed
+        .unwrap_or_else(|| text::clip(unlisted.unwrap_or("No session has finished its work"), 300))
 }
 
 /// True if the session counts as an attempt.

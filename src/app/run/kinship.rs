@@ -17,6 +17,7 @@ use crate::store::git::{self, Ceremony, Commit, CommitId, Reach};
 use crate::store::{globs, state, text};
 use crate::work::catalog::is_work_file;
 use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
+use crate::work::id::ItemId;
 
 /// In the run's state: the [`Beginning`]s of the last two runs, the later first.
 const BEGINNINGS: &str = "beginnings.json";
@@ -27,6 +28,18 @@ struct Beginning {
     checkout: String,
     /// What the run made of that and the branch.
     start: String,
+    /// See [`Followed::rewrite`].
+    #[serde(default)]
+    rewrite: Option<String>,
+}
+
+/// The checkout, as the branch can merge it.
+pub struct Followed {
+    /// It has the checkout's files.
+    pub commit: CommitId,
+    /// The last commit that followed a rewrite. Git takes what that gave up for merged and then
+    /// undone, so it would stay out if the user brought it back.
+    rewrite: Option<CommitId>,
 }
 
 /// A run that stopped early never brought its checkout to the branch.
@@ -38,10 +51,15 @@ fn last_beginning(run: &Run<'_>, tip: Option<&CommitId>) -> Option<Beginning> {
 pub fn note_beginning(
     run: &Run<'_>,
     checkout: &CommitId,
+    followed: &Followed,
     start: &CommitId,
     tip: Option<&CommitId>,
 ) -> Result<()> {
-    let this = Beginning { checkout: checkout.to_string(), start: start.to_string() };
+    let this = Beginning {
+        checkout: checkout.to_string(),
+        start: start.to_string(),
+        rewrite: followed.rewrite.as_ref().map(ToString::to_string),
+    };
     let both: Vec<Beginning> = [this].into_iter().chain(last_beginning(run, tip)).collect();
     state::write(&run.state(), BEGINNINGS, &both)
 }
@@ -99,31 +117,49 @@ pub fn follow_rewrite(
     root: &Path,
     head: &CommitId,
     tip: Option<&CommitId>,
-) -> Result<CommitId> {
-    let earlier = last_beginning(run, tip).and_then(|it| git::commit(root, &it.checkout));
-    let Some(earlier) = earlier.filter(|earlier| !git::is_ancestor(root, earlier, head)) else {
-        return Ok(head.clone());
-    };
-    let short = text::prefix(&earlier, 8);
-    // On another branch it is still wanted, and to undo it here would undo it in a later merge too.
-    let is_users = |name: &String| !name.contains(&format!("/{RUN_BRANCHES}"));
-    if let Some(reference) = git::refs_containing(root, &earlier).into_iter().find(is_users) {
-        let name = reference.trim_start_matches("refs/heads/");
-        project.warn(format!(
-            "an earlier run began from {short} on {name}, which your checkout lacks; merging {LANDING_BRANCH} brings that too"
-        ));
-        return Ok(head.clone());
-    }
-    if tip.map(|tip| undoes_runs_work(root, &earlier, head, tip)).transpose()? == Some(true) {
-        project.warn(format!(
-            "your checkout has given up {short}, which had work of {LANDING_BRANCH}; that branch keeps all of {short}, so take out an item with `sprag reject`"
-        ));
-        return Ok(head.clone());
+) -> Result<Followed> {
+    let as_it_is = |rewrite| Ok(Followed { commit: head.clone(), rewrite });
+    let Some(last) = last_beginning(run, tip) else { return as_it_is(None) };
+    let Some(earlier) = git::commit(root, &last.checkout) else { return as_it_is(None) };
+    let rewrite = last.rewrite.and_then(|it| git::commit(root, &it));
+    let rewrite = rewrite.filter(|it| !git::is_ancestor(root, it, head));
+    if git::is_ancestor(root, &earlier, head) {
+        let mut shared = rewrite.iter().flat_map(|it| git::merge_bases(root, head, it));
+        let has_come_back = shared.any(|it| !git::is_ancestor(root, &it, &earlier));
+        if !has_come_back {
+            return as_it_is(rewrite);
+        }
+    } else if let Some(reason) = reason_to_keep(root, &earlier, head, tip)? {
+        project.warn(reason);
+        return as_it_is(None);
     }
     git::start_afresh_at(root, head)?;
-    git::add_parent(root, &earlier)?;
+    git::add_parents(root, &Vec::from_iter([&earlier].into_iter().chain(&rewrite)))?;
     git::commit_staged(root, "Follow the rewritten checkout\n", Ceremony::Signed)?;
-    head_of(root)
+    let commit = head_of(root)?;
+    Ok(Followed { rewrite: Some(commit.clone()), commit })
+}
+
+/// Why the branch keeps `earlier`, which the checkout no longer has.
+fn reason_to_keep(
+    root: &Path,
+    earlier: &CommitId,
+    head: &CommitId,
+    tip: Option<&CommitId>,
+) -> Result<Option<String>> {
+    let short = text::prefix(earlier, 8);
+    // On another branch it is still wanted, and to undo it here would undo it in a later merge too.
+    let is_users = |name: &String| !name.contains(&format!("/{RUN_BRANCHES}"));
+    if let Some(reference) = git::refs_containing(root, earlier).into_iter().find(is_users) {
+        let name = reference.trim_start_matches("refs/heads/");
+        return Ok(Some(format!(
+            "an earlier run began from {short} on {name}, which your checkout lacks; merging {LANDING_BRANCH} brings that too"
+        )));
+    }
+    let had_runs_work = tip.map(|tip| undoes_runs_work(root, earlier, head, tip)).transpose()?;
+    Ok((had_runs_work == Some(true)).then(|| format!(
+        "your checkout has given up {short}, which had work of {LANDING_BRANCH}; that branch keeps all of {short}, so take out an item with `sprag reject`"
+    )))
 }
 
 /// Whether `head` has taken back a work file that `earlier` had as a run wrote it. To undo a merge is
@@ -146,4 +182,20 @@ fn undoes_runs_work(
         .collect();
     let undone = git::changes_between(root, Some(earlier), head)?;
     Ok(undone.iter().any(|change| written.contains(&change.before.id)))
+}
+
+/// What an item's worktree at `root` merges to catch up with `tip`. If it began on landed work that
+/// `tip` no longer has, as after the branch was deleted, the merge takes that work out.
+pub fn tip_for(root: &Path, tip: &CommitId, own: &ItemId) -> Result<CommitId> {
+    match discarded_work(root, tip, own) {
+        Some(discarded) => git::commit_above(root, tip, &discarded),
+        None => Ok(tip.clone()),
+    }
+}
+
+/// The latest commit of another item that the worktree has, and `tip` has not.
+pub fn discarded_work(root: &Path, tip: &CommitId, own: &ItemId) -> Option<CommitId> {
+    let landed = git::trailers(root, &head_of(root).ok()?, ITEM_TRAILER);
+    let (latest, _) = landed.into_iter().find(|(_, id)| id != own.as_str())?;
+    (!git::is_ancestor(root, &latest, tip)).then_some(latest)
 }

@@ -172,7 +172,9 @@ fn way_to_pass(run: &Run<'_>, repo: &Repo, command: &str) -> String {
         Some(path) => format!(
             "git does not have {path}; if it is a program, put its folder on your PATH and only its name in `test`, or else run `sprag config setup 'COMMAND'` with what makes it"
         ),
-        None => format!("commit a base whose tests pass; {SET_SETUP}"),
+        None => format!(
+            "commit a base whose tests pass, or correct the command with `sprag config test 'COMMAND'`; {SET_SETUP}"
+        ),
     }
 }
 
@@ -224,6 +226,7 @@ pub fn clear_away(run: &Run<'_>) {
     for root in [queue_folder(run), tip_folder(run)] {
         run.remove_worktree(&root).unwrap_or_else(|error| run.watcher.say(&error.message));
     }
+    let _ = std::fs::remove_dir_all(run.bin());
     let _ = std::fs::remove_dir(run.seat(0).cache);
     remove_folder_if_empty(run);
 }

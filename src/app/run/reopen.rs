@@ -10,7 +10,7 @@ use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::error::Result;
 use crate::store::time;
 use crate::work::item::Item;
-use crate::work::journal::{Entry, EntryKind};
+use crate::work::journal::{CODE, Entry, EntryKind};
 use crate::work::records::Waiver;
 
 /// `landed` is the work file before the revert, and `reason` is for the next agent. True if the text
@@ -85,7 +85,12 @@ pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
         let resolves = settled.filter(|earlier| known.contains(earlier)).map(|it| it.id.clone());
         let (by, at) = (note.by.clone(), note.at.clone());
         let Entry { kind, soft, .. } = *note;
-        item.add_entry(Entry { kind, text, by, at, soft, resolves, ..Entry::default() })?;
+        let mut kept = Entry { kind, text, by, at, soft, resolves, ..Entry::default() };
+        // A request about code that nobody has answered still shuts the gate.
+        if note.change_to.as_deref() == Some(CODE) && other.requests().contains(note) {
+            (kept.change_to, kept.hash) = (note.change_to.clone(), note.hash.clone());
+        }
+        item.add_entry(kept)?;
     }
     Ok(())
 }

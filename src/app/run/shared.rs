@@ -113,12 +113,26 @@ impl<'a> Run<'a> {
 
     pub fn remove_worktree(&self, root: &Path) -> Result<()> {
         let _turn = self.lock_worktrees();
-        // Git refuses one that a kill left half made, until its folder is gone.
-        if git::remove_worktree(&self.home.root, root).is_err() && root.exists() {
-            std::fs::remove_dir_all(root).map_err(|cause| Error::io("remove", root, &cause))?;
-            let _ = git::remove_worktree(&self.home.root, root);
+        // It leaves in one step, since half of one would pass for a worktree with deleted files.
+        // Git also refuses one that a kill left half made, until its folder is gone.
+        let bin = self.bin().join(text::random_suffix());
+        let is_moved = root.exists()
+            && std::fs::create_dir_all(self.bin())
+                .and_then(|()| std::fs::rename(root, &bin))
+                .is_ok();
+        let remains = if is_moved { &bin } else { root };
+        if remains.exists() {
+            std::fs::remove_dir_all(remains)
+                .map_err(|cause| Error::io("remove", remains, &cause))?;
         }
+        let _ = git::remove_worktree(&self.home.root, root);
+        let _ = std::fs::remove_dir(self.bin());
         Ok(())
+    }
+
+    /// Where worktrees are while they are being deleted.
+    pub fn bin(&self) -> PathBuf {
+        self.folder.join("_bin")
     }
 
     /// Runs the project's `setup` command, if it has one.

@@ -20,7 +20,10 @@ use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
 
-pub const UNCHANGED: &str = "It has no change, so it is not done. A new file of `paths.free`, such as a lockfile, counts only after `git add`.";
+pub const UNCHANGED: &str = "It has no change, so it is not done.";
+
+const UNSTAGED: &str =
+    " A new file of `paths.free`, such as a lockfile, counts only after `git add`.";
 
 const ANSWERED: &str = "A person has answered, and the work so far has yet to be fitted to that.";
 
@@ -102,7 +105,8 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
         let unmet = unmet_in(item, at, &gate);
         let was_tried = item.evidence().spent.is_some();
         return Ok(Some(Standing::Unmet(if is_idle && was_tried {
-            format!("{UNCHANGED}\n{unmet}")
+            let lockfiles = if moves::has_new_free_file(project)? { UNSTAGED } else { "" };
+            format!("{UNCHANGED}{lockfiles}\n{unmet}")
         } else {
             unmet
         })));

@@ -79,9 +79,17 @@ pub fn begin_merge_with_exact_renames(root: &Path, other: &CommitId) -> Result<V
     )
 }
 
-/// Makes `other` a parent of the next commit, and takes none of its changes.
-pub fn add_parent(root: &Path, other: &CommitId) -> Result<()> {
-    run(root, &[&MERGE[..], &["--strategy=ours", other]].concat()).map(drop)
+/// Makes `others` parents of the next commit, and takes none of their changes.
+pub fn add_parents(root: &Path, others: &[&CommitId]) -> Result<()> {
+    let others = Vec::from_iter(others.iter().map(|other| &***other));
+    run(root, &[&MERGE[..], &["--strategy=ours"], &others].concat()).map(drop)
+}
+
+/// A commit on no branch that follows both, and has the files of `kept`.
+pub fn commit_above(root: &Path, kept: &CommitId, undone: &CommitId) -> Result<CommitId> {
+    let tree = format!("{kept}^{{tree}}");
+    let args = ["commit-tree", "--no-gpg-sign", "-m", "Draft", "-p", kept, "-p", undone, &tree];
+    Ok(CommitId::new(String::from_utf8_lossy(&run(root, &args)?).trim()))
 }
 
 /// Repeats a commit on `HEAD`. On a conflict it changes nothing, and returns the paths.

@@ -27,6 +27,12 @@ pub fn last_shared_commit(root: &Path, tip: &str, others: &[String]) -> Option<C
     text(root, &args).map(CommitId::new)
 }
 
+/// Every latest commit that the two have in common. There are several after merges both ways.
+pub fn merge_bases(root: &Path, one: &CommitId, other: &CommitId) -> Vec<CommitId> {
+    let bases = text(root, &["merge-base", "--all", one, other]).unwrap_or_default();
+    bases.lines().map(CommitId::new).collect()
+}
+
 pub fn is_ancestor(root: &Path, older: &str, newer: &str) -> bool {
     run(root, &["merge-base", "--is-ancestor", "--end-of-options", older, newer]).is_ok()
 }

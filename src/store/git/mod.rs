@@ -42,9 +42,9 @@ mod worktrees;
 
 pub use self::clones::{check_out_unfiltered, clone_sharing_objects};
 pub use self::commits::{
-    Ceremony, add_parent, begin_merge, begin_merge_with_exact_renames, begin_revert,
-    check_identity, cherry_pick, commit_staged, discard_edit, stage, stage_all, subject_of,
-    trailers, trailers_among, uncommit_to,
+    Ceremony, add_parents, begin_merge, begin_merge_with_exact_renames, begin_revert,
+    check_identity, cherry_pick, commit_above, commit_staged, discard_edit, stage, stage_all,
+    subject_of, trailers, trailers_among, uncommit_to,
 };
 pub use self::config::{
     attribute, filters_of, hooks_path, ignores_file_modes, is_sparse, local_setting, push_remote,
@@ -58,7 +58,7 @@ pub use self::history::{
     Commit, Reach, commit_of_each_line, commits_named, commits_up_to, first_addition,
     first_commit_of, fork_point, head_committed_at, is_ancestor, is_in_head, last_commit_before,
     last_commit_modifying, last_commit_of, last_commits_in, last_shared_commit, last_stashed_at,
-    merged_since, parents_of_head, recent_commits, refs_containing,
+    merge_bases, merged_since, parents_of_head, recent_commits, refs_containing,
 };
 pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{

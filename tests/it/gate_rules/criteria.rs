@@ -26,6 +26,7 @@ fn a_reference_to_a_real_note_resolves() {
 #[test]
 fn a_key_of_one_kind_of_criterion_is_refused_on_another() {
     let env = gated_by("{type: section_content, section: Notes}");
+    let mut said = String::new();
     for criterion in [
         "{field: a, min_length: 3}",
         "{field: a, all_checked: true}",
@@ -33,13 +34,16 @@ fn a_key_of_one_kind_of_criterion_is_refused_on_another() {
     ] {
         let nodes = format!("nodes:\n  backlog:\n  work:\n    exit_criteria: [{criterion}]\n");
         env.write(".sprag/workflow.yaml", nodes);
-        insta::allow_duplicates! {
-            insta::assert_snapshot!(env.sprag(&["check"]).refusal(2), @"
-            error: .sprag/workflow.yaml:4: this type goes only with `section`
-            hint: mend line 4 of .sprag/workflow.yaml, then run the command again
-            ");
-        }
+        said += &env.sprag(&["check"]).refusal(2);
     }
+    insta::assert_snapshot!(said, @"
+    error: .sprag/workflow.yaml:4: `min_length` goes only with `section`
+    hint: mend line 4 of .sprag/workflow.yaml, then run the command again
+    error: .sprag/workflow.yaml:4: `all_checked` goes only with `section`
+    hint: mend line 4 of .sprag/workflow.yaml, then run the command again
+    error: .sprag/workflow.yaml:4: this type goes only with `section`
+    hint: mend line 4 of .sprag/workflow.yaml, then run the command again
+    ");
 }
 
 #[test]

@@ -52,7 +52,8 @@ fn a_comment_can_be_withdrawn_and_outlives_a_rejection() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
     comment(&env, "W-1", "Use printf");
     env.ok(&["reject", "W-1", "--reason", "Start again"]);
-    env.night(0, &[]);
+    env.act("W-1", &format!("{CHORE}; [ $n = 2 ] || sprag note W-1 Done --resolves C-1"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
     assert!(env.brief("W-1", 2).contains("Use printf"));
 }
 
@@ -281,7 +282,10 @@ fn work_that_was_reopened_on_the_branch_closes_in_the_checkout_without_a_start()
     let verified = env.ok(&["verify", "--since", &base, "--receipt"]);
     assert_eq!(verified["findings"], json!([]));
     let requests = &verified["receipt"]["items"][0]["requests"];
-    assert_eq!(*requests, json!([{"text": "Add a script", "answer": "Added"}]));
+    assert_eq!(
+        *requests,
+        json!([{"text": "Add a script", "answer": "Added", "changed_nothing": false}])
+    );
 }
 
 #[test]

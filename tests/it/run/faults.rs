@@ -90,7 +90,7 @@ fn an_interrupted_or_killed_run_is_carried_on_by_the_next() {
 #[test]
 fn endless_output_is_cut_and_secrets_are_masked() {
     let env = TestEnv::with_backlog(&["W-1"]);
-    env.act("W-1", &format!("echo \"it is $MY_TOKEN\"; {CHORE}; cat /dev/zero"));
+    env.act("W-1", &format!("echo \"it is $MY_TOKEN\"; {CHORE}; sprag close; cat /dev/zero"));
     let report = env.with_var("MY_TOKEN", "opensesame1").night(0, &[]);
     let log = env.read(&format!("{}/w-1-1.log", report["logs"].as_str().unwrap()));
     assert!(

@@ -110,6 +110,45 @@ fn the_branch_follows_a_checkout_that_was_rewritten() {
 }
 
 #[test]
+fn the_branch_follows_a_rewrite_that_is_taken_back() {
+    for (there, back) in [
+        ("git reset -q --hard HEAD~", "git merge -q --ff-only $1"),
+        (
+            "git reset -q --hard HEAD~; git commit -qm Other --allow-empty",
+            "git merge -q $1 -m Back",
+        ),
+        ("echo two > notes.md; git commit -qa --amend --no-edit", "git reset -q --hard $1"),
+    ] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.write("notes.md", "one\n");
+        env.commit("Notes");
+        let first = env.git(&["rev-parse", "HEAD"]);
+        env.night(0, &[]);
+        for step in [there, "true", back, "true", there, back] {
+            env.run("sh", &["-ec", step, "sh", &first], "").expect(0);
+            env.night(0, &[]);
+            let notes = |at: &str| env.git(&["ls-tree", at, "notes.md"]);
+            assert_eq!(notes("sprag/landed"), notes("HEAD"), "{there}; {step}");
+        }
+        env.git(&["merge", "-q", "sprag/landed"]);
+        assert_eq!(env.read("notes.md"), "one\n");
+        assert!(has_file(&env, "HEAD", "src/W-1.sh"));
+    }
+}
+
+#[test]
+fn an_item_that_waits_does_not_bring_back_work_that_was_deleted_with_the_branch() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.act("W-2", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-2 Why?"));
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 landed 1", "W-2 waiting 1"]);
+    env.git(&["branch", "-qD", "sprag/landed"]);
+    env.ok(&["answer", "W-2", "Because"]);
+    assert_eq!(outcomes(&env.night(0, &["W-2"])), ["W-2 landed 2"]);
+    assert!(has_file(&env, "sprag/landed", "src/W-2.sh"));
+    assert!(!has_file(&env, "sprag/landed", "src/W-1.sh"));
+}
+
+#[test]
 fn a_rewrite_is_followed_after_a_run_that_stopped_at_its_start() {
     let env = TestEnv::with_backlog(&["W-1", "W-2"]);
     env.ok(&["config", "setup", r#"[ ! -e "$HOME/broken" ]"#]);

@@ -84,38 +84,39 @@ fn an_item_closed_on_an_unmerged_branch_is_not_handed_out_again() {
     let (ann, bob) = (env.worktree_for("ann"), env.worktree_for("bob"));
     ann.ok(&["start", "W-1"]);
     ann.ok(&["close"]);
-    let is_kept_back = || {
+    let refusals = || {
         assert!(bob.ids(&["ready"]).is_empty());
-        insta::allow_duplicates! {
-            insta::assert_snapshot!(bob.sprag(&["start", "W-1"]).refusal(1), @"
-            error: W-1 was closed by ann on branch ann, which is not merged here
-            hint: run `git merge ann`; if that work was abandoned, run `sprag start W-1 --take`
-            ");
-        }
-        insta::allow_duplicates! {
-            insta::assert_snapshot!(bob.sprag(&["start", "W-2"]).refusal(1), @"
-            warning: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
-            error: W-2 cannot leave backlog:
-            - docs/work/WORK-W-2-item-w-2.md:15: W-2 is blocked by W-1 [blockers]
-            hint: finish W-1 first, or merge the branch that did (`sprag show W-1`); then run `sprag start W-2`
-            ");
-        }
-        insta::allow_duplicates! {
-            insta::assert_snapshot!(bob.sprag(&["start"]).refusal(1), @"
-            error: no item is ready
-            hint: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
-            blocked: W-2
-            ");
-        }
+        let starts: [&[&str]; 3] = [&["start", "W-1"], &["start", "W-2"], &["start"]];
+        starts.map(|start| bob.sprag(start).refusal(1)).concat()
     };
-    is_kept_back();
+    insta::assert_snapshot!(refusals(), @"
+    error: W-1 was closed by ann on branch ann in [TMP]/ann, which is not merged here
+    hint: once it is committed there, run `git merge ann`; if that work was abandoned, run `sprag start W-1 --take`
+    warning: W-1 was closed by ann on branch ann in [TMP]/ann, which is not merged here; once it is committed there, run `git merge ann`
+    error: W-2 cannot leave backlog:
+    - docs/work/WORK-W-2-item-w-2.md:15: W-2 is blocked by W-1 [blockers]
+    hint: finish W-1 first, or merge the branch that did (`sprag show W-1`); then run `sprag start W-2`
+    error: no item is ready
+    hint: W-1 was closed by ann on branch ann in [TMP]/ann, which is not merged here; once it is committed there, run `git merge ann`
+    blocked: W-2
+    ");
     assert_eq!(ann.ids(&["ready"]), ["W-2"]);
 
     // Once it is committed, git alone knows.
     ann.commit("W-1");
     env.git(&["worktree", "remove", ann.root.to_str().unwrap()]);
     env.remove(".sprag/local");
-    is_kept_back();
+    insta::assert_snapshot!(refusals(), @"
+    error: W-1 was closed by ann on branch ann, which is not merged here
+    hint: run `git merge ann`; if that work was abandoned, run `sprag start W-1 --take`
+    warning: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
+    error: W-2 cannot leave backlog:
+    - docs/work/WORK-W-2-item-w-2.md:15: W-2 is blocked by W-1 [blockers]
+    hint: finish W-1 first, or merge the branch that did (`sprag show W-1`); then run `sprag start W-2`
+    error: no item is ready
+    hint: W-1 was closed by ann on branch ann, which is not merged here; run `git merge ann`
+    blocked: W-2
+    ");
     bob.git(&["merge", "-q", "ann"]);
     assert_eq!(bob.ok(&["start"])["slug"], "W-2");
 }
