@@ -3,7 +3,7 @@
 use crate::app::verify::audit::Audited;
 use crate::app::verify::{Finding, Of, Severity, Verified, finding};
 use crate::store::text::{self, clip};
-use crate::work::records::{Approval, Waiver};
+use crate::work::records::{Approvable, Approval, Waiver};
 
 /// Past this many of one kind and severity, text gives a count; JSON has them all.
 const MAX_OF_A_KIND: usize = 25;
@@ -95,6 +95,9 @@ pub fn approval(approval: &Approval) -> String {
     let scope = match (&approval.through, approval.plans) {
         (Some(epic), _) => format!(", unread, with the breakdown of {}", clip(epic, 64)),
         (None, true) => ", for its children's plans too".to_owned(),
+        (None, false) if approval.subject == Approvable::Changes && approval.covers.is_empty() => {
+            ", for any number of files".to_owned()
+        }
         (None, false) => String::new(),
     };
     format!(

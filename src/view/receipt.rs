@@ -203,8 +203,12 @@ fn table(facts: &ItemReceipt) -> String {
     let row = |test: &TestProof| {
         let name = test.name.as_ref().map(|name| format!("{} in ", code(name))).unwrap_or_default();
         let place = format!("{name}{}", code(&test.file)).replace('|', "\\|");
+        let skipped = match test.skipped.len() {
+            0 => String::new(),
+            cases => format!(", with **{} skipped**", super::count(cases, "case")),
+        };
         format!(
-            "| {place} | {} | {} | {}{} |",
+            "| {place} | {} | {}{skipped} | {}{} |",
             outcome(test.base),
             outcome(test.head),
             proof(test.proof),

@@ -376,6 +376,8 @@ fn a_test_that_a_type_check_refuses_for_want_of_the_code_is_a_failing_run() {
         test: "import test from 'node:test';\nimport * as lib from '../lib.js';\nconst {double} = lib;\n\ntest('test_NAME', () => {\n  if (!(CHECK)) throw new Error('wrong');\n});\n",
         ..NODE
     };
+    let wrapped =
+        Language { command: Some("echo 'tsc && node --test dist/test/*.js' | sh"), ..typescript };
     let python = Language {
         command: Some("mypy --check-untyped-defs --cache-dir /dev/null . && pytest"),
         test: "import lib\nfrom lib import double\n\ndef test_NAME():\n    assert CHECK\n",
@@ -383,6 +385,7 @@ fn a_test_that_a_type_check_refuses_for_want_of_the_code_is_a_failing_run() {
     };
     for (language, half) in [
         (typescript, "export const half = (n: number) => n / 2;\n"),
+        (wrapped, "export const half = (n: number) => n / 2;\n"),
         (python, "def half(n):\n    return n / 2\n"),
     ] {
         let env = language.project();
@@ -411,6 +414,29 @@ fn a_describe_block_of_mocha_proves_a_box() {
         let promise = format!("It doubles (test: {name})");
         env.add("W-1", &["--category", "maintenance", "--accept", &promise, "--start"]);
         env.exits(code, &["close"]);
+    }
+}
+
+#[test]
+#[ignore = "needs go"]
+fn skipped_subtests_prove_nothing_and_show_in_the_receipt() {
+    for (second, unmet) in [("t.Skip()", &["tests-pass"][..]), ("half(2)", &[])] {
+        let env = GO.project();
+        env.ok(&["new", "A bug", "--id", "W-1", "--category", "bugfix", "--start"]);
+        let case = |name, body| format!("\tt.Run({name:?}, func(t *testing.T) {{ {body} }})\n");
+        let cases = case("a", "t.Skip(); half(4)") + &case("b", second);
+        let head = "package lib\n\nimport \"testing\"\n\nfunc TestHalf(t *testing.T)";
+        env.write("half_test.go", format!("{head} {{\n{cases}}}\n"));
+        env.ok(&["next"]);
+        env.write("half.go", "package lib\n\nfunc half(n int) int {\n\treturn n / 2\n}\n");
+        let close = ["close", "--learned", "Halving had no function of its own."];
+        if !unmet.is_empty() {
+            assert_eq!(env.refused(&close), unmet);
+            continue;
+        }
+        env.ok(&close);
+        let verified = env.ok(&["verify", "--since", "HEAD", "--receipt"]);
+        assert_eq!(verified["receipt"]["items"][0]["tests"][0]["skipped"], json!(["TestHalf/a"]));
     }
 }
 

@@ -199,7 +199,8 @@ fn approve_one(
             if let Shown::Everything(_) = approving.shown {
                 covers = project.changes_of(item)?.into_keys().collect();
             }
-            (None, "more changed files than its route allows".to_owned())
+            let which = if covers.is_empty() { ", now or later" } else { "" };
+            (None, format!("more changed files than its route allows{which}"))
         }
         Approvable::Expectations | Approvable::Fitted => {
             let earlier = item.approval(&wanted.subject).into_iter().flat_map(|given| given.covers);

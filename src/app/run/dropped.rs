@@ -12,6 +12,9 @@ use crate::error::Result;
 use crate::store::config::Config;
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, text};
+use crate::work::catalog::is_work_file;
+use crate::work::id::ItemId;
+use crate::work::item::Item;
 
 /// Commits the work file and the documents that the desk has, in the worktree at `root`.
 pub fn land_record(run: &Run<'_>, desk: &Desk, root: &Path) -> Result<()> {
@@ -55,6 +58,16 @@ pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
         return Ok(None);
     }
     keep(run, desk, &commit).map(Some)
+}
+
+/// The items that kept work has added, which leave the backlog with it.
+pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec<ItemId>> {
+    let root = &run.home.root;
+    let base = git::last_shared_commit(root, reference, &[run.tip()?.to_string()]);
+    let mut added = git::changes_between(root, base.as_deref(), reference)?;
+    added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
+    let items = added.iter().filter_map(|change| Item::at_commit(root, reference, &change.path));
+    Ok(items.map(|item| item.id).filter(|id| id != own).collect())
 }
 
 /// A person may have written in a worktree before any agent did.

@@ -52,12 +52,14 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
         }
         (Action::Abort, _) | (_, ImpasseType::NoChange) => {
             // The monitor quotes only the start of what the gate first said.
-            let unmet = if question.contains(lack.trim_end_matches('.')) {
-                String::new()
+            let question = if question.contains(lack.trim_end_matches('.')) {
+                question
+            } else if question.contains(text::prefix(lack, 40)) {
+                format!("How to get past this? {lack}")
             } else {
-                format!(" Unmet: {lack}")
+                format!("{question} Unmet: {lack}")
             };
-            park(project, &item.id, &(question + &unmet), desk)?
+            park(project, &item.id, &question, desk)?
         }
         (Action::Clarify | Action::Escalate, _) => {
             drop(decisions::ask(project, &item.id, question)?)

@@ -61,6 +61,15 @@ fn a_drop_stops_the_session_that_is_at_work() {
 }
 
 #[test]
+fn a_drop_names_the_items_that_leave_with_it() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "sprag new Later --id W-2; sprag ask W-1 Why?");
+    env.night(1, &[]);
+    env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+    insta::assert_snapshot!(env.night(0, &[])["not_taken"][0].as_str().unwrap(), @"W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1, with the items that were filed there: W-2");
+}
+
+#[test]
 fn an_epics_question_about_a_dropped_child_lapses_when_that_is_back() {
     let env = super::people::with_epic();
     env.night(1, &[]);

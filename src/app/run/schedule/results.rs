@@ -148,6 +148,13 @@ impl Schedule<'_> {
         let mut words = format!("{} {how}", desk.id);
         if let Some(reference) = dropped::keep_work(self.run, desk)? {
             words += &format!("; what was done on it is kept as {reference}");
+            let filed = dropped::items_only_in(self.run, &reference, &desk.id)?;
+            if !filed.is_empty() {
+                words += &format!(
+                    ", with the items that were filed there: {}",
+                    text::some_of(&filed, 8)
+                );
+            }
         }
         self.not_taken.insert(words);
         self.taken.shift_remove(&desk.id);

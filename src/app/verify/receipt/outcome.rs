@@ -39,6 +39,9 @@ pub struct TestProof {
     pub base: Outcome,
     pub head: Outcome,
     pub proof: Proof,
+    /// The cases that were skipped on the head, if others ran.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
     /// Why it could not be judged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
@@ -52,6 +55,7 @@ impl TestProof {
             base: Outcome::NotRun,
             head: Outcome::NotRun,
             proof: Proof::Unproven,
+            skipped: Vec::new(),
             cause: None,
         }
     }
@@ -108,6 +112,14 @@ impl TestProof {
             Outcome::Fails
         } else {
             Outcome::NotRun
+        }
+    }
+
+    pub fn note_skipped_cases(&mut self, head: &CommandRun) {
+        if self.head != Outcome::Skipped {
+            let skipped =
+                head.ledger.with(ledger::Outcome::Skipped).filter(|it| self.is_run_by(it));
+            self.skipped = skipped.map(|entry| entry.name.clone()).collect();
         }
     }
 

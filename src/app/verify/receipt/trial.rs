@@ -121,6 +121,7 @@ impl Trial<'_> {
         let needy = self.tests_that_name_new_code(&rows);
         for (index, row) in rows.iter_mut().enumerate() {
             (row.base, row.head) = (row.outcome_in(&base), row.outcome_in(&head));
+            row.note_skipped_cases(&head);
             // Tests that live in a new module cannot exist without it.
             let is_new =
                 self.subject.changes.get(&row.file).is_some_and(|change| change.before == ABSENT);

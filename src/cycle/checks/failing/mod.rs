@@ -13,6 +13,7 @@ use crate::cycle::runs::{CommandRun, Variant};
 use crate::cycle::suite::{self, TestRuns};
 use crate::cycle::testing::delta::TestRef;
 use crate::cycle::testing::ledger::Outcome;
+use crate::cycle::testing::runners::TYPE_CHECK;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
 use crate::store::text;
@@ -186,7 +187,7 @@ fn judge_run(
     let output = suite::quote(&run, &run.ledger.failures());
     frozen.command = Some(selected.shown.clone());
     frozen.test_side = Some(inspection.test_side_hash()?);
-    frozen.runner = run.ledger.runners.first().cloned();
+    frozen.runner = run.ledger.runners.first().cloned().filter(|name| name != TYPE_CHECK);
     inspection.freeze(frozen);
     Ok(Verdict { output, ..met })
 }

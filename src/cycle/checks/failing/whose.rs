@@ -95,11 +95,13 @@ fn failures_of_older_tests(
     run: &mut CommandRun,
 ) -> Result<Failed> {
     if run.ledger.with(Outcome::Failed).next().is_none() {
-        let unloaded = run
-            .ledger
-            .unloaded
-            .first()
-            .map(|unit| format!("{} does not load, and not for want of the code", unit.name));
+        let unloaded = run.ledger.unloaded.first().map(|unit| match unit.cause {
+            Cause::WantsCode => format!(
+                "{} does not load, and has no new test that the runner would find by its name",
+                unit.name
+            ),
+            _ => format!("{} does not load, and not for want of the code", unit.name),
+        });
         let why =
             unloaded.or(run.ledger.gaps.first().cloned()).unwrap_or("it finds no tests".into());
         return Ok(Err(format!("fails, but no test of this item does: {why}")));

@@ -242,7 +242,23 @@ impl Package {
         }
     }
 
-    fn close(self, suite: &str, report: &mut Report) {
+    /// Go passes a test all of whose subtests were skipped, though none of its table has run.
+    fn skip_empty_tables(&mut self) {
+        // For each test with subtests, whether any of them ran. A subtest begins after its parent.
+        let mut has_run: HashMap<String, bool> = HashMap::new();
+        for (name, (outcome, _)) in self.tests.iter_mut().rev() {
+            if *outcome == Some(Outcome::Passed) && has_run.get(name) == Some(&false) {
+                *outcome = Some(Outcome::Skipped);
+            }
+            for (end, _) in name.match_indices('/') {
+                *has_run.entry(name[..end].to_owned()).or_default() |=
+                    *outcome != Some(Outcome::Skipped);
+            }
+        }
+    }
+
+    fn close(mut self, suite: &str, report: &mut Report) {
+        self.skip_empty_tables();
         for (name, (outcome, printed)) in self.tests {
             let function = name.split('/').next().unwrap_or(&name);
             let detail = printed.split("\ngoroutine ").next().unwrap_or_default().to_owned();

@@ -54,6 +54,8 @@ use self::scrub::Scrubber;
 use self::setup::Setup;
 use self::stamps::Stamps;
 use self::steps::{Plan, Step};
+
+pub use self::type_checkers::TYPE_CHECK;
 use super::ledger::Ledger;
 use crate::store::temporary::TemporaryFolder;
 
