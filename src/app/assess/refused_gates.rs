@@ -2,6 +2,7 @@
 
 use super::marks::{gate_state, progress_mark};
 use crate::app::project::Project;
+use crate::cycle::checks::section::is_about_closure;
 use crate::cycle::gate::{Gate, Verdict};
 use crate::monitor::ledger::Ledger;
 use crate::monitor::signal::Indicator;
@@ -16,7 +17,8 @@ const REMARKED_FAILURE: usize = 3;
 pub fn observe_gate(project: &Project, item: &Item, gate: &Gate) {
     let local = project.repo.local_dir();
     let mut ledger = Ledger::load(&local, &item.id);
-    match gate.unmet().find(|verdict| !verdict.waits_for_person) {
+    let own = gate.unmet().filter(|verdict| !verdict.waits_for_person);
+    match own.min_by_key(|verdict| is_about_closure(verdict.reason())) {
         Some(unmet) if !gate.is_blocked() => {
             ledger.standstill.note_mark(progress_mark(item));
             let was_still = stands_still(&ledger);

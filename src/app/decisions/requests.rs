@@ -13,7 +13,6 @@ use crate::cycle::position::Position;
 use crate::cycle::{approval, boxes};
 use crate::error::{Code, Error, Result};
 use crate::store::document::Document;
-use crate::store::tree::Changes;
 use crate::store::{state, text, time};
 use crate::work::documents::DocumentKind;
 use crate::work::id::ItemId;
@@ -71,13 +70,9 @@ fn record(project: &Project, id: &ItemId, request: &ChangeRequest) -> Result<Ent
     let mut item = claims::find_locked(&edit, id)?;
     let documents = project.workspace.documents(project.position(&item)?.route, &item);
     let document = request.document.as_ref().map(|kind| documents.load(kind)).transpose()?;
-    let changes = match item.evidence().base {
-        Some(_) => project.changes_of(&item)?,
-        None => item.evidence().recorded_changes(),
-    };
     // Several requests in a row are answered together.
     if requests::open(&documents).is_empty() {
-        keep_as_asked(&mut edit, &item, &changes)?;
+        keep_as_asked(&mut edit, &item)?;
     }
     let document = document.flatten();
     if let Some(document) = document.clone() {
@@ -93,7 +88,10 @@ fn record(project: &Project, id: &ItemId, request: &ChangeRequest) -> Result<Ent
         change_to: Some(request.document.as_ref().map_or(CODE, DocumentKind::name).to_owned()),
         hash: match &request.document {
             Some(_) => document.as_ref().map(approval::hash),
-            None => Some(requests::hash_of_code(&changes)),
+            None => Some(requests::hash_of_code(
+                &project.workspace,
+                &items::own_changes(project, &item)?,
+            )),
         },
         by,
         at,
@@ -132,14 +130,18 @@ fn send_back(project: &Project, id: &ItemId, request: &ChangeRequest, reason: &s
     Ok(())
 }
 
-fn keep_as_asked(edit: &mut Edit<'_>, item: &Item, changes: &Changes) -> Result<()> {
+fn keep_as_asked(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
     let (project, mut asked) = (edit.project, Asked::default());
     for (_, path) in project.workspace.documents(project.position(item)?.route, item).all() {
         asked.documents.extend(project.repo.read(&path)?.map(|text| (path, text)));
     }
+    let changes = match item.evidence().base {
+        Some(_) => project.changes_of(item)?,
+        None => item.evidence().recorded_changes(),
+    };
     project.workspace.keep_uncommitted(changes.keys())?;
     for (path, change) in changes {
-        asked.files.insert(path.clone(), (change.before.clone(), change.after.clone()));
+        asked.files.insert(path, (change.before, change.after));
     }
     edit.write_state(&project.repo.shared_dir(), &file_of(&item.id), &asked)
 }

@@ -25,8 +25,8 @@ pub struct Checked {
 pub fn check(project: &Project, name: Option<&str>) -> Result<Checked> {
     project.checked_catalog()?;
     let mut item = claims::find_here(project, &claims::named_or_current(project, name)?)?;
-    let mut position = items::position_to_move_from(project, &item)?;
     claims::warn_of_older_copy(project, &item);
+    let mut position = items::position_to_move_from(project, &item)?;
     claims::renew_lease(project, &item);
     let mut gate = gates::gate_at_hand(project, &item, position)?;
     let mut recalled = Vec::new();

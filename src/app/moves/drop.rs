@@ -33,7 +33,10 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
         .map_err(gates::with_gate)?;
     let was_closed = item.is_amended() && !item.evidence().changes.is_empty();
     if was_closed {
-        project.warn(format!("the code with which {} once closed stays where it is", item.id));
+        project.warn(format!(
+            "the code with which {0} once closed stays where it is; if a run landed it, `sprag reject {0} --reason R` takes it out",
+            item.id
+        ));
     }
     let step = Some((item.node().unwrap_or_default(), Status::Archived.name().to_owned()));
     item.set(Key::Resolution, reason)?;

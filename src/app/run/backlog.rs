@@ -234,6 +234,21 @@ pub fn commit_backlog(project: &Project, request: &Request) -> Result<Committed>
         snapshot(project, root, &head, &paths, run.landing.local(&run.home).as_ref())
     })?;
     git::stage(&project.repo.root, &Vec::from_iter(paths.iter().map(String::as_str)))?;
+    stage_under_work_by_hand(project, &commit, &paths)?;
     git::fast_forward(&project.repo.root, &commit)?;
     Ok(Committed { paths })
+}
+
+/// The commit may hold an item as a run copied it, which someone has since begun in the checkout. Git
+/// leaves a file alone if the index already has what arrives.
+fn stage_under_work_by_hand(
+    project: &Project,
+    commit: &CommitId,
+    committed: &BTreeSet<String>,
+) -> Result<()> {
+    let root = &project.repo.root;
+    let mut arriving = git::changes_between(root, Some("HEAD"), commit)?;
+    let dirty = git::status(root)?.paths();
+    arriving.retain(|change| dirty.contains(&change.path) && !committed.contains(&change.path));
+    git::set_staged(root, &Vec::from_iter(arriving.iter().map(|it| (it.path.as_str(), &it.after))))
 }

@@ -44,6 +44,9 @@ pub struct Desk {
     answers_told: BTreeMap<ItemId, usize>,
     /// It must be put onto the tip before it goes on.
     pub is_behind: bool,
+    /// The commit of the landing branch that its work was last put on.
+    #[serde(default)]
+    pub base: Option<String>,
     /// The commit of the remote's draft that it was made from.
     pub draft: Option<String>,
     /// The commit that it last gave to the queue.
@@ -94,6 +97,7 @@ impl Desk {
             needs_session: false,
             answers_told: BTreeMap::new(),
             is_behind: false,
+            base: None,
             draft: None,
             handed_in: None,
             came_back: None,
@@ -197,6 +201,9 @@ impl Desk {
             git::swap_branch(&run.home.root, &self.branch, None, &start)?;
         }
         let repo = run.add_worktree(&self.root, &self.branch, self.slot)?;
+        if self.base.is_none() {
+            self.base = git::fork_point(&self.root, &run.tip()?).map(String::from);
+        }
         self.set_up(run, &repo)?;
         if !self.has_work() {
             let project = run.open(&self.root)?;
@@ -255,6 +262,13 @@ impl Desk {
         item.update_evidence(|evidence| evidence.spent = Some(self.spent))?;
         claims::save(&mut edit, &mut item)?;
         edit.commit()
+    }
+
+    /// Its base, if the landing branch has been rewritten or deleted since. What only that commit has
+    /// would pass for the item's work.
+    pub fn discarded_base(&self, tip: &git::CommitId) -> Option<git::CommitId> {
+        let base = git::commit(&self.root, self.base.as_ref()?)?;
+        (!git::is_ancestor(&self.root, &base, tip)).then_some(base)
     }
 
     pub fn branch_commit(&self, run: &Run<'_>) -> Option<git::CommitId> {

@@ -4,8 +4,8 @@
 use super::desk::Desk;
 use super::job::Rest;
 use super::left_behind::{self, is_secret};
+use super::merging;
 use super::shared::{Run, head_of};
-use super::{kinship, merging};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
 use crate::cycle::checks::section::LEARNED_HEADING;
@@ -188,8 +188,11 @@ pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     save_draft(run, desk)?;
     make_way_for(&tip, desk)?;
     let work_file = project.find(&desk.id)?.path().to_owned();
-    let mut conflicts =
-        git::begin_merge(&desk.root, &kinship::tip_for(&desk.root, &tip, &desk.id)?)?;
+    let arriving = match desk.discarded_base(&tip) {
+        Some(discarded) => git::commit_above(&desk.root, &tip, &discarded)?,
+        None => tip.clone(),
+    };
+    let mut conflicts = git::begin_merge(&desk.root, &arriving)?;
     // With markers in it, no session could be held to take them out.
     if conflicts.contains(&work_file) {
         merging::keep_our_record(&desk.root, &work_file, "HEAD", &tip)?;
@@ -214,6 +217,7 @@ pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     measure_from_head(&project, desk)?;
     follow_category(&project, desk)?;
     desk.is_behind = false;
+    desk.base = Some(tip.to_string());
     desk.save(run)
 }
 

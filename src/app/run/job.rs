@@ -9,7 +9,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, UNCHANGED, first_listed, standing};
-use super::{brief, drafts, kinship, remedy, repairs, stops};
+use super::{brief, drafts, remedy, repairs, stops};
 use crate::app::decisions::SPENT;
 use crate::app::project::Project;
 use crate::app::{decisions, items};
@@ -73,7 +73,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
 fn take_in_news(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     let (project, tip) = (run.open(&desk.root)?, run.tip()?);
     let item = project.find(&desk.id)?;
-    desk.is_behind |= kinship::discarded_work(&desk.root, &tip, &desk.id).is_some();
+    desk.is_behind |= desk.discarded_base(&tip).is_some();
     let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(()) };
     if !item.is_open() || base == tip {
         return Ok(());

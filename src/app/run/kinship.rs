@@ -17,7 +17,6 @@ use crate::store::git::{self, Ceremony, Commit, CommitId, Reach};
 use crate::store::{globs, state, text};
 use crate::work::catalog::is_work_file;
 use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
-use crate::work::id::ItemId;
 
 /// In the run's state: the [`Beginning`]s of the last two runs, the later first.
 const BEGINNINGS: &str = "beginnings.json";
@@ -182,20 +181,4 @@ fn undoes_runs_work(
         .collect();
     let undone = git::changes_between(root, Some(earlier), head)?;
     Ok(undone.iter().any(|change| written.contains(&change.before.id)))
-}
-
-/// What an item's worktree at `root` merges to catch up with `tip`. If it began on landed work that
-/// `tip` no longer has, as after the branch was deleted, the merge takes that work out.
-pub fn tip_for(root: &Path, tip: &CommitId, own: &ItemId) -> Result<CommitId> {
-    match discarded_work(root, tip, own) {
-        Some(discarded) => git::commit_above(root, tip, &discarded),
-        None => Ok(tip.clone()),
-    }
-}
-
-/// The latest commit of another item that the worktree has, and `tip` has not.
-pub fn discarded_work(root: &Path, tip: &CommitId, own: &ItemId) -> Option<CommitId> {
-    let landed = git::trailers(root, &head_of(root).ok()?, ITEM_TRAILER);
-    let (latest, _) = landed.into_iter().find(|(_, id)| id != own.as_str())?;
-    (!git::is_ancestor(root, &latest, tip)).then_some(latest)
 }

@@ -197,7 +197,7 @@ impl Queue<'_> {
                 Code::RunStopped,
                 format!("{name} was rewritten during the run"),
             )
-            .hint(format!("its last verified commit is {known}; see `git reflog {name}`")));
+            .hint(format!("if you meant that, run again; its last verified commit is {known}")));
         };
         run.accept_tip(&now);
         run.follow_remote(&now);

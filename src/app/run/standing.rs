@@ -8,7 +8,7 @@ use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, items};
 use crate::cycle::boxes;
 use crate::cycle::checks::boxes::{BOXES_KEPT, question_on_dropped};
-use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
+use crate::cycle::checks::section::is_about_closure;
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
@@ -254,13 +254,10 @@ fn unmet_in(item: &Item, at: Position<'_>, gate: &Gate) -> String {
     words_of(&gates::refusal(item, at, &known, &format!("{} {}", at.verb(), item.id)))
 }
 
-/// The first unmet criterion that a refusal lists, without its file and line. The closure comes last:
-/// a refused `close` keeps none of it, so it is unmet whatever the real cause.
+/// The first unmet criterion that a refusal lists, without its file and line. The closure comes last.
 pub fn first_listed(refusal: &str) -> Option<String> {
-    let is_closure = |line: &&str| {
-        [DONE_HEADING, LEARNED_HEADING].iter().any(|it| line.contains(&format!("`{it}`")))
-    };
-    let line = refusal.lines().filter_map(|line| line.strip_prefix("- ")).min_by_key(is_closure)?;
+    let listed = refusal.lines().filter_map(|line| line.strip_prefix("- "));
+    let line = listed.min_by_key(|line| is_about_closure(line))?;
     let is_place = |start: &str| start.ends_with(|c: char| c.is_ascii_digit());
     let reason = line.split_once(": ").filter(|(start, _)| is_place(start)).map(|(_, rest)| rest);
     Some(text::clip(reason.unwrap_or(line), 300))

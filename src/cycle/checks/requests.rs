@@ -1,14 +1,17 @@
 //! A person's requests for a change. One about a document stands until that changes. One about code
 //! stands until the agent answers it, since any edit would otherwise pass for the answer.
 
+use similar::{ChangeTag, TextDiff};
+
 use crate::cycle::approval;
 use crate::cycle::documents::Documents;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::position::Position;
+use crate::cycle::workspace::Workspace;
 use crate::store::document::Document;
 use crate::store::text;
-use crate::store::tree::Changes;
+use crate::store::tree::{self, ABSENT, Changes};
 use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 use crate::work::journal::{CODE, Entry};
@@ -50,10 +53,25 @@ pub fn document_of(request: &Entry) -> Option<DocumentKind> {
     request.change_to.as_deref().filter(|name| *name != CODE).map(DocumentKind::parse)
 }
 
-/// Of an item's files as it has left them, to tell whether a request changed any.
-pub fn hash_of_code(changes: &Changes) -> String {
-    let files = changes.iter().map(|(path, change)| format!("{path} {}\n", change.after));
-    text::digest(files.collect::<String>())
+/// Of the lines that an item adds and removes, to tell whether a request changed any. Other items may
+/// change the same files meanwhile.
+pub fn hash_of_code(workspace: &Workspace, own: &Changes) -> String {
+    let mut edits = String::new();
+    for (path, change) in own {
+        let text_of = |blob: &str| match blob {
+            ABSENT => Some(String::new()),
+            _ => String::from_utf8(workspace.bytes_as_checked_out(path, blob)?).ok(),
+        };
+        edits += &format!("{path} {}\n", tree::is_executable(&change.after));
+        let Some((before, after)) = text_of(&change.before).zip(text_of(&change.after)) else {
+            edits += &change.after;
+            continue;
+        };
+        let diff = TextDiff::from_lines(&before, &after);
+        let edited = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
+        edits.extend(edited.map(|line| format!("{}{line}", line.tag())));
+    }
+    text::digest(edits)
 }
 
 /// An unmet criterion for each.

@@ -52,6 +52,12 @@ pub fn read_learned(file: &CriterionFile) -> Option<SectionRule> {
     file.memory_stored.then(|| closure("memory stored", LEARNED_HEADING))
 }
 
+/// Whether a reason for refusal is about the closure. A refused `close` keeps none of that, so it is
+/// unmet whatever the real cause.
+pub fn is_about_closure(reason: &str) -> bool {
+    [DONE_HEADING, LEARNED_HEADING].iter().any(|heading| reason.contains(&format!("`{heading}`")))
+}
+
 /// The boxes of the Definition of Done that are not ticked.
 pub fn open_done_boxes<'a>(outline: &Outline<'a>) -> Vec<Checkbox<'a>> {
     let boxes = outline.section(DONE_HEADING).map(|section| outline.checkboxes(section.body));

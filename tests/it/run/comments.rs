@@ -30,15 +30,21 @@ fn an_amended_items_diff_has_only_its_own_lines() {
 
 #[test]
 fn the_receipt_says_when_a_comment_was_answered_with_no_change() {
-    for (work, expected) in [("true", true), ("echo printf > src/W-1.sh", false)] {
-        let env = TestEnv::with_backlog(&["W-1"]);
-        env.night(0, &[]);
-        comment(&env, "W-1", "Use printf");
+    for (work, expected) in [("true", true), ("sed -i 1s/A/AA/ src/both.txt", false)] {
+        let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+        env.write("src/both.txt", "a\n\n\n\nb\n");
+        env.commit("shared");
+        env.act("W-1", "sed -i 1s/a/A/ src/both.txt");
+        env.night(0, &["W-1"]);
+        comment(&env, "W-1", "Twice");
+        env.act("W-2", "sed -i s/b/B/ src/both.txt");
+        env.night(0, &["W-2"]);
         env.act("W-1", &format!("sprag note W-1 Done --resolves C-1; {work}"));
         env.night(0, &[]);
         env.git(&["merge", "-q", "sprag/landed"]);
         let verified = env.ok(&["verify", "--since", "ORIG_HEAD", "--receipt"]);
-        let request = &verified["receipt"]["items"][0]["requests"][0];
+        let items = verified["receipt"]["items"].as_array().unwrap();
+        let request = &items.iter().find(|item| item["id"] == "W-1").unwrap()["requests"][0];
         assert_eq!(request["changed_nothing"], expected, "{work}");
     }
 }

@@ -149,6 +149,50 @@ fn an_item_that_waits_does_not_bring_back_work_that_was_deleted_with_the_branch(
 }
 
 #[test]
+fn the_backlog_is_committed_beside_an_item_that_was_begun_by_hand_after_the_run() {
+    let env = TestEnv::with_backlog(&[]);
+    for id in ["W-1", "W-2"] {
+        env.add(id, &["--category", "maintenance"]);
+    }
+    env.night(0, &["W-1"]);
+    env.ok(&["start", "W-2"]);
+    let begun = env.read(&env.work_file("W-2"));
+    env.ok(&["commit-backlog"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    assert_eq!(env.read(&env.work_file("W-2")), begun);
+    assert_eq!(env.item("W-1")["status"], "complete");
+}
+
+#[test]
+fn an_item_that_was_dropped_after_a_comment_can_still_be_rejected() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "More"]);
+    env.sprag(&["drop", "W-1", "--reason", "Unwanted"]).expect(0).says("sprag reject W-1");
+    env.ok(&["reject", "W-1", "--reason", "Unwanted"]);
+    assert!(!has_file(&env, "sprag/landed", "src/W-1.sh"));
+}
+
+#[test]
+fn an_item_that_waits_does_not_bring_back_what_was_taken_off_the_users_branch() {
+    for rewrite in [
+        "git reset -q --hard HEAD~",
+        "git rm -q slip.md; git commit -q --amend --allow-empty -m Mended",
+    ] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.write("slip.md", "A slip\n");
+        env.commit("A slip");
+        env.act("W-1", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-1 Why?"));
+        env.night(1, &["--into", "main"]);
+        env.run("sh", &["-ec", rewrite], "").expect(0);
+        env.ok(&["answer", "W-1", "Because"]);
+        assert_eq!(outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 2"]);
+        assert!(has_file(&env, "main", "src/W-1.sh") && !has_file(&env, "main", "slip.md"));
+    }
+}
+
+#[test]
 fn a_rewrite_is_followed_after_a_run_that_stopped_at_its_start() {
     let env = TestEnv::with_backlog(&["W-1", "W-2"]);
     env.ok(&["config", "setup", r#"[ ! -e "$HOME/broken" ]"#]);

@@ -135,6 +135,9 @@ fn work_through(run: &Run<'_>, project: &Project, named: Vec<ItemId>) -> Result<
     if let Some(reason) = ending.filter(|_| schedule.taken.is_empty()) {
         run.fail(Error::refused(Code::RunStopped, format!("{reason} before it took an item")));
     }
+    for item in schedule.taken.values_mut().filter(|it| it.reason.as_deref() == Some(ENDED_FIRST)) {
+        item.reason = Some(ending.unwrap_or(ENDED_FIRST).to_owned());
+    }
     schedule.publish_drafts();
     schedule.report(project)
 }

@@ -21,6 +21,7 @@ use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::expectations::{Expectation, judges};
+use crate::cycle::workspace::Workspace;
 use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::tree::{Change, Changes};
@@ -182,7 +183,7 @@ impl Verifier<'_> {
                 .collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
-            requests: answered_requests(item),
+            requests: answered_requests(&self.project.workspace, item),
             reviews: item.evidence().reviews,
             documents: documents
                 .all()
@@ -306,15 +307,16 @@ fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
         .collect()
 }
 
-fn answered_requests(item: &Item) -> Vec<AnsweredRequest> {
+fn answered_requests(workspace: &Workspace, item: &Item) -> Vec<AnsweredRequest> {
     let journal = item.journal();
-    let code_now = Some(requests::hash_of_code(&item.evidence().recorded_changes()));
+    let code_now =
+        || requests::hash_of_code(workspace, &workspace.recorded_own_changes(item).changes);
     let answered = |request: &Entry| {
         let answer = journal.iter().find(|later| later.settles(&request.id))?;
         Some(AnsweredRequest {
             text: request.text.clone(),
             answer: answer.text.clone(),
-            changed_nothing: !item.is_open() && request.hash == code_now,
+            changed_nothing: !item.is_open() && request.hash == Some(code_now()),
         })
     };
     journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()

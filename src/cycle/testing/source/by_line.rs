@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::dialects::Dialect;
+use super::heredocs;
 use super::node::Node;
 use super::outline::{Outline, Scope, SupportKind};
 use crate::store::text::on_one_line;
@@ -30,8 +31,13 @@ pub fn parse(path: &str, source: &str) -> Node {
     // A Python file comes here when it is too large to parse.
     let keeps_indent = path.ends_with(".py");
     let mut lines = Vec::new();
+    let quoted = heredocs::lines_in(&Vec::from_iter(source.lines()), Dialect::of(path));
     let mut numbered = source.lines().enumerate();
     while let Some((index, line)) = numbered.next() {
+        if let Some(text) = quoted.get(&index) {
+            lines.push(Node { lines: index..index + 1, ..Node::leaf("line", (*text).to_owned()) });
+            continue;
+        }
         let (mut bare, mut end) = (line.trim().to_owned(), index + 1);
         while bare.ends_with(" \\")
             && !bare.starts_with(comment)
@@ -92,7 +98,10 @@ fn with_one_kind_of_quote(line: &str) -> String {
 }
 
 pub fn outline(root: &Node, source: &str, dialect: Option<Dialect>, outline: &mut Outline) {
-    let lines: Vec<&str> = source.lines().collect();
+    let mut lines: Vec<&str> = source.lines().collect();
+    for index in heredocs::lines_in(&lines, dialect).into_keys() {
+        lines[index] = "";
+    }
     let scope = Scope::default();
     let mut rest = root.children.as_slice();
     for span in spans(&lines, dialect) {
@@ -199,6 +208,12 @@ fn end_of(lines: &[&str], first: usize, dialect: Option<Dialect>) -> usize {
         };
         let closes = indent(line) == indent(lines[first]) && continues;
         if indent(line) <= indent(lines[first]) && !closes {
+            // A comment, a directive or a long string may keep to the margin inside a test.
+            let is_aside = ["#", "//"].iter().any(|mark| line.trim_start().starts_with(mark))
+                || (indent(line) < indent(lines[first]) && !continues);
+            if dialect.is_some() && is_aside {
+                continue;
+            }
             break;
         }
         end = index + 1;
@@ -224,6 +239,19 @@ mod tests {
         ] {
             let source = format!("run(a);\n{off}\nrun(c);\n");
             assert_eq!(parse(path, &source).hash, parse(path, "run(a);\nrun(c);\n").hash, "{off}");
+        }
+    }
+
+    #[test]
+    fn the_spacing_of_a_heredoc_counts_unless_the_language_drops_it() {
+        for (one, other, is_same) in [
+            ("f(<<A)\n a\nA", "f(<<A)\n  a\nA", false),
+            ("f(<<A)\na\n\nb\nA", "f(<<A)\na\nb\nA", false),
+            ("f(<<A, <<'B')\na\nA\n# b\nB", "f(<<A, <<'B')\na\nA\n# c\nB", false),
+            ("f(<<~A)\n a\n  b\nA", "f(<<~A)\n   a\n    b\n  A", true),
+            ("a <<b\n c", "a <<b\n  c", true),
+        ] {
+            assert_eq!(parse("t.rb", one).hash == parse("t.rb", other).hash, is_same, "{one}");
         }
     }
 

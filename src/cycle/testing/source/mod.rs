@@ -6,6 +6,7 @@
 //! - `python`, `rust` (with `rust_macros`), `javascript`, `go`, `java`: what is only layout in each
 //!   language, and what is a test. `literals` and `imports` hold what they share.
 //! - `by_line` reads the programs that have no grammar here, and `dialects` knows how they declare a test.
+//!   `heredocs` finds the text among their lines.
 //! - `outline` is the result, and `roles` tells an assertion from a skip or a mock.
 //! - `graft` puts one version's inline tests on another's code.
 //! - `legacy` is the fingerprint of older work files.
@@ -14,6 +15,7 @@ mod by_line;
 mod dialects;
 mod go;
 mod graft;
+mod heredocs;
 mod imports;
 mod java;
 mod javascript;
@@ -33,6 +35,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use self::dialects::Dialect;
+
 pub use self::graft::graft;
 pub use self::node::{Node, words};
 pub use self::outline::{Outline, Support, SupportKind, Test};

@@ -88,6 +88,9 @@ fn a_definition_spans_its_attributes() {
     for (path, text, lines) in [
         ("a.rs", "fn f() {}\n#[test]\nfn a() {\n}\n", 1..4),
         ("A.cs", "{\n  [Fact]\n  void A()\n  {\n    F();\n  }\n}\n", 1..6),
+        ("a.rb", "class A\n  def test_a\n    f <<'E'\nx\n  y\nE\n    g\n  end\nend\n", 1..8),
+        ("a.rb", "class A\n  def test_a\n    f 'x\ny'\n# c\n    g\n  end\nend\n", 1..7),
+        ("a.cc", "TEST(A, B) {\n#ifdef X\n  f();\n#endif\n  g();\n}\n// c\nint x;\n", 0..6),
         ("a.rb", "class A\n  def test_a\n    f\n  ensure\n    g\n  end\nend\n", 1..6),
     ] {
         assert_eq!(definitions(path, text)[0].lines, lines, "{text}");
