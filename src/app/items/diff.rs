@@ -22,7 +22,8 @@ pub fn diff(project: &Project, name: &str) -> Result<Diff> {
     let (item, view) = state_of(project, name)?;
     let Some(copy) = &view.further else { return diff_here(project, &item) };
     let Some(repo) = copy.worktree() else {
-        if !item.is_open() {
+        // Either way its record has all of its changes.
+        if !item.is_open() || (copy.has_landed() && item.evidence().base.is_none()) {
             return diff_here(project, &item);
         }
         return Err(Error::refused(Code::BegunElsewhere, format!("{} is {}", item.id, copy.place))

@@ -179,7 +179,7 @@ fn at_furthest_copy<T>(
     // Its commit is made, and its worktree goes when that lands.
     if !item.is_open() && live(&project.repo).is_some_and(|run| run.jobs.contains_key(id)) {
         return Err(Error::refused(Code::Busy, format!("{id} is being landed"))
-            .hint("send it again once that is done"));
+            .hint("once that is done, try again, or take it out with `sprag reject`"));
     }
     let Some(copy) = &view.further else { return change(project, id) };
     if let Some(repo) = copy.worktree() {

@@ -89,9 +89,13 @@ pub(super) fn run_without_markdown_in(
 
 /// Runs a prepared command with `input` on its standard input.
 pub(super) fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
-    let not_started = |cause: std::io::Error| {
-        Error::environment(Code::Git, format!("cannot run git: {cause}"))
-            .hint("install git 2.30 or later")
+    let folder = command.get_current_dir().map(Path::to_owned);
+    let not_started = |cause: std::io::Error| match folder.as_ref().filter(|it| !it.exists()) {
+        // The system gives the same error for a missing folder as for a missing program.
+        Some(gone) => Error::environment(Code::Git, format!("{} is gone", gone.display()))
+            .hint("run the command again"),
+        None => Error::environment(Code::Git, format!("cannot run git: {cause}"))
+            .hint("install git 2.30 or later"),
     };
     command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child =

@@ -22,6 +22,7 @@ fn an_amended_items_diff_has_only_its_own_lines() {
     env.night(0, &["W-1"]);
     env.night(0, &[]);
     comment(&env, "W-1", "And the last line");
+    assert_eq!(env.ok(&["diff", "W-1"])["paths"], json!(["src/both.txt"]));
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     let diff = env.ok(&["diff", "W-1"])["diff"].take();
     let added = diff.as_str().unwrap().lines().filter(|it| it.starts_with('+') && it.len() == 2);

@@ -314,6 +314,18 @@ fn a_branch_that_git_cannot_move_is_not_blamed_on_the_users_edits() {
 }
 
 #[test]
+fn a_worktree_that_is_removed_in_mid_session_is_named_as_the_cause() {
+    for folder in ["$PWD", "$(dirname \"$PWD\")"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("if [ $n = 1 ]; then rm -r \"{folder}\"; else {CHORE}; fi"));
+        let report = env.night(3, &[]);
+        assert!(!report.to_string().contains("install git"), "{report:#}");
+        assert!(report["error"]["hint"].as_str().unwrap().contains("again"), "{report:#}");
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    }
+}
+
+#[test]
 fn an_item_with_no_change_stays_where_code_may_be_edited() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("if [ $n = 1 ]; then sprag close; else {CHORE}; fi"));

@@ -50,6 +50,14 @@ impl Schedule<'_> {
     }
 
     fn failed(&mut self, desk: Desk, error: Error) -> Result<()> {
+        if desk.is_ready && !desk.root.exists() {
+            self.sleep(desk, Outcome::Waiting, "its worktree was removed", Waker::NextRun);
+            return Err(Error::environment(
+                Code::RunStopped,
+                "a worktree was removed during the run",
+            )
+            .hint("run again, and its item goes on from its branch"));
+        }
         let is_anothers =
             matches!(error.code, Code::Claimed | Code::ClosedElsewhere | Code::BegunElsewhere);
         if is_anothers && desk.holds_nothing_new(self.run) {
