@@ -157,7 +157,10 @@ impl OtherCopy {
             Some((_remote, name)) if self.place.is_fetched => name,
             _ => self.place.revision(),
         };
-        format!("git switch {} && sprag", text::shell_quote(branch))
+        // Git still counts a run's worktree whose folder has been deleted.
+        let is_of_desk = !self.place.is_fetched && is_item_branch(branch);
+        let flag = if is_of_desk { "--ignore-other-worktrees " } else { "" };
+        format!("git switch {flag}{} && sprag", text::shell_quote(branch))
     }
 
     /// The whole file; `None` if it has gone meanwhile.

@@ -174,7 +174,7 @@ pub fn unnamed_failure(
         return Ok(Err("has not run without this item's changes".into()));
     };
     if base.ledger.names_tests() && !base.ledger.found_no_tests {
-        let why = "fails before any test runs, which is no failing test; if a linter or a build stops it, give the plan a `test:` or the suite a `focused` without that";
+        let why = "fails before any test runs, which is no failing test; mend what stops it, or if that is only the missing code, give the plan a `test:` or the suite a `focused` without that";
         return Ok(Err(why.into()));
     }
     let had_no_tests = found_no_tests(&base)
