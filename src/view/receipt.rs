@@ -100,8 +100,9 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
                 .map(|name| format!("**Its route was changed** from {}", prose(name))),
         );
         lines.extend(
-            (facts.rejections > 0)
-                .then(|| format!("Earlier attempts that were rejected: {}", facts.rejections)),
+            (facts.rejections > 0).then(|| {
+                format!("Earlier attempts that a rejection took back: {}", facts.rejections)
+            }),
         );
         lines.extend(
             (!facts.lost_wording.is_empty()).then(|| {

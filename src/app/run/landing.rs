@@ -223,7 +223,13 @@ impl Run<'_> {
             return Ok(());
         }
         git::stage(root, &written)?;
-        self.move_checkout(checkout, &meant)?;
+        self.move_checkout(checkout, &meant).map_err(|error| match error.code {
+            // To commit the edits would commit half of the item with them.
+            Code::RunStopped => error.hint(
+                "a landing was cut short, so commit nothing yet; run `git stash -u`, and run again",
+            ),
+            _ => error,
+        })?;
         self.watcher.say(&format!(
             "finished the landing of {}, which was cut short",
             text::prefix(&meant, 8)

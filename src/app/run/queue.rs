@@ -10,6 +10,7 @@ use super::report::{FAILED, STOPPED};
 use super::shared::{Run, head_of, repo_at, without_panic};
 use super::{prepare, pull_request};
 use crate::app::verify::{self, Finding, Scope, Severity, Verified};
+use crate::cycle::suite::WHOLE_LOG;
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::config::{CONFIG_PATH, Config};
 use crate::store::git::{self, CommitId};
@@ -248,9 +249,10 @@ impl Queue<'_> {
         let mut reason = "It fails on the merged tree.".to_owned();
         for Finding { path, line, message, output, .. } in faults.into_iter().take(6) {
             reason += &format!("\n- {path}:{line}: {message}");
-            if let Some(output) = output {
-                reason += &format!("\n{output}");
-            }
+            // The log goes with the queue's worktree.
+            let lines = output.iter().flat_map(|it| it.lines());
+            reason
+                .extend(lines.filter(|it| !it.starts_with(WHOLE_LOG)).map(|it| format!("\n{it}")));
         }
         Ok(Err(reason))
     }

@@ -262,7 +262,10 @@ impl Session<'_> {
             return stop(message, format!("its log is {}", log.path.display()));
         }
         // A shell gives 128 and the signal for a program that was killed.
-        let is_cut_short = cut.is_some() || status.is_none_or(|code| code > 128);
+        let was_killed = status.is_none_or(|code| code > 128);
+        // A script's status is only that of its last command.
+        let has_client_failed = self.worker.client.is_some() && status != Some(0);
+        let is_cut_short = cut.is_some() || was_killed || has_client_failed;
         let how = match (cut, status) {
             (Some(reason), _) => format!("It was ended, since {reason}."),
             (None, Some(0)) => "It ended by itself.".to_owned(),

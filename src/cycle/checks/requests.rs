@@ -18,6 +18,9 @@ use crate::work::journal::{CODE, Entry};
 
 pub const REQUESTS: &str = "requests";
 
+/// The answer to a request that its maker has taken back.
+pub const WITHDRAWN: &str = "Withdrawn.";
+
 const MAX_SHOWN_BYTES: usize = 1500;
 
 pub fn open(documents: &Documents<'_>) -> Vec<Entry> {

@@ -32,6 +32,9 @@ pub use self::excuses::part;
 pub use self::runs::TestRuns;
 pub use self::task::{Task, unseen};
 
+/// Begins the line of a quote that gives its log.
+pub const WHOLE_LOG: &str = "the whole log: ";
+
 /// The most failures whose assertions a refusal quotes.
 const MAX_QUOTED: usize = 3;
 
@@ -123,7 +126,7 @@ pub fn quote(run: &CommandRun, failures: &[Entry]) -> Option<String> {
     if parts.is_empty() && !run.tail.is_empty() {
         parts.push(run.tail.clone());
     }
-    parts.extend(run.log.iter().map(|log| format!("the whole log: {log}")));
+    parts.extend(run.log.iter().map(|log| format!("{WHOLE_LOG}{log}")));
     (!parts.is_empty()).then(|| parts.join("\n"))
 }
 

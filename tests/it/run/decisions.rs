@@ -61,6 +61,20 @@ fn a_drop_stops_the_session_that_is_at_work() {
 }
 
 #[test]
+fn a_drop_holds_for_an_item_that_was_waiting_for_its_blocker() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.act("W-2", &format!("{CHORE}; [ $n != 1 ] || sprag ask W-2 Why?"));
+    env.night(1, &["W-2"]);
+    env.ok(&["answer", "W-2", "Because"]);
+    env.ok(&["link", "W-2", "--blocked-by", "W-1"]);
+    env.night(1, &["W-2"]);
+    env.ok(&["drop", "W-2", "--reason", "Unwanted"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+    assert!(env.landed_file("docs/work/WORK-W-2-item-w-2.md").contains("Unwanted"));
+    assert_eq!(env.git(&["show", "refs/dropped/sprag/W-2:src/W-2.sh"]), "echo W-2");
+}
+
+#[test]
 fn a_drop_names_the_items_that_leave_with_it() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", "sprag new Later --id W-2; sprag ask W-1 Why?");

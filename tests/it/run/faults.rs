@@ -342,6 +342,13 @@ fn the_inboxs_command_answers_an_item_whose_worktree_was_deleted() {
 }
 
 #[test]
+fn a_landed_item_that_is_named_again_is_reported_with_its_cost() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    assert_eq!(outcomes(&env.night(0, &["W-1"])), ["W-1 landed 1"]);
+}
+
+#[test]
 fn an_item_with_no_change_stays_where_code_may_be_edited() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.act("W-1", &format!("if [ $n = 1 ]; then sprag close; else {CHORE}; fi"));

@@ -121,7 +121,9 @@ fn two_changes_that_fail_only_together_do_not_both_land() {
     assert!(landed.len() == 2 && landed.contains(&"W-3".into()), "{report:#}");
     let loser = if landed.contains(&"W-1".into()) { "W-2" } else { "W-1" };
     assert!(outcomes(&report).contains(&format!("{loser} parked 2")), "{report:#}");
-    assert!(env.brief(loser, 2).contains("tests/apart.sh"));
+    let brief = env.brief(loser, 2);
+    assert!(brief.contains("tests/apart.sh"));
+    assert!(!brief.split("merged tree").nth(1).unwrap().contains("the whole log"), "{brief}");
 }
 
 #[test]

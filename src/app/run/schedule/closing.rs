@@ -61,6 +61,8 @@ impl Schedule<'_> {
                 .map(|(commit, _)| commit.to_string());
             let reason = format!("it is {}, and was not taken", view.summary.status.name());
             let mut report = ItemReport::waiting(&id, item.title(), &reason);
+            let spent = item.evidence().spent.unwrap_or_default();
+            (report.sessions, report.tokens) = (spent.sessions, spent.tokens);
             if commit.is_some() && !item.is_open() {
                 report = ItemReport { outcome: Outcome::Landed, commit, reason: None, ..report };
             }

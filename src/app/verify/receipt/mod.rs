@@ -313,10 +313,11 @@ fn answered_requests(workspace: &Workspace, item: &Item) -> Vec<AnsweredRequest>
         || requests::hash_of_code(workspace, &workspace.recorded_own_changes(item).changes);
     let answered = |request: &Entry| {
         let answer = journal.iter().find(|later| later.settles(&request.id))?;
+        let is_withdrawn = answer.text == requests::WITHDRAWN;
         Some(AnsweredRequest {
             text: request.text.clone(),
             answer: answer.text.clone(),
-            changed_nothing: !item.is_open() && request.hash == Some(code_now()),
+            changed_nothing: !item.is_open() && !is_withdrawn && request.hash == Some(code_now()),
         })
     };
     journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
