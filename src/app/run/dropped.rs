@@ -10,7 +10,7 @@ use super::shared::{Run, head_of};
 use crate::app::project::local;
 use crate::error::Result;
 use crate::store::config::Config;
-use crate::store::git::{self, Ceremony, CommitId};
+use crate::store::git::{self, Ceremony, CommitId, FileChange};
 use crate::store::{files, text};
 use crate::work::catalog::is_work_file;
 use crate::work::id::ItemId;
@@ -63,8 +63,7 @@ pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
 /// The items that kept work has added, which leave the backlog with it.
 pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec<ItemId>> {
     let root = &run.home.root;
-    let base = git::last_shared_commit(root, reference, &[run.tip()?.to_string()]);
-    let mut added = git::changes_between(root, base.as_deref(), reference)?;
+    let mut added = changes_off_the_tip(run, reference)?;
     added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
     let items = added.iter().filter_map(|change| Item::at_commit(root, reference, &change.path));
     Ok(items.map(|item| item.id).filter(|id| id != own).collect())
@@ -72,10 +71,15 @@ pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec
 
 /// A person may have written in a worktree before any agent did.
 fn changes_the_project(run: &Run<'_>, commit: &CommitId) -> Result<bool> {
-    let base = git::last_shared_commit(&run.home.root, commit, &[run.tip()?.to_string()]);
-    let changes = git::changes_between(&run.home.root, base.as_deref(), commit)?;
+    let changes = changes_off_the_tip(run, commit)?;
     let paths = Config::load(&run.home)?.paths;
     Ok(changes.iter().any(|change| !paths.is_own(&change.path)))
+}
+
+/// What `revision` has changed since it left the landing branch.
+fn changes_off_the_tip(run: &Run<'_>, revision: &str) -> Result<Vec<FileChange>> {
+    let base = git::last_shared_commit(&run.home.root, revision, &[run.tip()?.to_string()]);
+    git::changes_between(&run.home.root, base.as_deref(), revision)
 }
 
 /// The same for a desk whose commit has landed, and in which someone may have written since.

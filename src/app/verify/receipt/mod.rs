@@ -7,6 +7,8 @@ mod before;
 mod outcome;
 mod trial;
 
+use std::cell::LazyCell;
+
 use serde::Serialize;
 
 use super::commands::Reruns;
@@ -309,15 +311,18 @@ fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
 
 fn answered_requests(workspace: &Workspace, item: &Item) -> Vec<AnsweredRequest> {
     let journal = item.journal();
-    let code_now =
-        || requests::hash_of_code(workspace, &workspace.recorded_own_changes(item).changes);
+    let code_now = LazyCell::new(|| {
+        requests::hash_of_code(workspace, &workspace.recorded_own_changes(item).changes)
+    });
     let answered = |request: &Entry| {
         let answer = journal.iter().find(|later| later.settles(&request.id))?;
         let is_withdrawn = answer.text == requests::WITHDRAWN;
         Some(AnsweredRequest {
             text: request.text.clone(),
             answer: answer.text.clone(),
-            changed_nothing: !item.is_open() && !is_withdrawn && request.hash == Some(code_now()),
+            changed_nothing: !item.is_open()
+                && !is_withdrawn
+                && request.hash.as_ref() == Some(&*code_now),
         })
     };
     journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
