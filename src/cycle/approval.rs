@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use similar::{ChangeTag, TextDiff};
+
 use crate::store::document::Document;
 use crate::store::text::on_one_line;
 use crate::store::{markdown, text, yaml};
@@ -27,6 +29,16 @@ pub fn is_hash_of(hash: Option<&str>, document: &Document) -> bool {
         digest(document, &on_one_line(&body))
     };
     hash.is_some_and(|hash| hash == self::hash(document) || hash == as_written())
+}
+
+/// The lines of the body that a revision has removed or added, each after a `-` or `+`. Ticks do not count.
+pub fn changed_lines(earlier: &Document, now: &Document) -> Vec<String> {
+    let [earlier, now] = [earlier, now].map(|document| body_with_marks(document, " "));
+    TextDiff::from_lines(&earlier, &now)
+        .iter_all_changes()
+        .filter(|line| line.tag() != ChangeTag::Equal && !line.value().trim().is_empty())
+        .map(|line| format!("{} {}", line.tag(), line.value().trim_end()))
+        .collect()
 }
 
 fn digest(document: &Document, body: &str) -> String {

@@ -1,6 +1,7 @@
 //! The project's overview as text.
 
 use super::listing;
+use crate::app::claims;
 use crate::app::reports::Overview;
 use crate::work::fields::Status;
 
@@ -36,7 +37,7 @@ pub fn overview(overview: &Overview, width: Option<usize>) -> String {
         [started, ready, unmerged, open_elsewhere].iter().any(|list| list.items.len() < list.total);
     let rest = if is_cut { "; the rest: `sprag status --all`" } else { "" };
     let next = next_command(overview);
-    parts.push(format!("next: `sprag {next}`{rest}; all commands: `sprag --help`"));
+    parts.push(format!("next: {next}{rest}; all commands: `sprag --help`"));
     parts.join("\n\n")
 }
 
@@ -46,10 +47,12 @@ fn next_command(overview: &Overview) -> String {
         .items
         .iter()
         .find(|item| item.summary.status == Status::Active && item.further.is_none());
-    match (moving, overview.ready.items.first()) {
-        (Some(item), _) => format!("check {}", item.summary.id),
-        (None, Some(item)) => format!("start {}", item.summary.id),
-        (None, None) if overview.counts.open > 0 => "list".to_owned(),
-        (None, None) => "new TITLE".to_owned(),
+    let unmerged = overview.unmerged.items.iter().find_map(|item| item.further.as_ref());
+    match (moving, overview.ready.items.first(), unmerged) {
+        (Some(item), ..) => format!("`sprag check {}`", item.summary.id),
+        (None, Some(item), _) => format!("`sprag start {}`", item.summary.id),
+        _ if overview.counts.open > 0 => "`sprag list`".to_owned(),
+        (None, None, Some(copy)) => claims::merge_step(copy),
+        (None, None, None) => "`sprag new TITLE`".to_owned(),
     }
 }

@@ -128,15 +128,10 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
     }
     let heading = format!("## {}: {}", prose(&item.id), prose(&item.title));
     let tests = facts.filter(|facts| !facts.tests.is_empty()).map(table);
-    [
-        Some(heading),
-        list(lines.into_iter()),
-        facts.and_then(|facts| boxes(&facts.boxes, facts.is_open)),
-        tests,
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    [Some(heading), list(lines.into_iter()), facts.and_then(|facts| boxes(&facts.boxes)), tests]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn quoted(label: &str, Expectation { path, line, what, lines, .. }: &Expectation) -> String {
@@ -176,7 +171,7 @@ fn review(last: &Review, rounds: usize) -> String {
     )
 }
 
-fn boxes(boxes: &[BoxReceipt], is_open: bool) -> Option<String> {
+fn boxes(boxes: &[BoxReceipt]) -> Option<String> {
     let row = |found: &BoxReceipt| {
         let proof = match found.proof {
             BoxProof::Test => "proven by a test",
@@ -184,7 +179,7 @@ fn boxes(boxes: &[BoxReceipt], is_open: bool) -> Option<String> {
             BoxProof::Child => "left to a child, which closed",
             BoxProof::Ticked => "merely ticked",
             BoxProof::Open => "**not ticked**",
-            BoxProof::Unproven if is_open => "not tried until it closes",
+            BoxProof::NotDue => "not tried until it closes",
             BoxProof::Unproven => "**unproven**",
             BoxProof::Waived => "**waived**, and not tried",
         };

@@ -18,6 +18,9 @@ pub fn report(report: &Report) -> String {
             let provisional = item.provisional.then(|| "its approval is provisional".to_owned());
             let notes = item.reason.iter().chain(&item.pull_request).chain(&provisional);
             lines.extend(notes.flat_map(|note| note.lines()).map(|line| format!("    {line}")));
+            lines.extend(item.bare_answers.iter().map(|answer| {
+                format!("    your request was answered with no change: {}", text::clip(answer, 200))
+            }));
         }
     }
     lines.extend(report.not_taken.iter().map(|reason| format!("Not taken: {reason}")));

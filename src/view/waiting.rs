@@ -6,6 +6,8 @@ use crate::app::moves::SetAside;
 use crate::app::reports::{Ask, Inbox, Waiting};
 use crate::store::text;
 
+const REVISION_LINES: usize = 8;
+
 pub fn inbox(inbox: &Inbox) -> String {
     let mut lines: String = inbox.items.iter().map(|entry| waiting(entry, &inbox.root)).collect();
     if lines.is_empty() {
@@ -33,12 +35,23 @@ fn waiting(entry: &Waiting, here: &Path) -> String {
     // A question must be read whole to be answered, and no document holds it.
     let room = if matches!(entry.kind, Ask::Question | Ask::Parked) { usize::MAX } else { 400 };
     format!(
-        "{kind} {} {}: {}\n{read}  {}\n",
+        "{kind} {} {}: {}\n{}{read}  {}\n",
         entry.id,
         text::clip(&entry.title, 60),
         text::clip(&entry.message, room),
+        revision(&entry.revision),
         entry.command
     )
+}
+
+fn revision(lines: &[String]) -> String {
+    let shown = lines.iter().take(REVISION_LINES);
+    let mut words: String = shown.map(|line| format!("    {}\n", text::clip(line, 160))).collect();
+    if lines.len() > REVISION_LINES {
+        words +=
+            &format!("    and {} more, which `sprag serve` shows\n", lines.len() - REVISION_LINES);
+    }
+    words
 }
 
 pub fn set_aside(done: &SetAside) -> String {

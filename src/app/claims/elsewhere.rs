@@ -134,6 +134,9 @@ pub fn merge_step(copy: &OtherCopy) -> String {
     // An item's own branch in a run holds code that nothing has verified.
     if copy.place.branch.as_deref().is_some_and(is_item_branch) {
         return match copy.contents.course.parked_on {
+            _ if copy.contents.summary.status == Status::Archived => {
+                "run `sprag run`, which lands that record".to_owned()
+            }
             Some(_) => "answer its question in `sprag inbox`, and run `sprag run`".to_owned(),
             None => "run `sprag run`, which carries on with it".to_owned(),
         };

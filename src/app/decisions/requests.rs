@@ -148,7 +148,7 @@ fn keep_as_asked(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
 
 /// An item that the request reopened stays open, and closes again by its gates.
 pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<Noted> {
-    let (text, resolves) = (requests::WITHDRAWN.to_owned(), Some(entry.to_owned()));
+    let (text, resolves) = ("Withdrawn.".to_owned(), Some(entry.to_owned()));
     items::note(
         project,
         name,

@@ -10,10 +10,13 @@ use crate::app::claims::Everywhere;
 use crate::app::decisions::OpenQuestion;
 use crate::app::project::Project;
 use crate::app::{decisions, gates, items};
+use crate::cycle::approval;
 use crate::cycle::checks::requests;
+use crate::cycle::documents::Documents;
 use crate::cycle::inspection::Commands;
 use crate::cycle::plan::PlanTerms;
 use crate::error::{Problem, Result};
+use crate::store::document::Document;
 use crate::store::text;
 use crate::work::catalog::Selection;
 use crate::work::copies::OtherCopy;
@@ -55,6 +58,9 @@ pub struct Waiting {
     /// The note that holds the question.
     pub entry: Option<String>,
     pub message: String,
+    /// The lines that the document has lost and gained since its last approval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revision: Vec<String>,
     /// The command that answers it, from any folder.
     pub command: String,
 }
@@ -164,6 +170,10 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
     }
     let entry = |ask: Ask, subject: &Approvable, message: String| Waiting {
         path: subject.document().and_then(|kind| documents.find(kind)),
+        revision: subject
+            .document()
+            .and_then(|kind| revision_of(project, &documents, kind))
+            .unwrap_or_default(),
         ..approval_entry(project, ask, item, message, sprag)
     };
     let is_at_work = item.is_open() && item.parking().is_none();
@@ -206,6 +216,17 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         );
     }
     due
+}
+
+/// `None` unless this machine saw the document when it was approved.
+fn revision_of(
+    project: &Project,
+    documents: &Documents<'_>,
+    kind: &DocumentKind,
+) -> Option<Vec<String>> {
+    let now = documents.load(kind).ok()??;
+    let approved = decisions::approved_text(project, documents.item, kind)?;
+    Some(approval::changed_lines(&Document::parse(&now.path, approved).ok()?, &now))
 }
 
 fn may_be_sent_back(copy: &OtherCopy) -> bool {
@@ -270,6 +291,7 @@ fn approval_entry(
         path: None,
         entry: None,
         message,
+        revision: Vec::new(),
         command: format!("{sprag} approve {}", item.id),
     }
 }
@@ -288,5 +310,6 @@ fn question_entry(project: &Project, question: OpenQuestion) -> Waiting {
         path: question.diff,
         entry: question.id,
         message: question.text,
+        revision: Vec::new(),
     }
 }

@@ -69,6 +69,13 @@ pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec
     Ok(items.map(|item| item.id).filter(|id| id != own).collect())
 }
 
+/// The diff of kept work that was parked, and so is not in the project's own files.
+pub fn saved_diff_in(run: &Run<'_>, reference: &str) -> Result<Option<String>> {
+    let paths = Config::load(&run.home)?.paths;
+    let mut changed = changes_off_the_tip(run, reference)?.into_iter().map(|change| change.path);
+    Ok(changed.find(|path| paths.is_own(path) && path.ends_with(".diff")))
+}
+
 /// A person may have written in a worktree before any agent did.
 fn changes_the_project(run: &Run<'_>, commit: &CommitId) -> Result<bool> {
     let changes = changes_off_the_tip(run, commit)?;

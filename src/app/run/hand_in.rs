@@ -8,12 +8,14 @@ use super::merging;
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
+use crate::cycle::checks::requests;
 use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId, StatusEntry};
 use crate::store::{files, names, placeholders, process, secrets, text};
 use crate::work::copies::{ITEM_TRAILER, rejected_since};
+use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 
@@ -36,6 +38,8 @@ pub struct Candidate {
     /// False for the commit that only adds its children.
     pub is_closed: bool,
     pub is_provisional: bool,
+    /// The answers that its agent gave to requests, where it changed nothing for them.
+    pub bare_answers: Vec<String>,
 }
 
 /// Makes the commit of a closed item. `None` if it has been sent back to work.
@@ -58,7 +62,7 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     project.forget_files();
     let is_rewritten = project.workspace.tree()?.hash() != before;
     let reason = match committed {
-        Ok(()) if !is_rewritten => return candidate(desk, &item, true).map(Some),
+        Ok(()) if !is_rewritten => return candidate(&project, desk, &item).map(Some),
         // The signal has reached the hook too, which has then refused nothing.
         Err(error) if process::is_interrupted() && !is_rewritten => return Err(error),
         // A formatter's changes are the item's, so they go through the gate and need no agent.
@@ -101,23 +105,26 @@ pub fn children(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
         &format!("{subject}\n\n{CHILDREN_TRAILER}: {}\n", item.id.as_str()),
         Ceremony::Signed,
     )?;
-    candidate(desk, &item, false)
+    candidate(&project, desk, &item)
 }
 
 fn subject_line(run: &Run<'_>, id: &ItemId, title: &str) -> String {
     run.settings.subject.replace("{id}", id).replace("{title}", title)
 }
 
-fn candidate(desk: &mut Desk, item: &Item, is_closed: bool) -> Result<Rest> {
+fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
     let commit = head_of(&desk.root)?;
     desk.handed_in = Some(commit.to_string());
     let is_provisional = !item.provisional_approvals().is_empty();
+    let answered = requests::answered(&project.workspace, item).into_iter();
+    let bare_answers = answered.filter(|it| it.changed_nothing).map(|it| it.answer).collect();
     Ok(Rest::HandedIn(Candidate {
         id: desk.id.clone(),
         path: item.path().to_owned(),
         commit,
-        is_closed,
+        is_closed: !item.is_open(),
         is_provisional,
+        bare_answers,
     }))
 }
 
@@ -177,7 +184,12 @@ pub fn save_draft(run: &Run<'_>, desk: &Desk) -> Result<()> {
 pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     let tip = run.tip()?;
     let project = run.open(&desk.root)?;
-    if !project.find(&desk.id)?.is_open() {
+    let item = project.find(&desk.id)?;
+    // A person's drop stands, and only its record lands.
+    if item.status() == Status::Archived {
+        return Ok(());
+    }
+    if !item.is_open() {
         let reason = desk.came_back.as_deref().and_then(|reason| reason.lines().next());
         moves::amend(
             &project,

@@ -49,8 +49,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     resume_if_affordable(run, desk)?;
     take_in_news(run, desk)?;
     loop {
-        // To catch up would reopen what a person has dropped.
-        if desk.is_behind && !is_dropped(run, desk)? {
+        if desk.is_behind {
             hand_in::catch_up(run, desk)?;
         }
         let rest = match carry(run, desk, &id, 0)? {

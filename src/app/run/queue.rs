@@ -247,8 +247,11 @@ impl Queue<'_> {
             return Ok(Ok(verified));
         }
         let mut reason = "It fails on the merged tree.".to_owned();
-        for Finding { path, line, message, output, .. } in faults.into_iter().take(6) {
+        for Finding { kind, path, line, message, output, .. } in faults.into_iter().take(6) {
             reason += &format!("\n- {path}:{line}: {message}");
+            if kind == "workflow-changed" {
+                reason += ". Only a person changes the rules, so put the file back";
+            }
             // The log goes with the queue's worktree.
             let lines = output.iter().flat_map(|it| it.lines());
             reason

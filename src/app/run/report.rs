@@ -98,6 +98,9 @@ pub struct ItemReport {
     /// Whether an approval of its was given under a grant, and awaits a person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisional: bool,
+    /// What its agent answered to a person's requests, where it changed nothing for them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bare_answers: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_request: Option<String>,
 }
@@ -121,6 +124,7 @@ impl ItemReport {
             commit: None,
             reason: Some(reason.to_owned()),
             provisional: false,
+            bare_answers: Vec::new(),
             pull_request: None,
         }
     }

@@ -25,7 +25,8 @@ pub fn losses(item: &Item, past: &Item) -> Vec<Finding> {
 }
 
 pub fn rejection(item: &Item) -> Finding {
-    let message = format!("{} was rejected, and its record begins afresh", item.id);
+    let message =
+        format!("{} was taken back by a rejection, and its record begins afresh", item.id);
     Finding::on(REWRITTEN, item, Key::NodeHistory, message).error_if(false)
 }
 

@@ -38,8 +38,10 @@ pub enum BoxProof {
     Ticked,
     /// It carries no proof, and nobody did.
     Open,
-    /// It carries one that does not hold, or is not due yet.
+    /// It carries one that does not hold.
     Unproven,
+    /// It carries one that is not tried until its item closes.
+    NotDue,
     /// It carries one that was not tried, since a person waived the item's boxes.
     Waived,
 }
@@ -129,6 +131,7 @@ impl Verifier<'_> {
                     is_due && checks::boxes::judge(&inspection, &document.path, &fact)?.passed;
                 let proof = match proof_of(&fact, holds) {
                     BoxProof::Unproven if are_waived => BoxProof::Waived,
+                    BoxProof::Unproven if subject.item.is_open() => BoxProof::NotDue,
                     proof => proof,
                 };
                 receipts.push(BoxReceipt {

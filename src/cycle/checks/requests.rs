@@ -1,6 +1,9 @@
 //! A person's requests for a change. One about a document stands until that changes. One about code
 //! stands until the agent answers it, since any edit would otherwise pass for the answer.
 
+use std::cell::LazyCell;
+
+use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 
 use crate::cycle::approval;
@@ -18,10 +21,15 @@ use crate::work::journal::{CODE, Entry};
 
 pub const REQUESTS: &str = "requests";
 
-/// The answer to a request that its maker has taken back.
-pub const WITHDRAWN: &str = "Withdrawn.";
-
 const MAX_SHOWN_BYTES: usize = 1500;
+
+#[derive(Debug, Serialize)]
+pub struct Answered {
+    pub text: String,
+    pub answer: String,
+    /// Whether it was about the code, which is as it was then.
+    pub changed_nothing: bool,
+}
 
 pub fn open(documents: &Documents<'_>) -> Vec<Entry> {
     open_among(documents.item, |kind| documents.load(kind).ok()?)
@@ -50,6 +58,24 @@ pub fn open_among(item: &Item, load: impl Fn(&DocumentKind) -> Option<Document>)
         None => true,
     });
     requests
+}
+
+pub fn answered(workspace: &Workspace, item: &Item) -> Vec<Answered> {
+    let journal = item.journal();
+    let code_now =
+        LazyCell::new(|| hash_of_code(workspace, &workspace.recorded_own_changes(item).changes));
+    let answered = |request: &Entry| {
+        let answer = journal.iter().find(|later| later.settles(&request.id))?;
+        let is_withdrawn = answer.by == request.by;
+        Some(Answered {
+            text: request.text.clone(),
+            answer: answer.text.clone(),
+            changed_nothing: !item.is_open()
+                && !is_withdrawn
+                && request.hash.as_ref() == Some(&*code_now),
+        })
+    };
+    journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
 }
 
 pub fn document_of(request: &Entry) -> Option<DocumentKind> {

@@ -47,6 +47,23 @@ fn a_status_that_stands_for_approval_is_bound_to_the_approved_text() {
 }
 
 #[test]
+fn the_inbox_shows_how_a_plan_has_changed_since_its_approval() {
+    let env = TestEnv::project();
+    env.add("W-1", &["--start"]);
+    let plan = env.write_plan("W-1");
+    env.write(&plan, env.read(&plan) + "\n- [ ] kept\n- [ ] hard\n");
+    env.ok(&["approve", "W-1"]);
+    env.edit(&plan, "- [ ] kept\n- [ ] hard", "- [x] kept\n- [ ] easy");
+    insta::assert_snapshot!(env.sprag(&["inbox"]).stdout, @"
+    approve W-1 Item W-1: the plan changed after tester approved it
+        - - [ ] hard
+        + - [ ] easy
+      read docs/plans/PLAN-W-1-item-w-1.md
+      sprag approve W-1
+    ");
+}
+
+#[test]
 fn closing_takes_a_plan_past_approved_but_not_back_to_draft() {
     let env = started_on(APPROVED_BY_FIELD);
     let plan = env.document("W-1", "plan");

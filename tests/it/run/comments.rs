@@ -40,8 +40,9 @@ fn the_receipt_says_when_a_comment_was_answered_with_no_change() {
         comment(&env, "W-1", "Twice");
         env.act("W-2", "sed -i s/b/B/ src/both.txt");
         env.night(0, &["W-2"]);
-        env.act("W-1", &format!("sprag note W-1 Done --resolves C-1; {work}"));
-        env.night(0, &[]);
+        env.act("W-1", &format!("sprag note W-1 Withdrawn. --resolves C-1; {work}"));
+        let report = env.night(0, &[]);
+        assert_eq!(report["items"][0]["bare_answers"] == json!(["Withdrawn."]), expected, "{work}");
         env.git(&["merge", "-q", "sprag/landed"]);
         let verified = env.ok(&["verify", "--since", "ORIG_HEAD", "--receipt"]);
         let items = verified["receipt"]["items"].as_array().unwrap();

@@ -42,7 +42,7 @@ fn a_rejection_reaches_the_checkout_however_it_took_the_work() {
         let verified = env.ok(&["verify", "--since", "main@{1}"]);
         assert_eq!(
             verified["findings"][0]["message"],
-            "W-1 was rejected, and its record begins afresh"
+            "W-1 was taken back by a rejection, and its record begins afresh"
         );
     }
 }

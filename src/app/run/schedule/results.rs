@@ -126,6 +126,7 @@ impl Schedule<'_> {
                     item.commit = Some(commit.to_string());
                     item.pull_request = pull_request;
                     item.provisional = candidate.is_provisional;
+                    item.bare_answers.clone_from(&candidate.bare_answers);
                 }
                 self.clear_landed(&desk)
             }
@@ -156,6 +157,9 @@ impl Schedule<'_> {
         let mut words = format!("{} {how}", desk.id);
         if let Some(reference) = dropped::keep_work(self.run, desk)? {
             words += &format!("; what was done on it is kept as {reference}");
+            if let Some(diff) = dropped::saved_diff_in(self.run, &reference)? {
+                words += &format!(" (its parked code is in {diff} there)");
+            }
             let filed = dropped::items_only_in(self.run, &reference, &desk.id)?;
             if !filed.is_empty() {
                 words += &format!(

@@ -7,8 +7,6 @@ mod before;
 mod outcome;
 mod trial;
 
-use std::cell::LazyCell;
-
 use serde::Serialize;
 
 use super::commands::Reruns;
@@ -23,7 +21,6 @@ use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::expectations::{Expectation, judges};
-use crate::cycle::workspace::Workspace;
 use crate::error::Result;
 use crate::store::document::Document;
 use crate::store::tree::{Change, Changes};
@@ -32,7 +29,6 @@ use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
-use crate::work::journal::Entry;
 use crate::work::records::{Approvable, Approval};
 use crate::work::review::Review;
 
@@ -55,7 +51,7 @@ pub struct Receipt {
 #[derive(Debug, Serialize)]
 pub struct ItemReceipt {
     pub id: ItemId,
-    pub is_open: bool,
+
     pub route: String,
     /// The route that it had at the base, if that was another.
     pub earlier_route: Option<String>,
@@ -68,7 +64,7 @@ pub struct ItemReceipt {
     pub documents: Vec<DocumentReceipt>,
     pub boxes: Vec<BoxReceipt>,
     /// The changes that people asked for, and that have been answered.
-    pub requests: Vec<AnsweredRequest>,
+    pub requests: Vec<requests::Answered>,
     /// The oldest first.
     pub reviews: Vec<Review>,
     pub tests: Vec<TestProof>,
@@ -84,14 +80,6 @@ pub struct ItemReceipt {
     pub changes_code: bool,
     /// Whether it closed on a route for code, with no file changed.
     pub changes_nothing: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct AnsweredRequest {
-    pub text: String,
-    pub answer: String,
-    /// Whether it was about the code, which is as it was then.
-    pub changed_nothing: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -170,7 +158,7 @@ impl Verifier<'_> {
             route.nodes.iter().filter(|node| route.was_left_to_children(node, &history));
         Ok(ItemReceipt {
             id: item.id.clone(),
-            is_open: item.is_open(),
+
             route: route.name.clone(),
             rejections: item.evidence().rejections.unwrap_or(0),
             earlier_route: subject
@@ -185,7 +173,7 @@ impl Verifier<'_> {
                 .collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
-            requests: answered_requests(&self.project.workspace, item),
+            requests: requests::answered(&self.project.workspace, item),
             reviews: item.evidence().reviews,
             documents: documents
                 .all()
@@ -307,23 +295,4 @@ fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
         .map(text::on_one_line)
         .filter(|line| !now.contains(line) && !is_box(line))
         .collect()
-}
-
-fn answered_requests(workspace: &Workspace, item: &Item) -> Vec<AnsweredRequest> {
-    let journal = item.journal();
-    let code_now = LazyCell::new(|| {
-        requests::hash_of_code(workspace, &workspace.recorded_own_changes(item).changes)
-    });
-    let answered = |request: &Entry| {
-        let answer = journal.iter().find(|later| later.settles(&request.id))?;
-        let is_withdrawn = answer.text == requests::WITHDRAWN;
-        Some(AnsweredRequest {
-            text: request.text.clone(),
-            answer: answer.text.clone(),
-            changed_nothing: !item.is_open()
-                && !is_withdrawn
-                && request.hash.as_ref() == Some(&*code_now),
-        })
-    };
-    journal.iter().filter(|entry| entry.change_to.is_some()).filter_map(answered).collect()
 }
