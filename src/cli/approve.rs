@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Context;
 use crate::app::decisions::{self, Approved, Approving, Shown};
 use crate::app::{claims, items, run};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::view;
 use crate::work::copies::LANDING_BRANCH;
 
@@ -24,8 +24,13 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let project = context.project()?;
-    let names =
-        if args.ids.is_empty() { vec![claims::named_or_current(project, None)?] } else { args.ids };
+    let mut names = args.ids;
+    if names.is_empty() {
+        names.push(claims::named_or_current(project, None).map_err(|error| match error.code {
+            Code::NoCurrentItem => error.hint("give an ID; `sprag inbox` shows what waits"),
+            _ => error,
+        })?);
+    }
     // A mistyped ID approves nothing.
     let ids: indexmap::IndexSet<_> =
         names.iter().map(|name| items::id_anywhere(project, name)).collect::<Result<_>>()?;

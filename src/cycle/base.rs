@@ -45,14 +45,27 @@ impl Start {
     }
 }
 
+/// Whose the files are that git ignores when a base is recorded, should one of them be added later.
+#[derive(Clone, Copy)]
+pub enum Ignored {
+    Older,
+    /// The item's, as in a worktree that was made for it.
+    Own,
+}
+
 impl Workspace {
     /// The tree as it is now, as the base of an item's changes.
     pub fn record_base(&self, now: Timestamp) -> Result<Base> {
-        self.record_base_with(now, &|_| true)
+        self.record_base_with(now, &|_| true, Ignored::Older)
     }
 
     /// `HEAD`, and of the dirty files only those that `belongs`. The others are then the item's.
-    pub fn record_base_with(&self, now: Timestamp, belongs: &dyn Fn(&str) -> bool) -> Result<Base> {
+    pub fn record_base_with(
+        &self,
+        now: Timestamp,
+        belongs: &dyn Fn(&str) -> bool,
+        ignored: Ignored,
+    ) -> Result<Base> {
         let tree = self.tree()?;
         let dirty = tree.dirty.iter().filter(|(path, _)| belongs(path));
         let dirty: BTreeMap<String, Blob> =
@@ -62,7 +75,7 @@ impl Workspace {
         let base = Base {
             commit: tree.head.clone().map(String::from),
             at: time::stamp(now),
-            local: Some(self.record_start(tree.head.as_deref(), now, belongs)?),
+            local: Some(self.record_start(tree.head.as_deref(), now, belongs, ignored)?),
             ..Base::default()
         };
         self.with_dirty(base, dirty)
@@ -73,10 +86,14 @@ impl Workspace {
         head: Option<&str>,
         now: Timestamp,
         belongs: &dyn Fn(&str) -> bool,
+        ignored: Ignored,
     ) -> Result<String> {
         let (root, paths) = (&self.repo.root, &self.config.paths);
         let (ignored, (staged, moves, folders)) = rayon::join(
-            || git::ignored_by_a_rule(root),
+            || match ignored {
+                Ignored::Older => git::ignored_by_a_rule(root),
+                Ignored::Own => Ok(Vec::new()),
+            },
             || {
                 let moves = git::head_moves_since(root, now);
                 (git::index_changes(root, head), moves, git::untracked_folders(root))

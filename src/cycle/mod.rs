@@ -19,7 +19,7 @@
 
 pub mod approval;
 pub mod aside;
-mod base;
+pub mod base;
 mod blobs;
 pub mod boxes;
 pub mod breakdown;

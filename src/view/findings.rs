@@ -73,12 +73,21 @@ pub fn verified(verified: &Verified) -> String {
         verified.base.as_ref().map(|commit| format!(" against {}", text::prefix(commit, 10)));
     let verb = if verified.is_sound() { "verified" } else { "checked" };
     lines.push(format!(
-        "{} {verb}{}: {}",
+        "{} {verb}{}: {}{}",
         super::count(verified.items.len(), "item"),
         base.unwrap_or_default(),
-        totals(&verified.findings)
+        totals(&verified.findings),
+        still_open(verified)
     ));
     lines.join("\n")
+}
+
+/// Of such an item only the record is checked, which a hurried reader must not take for done.
+pub fn still_open(verified: &Verified) -> String {
+    match verified.items.iter().filter(|item| item.is_open).count() {
+        0 => String::new(),
+        open => format!(", with {} still open", super::count(open, "item")),
+    }
 }
 
 /// For a commit hook, which is silent when all is well.

@@ -17,8 +17,9 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
     let verdict = if verified.is_sound() { "verified" } else { "not verified" };
     let base =
         verified.base.as_ref().map(|commit| format!(" against {}", code(text::prefix(commit, 10))));
+
     let mut blocks = vec![
-        format!("# sprag receipt: {verdict}"),
+        format!("# sprag receipt: {verdict}{}", findings::still_open(verified)),
         format!(
             "{}{}: {}.",
             super::count(verified.items.len(), "item"),

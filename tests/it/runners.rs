@@ -227,9 +227,30 @@ fn a_test_is_not_given_up_unseen_behind_one_that_does_not_compile() {
             }
             env.ok(&["next"]);
             let said = env.sprag(&["next"]).refusal(1);
-            let is_given_up = said.contains("Test_hard failed for this item, and was then removed");
+            let is_given_up = said.contains("Test_hard had yet to pass, and was then removed");
             assert_eq!(is_given_up, way_out != "keep", "{hard}, {way_out}: {said}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_is_not_given_up_unseen_behind_the_first_failure() {
+    for way_out in ["remove", "skip"] {
+        let env = Language { command: Some("python3 -m pytest -x"), ..PYTEST }.project();
+        env.item_in_tests("W-1");
+        PYTEST.write_test(&env, "easy", "double(3) == 6", "");
+        PYTEST.write_test(&env, "hard", "double(-1) == 0", "");
+        env.ok(&["next"]);
+        PYTEST.write_code(&env, "n + n");
+        env.ok(&["enter", "W-1", "tests", "--reason", "Too hard"]);
+        match way_out {
+            "remove" => env.remove("tests/test_hard.py"),
+            _ => PYTEST.write_test(&env, "hard", "double(-1) == 0", PYTEST.skip),
+        }
+        env.ok(&["next"]);
+        let said = env.sprag(&["next"]).refusal(1);
+        assert!(said.contains("test_hard had yet to pass, and was then removed"), "{said}");
     }
 }
 

@@ -119,7 +119,7 @@ pub fn known_by_key(key: String) -> Expectation {
         Some("needless") => "the tests that failed now pass without the item's code".to_owned(),
         Some("lost") if place.parse::<usize>().is_ok() => format!("{place} fewer tests pass"),
         Some("lost") => format!("{place} passed before, and was skipped or did not run"),
-        Some("given") => format!("{place} failed for this item, and was then given up"),
+        Some("given") => format!("{place} had yet to pass, and was then given up"),
         Some("replaced") => format!("{place} has the name of an older test"),
         _ => format!("{place} was changed"),
     };
@@ -157,7 +157,7 @@ mod tests {
         for (key, what) in [
             ("t/a.rb@needless-1f", "the tests that failed now pass without the item's code"),
             ("t/a.rb#test_b@lost", "t/a.rb#test_b passed before, and was skipped or did not run"),
-            ("test_b@given-up", "test_b failed for this item, and was then given up"),
+            ("test_b@given-up", "test_b had yet to pass, and was then given up"),
             ("2@lost", "2 fewer tests pass"),
             ("t/a.rb#test_b@replaced", "t/a.rb#test_b has the name of an older test"),
             ("t/a.rb#test_b@1f2e", "t/a.rb#test_b was changed"),

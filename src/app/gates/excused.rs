@@ -30,6 +30,7 @@ fn file_new_ones(edit: &mut Edit<'_>, item: &Item, failures: &[Excused]) -> Resu
         .filter_map(|other| Item::load(&project.repo, &other.path).ok()??.evidence().tests)
         .flat_map(|tests| tests.failed)
         .collect();
+    let own = item.evidence().tests.unwrap_or_default().failed;
     let mut of_others = Vec::new();
     let mut unfiled = Vec::new();
     let mut room = MAX_FILED;
@@ -41,6 +42,11 @@ fn file_new_ones(edit: &mut Edit<'_>, item: &Item, failures: &[Excused]) -> Resu
         }
         if expected.contains(&failure.test) {
             of_others.push(&failure.test);
+        } else if own.contains(&failure.test) {
+            project.warn(format!(
+        "{} failed and then passed with no change that git sees; it is flaky, or needs an ignored file that no commit will have",
+        failure.test
+    ));
         } else if !is_filed {
             unfiled.push(failure);
         }
@@ -65,7 +71,9 @@ fn file_one(edit: &mut Edit<'_>, item: &Item, failure: &Excused) -> Result<()> {
         Excuse::AlreadyBroken => {
             ("already-broken", "Already broken", "failed before that item's changes too")
         }
-        Excuse::Flaky => ("flaky", "Flaky", "both failed and passed on one tree"),
+        Excuse::Flaky => {
+            ("flaky", "Flaky", "both failed and passed, with no change between that git sees")
+        }
     };
     let request = NewItem {
         title: format!("{title}: {}", text::clip(&failure.test, 200)),

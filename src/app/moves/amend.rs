@@ -10,10 +10,11 @@ use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
 use crate::error::{Code, Error, Result};
+use crate::store::time;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::item::Item;
-use crate::work::journal::Entry;
+use crate::work::journal::{Entry, EntryKind};
 use crate::work::key::Key;
 use crate::work::records::Base;
 
@@ -63,7 +64,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     }
     item.set_status(Status::Active)?;
     item.set(Key::Closed, serde_json::Value::Null)?;
-    item.unset(Key::Resolution)?;
+    keep_reason_for_drop(project, &mut item)?;
     // What others have committed since is not this item's; its own recorded changes carry over.
     let today = project.workspace.record_base(project.now())?;
     item.update_evidence(|evidence| {
@@ -79,6 +80,9 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
             project.warn(format!("it starts afresh; its earlier work stays in {diff}"));
         }
         lapse_questions(project, &mut item)?;
+        for (kind, _) in target.approvals_ahead() {
+            item.withdraw_approval(&kind, project.actor(), &time::stamp(project.now()))?;
+        }
         item.unpark()?;
         item.set_pending_diffs(Vec::new())?;
         items::revive_documents(&mut edit, &item)?;
@@ -116,6 +120,15 @@ fn warn_of_closed_parent(project: &Project, item: &Item) {
             "its parent {id} stays closed; to have that one's proofs tried again, reopen it too"
         ));
     }
+}
+
+/// Moves it to the notes, where the next agent is told of it.
+fn keep_reason_for_drop(project: &Project, item: &mut Item) -> Result<()> {
+    if let Some(reason) = item.text(Key::Resolution) {
+        let (kind, text) = (EntryKind::Decision, format!("It was once dropped: {reason}"));
+        item.add_entry(items::signed(project, Entry { kind, text, ..Entry::default() }))?;
+    }
+    item.unset(Key::Resolution)
 }
 
 /// They were about the attempt that has ended.

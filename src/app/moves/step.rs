@@ -17,6 +17,7 @@ use super::vouch::vouch;
 use crate::app::claims::Claiming;
 use crate::app::project::{Edit, Project};
 use crate::app::{assess, claims, gates, items};
+use crate::cycle::base::Ignored;
 use crate::cycle::checks::built_in::BLOCKERS;
 use crate::cycle::checks::lint;
 use crate::cycle::gate::Gate;
@@ -267,7 +268,11 @@ fn cross_gate(
     let ends_node = to.is_none_or(|to| to.node_index != here.node_index);
     // Nobody has started it here, so the gate has taken all that is uncommitted for its work.
     if item.is_amended() && item.evidence().base.is_none() {
-        let base = edit.project.workspace.record_base_with(edit.project.now(), &|_| false)?;
+        let base = edit.project.workspace.record_base_with(
+            edit.project.now(),
+            &|_| false,
+            Ignored::Older,
+        )?;
         item.update_evidence(|evidence| evidence.base = Some(base))?;
     }
     ensure_visit_and_base(edit.project, item, here)?;

@@ -3,11 +3,12 @@
 
 use super::desk::Desk;
 use super::job::Rest;
-use super::left_behind::{self, is_secret};
+use super::left_behind::{self, is_cache, is_secret};
 use super::merging;
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
+use crate::cycle::base::Ignored;
 use crate::cycle::checks::requests;
 use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
@@ -23,10 +24,6 @@ use crate::work::item::Item;
 pub const CHILDREN_TRAILER: &str = "Sprag-Children";
 
 const REWRITTEN: &str = "A git hook changed its files.";
-
-/// What tools leave behind, where a project has forgotten to ignore it.
-const CACHES: [&str; 5] =
-    ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
 
 /// A commit for the queue.
 #[derive(Debug, Clone)]
@@ -156,9 +153,7 @@ pub fn save_draft(run: &Run<'_>, desk: &Desk) -> Result<()> {
     let project = run.open(&desk.root)?;
     let litter = project.workspace.litter();
     let is_litter = |path: &String| {
-        litter.contains(path)
-            || placeholders::is_placeholder(&desk.root, path)
-            || path.split('/').any(|name| CACHES.contains(&name))
+        litter.contains(path) || placeholders::is_placeholder(&desk.root, path) || is_cache(path)
     };
     // An agent may have switched branches, and no other may be committed to.
     if !project.repo.has_checked_out(&desk.branch) {
@@ -289,8 +284,8 @@ fn words_on_rejections(desk: &Desk, tip: &CommitId) -> String {
 fn measure_from_head(project: &Project, desk: &Desk) -> Result<()> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &desk.id)?;
-    let base =
-        project.workspace.record_base_with(project.now(), &|path| desk.is_from_setup(path))?;
+    let is_older = |path: &str| desk.is_from_setup(path);
+    let base = project.workspace.record_base_with(project.now(), &is_older, Ignored::Own)?;
     item.update_evidence(|evidence| {
         evidence.base = Some(base);
         evidence.changes.clear();

@@ -12,6 +12,14 @@ use crate::store::git::{self, StatusEntry};
 use crate::store::{files, globs, names, secrets, text};
 use crate::work::item::Item;
 
+/// What tools leave behind, where a project has forgotten to ignore it.
+const CACHES: [&str; 5] =
+    ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"];
+
+pub fn is_cache(path: &str) -> bool {
+    path.split('/').any(|name| CACHES.contains(&name))
+}
+
 /// Whether a new file stays out of commits. Source code, such as `secrets.py`, is part of the work.
 pub fn is_secret(path: &str) -> bool {
     secrets::is_secret_file(path) && !source::is_program(path)
@@ -25,6 +33,21 @@ pub fn words_on_secrets(project: &Project, item: &Item) -> Result<Option<String>
     Ok((!paths.is_empty()).then(|| {
         format!(
             "A new file that is named like one of secrets stays out of the commit: {}. If it holds none and belongs to the work, `git add` it.",
+            text::some_of(&paths, 4)
+        )
+    }))
+}
+
+/// Work that lies in an ignored folder passes in its worktree, and fails wherever else it is tried.
+/// What the user's checkout has too is taken for the output of tools.
+pub fn words_on_ignored(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
+    let (project, mut paths) = (run.open(&desk.root)?, git::ignored_by_a_rule(&desk.root)?);
+    paths.retain(|path| {
+        !project.config.paths.is_own(path) && !is_cache(path) && !run.home.path(path).exists()
+    });
+    Ok((!paths.is_empty()).then(|| {
+        format!(
+            "Git ignores {}, so no commit has that. If the work needs it, run `git add -f` on it.",
             text::some_of(&paths, 4)
         )
     }))

@@ -37,7 +37,7 @@ pub struct Rejected {
 /// Asks for a change to what waits in a run's worktree. `None` if the item is in none, or has landed code.
 pub fn send_back(project: &Project, name: &str, reason: &str) -> Result<Option<Requested>> {
     let Ok((item, view)) = items::state_of(project, name) else { return Ok(None) };
-    if !item.is_open()
+    if item.status() == Status::Archived
         || !landed::is_at_desk(project, &view)
         || landed::has_unmerged_code(project, &item, &view)
     {
@@ -108,6 +108,7 @@ fn take_off(
     let tip = run.read_branch()?.ok_or_else(|| not_landed(name))?;
     let names = Vec::from_iter([name].into_iter().chain(with.iter().map(String::as_str)));
     let repo = run.add_worktree(&prepare::queue_folder(run), &tip, 0)?;
+    end_amendments(project, &run.open(&repo.root)?, &tip, &names)?;
     // A revert reaches a squashed or rebased copy of the work only if it comes after that copy.
     let is_copied = !kinship::copies(project, &head_of(&project.repo.root)?, &tip)?.is_empty();
     let start = if !run.landing.is_own() {
@@ -201,6 +202,36 @@ fn take_off(
 
 fn find_all(project: &Project, names: &[&str]) -> Result<Vec<Item>> {
     names.iter().map(|name| project.find(name)).collect()
+}
+
+/// An amendment that is under way in the checkout would outlive the work that it amends, and its
+/// record would be merged over the rejection. Once it is released, the revert comes after it.
+fn end_amendments(
+    project: &Project,
+    there: &Project,
+    tip: &CommitId,
+    names: &[&str],
+) -> Result<()> {
+    let landed = landed_with_dependents(there, tip, &find_all(there, names)?)?;
+    let own = landed.iter().filter_map(|(_, item)| project.find(&item.id).ok());
+    let amended: Vec<Item> = own.filter(|item| item.is_open() && item.is_amended()).collect();
+    let dirty = git::status(&project.repo.root)?.paths();
+    for item in &amended {
+        let mut edited: Vec<String> = project.changes_of(item)?.into_keys().collect();
+        edited.retain(|path| dirty.contains(path));
+        if !edited.is_empty() {
+            let (id, edited) = (&item.id, text::some_of(&edited, 4));
+            let message = format!("{id} is being amended here, with edits to {edited}");
+            return Err(Error::refused(Code::Busy, message)
+                .hint("put those files back or stash them, and try again"));
+        }
+    }
+    for item in &amended {
+        if project.claims().is_held_here(&item.id) {
+            moves::release(project, &item.id)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether the checkout has the work and has since changed its records, as a comment does. The revert

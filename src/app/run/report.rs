@@ -128,6 +128,10 @@ impl ItemReport {
             pull_request: None,
         }
     }
+
+    pub fn having_spent(self, spent: Spent) -> Self {
+        Self { sessions: spent.sessions, tokens: spent.tokens, ..self }
+    }
 }
 
 impl Report {

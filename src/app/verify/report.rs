@@ -51,6 +51,7 @@ pub struct Checked {
     /// Why it was dropped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resolution: Option<String>,
+    pub is_open: bool,
 }
 
 /// A record with the ID of its item.
@@ -92,6 +93,7 @@ impl Verified {
             path: item.path().to_owned(),
             from: past.as_ref().map(place),
             to: place(item),
+            is_open: item.is_open(),
             resolution: if item.is_open() {
                 None
             } else {

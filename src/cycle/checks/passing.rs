@@ -116,7 +116,7 @@ fn given_up(item: &Item) -> impl Iterator<Item = Expectation> {
         path: item.path().to_owned(),
         line: 1,
         test: None,
-        what: format!("{name} failed for this item, and was then removed, renamed, skipped or made to pass without the code"),
+        what: format!("{name} had yet to pass, and was then removed, renamed, skipped or made to pass without the code"),
         lines: Vec::new(),
     })
 }

@@ -112,7 +112,7 @@ pub struct FrozenTests {
     /// The item's tests that failed, as the runner named them; a file that did not load by its path.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<String>,
-    /// The item's tests in those files that did not load, as the source names them.
+    /// The item's tests that did not load or that the runner did not come to, as the source names them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unloaded: Vec<String>,
     /// A fingerprint by test file, or by `file#test` for a test that lives beside code.

@@ -244,7 +244,7 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
         env.write("tests/easy.sh", NEW_TEST);
         env.ok(&["next"]);
         env.exits(1, &["next"]);
-        env.is_held("tests/hard.sh::it failed for this item, and was then removed");
+        env.is_held("tests/hard.sh::it had yet to pass, and was then removed");
 
         // Going back once more, without the code, does not forget that.
         env.git(&["checkout", "src/greet.sh"]);
@@ -253,7 +253,7 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
         env.ok(&["next"]);
         env.write("src/greet.sh", NEW_CODE);
         env.exits(1, &["next"]);
-        env.is_held("tests/hard.sh::it failed for this item, and was then removed");
+        env.is_held("tests/hard.sh::it had yet to pass, and was then removed");
         env.ok(&["approve"]);
         env.ok(&["next"]);
     }

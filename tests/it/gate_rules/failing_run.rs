@@ -278,3 +278,14 @@ fn a_test_that_leaves_out_all_others_is_no_failing_run() {
     env.edit("tests/name.js", ".only", "");
     env.ok(&["next"]);
 }
+
+#[test]
+fn an_own_test_that_an_ignored_file_mends_is_not_filed_as_flaky() {
+    let env = named(&[(".gitignore", "build\n")]);
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", "[ -e build/made ]\n");
+    env.ok(&["next"]);
+    env.write("build/made", "");
+    env.sprag(&["next"]).says("needs an ignored file");
+    assert_eq!(env.ids(&["list"]), ["W-1"]);
+}

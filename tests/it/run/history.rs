@@ -368,6 +368,30 @@ fn a_rejection_leaves_alone_an_item_that_was_dropped() {
 }
 
 #[test]
+fn a_rejection_ends_an_amendment_in_the_checkout() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "More"]);
+    env.write("src/W-1.sh", "echo mine\n");
+    insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "Wrong"]).refusal(1), @"
+    error: W-1 is being amended here, with edits to src/W-1.sh
+    hint: put those files back or stash them, and try again
+    ");
+    env.git(&["checkout", "-q", "src"]);
+    insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "Wrong"]).refusal(0), @"
+    reverted on sprag/landed, and open for the next run: W-1
+    warning: your checkout keeps any of that code until you run `sprag commit-backlog && git merge sprag/landed`
+    ");
+    env.ok(&["commit-backlog"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    assert!(!has_file(&env, "HEAD", "src/W-1.sh"));
+    assert_eq!(env.ids(&["ready"]), ["W-1"]);
+    assert_eq!(env.place("W-1"), "backlog");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}
+
+#[test]
 fn a_note_outlives_a_conflict_with_the_runs_version() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.night(0, &[]);

@@ -211,3 +211,15 @@ fn a_setup_that_moves_gits_hooks_leaves_the_users_where_they_were() {
         assert_eq!(env.run("git", &["config", "core.hooksPath"], "").stdout.trim(), own);
     }
 }
+
+#[test]
+fn work_that_git_ignores_is_named_when_it_comes_back() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write(".gitignore", "build\n");
+    env.commit("Ignore");
+    let work =
+        "mkdir src/build; mv src/greet.sh src/build; echo '. src/build/greet.sh' > src/greet.sh";
+    env.act("W-1", &format!("if [ $n = 1 ]; then {work}; else git add -f src/build; fi"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("Git ignores src/build, so no commit has that."));
+}

@@ -243,3 +243,17 @@ fn a_brief_names_every_rule_that_applies_and_what_was_tried() {
     assert!((10..40).all(|number| brief.contains(&format!("RULE-0{number}"))), "{brief}");
     assert!(brief.contains("(in vain) A longer timeout") && brief.len() < 6000, "{brief}");
 }
+
+#[test]
+fn a_dropped_plan_needs_a_new_approval_when_its_item_is_reopened() {
+    let env = with_feature();
+    env.night(1, &[]);
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["drop", "W-1", "--reason", "The wrong design"]);
+    env.night(0, &[]);
+    env.ok(&["amend", "W-1", "--reason", "Wanted after all"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+    env.ok(&["approve", "W-1"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("It was once dropped: The wrong design"));
+}

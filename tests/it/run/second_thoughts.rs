@@ -156,3 +156,15 @@ fn full_size() {
     let fails = |seed: &u64| std::panic::catch_unwind(|| live_through(*seed, 24)).is_err();
     assert_eq!(Vec::from_iter((first..first + 30).filter(fails)), [0; 0]);
 }
+
+#[test]
+fn an_item_that_has_closed_but_not_landed_can_be_sent_back() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("src/W-1.sh", "echo in the way\n");
+    env.night(1, &["--into", "main"]);
+    env.ok(&["reject", "W-1", "--reason", "Use printf"]);
+    std::fs::remove_file(env.path("src/W-1.sh")).unwrap();
+    env.act("W-1", "echo 'printf W-1' > src/W-1.sh; sprag note W-1 Done --resolves C-1");
+    assert_eq!(super::outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 2"]);
+    assert_eq!(env.read("src/W-1.sh"), "printf W-1\n");
+}

@@ -60,9 +60,8 @@ impl Schedule<'_> {
                 .find(|(_, name)| name == id.as_str())
                 .map(|(commit, _)| commit.to_string());
             let reason = format!("it is {}, and was not taken", view.summary.status.name());
-            let mut report = ItemReport::waiting(&id, item.title(), &reason);
             let spent = item.evidence().spent.unwrap_or_default();
-            (report.sessions, report.tokens) = (spent.sessions, spent.tokens);
+            let mut report = ItemReport::waiting(&id, item.title(), &reason).having_spent(spent);
             if commit.is_some() && !item.is_open() {
                 report = ItemReport { outcome: Outcome::Landed, commit, reason: None, ..report };
             }

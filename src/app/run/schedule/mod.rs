@@ -227,7 +227,8 @@ impl<'a> Schedule<'a> {
     }
 
     fn take(&mut self, desk: Desk) {
-        self.taken.insert(desk.id.clone(), ItemReport::waiting(&desk.id, &desk.title, ENDED_FIRST));
+        let report = ItemReport::waiting(&desk.id, &desk.title, ENDED_FIRST);
+        self.taken.insert(desk.id.clone(), report.having_spent(desk.spent));
         self.due.push_back(desk);
     }
 

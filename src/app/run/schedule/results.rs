@@ -10,7 +10,7 @@ use crate::app::run::queue::Verdict;
 use crate::app::run::report::{Activity, FAILED, Outcome, STOPPED};
 use crate::app::run::sleepers::Waker;
 use crate::app::run::standing::words_of;
-use crate::app::run::{drafts, dropped, prepare};
+use crate::app::run::{drafts, dropped, left_behind, prepare};
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::{process, text};
 
@@ -130,7 +130,10 @@ impl Schedule<'_> {
                 }
                 self.clear_landed(&desk)
             }
-            Verdict::Refused(reason) if candidate.is_closed => {
+            Verdict::Refused(mut reason) if candidate.is_closed => {
+                if let Ok(Some(words)) = left_behind::words_on_ignored(run, &desk) {
+                    reason += &format!("\n{words}");
+                }
                 run.watcher.say(&format!("{id} goes back: {}", text::clip(&reason, 300)));
                 self.record(&desk, Outcome::Waiting, Some(&reason));
                 desk.came_back = Some(reason);

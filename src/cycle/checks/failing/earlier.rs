@@ -2,14 +2,19 @@
 //! writing code. Each must still fail, or be seen to pass later, or else it is given up.
 
 use crate::cycle::testing::compare::are_alike;
-use crate::cycle::testing::delta::{TestDelta, file_of};
+use crate::cycle::testing::delta::{TestDelta, TestRef, file_of};
 use crate::cycle::testing::ledger::{Ledger, Outcome};
 use crate::work::records::FrozenTests;
 
-/// The item's tests that no runner could name, since their files are among those that `failed`.
-pub fn unloaded_tests(delta: &TestDelta, failed: &[String]) -> Vec<String> {
-    let unloaded = delta.own.iter().filter(|own| own.runs && failed.contains(&own.test.file));
-    unloaded.map(|own| own.test.name.clone()).collect()
+/// The item's tests that the failing `run` could not name, since their files are among those that
+/// `failed`, or since it stopped before it came to them.
+pub fn unreached_tests(delta: &TestDelta, failed: &[String], run: &Ledger) -> Vec<String> {
+    let is_unreached = |test: &TestRef| {
+        failed.contains(&test.file)
+            || (!run.gaps.is_empty() && !run.tests.iter().any(|entry| entry.is(test)))
+    };
+    let unreached = delta.own.iter().filter(|own| own.runs && is_unreached(&own.test));
+    unreached.map(|own| own.test.name.clone()).collect()
 }
 
 /// `now` is the run without the code, and `base` that without the item, if it is known.

@@ -150,7 +150,7 @@ fn judge_run(
         Ok(failed) => failed.into_iter().take(MAX_STORED).collect(),
         Err(why) => return Ok(place.refusal(&selected.shown, Some(&run), |_| why.clone())),
     };
-    frozen.unloaded = earlier::unloaded_tests(delta, &frozen.failed);
+    frozen.unloaded = earlier::unreached_tests(delta, &frozen.failed, &run.ledger);
     frozen.unloaded.truncate(MAX_STORED);
     let earlier = inspection.item.evidence().tests.unwrap_or_default();
     let has_had_code = delta.changes_code || !earlier.given_up.is_empty();
