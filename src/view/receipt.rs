@@ -27,6 +27,10 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
             findings::totals(&verified.findings)
         ),
     ];
+    blocks.extend(named(
+        "Not committed, and so in no pull request, but counted here",
+        &verified.uncommitted,
+    ));
     blocks.extend(list(verified.findings.iter().map(|finding| {
         let weight = if finding.severity == Severity::Error { "**Error**" } else { "Warning" };
         format!(

@@ -333,7 +333,7 @@ fn what_hints_name_can_be_done_by_change_and_verify() {
     ran: `sh run.sh` passes
     error[ungated]: docs/work/WORK-W-3-item-w-3.md:5: W-3 is complete with no passed gate for backlog, plan, implement, close
       restore `status: active`, then call `close {"id":"W-3"}` or `change {"action":"drop","id":"W-3","reason":"R"}`
-    3 items checked against [HASH]: 1 error, 0 warnings
+    3 items checked against [HASH]: 1 error, 0 warnings, with 1 item still open
     "#);
 }
 

@@ -80,7 +80,12 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
             project.warn(format!("it starts afresh; its earlier work stays in {diff}"));
         }
         lapse_questions(project, &mut item)?;
-        for (kind, _) in target.approvals_ahead() {
+        // The approval of a breakdown has had its effect: the children are filed.
+        for (kind, _) in target
+            .approvals_ahead()
+            .into_iter()
+            .filter(|(kind, _)| *kind != DocumentKind::Breakdown)
+        {
             item.withdraw_approval(&kind, project.actor(), &time::stamp(project.now()))?;
         }
         item.unpark()?;

@@ -37,6 +37,8 @@ pub struct Candidate {
     pub is_provisional: bool,
     /// The answers that its agent gave to requests, where it changed nothing for them.
     pub bare_answers: Vec<String>,
+    /// The older tests that it has removed or skipped.
+    pub retired: Vec<String>,
 }
 
 /// Makes the commit of a closed item. `None` if it has been sent back to work.
@@ -122,6 +124,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         is_closed: !item.is_open(),
         is_provisional,
         bare_answers,
+        retired: item.evidence().tests.unwrap_or_default().retired,
     }))
 }
 

@@ -128,7 +128,12 @@ fn take_off(
     if let Some(absent) = named.iter().find(|it| landed.iter().all(|(_, other)| other.id != it.id))
     {
         if absent.evidence().rejections.is_some() {
-            return Err(Error::input(Code::NotFound, format!("{} is rejected already", absent.id)));
+            let id = &absent.id;
+            return Err(Error::input(Code::NotFound, format!("{id} is rejected already")).hint(
+                format!(
+                    "to tell the next agent more, run `sprag note {id} TEXT --kind constraint`"
+                ),
+            ));
         }
         return Err(not_landed(&absent.id));
     }
@@ -149,6 +154,7 @@ fn take_off(
             let id = &item.id;
             format!("An earlier attempt was taken back with {id}, which was rejected: {reason}")
         };
+        warn_of_budget(run, project, latest.as_ref().unwrap_or(reverted));
         if reopen(&there, latest.as_ref().unwrap_or(reverted), project.actor(), text)? {
             reworded.push(reverted.id.as_str());
         }
@@ -196,8 +202,37 @@ fn take_off(
         && let Some(merge) = merging::merge_command(run, project, &commit)?
     {
         project.warn(format!("your checkout keeps any of that code until you run `{merge}`"));
+        warn_of_later_commits(project, &commit)?;
     }
     Ok(Rejected { into, rejected, commit: commit.to_string() })
+}
+
+/// The next attempt is likely to cost what the last ones did.
+fn warn_of_budget(run: &Run<'_>, project: &Project, item: &Item) {
+    let (spent, budget) =
+        (item.evidence().spent.unwrap_or_default().sessions, run.settings.sessions);
+    if spent > budget.saturating_sub(spent) {
+        project.warn(format!(
+            "{} has had {spent} sessions and a run allows {budget} in all, so it may need a larger `--sessions`",
+            item.id
+        ));
+    }
+}
+
+/// A conflict between those and the `rejection` would stop the next run.
+fn warn_of_later_commits(project: &Project, rejection: &CommitId) -> Result<()> {
+    let root = &project.repo.root;
+    let reverted = git::changes_between(root, Some(&format!("{rejection}^")), rejection)?;
+    let own = git::changes_between(root, git::fork_point(root, rejection).as_deref(), "HEAD")?;
+    let mut paths = Vec::from_iter(own.into_iter().map(|change| change.path));
+    paths.retain(|path| {
+        !project.config.paths.is_own(path) && reverted.iter().any(|change| change.path == *path)
+    });
+    if !paths.is_empty() {
+        let paths = text::some_of(&paths, 4);
+        project.warn(format!("you have changed {paths} since, so that merge may conflict"));
+    }
+    Ok(())
 }
 
 fn find_all(project: &Project, names: &[&str]) -> Result<Vec<Item>> {

@@ -27,8 +27,10 @@ impl Verifier<'_> {
         let is_missing = |path: &&String| {
             let now = self.range.blob_now(path);
             let records = closers.get(*path).map_or(&[][..], Vec::as_slice);
-            !self.range.changes.contains_key(*path)
-                && records.iter().any(|(_, record)| record.before == now)
+            if self.range.changes.contains_key(*path) {
+                return matches!(records, [(_, only)] if self.is_passed_over(path, only));
+            }
+            records.iter().any(|(_, record)| record.before == now)
                 && records.iter().all(|(_, record)| record.after != now)
         };
         let mut findings = Vec::new();
@@ -54,5 +56,52 @@ impl Verifier<'_> {
             }
         }
         findings
+    }
+
+    /// Whether the file has changed without any of the `record`, as when a merge took the other side.
+    fn is_passed_over(&self, path: &str, record: &Change) -> bool {
+        let text = |blob: &str| self.range.text(self.project, path, blob);
+        match (text(&record.before), text(&record.after), text(self.range.blob_now(path))) {
+            (Some(before), Some(after), Some(now)) => shows_nothing_of(&before, &after, &now),
+            _ => false,
+        }
+    }
+}
+
+/// Whether `now` has gained no word that the change added, and lost none that it removed. Words
+/// outlast a formatter, which lines do not.
+fn shows_nothing_of(before: &str, after: &str, now: &str) -> bool {
+    let [before, after, now] = [before, after, now].map(word_counts);
+    let trend = |counts: &HashMap<&str, usize>, word: &str| counts.get(word).cmp(&before.get(word));
+    let mut changed = Vec::from_iter(before.keys().chain(after.keys()));
+    changed.retain(|word| trend(&after, word).is_ne());
+    !changed.is_empty() && changed.iter().all(|word| trend(&now, word) != trend(&after, word))
+}
+
+fn word_counts(text: &str) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        *counts.entry(word).or_default() += 1;
+    }
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_missing_only_if_no_word_shows_it() {
+        for (before, after, now, is_missing) in [
+            ("wait(30)", "wait(60)", "wait(30) # slow", true),
+            ("wait(30)", "wait(60)", "wait( 60 ) # slow", false),
+            ("wait(30)", "wait(60)", "wait(45)", false),
+            ("a()", "a()\nb()", "a()\nc()", true),
+            ("a()\nb()", "a()", "a()\nb()\nc()", true),
+            ("a()\nb()", "a()", "c()", false),
+            ("a < b", "a > b", "a < b # why", false),
+        ] {
+            assert_eq!(shows_nothing_of(before, after, now), is_missing, "{after:?}, {now:?}");
+        }
     }
 }

@@ -34,6 +34,9 @@ pub struct Verified {
     pub attested: Vec<Attested>,
     /// The commands that were run again and held.
     pub commands: Vec<String>,
+    /// The files that were verified as they are in the worktree, and differ from the last commit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub uncommitted: Vec<String>,
     /// How many items were finished before sprag was adopted, or in another tracker.
     pub earlier: usize,
     #[serde(skip_serializing_if = "Option::is_none")]

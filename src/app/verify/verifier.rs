@@ -21,6 +21,7 @@ use crate::cycle::workflow::Workflow;
 use crate::cycle::workspace::Workspace;
 use crate::error::Result;
 use crate::store::progress::Progress;
+use crate::store::text;
 use crate::work::item::Item;
 
 pub struct Verifier<'a> {
@@ -97,13 +98,16 @@ fn verify_range(project: &Project, range: &Range, with_receipt: bool) -> Result<
         delta: OnceCell::new(),
     };
     findings.extend(verifier.attribute(&mut subjects)?);
-    if !range.is_staged() && !project.workspace.tree()?.dirty.is_empty() {
-        project.warn("changes that are not committed were verified too");
+    let uncommitted = if range.is_staged() { Vec::new() } else { uncommitted_files(project)? };
+    if !uncommitted.is_empty() {
+        let files = text::some_of(&uncommitted, 3);
+        project.warn(format!("changes that are not committed were verified too: {files}"));
     }
 
     let mut verified = Verified {
         base: range.base.commit.clone().map(String::from),
         findings,
+        uncommitted,
         ..Verified::default()
     };
     let mut reruns = Reruns::default();
@@ -144,4 +148,14 @@ impl Verifier<'_> {
             Commands::AtHand,
         )
     }
+}
+
+/// Leaves out an empty new file, such as the one that the shell has just made for this output.
+fn uncommitted_files(project: &Project) -> Result<Vec<String>> {
+    let tree = project.workspace.tree()?;
+    let is_blank = |path: &String| {
+        tree.untracked.contains(path)
+            && project.repo.path(path).metadata().is_ok_and(|file| file.len() == 0)
+    };
+    Ok(tree.dirty.keys().filter(|path| !is_blank(path)).cloned().collect())
 }

@@ -70,7 +70,7 @@ pub fn approval_of(
     let message = match approval::standing(inspection.item, kind, document) {
         Standing::Holds(approval) => return Verdict::met(format!("approved by {}", approval.by)),
         Standing::Outdated(approval) if approval.withdrawn => {
-            format!("{} sent the {kind} back, so it needs approval again", approval.by)
+            format!("{} reopened the {kind}, so it needs approval again", approval.by)
         }
         Standing::Outdated(approval) if approval.through.is_some() => {
             match boxes::lost_from(document, &approval.covers).as_slice() {

@@ -110,7 +110,8 @@ fn an_agent_cannot_move_the_branch() {
     let report = env.night(1, &[]);
     assert_eq!(report["error"]["message"], "sprag/landed was moved, and not by a run");
     // A person's commit on top of it would pass for a verified one.
-    assert_eq!(env.exits(1, &["reject", "W-1", "--reason", "No"])["error"], report["error"]);
+    env.add("W-2", &[]);
+    assert_eq!(env.exits(1, &["reject", "W-2", "--reason", "No"])["error"], report["error"]);
     assert_eq!(env.night(1, &[])["error"], report["error"]);
 }
 

@@ -489,3 +489,50 @@ fn a_merged_rejection_that_breaks_later_code_is_not_verified() {
     env.write("tests/later.sh", "sh src/W-1.sh\n");
     assert_eq!(crate::verify::errors_once_rejected(&env, "W-1"), ["tests-fail"]);
 }
+
+#[test]
+fn a_merge_that_passes_over_an_items_only_change_is_not_verified() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("src/wait.sh", "sleep 30\n");
+    env.commit("Wait");
+    let base = env.git(&["rev-parse", "HEAD"]);
+    env.act("W-1", "echo 'sleep 60' > src/wait.sh");
+    env.night(0, &[]);
+    env.write("src/wait.sh", "sleep 30 # slow\n");
+    env.commit("Comment");
+    env.git(&["merge", "-q", "--no-edit", "-X", "ours", "sprag/landed"]);
+    assert_eq!(env.exits(1, &["verify", "--since", &base])["findings"][0]["kind"], "work-missing");
+}
+
+#[test]
+fn a_rejection_warns_of_a_spent_budget_and_of_a_later_commit_to_its_files() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.write("src/W-1.sh", "echo mine\n");
+    env.ok(&["config", "run.sessions", "1"]);
+    env.commit("Mine");
+    insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "Wrong"]).refusal(0), @"
+    reverted on sprag/landed, and open for the next run: W-1
+    warning: W-1 has had 1 sessions and a run allows 1 in all, so it may need a larger `--sessions`
+    warning: your checkout keeps any of that code until you run `git merge sprag/landed`
+    warning: you have changed src/W-1.sh since, so that merge may conflict
+    ");
+    insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "Again"]).refusal(2), @"
+    error: W-1 is rejected already
+    hint: to tell the next agent more, run `sprag note W-1 TEXT --kind constraint`
+    ");
+}
+
+#[test]
+fn a_receipt_names_what_is_not_committed() {
+    let env = TestEnv::with_backlog(&[]);
+    env.start_maintenance("W-1");
+    env.write("src/helper.sh", "true\n");
+    env.ok(&["close"]);
+    env.git(&["add", "docs", "project-brain"]);
+    env.git(&["commit", "-qm", "Done"]);
+    env.write("receipt.md", "");
+    let receipt = env.sprag(&["verify", "--since", "HEAD~", "--receipt"]).expect(0).stdout;
+    insta::assert_snapshot!(receipt.lines().nth(4).unwrap(), @"**Not committed, and so in no pull request, but counted here:** `src/helper.sh`");
+}

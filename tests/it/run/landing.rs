@@ -299,3 +299,13 @@ fn clones_share_a_backlog_and_land_each_item_once() {
     env.at("../a").ok(&["reject", "W-1", "--reason", "No"]);
     assert_eq!(outcomes(&env.at("../b").night(0, &[])), ["W-1 landed 2"]);
 }
+
+#[test]
+fn the_report_names_the_older_tests_that_an_item_removed() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "bugfix"]);
+    env.act("W-1", r#"rm tests/default.sh; echo '[ "$(sh src/greet.sh Ada)" = "Hello, Ada" ]' > tests/name.sh
+sprag next; echo 'echo "Hello, $1"' > src/greet.sh; sprag close --done --learned 'A name is needed now.'"#);
+    let said = env.sprag(&["run", "--command", super::AGENT]).expect(0).stdout;
+    assert!(said.contains("it removed or skipped older tests: tests/default.sh"), "{said}");
+}

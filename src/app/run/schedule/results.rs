@@ -127,6 +127,7 @@ impl Schedule<'_> {
                     item.pull_request = pull_request;
                     item.provisional = candidate.is_provisional;
                     item.bare_answers.clone_from(&candidate.bare_answers);
+                    item.retired.clone_from(&candidate.retired);
                 }
                 self.clear_landed(&desk)
             }
