@@ -41,7 +41,7 @@ fn tests_first_needs_a_hundred_characters() {
     env.fill(&plan, "Tests First", &"x".repeat(99));
     insta::assert_snapshot!(env.sprag(&["check"]).refusal(1), @"
     error: W-1 cannot leave plan:
-    - docs/plans/PLAN-W-1-item-w-1.md:13: `Tests First` has 99 characters of its own, and needs 100 [tests-first]
+    - docs/plans/PLAN-W-1-item-w-1.md:13: `Tests First` needs 100 characters of its own, and has 99 [tests-first]
     - docs/plans/PLAN-W-1-item-w-1.md:19: `Detailed Design` is empty [detailed-design]
     - docs/plans/PLAN-W-1-item-w-1.md:23: `Ground Truth Verification` has no boxes; add lines such as `- [ ] the fact to confirm` [ground-truth-verification]
     - docs/plans/PLAN-W-1-item-w-1.md:5: the plan is not approved [plan-approved]

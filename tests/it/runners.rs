@@ -681,3 +681,23 @@ fn an_expectation_is_not_hidden_in_a_moved_file_a_docstring_or_a_helper() {
         env.sprag(&["close"]).expect(1).says("sprag approve W-1");
     }
 }
+
+#[test]
+#[ignore = "needs go"]
+fn an_empty_test_is_not_proven_by_its_neighbour_that_needs_a_new_file() {
+    let env = GO.project();
+    env.add("W-1", &["--category", "bugfix", "--start"]);
+    GO.write_test(&env, "new", "triple(2) == 6", "");
+    let tests = env.read("new_test.go") + "\nfunc Test_empty(t *testing.T) {\n}\n";
+    env.write("new_test.go", tests);
+    env.ok(&["next"]);
+    env.write("triple.go", "package lib\n\nfunc triple(n int) int {\n\treturn n + n + n\n}\n");
+    env.ok(&["close", "--learned", "A triple is three of them."]);
+    env.commit("done");
+    let receipt = env.sprag(&["verify", "--since", "HEAD~", "--receipt"]).expect(0).stdout;
+    let rows = Vec::from_iter(receipt.lines().filter(|line| line.starts_with("| `Test_")));
+    insta::assert_snapshot!(rows.join("\n"), @"
+    | `Test_new` in `new_test.go` | does not compile or load | passes | proven |
+    | `Test_empty` in `new_test.go` | does not compile or load | passes | **unproven** |
+    ");
+}

@@ -54,7 +54,9 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
             // The monitor quotes only the start of what the gate first said.
             let question = if question.contains(lack.trim_end_matches('.')) {
                 question
-            } else if question.contains(text::prefix(lack, 40)) {
+            } else if question.contains(text::prefix(lack, 40))
+                || lack.contains(lead.subject.trim_end_matches('.'))
+            {
                 format!("How to get past this? {lack}")
             } else {
                 format!("{question} Unmet: {lack}")

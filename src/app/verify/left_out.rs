@@ -11,6 +11,8 @@ use crate::store::{secrets, text};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::key::Key;
+use crate::work::merge::Sides;
+use crate::work::merge::lines::merge_lines;
 
 impl Verifier<'_> {
     /// `closers` has, for each path, what the items that closed since the base recorded of it.
@@ -61,10 +63,14 @@ impl Verifier<'_> {
     /// Whether the file has changed without any of the `record`, as when a merge took the other side.
     fn is_passed_over(&self, path: &str, record: &Change) -> bool {
         let text = |blob: &str| self.range.text(self.project, path, blob);
-        match (text(&record.before), text(&record.after), text(self.range.blob_now(path))) {
-            (Some(before), Some(after), Some(now)) => shows_nothing_of(&before, &after, &now),
-            _ => false,
-        }
+        let (Some(before), Some(after), Some(now)) =
+            (text(&record.before), text(&record.after), text(self.range.blob_now(path)))
+        else {
+            return false;
+        };
+        // Other work may have made up for its words by chance. To make the change again then does nothing.
+        let again = merge_lines(Sides { base: &*before, ours: &*now, theirs: &*after }, 7);
+        shows_nothing_of(&before, &after, &now) && again.is_ok_and(|merged| merged.text != now)
     }
 }
 

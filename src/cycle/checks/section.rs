@@ -140,7 +140,7 @@ fn judge(inspection: &Inspection<'_>, node: &Node, rule: &SectionRule) -> Result
     if length < rule.min_length {
         return unmet(
             section.line,
-            format!("`{title}` has {length} characters of its own, and needs {}", rule.min_length),
+            format!("`{title}` needs {} characters of its own, and has {length}", rule.min_length),
         );
     }
     let visible = outline.visible(section.body.clone());

@@ -1,19 +1,17 @@
 //! Runs an item's new tests on the head, in the user's checkout, and on the code without its changes,
 //! in a scratch checkout whose controls hold.
 
-use std::collections::HashSet;
-
 use super::before::Before;
 use super::outcome::{Outcome, Proof, TestProof};
 use crate::app::gates::GateFacts;
 use crate::app::verify::subject::Subject;
-use crate::app::verify::test_changes;
+
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::inspection::Commands;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::runs::{CommandRun, Invocation, Variant};
-use crate::cycle::scope::FileKind;
+
 use crate::cycle::suite::{self, SET_SETUP, TestRuns};
 use crate::cycle::testing::compare::Index;
 use crate::cycle::testing::delta::TestDelta;
@@ -25,8 +23,8 @@ use crate::work::documents::DocumentKind;
 
 /// One item's tests on their way through the runs.
 struct Trial<'a> {
-    verifier: &'a Verifier<'a>,
     subject: &'a Subject,
+    delta: &'a TestDelta,
     runs: TestRuns<'a>,
     before: Before,
 }
@@ -54,7 +52,7 @@ impl Verifier<'_> {
         let facts = GateFacts::of(self.project);
         let commands = Commands::Run(&*self.project.progress);
         let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
-        let trial = Trial { verifier: self, subject, runs, before: self.before(subject, earlier) };
+        let trial = Trial { subject, delta, runs, before: self.before(subject, earlier) };
 
         let mut rows = rows_of(subject, delta);
         for selected in &suites {
@@ -118,8 +116,8 @@ impl Trial<'_> {
         let is_unnamed_failure =
             base.exit.is_some() && !base.passed() && !base.ledger.names_tests();
         let is_alone = rows.len() == 1;
-        let needy = self.tests_that_name_new_code(&rows);
-        for (index, row) in rows.iter_mut().enumerate() {
+
+        for row in &mut rows {
             (row.base, row.head) = (row.outcome_in(&base), row.outcome_in(&head));
             row.note_skipped_cases(&head);
             // Tests that live in a new module cannot exist without it.
@@ -136,7 +134,7 @@ impl Trial<'_> {
             {
                 row.base = Outcome::Fails;
             }
-            row.conclude((lacks_module || row.wants_code_in(&base)) && needy.contains(&index));
+            row.conclude((lacks_module || row.wants_code_in(&base)) && self.may_need_new_code(row));
             if row.base == Outcome::NotRun && row.head == Outcome::Passes {
                 row.cause = Some(match (&base.fault, base.ledger.gaps.first()) {
                     (Some(fault), _) => format!("on the base code the command {fault}"),
@@ -235,49 +233,10 @@ impl Trial<'_> {
 
     /// One missing name keeps a whole file from loading, but only the tests that use a name which
     /// the item brought are shown to need it. Where none does, they reach it through a helper.
-    fn tests_that_name_new_code(&self, rows: &[TestProof]) -> HashSet<usize> {
-        let Verifier { project, range, .. } = self.verifier;
-        let texts_of = |path: &str| {
-            let change = self.subject.changes.get(path)?;
-            test_changes::texts(project, range, self.subject, path, change)
-        };
-        let mut new_names = HashSet::new();
-        for path in self
-            .subject
-            .changes
-            .keys()
-            .filter(|path| FileKind::of(&project.config.paths, path) == FileKind::Code)
-        {
-            let (before, after) = texts_of(path).unwrap_or_default();
-            let code = source::graft(path, &after, &before).unwrap_or(after);
-            let older = words(&before);
-            new_names.extend(words(&code).into_iter().filter(|word| !older.contains(word)));
-            if before.is_empty() {
-                new_names.extend(words(path));
-            }
-        }
-        let mut needy = HashSet::new();
-        for file in rows.iter().map(|row| &row.file).collect::<HashSet<_>>() {
-            let (_, text) = texts_of(file).unwrap_or_default();
-            let lines: Vec<&str> = text.lines().collect();
-            let uses_one = |test: &source::Definition| {
-                let body = lines.get(test.lines.clone()).unwrap_or_default().join("\n");
-                !words(&body).is_disjoint(&new_names)
-            };
-            let users: HashSet<String> = source::definitions(file, &text)
-                .into_iter()
-                .filter(uses_one)
-                .map(|test| test.name)
-                .collect();
-            let in_file = || rows.iter().enumerate().filter(|(_, row)| row.file == *file);
-            let is_user =
-                |row: &TestProof| row.name.as_ref().is_some_and(|name| users.contains(name));
-            let has_user = in_file().any(|(_, row)| is_user(row));
-            needy.extend(
-                in_file().filter(|(_, row)| !has_user || is_user(row)).map(|(index, _)| index),
-            );
-        }
-        needy
+    fn may_need_new_code(&self, row: &TestProof) -> bool {
+        let in_file = self.delta.own.iter().filter(|own| own.test.file == row.file);
+        let users = Vec::from_iter(in_file.filter(|own| own.names_new_code));
+        users.is_empty() || users.iter().any(|own| row.name.as_ref() == Some(&own.test.name))
     }
 
     fn in_scratch(&self, invocation: &Invocation, variant: Variant<'_>) -> Result<CommandRun> {
@@ -287,12 +246,4 @@ impl Trial<'_> {
 
 fn not_built() -> String {
     format!("it does not pass in a scratch checkout of the head either; {SET_SETUP}")
-}
-
-fn words(text: &str) -> HashSet<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words
-        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
-        .map(str::to_owned)
-        .collect()
 }
