@@ -226,7 +226,7 @@ impl Run<'_> {
         self.move_checkout(checkout, &meant).map_err(|error| match error.code {
             // To commit the edits would commit half of the item with them.
             Code::RunStopped => error.hint(
-                "a landing was cut short, so commit nothing yet; run `git stash -u`, and run again",
+                "a landing was cut short, so commit nothing yet; run `git stash -u`, run again, and take your own edits from the stash",
             ),
             _ => error,
         })?;

@@ -87,6 +87,7 @@ pub fn reject(
         Code::Busy => error.hint("wait for that run to end, or stop it"),
         _ => error,
     })?;
+    run.finish_landing()?;
     let rejected = take_off(&run, project, name, with, reason);
     prepare::clear_away(&run);
     watcher.pass_on(project);

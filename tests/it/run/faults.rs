@@ -424,3 +424,19 @@ fn an_agent_does_not_answer_for_a_person() {
     env.act("W-1", &format!("{CHORE}; sprag ask W-1 'May I?'; sprag answer W-1 Yes"));
     assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
 }
+
+#[test]
+fn a_rejection_that_was_killed_half_way_is_finished_when_it_is_repeated() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &["--into", "main"]);
+    // Git has written the files when it comes to move the branch.
+    let hook = "#!/bin/sh\n[ $1 != prepared ] || ! grep -q ' refs/heads/main$'\n";
+    env.write(".git/hooks/reference-transaction", hook);
+    env.run("chmod", &["+x", ".git/hooks/reference-transaction"], "").expect(0);
+    let reject = ["reject", "W-1", "--into", "main", "--reason", "Wrong"];
+    env.exits(3, &reject);
+    env.remove(".git/hooks/reference-transaction");
+    assert_eq!(env.exits(2, &reject)["error"]["message"], "W-1 is rejected already");
+    assert_eq!(env.git(&["status", "--porcelain"]), "");
+    assert_eq!(env.ids(&["ready"]), ["W-1"]);
+}
