@@ -46,7 +46,10 @@ pub fn overview(project: &Project, is_whole: bool) -> Result<Overview> {
         items.into_iter().partition(|item| item.summary.status.is_open());
     let everywhere = claims::Everywhere::read(project)?;
     unmerged.retain(|item| {
-        item.further.is_some() && everywhere.own(&item.summary.id).is_none_or(|own| !own.has_ended)
+        let own = everywhere.own(&item.summary.id);
+        item.further.as_ref().is_some_and(|copy| {
+            own.is_none_or(|own| !own.has_ended || copy.contents.course.has_more_work_than(own))
+        })
     });
     unmerged.sort_by_key(|item| std::cmp::Reverse(item.summary.finished_at));
     let (mut items, mut open_elsewhere): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| {

@@ -1,5 +1,6 @@
 //! Takes back the commits of rejected items, and leaves that staged.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::shared::Run;
@@ -8,7 +9,8 @@ use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
-use crate::store::text;
+use crate::store::tree::ABSENT;
+use crate::store::{files, text};
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -24,9 +26,13 @@ pub fn revert(
     named: &[Item],
 ) -> Result<()> {
     let root = &there.repo.root;
+    let mut begun = HashSet::new();
     let documents: Vec<Vec<String>> =
         landed.iter().map(|(_, item)| backlog::files_of(there, item)).collect();
     for ((commit, item), own) in landed.iter().zip(documents) {
+        if begun.insert(&item.id) {
+            undo_amendments_by_hand(run, root, commit, item)?;
+        }
         let (settled, conflicts): (Vec<String>, Vec<String>) =
             git::begin_revert(root, commit)?.into_iter().partition(|path| own.contains(path));
         if !conflicts.is_empty() {
@@ -41,6 +47,42 @@ pub fn revert(
     }
     let there = run.open(root)?;
     landed.iter().try_for_each(|(commit, item)| restore_record(&there, commit, item))
+}
+
+/// What the item has gained in the checkout since its `last` commit is in commits of the user's, which
+/// may hold anything else. So its record says what to take back, in files that nobody else has changed.
+fn undo_amendments_by_hand(run: &Run<'_>, root: &Path, last: &CommitId, item: &Item) -> Result<()> {
+    let (evidence, mut kept) = (item.evidence(), Vec::new());
+    let Some(landed) = Item::at_commit(root, last, item.path()).filter(|_| item.is_amended())
+    else {
+        return Ok(());
+    };
+    let (landed, there) = (landed.evidence().recorded_changes(), run.open(root)?);
+    let tree = there.workspace.tree()?;
+    for (path, change) in evidence.recorded_changes() {
+        let earlier = landed.get(&path).map_or(&change.before, |landed| &landed.after);
+        if *earlier == change.after || tree.blob(&path) == earlier {
+            continue;
+        }
+        let is_alone =
+            tree.blob(&path) == change.after && evidence.changes_between(&path).is_empty();
+        match there.workspace.blob_bytes(earlier) {
+            Some(bytes) if is_alone => there.repo.write(&path, bytes)?,
+            None if is_alone && earlier == ABSENT => files::remove(&there.repo.contained(&path)?)?,
+            _ => {
+                kept.push(path);
+                continue;
+            }
+        }
+        git::stage(root, &[&path])?;
+    }
+    if !kept.is_empty() {
+        let (id, files) = (&item.id, text::some_of(&kept, 4));
+        run.watcher.say(&format!(
+            "what was amended by hand for {id} stays in {files}, where other work is mixed with it"
+        ));
+    }
+    Ok(())
 }
 
 /// Gives the item the record that it had before `commit`. What is left of such a reopening would
@@ -72,8 +114,9 @@ fn refusal(item: &Item, conflicts: &[String], named: &[Item], later: Vec<String>
         format!("later work has changed the lines of {id} in {}", text::some_of(conflicts, 4));
     let error = Error::refused(Code::CannotRestore, message);
     if later.is_empty() {
-        return error
-            .hint(format!("that work is no item's, so run `sprag amend {id} --reason R` instead"));
+        return error.hint(format!(
+            "no run landed that work, so run `sprag amend {id} --reason R` instead"
+        ));
     }
     let ids = named.iter().map(|item| item.id.to_string()).chain(later);
     let ids = Vec::from_iter(ids.map(|id| text::shell_quote(&id))).join(" --with ");

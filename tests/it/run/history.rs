@@ -536,3 +536,44 @@ fn a_receipt_names_what_is_not_committed() {
     let receipt = env.sprag(&["verify", "--since", "HEAD~", "--receipt"]).expect(0).stdout;
     insta::assert_snapshot!(receipt.lines().nth(4).unwrap(), @"**Not committed, and so in no pull request, but counted here:** `src/helper.sh`");
 }
+
+#[test]
+fn a_rejection_takes_back_an_amendment_that_was_made_by_hand() {
+    for is_mixed in [false, true] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        env.ok(&["amend", "W-1", "--reason", "More"]);
+        env.write("src/W-1.sh", "echo amended\n");
+        env.write("src/more.sh", "echo more\n");
+        env.ok(&["close"]);
+        env.write("src/other.sh", "echo other\n");
+        if is_mixed {
+            env.write("src/more.sh", "echo more\necho other\n");
+        }
+        env.commit("By hand");
+        let said = env.sprag(&["reject", "W-1", "--reason", "Wrong"]).refusal(0);
+        assert_eq!(said.contains("stays in src/more.sh"), is_mixed, "{said}");
+        env.git(&["merge", "-q", "sprag/landed"]);
+        let has =
+            ["W-1", "more", "other"].map(|it| has_file(&env, "HEAD", &format!("src/{it}.sh")));
+        assert_eq!(has, [false, is_mixed, true]);
+    }
+}
+
+#[test]
+fn status_tells_of_a_rejection_and_drop_that_the_checkout_lacks() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "Wrong"]);
+    env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+    insta::assert_snapshot!(env.sprag(&["status"]).refusal(0), @"
+    0 open, 0 complete
+
+    Not merged here
+      W-1  archived  medium  Item W-1 (on branch sprag/landed, not merged here)
+
+    next: run `sprag commit-backlog && git merge sprag/landed`; all commands: `sprag --help`
+    ");
+}

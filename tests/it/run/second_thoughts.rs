@@ -88,7 +88,8 @@ impl Person {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
                     self.wanted.retain(|other| *other != id);
-                    self.dropped.push((id.clone(), outcome.stderr.contains("stays where it is")));
+                    self.dropped
+                        .push((id.clone(), outcome.stderr.contains("takes out none of the code")));
                 }
             }
         }
