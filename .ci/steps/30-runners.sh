@@ -3,7 +3,7 @@
 source .ci/lib.sh
 
 needs_python pytest pytest-xdist uv poetry ruff mypy
-needs_node runners jest@29 vitest@3 mocha@12 tape@5 pnpm@9 @yarnpkg/cli-dist@4 \
+needs_node runners jest@29 vitest@3 mocha@12 tape@5 ava@6 pnpm@9 @yarnpkg/cli-dist@4 \
   prettier@3.10.3 typescript@7.1.2 @types/node@20.19.43
 needs_program go golang-go
 needs_program cmake cmake make

@@ -21,9 +21,9 @@ pub fn report(report: &Report) -> String {
             lines.extend(item.bare_answers.iter().map(|answer| {
                 format!("    your request was answered with no change: {}", text::clip(answer, 200))
             }));
-            if !item.retired.is_empty() {
-                let tests = text::some_of(&item.retired, 3);
-                lines.push(format!("    it removed or skipped older tests: {tests}"));
+            if !item.older_tests.is_empty() {
+                let tests = text::some_of(&item.older_tests, 3);
+                lines.push(format!("    it removed, skipped or changed older tests: {tests}"));
             }
         }
     }

@@ -701,3 +701,50 @@ fn an_empty_test_is_not_proven_by_its_neighbour_that_needs_a_new_file() {
     | `Test_empty` in `new_test.go` | does not compile or load | passes | **unproven** |
     ");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_file_that_has_only_lost_a_test_is_no_new_test() {
+    let env = PYTEST.project();
+    let kept = env.read("tests/test_two.py");
+    env.write(
+        "tests/test_two.py",
+        format!("{kept}\ndef test_three():\n    assert double(3) == 9\n"),
+    );
+    env.commit("another test");
+    env.start_maintenance("W-1");
+    env.write("tests/test_two.py", kept);
+    PYTEST.write_code(&env, "n + n");
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["close"]);
+    env.commit("done");
+    let verified = env.ok(&["verify", "--since", "HEAD~", "--receipt"]);
+    assert_eq!(verified["receipt"]["items"][0]["tests"], serde_json::json!([]));
+}
+
+#[test]
+#[ignore = "needs ava, on NODE_PATH"]
+fn a_second_file_of_ava_loses_no_test() {
+    let ava = Language {
+        command: Some("ava --tap"),
+        test: "const test = require('ava');\nconst {double} = require('../lib.js');\n\ntest('test_NAME', (t) => {\n  t.true(CHECK);\n});\n",
+        ..JEST
+    };
+    for (check, path, code) in [
+        ("double(3) === 6", "lib.js", "exports.double = (n) => n + n;\n"),
+        ("triple(2) === 6", "more.js", "exports.triple = (n) => n + n + n;\n"),
+    ] {
+        let env = ava.project().with_var("NODE_PATH", &std::env::var("NODE_PATH").unwrap());
+        env.add("W-1", &["--category", "bugfix", "--start"]);
+        ava.write_test(&env, "new", check, "");
+        let import = format!("const {{triple}} = require('../{path}');\n");
+        env.write("test/new.test.js", import + &env.read("test/new.test.js"));
+        env.ok(&["next"]);
+        env.write(path, code);
+        env.ok(&["close", "--learned", "To double is not to square."]);
+        env.commit("done");
+        let verified = env.ok(&["verify", "--since", "HEAD~", "--receipt"]);
+        assert_eq!(verified["receipt"]["items"][0]["tests"][0]["proof"], "proven", "{verified:#}");
+        assert!(verified["expectations"].is_null(), "{verified:#}");
+    }
+}

@@ -1,6 +1,8 @@
 //! The commits on an item's branch: drafts while it waits, and one for the queue when it has closed.
 //! An item that comes back is reopened here, on top of the present tip.
 
+use std::collections::BTreeSet;
+
 use super::desk::Desk;
 use super::job::Rest;
 use super::left_behind::{self, is_cache, is_secret};
@@ -37,8 +39,8 @@ pub struct Candidate {
     pub is_provisional: bool,
     /// The answers that its agent gave to requests, where it changed nothing for them.
     pub bare_answers: Vec<String>,
-    /// The older tests that it has removed or skipped.
-    pub retired: Vec<String>,
+    /// The older tests that it has removed, skipped or changed.
+    pub older_tests: BTreeSet<String>,
 }
 
 /// Makes the commit of a closed item. `None` if it has been sent back to work.
@@ -124,7 +126,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         is_closed: !item.is_open(),
         is_provisional,
         bare_answers,
-        retired: item.evidence().tests.unwrap_or_default().retired,
+        older_tests: item.evidence().tests.unwrap_or_default().older_tests_touched(),
     }))
 }
 

@@ -2,7 +2,7 @@
 
 use super::desk::Desk;
 use super::shared::{Run, repo_at};
-use crate::app::claims::spare;
+use crate::app::claims::{self, spare};
 use crate::app::decisions;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
@@ -65,12 +65,25 @@ fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
             damaged.push("its work file");
         }
     }
+    put_node_back(&run.open(&desk.root)?, id)?;
     restore_others(run, desk, &project)?;
     if damaged.is_empty() {
         return Ok(None);
     }
     let files = text::some_of(&damaged, 2);
     Ok(Some(format!("It left {files} unreadable or with less on record, so that was put back.")))
+}
+
+/// A node that was written by hand moves nothing, and one that the route lacks would stop every move.
+fn put_node_back(project: &Project, id: &ItemId) -> Result<()> {
+    let mut edit = project.begin_edit()?;
+    let mut item = claims::find_locked(&edit, id)?;
+    let Some(in_force) = item.node().filter(|_| item.hand_edited_node().is_some()) else {
+        return Ok(());
+    };
+    item.set(Key::CurrentNode, in_force)?;
+    claims::save(&mut edit, &mut item)?;
+    edit.commit()
 }
 
 fn ask_about_drop(project: &Project, id: &ItemId, reason: &str) -> Result<()> {

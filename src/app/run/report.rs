@@ -101,9 +101,9 @@ pub struct ItemReport {
     /// What its agent answered to a person's requests, where it changed nothing for them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bare_answers: Vec<String>,
-    /// The older tests that it removed or skipped before it wrote code, which needs no approval.
+    /// The older tests that it removed, skipped or changed before it wrote code, which needs no approval.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub retired: Vec<String>,
+    pub older_tests: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_request: Option<String>,
 }
@@ -128,7 +128,7 @@ impl ItemReport {
             reason: Some(reason.to_owned()),
             provisional: false,
             bare_answers: Vec::new(),
-            retired: Vec::new(),
+            older_tests: Vec::new(),
             pull_request: None,
         }
     }

@@ -25,7 +25,7 @@ pub fn judge(inspection: &Inspection<'_>, runs: &TestRuns<'_>) -> Result<Need> {
     let Some(then) = &frozen.test_side else { return Ok(Need::Shown) };
     // A frozen test that was altered is refused already.
     let is_refused = !item.is_amended() && !inspection.altered_tests(&frozen).is_empty();
-    if is_refused || (delta.changes_code && *then == test_side) {
+    if is_refused || (delta.changes_code && *then == inspection.test_side_as_failed(&frozen)?) {
         return Ok(Need::Shown);
     }
     let (without_code, mut seen) = (inspection.without_code()?, Vec::new());

@@ -166,13 +166,26 @@ impl Inspection<'_> {
 
     /// A hash of all that the item has changed on the side of the tests: helpers and data too.
     pub fn test_side_hash(&self) -> Result<String> {
+        self.hash_test_side(source::fingerprint)
+    }
+
+    /// The hash for the record of a failing run. If that named no test, it may have been a linter that
+    /// failed, and then formatting counts too.
+    pub fn test_side_as_failed(&self, frozen: &FrozenTests) -> Result<String> {
+        if frozen.failed.is_empty() {
+            return self.hash_test_side(|_, text| text::digest(text));
+        }
+        self.test_side_hash()
+    }
+
+    fn hash_test_side(&self, hash: fn(&str, &str) -> String) -> Result<String> {
         let (config, mut parts) = (&self.workspace.config, Vec::new());
         for path in self.changes()?.keys() {
             if expectations::judges(config, path) {
-                parts.push(format!("{path} {}", source::fingerprint(path, &self.text_now(path))));
+                parts.push(format!("{path} {}", hash(path, &self.text_now(path))));
             } else if self.test_delta()?.files().contains(&path.as_str()) {
                 let tests = source::graft(path, "", &self.text_now(path)).unwrap_or_default();
-                parts.push(format!("{path} {}", source::fingerprint(path, &tests)));
+                parts.push(format!("{path} {}", hash(path, &tests)));
             }
         }
         Ok(text::digest(parts.join("\n")))

@@ -139,6 +139,13 @@ pub struct FrozenTests {
 }
 
 impl FrozenTests {
+    /// Those that were removed, skipped or given other expectations before any code.
+    pub fn older_tests_touched(&self) -> BTreeSet<String> {
+        let place =
+            |key: &String| key.rsplit_once('@').map_or(&**key, |(place, _)| place).to_owned();
+        self.expectations.iter().map(place).chain(self.retired.clone()).collect()
+    }
+
     pub fn changed_after_failing(&self) -> BTreeSet<String> {
         match &self.altered {
             Some(altered) => altered.clone(),

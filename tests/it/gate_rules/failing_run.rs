@@ -289,3 +289,16 @@ fn an_own_test_that_an_ignored_file_mends_is_not_filed_as_flaky() {
     env.sprag(&["next"]).says("needs an ignored file");
     assert_eq!(env.ids(&["list"]), ["W-1"]);
 }
+
+#[test]
+fn a_linter_in_the_test_command_makes_no_failing_run_for_a_test_that_needs_no_code() {
+    let env = TestEnv::project();
+    env.ok(&["config", "test", "! grep -q ' $' tests/*.sh && sh run.sh"]);
+    env.commit("lint first");
+    env.item_in_tests("W-1");
+    env.write("tests/name.sh", "true \n");
+    env.ok(&["next"]);
+    env.write("tests/name.sh", "true\n");
+    env.write("src/greet.sh", NEW_CODE);
+    env.is_held("now pass without the item's code");
+}

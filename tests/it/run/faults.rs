@@ -440,3 +440,22 @@ fn a_rejection_that_was_killed_half_way_is_finished_when_it_is_repeated() {
     assert_eq!(env.git(&["status", "--porcelain"]), "");
     assert_eq!(env.ids(&["ready"]), ["W-1"]);
 }
+
+#[test]
+fn a_node_that_an_agent_makes_up_stops_nothing() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act(
+        "W-1",
+        &format!("{CHORE}; sed -i 's/^current_node:.*/current_node: done/' docs/work/*"),
+    );
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}
+
+#[test]
+fn the_inbox_says_how_to_get_back_a_worktree_that_was_deleted() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "sprag ask W-1 'Which port?'");
+    env.night(1, &[]);
+    env.delete_worktree("W-1");
+    insta::assert_snapshot!(env.sprag(&["inbox"]).expect(0).stderr, @"warning: W-1 has no worktree here; if git will not switch to its branch, `sprag run` makes it one");
+}

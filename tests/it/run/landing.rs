@@ -307,5 +307,8 @@ fn the_report_names_the_older_tests_that_an_item_removed() {
     env.act("W-1", r#"rm tests/default.sh; echo '[ "$(sh src/greet.sh Ada)" = "Hello, Ada" ]' > tests/name.sh
 sprag next; echo 'echo "Hello, $1"' > src/greet.sh; sprag close --done --learned 'A name is needed now.'"#);
     let said = env.sprag(&["run", "--command", super::AGENT]).expect(0).stdout;
-    assert!(said.contains("it removed or skipped older tests: tests/default.sh"), "{said}");
+    assert!(
+        said.contains("it removed, skipped or changed older tests: tests/default.sh"),
+        "{said}"
+    );
 }

@@ -127,7 +127,7 @@ impl Schedule<'_> {
                     item.pull_request = pull_request;
                     item.provisional = candidate.is_provisional;
                     item.bare_answers.clone_from(&candidate.bare_answers);
-                    item.retired.clone_from(&candidate.retired);
+                    item.older_tests = Vec::from_iter(candidate.older_tests.clone());
                 }
                 self.clear_landed(&desk)
             }

@@ -14,7 +14,7 @@ use crate::cycle::runs::{CommandRun, Invocation, Variant};
 
 use crate::cycle::suite::{self, SET_SETUP, TestRuns};
 use crate::cycle::testing::compare::Index;
-use crate::cycle::testing::delta::TestDelta;
+use crate::cycle::testing::delta::{TestDelta, file_of};
 use crate::cycle::testing::suites::Selector;
 use crate::cycle::testing::{ledger, source};
 use crate::error::Result;
@@ -90,7 +90,9 @@ fn rows_of(subject: &Subject, delta: &TestDelta) -> Vec<TestProof> {
     rows.dedup_by(|a, b| a.file == b.file && a.name == b.name);
     for file in delta.files().into_iter().filter(|file| subject.changes.contains_key(*file)) {
         let is_listed = rows.iter().any(|row| row.file == file);
-        if !is_listed && source::is_program(file) {
+        let has_only_lost =
+            source::is_parsed(file) && delta.retired.iter().any(|key| file_of(key) == file);
+        if !is_listed && !has_only_lost && source::is_program(file) {
             rows.push(TestProof::untried(file, None));
         }
     }

@@ -186,7 +186,7 @@ fn judge_run(
     };
     let output = suite::quote(&run, &run.ledger.failures());
     frozen.command = Some(selected.shown.clone());
-    frozen.test_side = Some(inspection.test_side_hash()?);
+    frozen.test_side = Some(inspection.test_side_as_failed(&frozen)?);
     frozen.runner = run.ledger.runners.first().cloned().filter(|name| name != TYPE_CHECK);
     inspection.freeze(frozen);
     Ok(Verdict { output, ..met })

@@ -1,7 +1,7 @@
 //! The Test Anything Protocol, as bats, tape, node-tap and many others print it.
 
 use super::Runner;
-use super::report::{Report, Run, add_line, entry};
+use super::report::{LoadError, Report, Run, add_line, entry};
 use super::steps::Step;
 use crate::cycle::testing::ledger::{Entry, Outcome};
 
@@ -76,6 +76,7 @@ struct Stream<'a> {
     /// The points at the top level, which the plan counts.
     points: usize,
     tests: Vec<Entry>,
+    load_errors: Vec<LoadError>,
     /// The last comment, and whether a test has been named after it.
     comment: &'a str,
     is_comment_used: bool,
@@ -95,6 +96,11 @@ impl<'a> Stream<'a> {
         } else if self.block.is_some() {
             self.explain(text);
         } else if let Some((outcome, name)) = point(text) {
+            if let Some((file, _)) = name.split_once(" exited with a non-zero exit code")
+                && outcome == Outcome::Failed
+            {
+                return self.add_crash(file);
+            }
             self.points += usize::from(indent == 0);
             self.add(outcome, name, is_tape);
         } else if let Some(comment) = line.strip_prefix("# ") {
@@ -109,7 +115,9 @@ impl<'a> Stream<'a> {
     fn add(&mut self, outcome: Outcome, description: &str, is_tape: bool) {
         if !is_tape {
             let name = if description.is_empty() { "(unnamed)" } else { description };
-            return self.tests.push(entry(name, name, outcome));
+            // AVA puts the file before the title, but only once there are several.
+            let title = name.rsplit(" › ").next().unwrap_or(name);
+            return self.tests.push(entry(name, title, outcome));
         }
         if !std::mem::replace(&mut self.is_comment_used, true) {
             self.tests.push(entry(self.comment, self.comment, Outcome::Skipped));
@@ -121,6 +129,17 @@ impl<'a> Stream<'a> {
             test.outcome = outcome;
             test.detail = format!("{description}\n");
         }
+    }
+
+    /// AVA gives a file that does not load two points, which its plan does not count: the error, and the exit.
+    fn add_crash(&mut self, file: &str) {
+        let is_uncaught = |test: &Entry| {
+            test.detail.starts_with("name: ") && !test.detail.starts_with("name: AssertionError")
+        };
+        let error = self.tests.iter().rposition(is_uncaught).map(|at| self.tests.remove(at));
+        self.points = self.points.saturating_sub(usize::from(error.is_some()));
+        let text = error.map(|error| format!("{}\n{}", error.name, error.detail));
+        self.load_errors.push(LoadError::of_file(file, text.unwrap_or_default()));
     }
 
     fn explain(&mut self, text: &str) {
@@ -139,7 +158,8 @@ impl<'a> Stream<'a> {
         if !self.has_header && self.planned.is_none() && !(is_tape && self.points > 0) {
             return None;
         }
-        let mut report = Report { tests: self.tests, ..Report::new(RUNNER.name) };
+        let mut report =
+            Report { tests: self.tests, load_errors: self.load_errors, ..Report::new(RUNNER.name) };
         match self.planned {
             _ if self.has_bailed_out => report.gaps.push("the TAP producer bailed out".into()),
             None => report.gaps.push("the TAP report is cut off before its plan".into()),
