@@ -2,6 +2,7 @@
 //! together are verified together, and a batch that fails is halved until the cause stands alone.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -150,19 +151,40 @@ impl Queue<'_> {
         }
         let mut commits = Vec::new();
         while let Some(candidate) = batch.get(commits.len()) {
-            let conflicts = git::cherry_pick(&root, &candidate.commit)?;
-            if conflicts.is_empty() {
-                commits.push(head_of(&root)?);
-            } else if commits.is_empty() {
-                let files = text::some_of(&conflicts, 4);
-                let reason = format!("It conflicts with work that has landed, in {files}.");
-                (self.tell)(batch.remove(0), Verdict::Refused(reason));
-            } else {
-                // What it conflicts with may yet be refused, so it waits for that.
-                break;
+            match self.pick(&root, candidate)? {
+                Ok(commit) => commits.push(commit),
+                Err(reason) if commits.is_empty() => {
+                    (self.tell)(batch.remove(0), Verdict::Refused(reason));
+                }
+                // What it clashes with may yet be refused, so it waits for that.
+                Err(_) => break,
             }
         }
         Ok(commits)
+    }
+
+    /// Repeats its commit on `HEAD`. The inner error is why that cannot be, and leaves `HEAD` as it was.
+    fn pick(&self, root: &Path, candidate: &Candidate) -> Result<Result<CommitId, String>> {
+        let before = head_of(root)?;
+        let conflicts = git::cherry_pick(root, &candidate.commit)?;
+        if !conflicts.is_empty() {
+            let files = text::some_of(&conflicts, 4);
+            return Ok(Err(format!("It conflicts with work that has landed, in {files}.")));
+        }
+        let rules = git::file_at(root, &before, CONFIG_PATH).unwrap_or_default();
+        let (picked, paths) = (head_of(root)?, Config::parse(&rules)?.paths);
+        let has_code = |commit: &CommitId| -> Result<bool> {
+            let changes = git::changes_between(root, Some(&format!("{commit}^")), commit)?;
+            Ok(changes.iter().any(|change| !paths.is_own(&change.path)))
+        };
+        // Its work would be another item's commit, and would go if that were rejected.
+        if has_code(&candidate.commit)? && !has_code(&picked)? {
+            git::start_afresh_at(root, &before)?;
+            return Ok(Err(
+                "Work that has landed has made the same change, so it may be a duplicate.".into(),
+            ));
+        }
+        Ok(Ok(picked))
     }
 
     /// Returns its address, if the run opens them. A failure ends the run.

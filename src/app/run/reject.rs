@@ -310,7 +310,9 @@ fn landed_with_dependents(
         let Some(place) = wanted.iter().position(|id| id.as_str() == name) else { continue };
         if key == REJECTED_TRAILER {
             // What it had before that is reverted already.
-            wanted.shift_remove_index(place);
+            if stands(project, &commit, wanted[place]) {
+                wanted.shift_remove_index(place);
+            }
         } else {
             landed.push((commit, project.find(wanted[place])?));
             with_work.extend((key == ITEM_TRAILER).then_some(wanted[place]));
@@ -319,6 +321,13 @@ fn landed_with_dependents(
     // A drop, or a comment on what has yet to be done, stands by itself.
     landed.retain(|(_, item)| with_work.contains(&item.id));
     Ok(without_copies(&project.repo.root, landed))
+}
+
+/// False if the `rejection` has itself been reverted, which takes it off the item's count.
+fn stands(project: &Project, rejection: &CommitId, id: &ItemId) -> bool {
+    let Ok(now) = project.find(id) else { return true };
+    let then = Item::at_commit(&project.repo.root, rejection, now.path());
+    then.is_none_or(|then| then.evidence().rejections <= now.evidence().rejections)
 }
 
 /// A commit that was picked or squashed comes back from the checkout with the same trailer and work

@@ -312,3 +312,16 @@ sprag next; echo 'echo "Hello, $1"' > src/greet.sh; sprag close --done --learned
         "{said}"
     );
 }
+
+#[test]
+fn of_two_items_that_make_the_same_change_one_lands() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.home(
+        "act",
+        r#"echo true > src/same.sh; touch "$HOME/$SPRAG_ITEM"
+until [ -e "$HOME/W-1" ] && [ -e "$HOME/W-2" ]; do sleep 0.1; done"#,
+    );
+    let report = env.night(1, &["--jobs", "2", "--sessions", "2"]);
+    let landed = outcomes(&report).into_iter().filter(|it| it.contains("landed"));
+    assert_eq!(landed.count(), 1, "{report:#}");
+}
