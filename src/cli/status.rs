@@ -17,6 +17,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let project = context.project()?;
     let overview = reports::overview(project, args.all)?;
     project.warn_of(&overview.problems, context.json());
+    if crate::app::run::was_killed(&project.repo) {
+        project.warn("the last run was killed; the next `sprag run` carries on with what it held");
+    }
     context.emit(&overview, |overview| view::overview::overview(overview, ui::width()))
 }
 

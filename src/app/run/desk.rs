@@ -275,6 +275,21 @@ impl Desk {
         git::branch_commit(&run.home.root, &self.branch)
     }
 
+    /// The commit of its branch, if the worktree has been switched to one that lacks it.
+    pub fn commit_left_behind(&self, run: &Run<'_>) -> Option<git::CommitId> {
+        self.branch_commit(run).filter(|commit| !git::is_in_head(&self.root, commit))
+    }
+
+    /// Between sessions it is a person who has switched, and only they know which side is the work.
+    pub fn require_on_branch(&self, run: &Run<'_>) -> Result<()> {
+        if self.unrepaired.is_some() || self.commit_left_behind(run).is_none() {
+            return Ok(());
+        }
+        let branch = text::shell_quote(&self.branch);
+        Err(Error::refused(Code::RunStopped, format!("its worktree has left the branch {branch}"))
+            .hint(format!("run `git switch {branch}` there, and run again")))
+    }
+
     pub fn note_brief(&mut self, item: &Item) {
         self.answers_told.insert(item.id.clone(), answers_of_people(item));
     }

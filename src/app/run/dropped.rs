@@ -96,6 +96,18 @@ pub fn keep_late_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     late.map(|commit| keep(run, desk, &commit)).transpose()
 }
 
+/// Moves the desk's branch to its worktree's `HEAD`, which an agent may have taken elsewhere. No other
+/// branch may be committed to.
+pub fn take_branch_to_head(run: &Run<'_>, desk: &Desk) -> Result<()> {
+    if let Some(left) = desk.commit_left_behind(run) {
+        let (id, reference) = (&desk.id, keep(run, desk, &left)?);
+        run.watcher
+            .say(&format!("{id}: its worktree has left its branch, which is kept as {reference}"));
+    }
+    let _turn = run.lock_worktrees();
+    git::take_branch_here(&desk.root, &desk.branch)
+}
+
 fn all_committed(run: &Run<'_>, desk: &Desk) -> Result<Option<CommitId>> {
     if desk.is_ready && desk.root.exists() {
         hand_in::save_draft(run, desk)?;

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use super::desk::Desk;
 use super::job::Rest;
 use super::left_behind::{self, is_cache, is_secret};
-use super::merging;
 use super::shared::{Run, head_of};
+use super::{dropped, merging};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
 use crate::cycle::base::Ignored;
@@ -160,10 +160,8 @@ pub fn save_draft(run: &Run<'_>, desk: &Desk) -> Result<()> {
     let is_litter = |path: &String| {
         litter.contains(path) || placeholders::is_placeholder(&desk.root, path) || is_cache(path)
     };
-    // An agent may have switched branches, and no other may be committed to.
     if !project.repo.has_checked_out(&desk.branch) {
-        let _turn = run.lock_worktrees();
-        git::take_branch_here(&desk.root, &desk.branch)?;
+        dropped::take_branch_to_head(run, desk)?;
     }
     let entries = git::status(&desk.root)?.entries;
     let is_wanted = |entry: &&StatusEntry| match entry {

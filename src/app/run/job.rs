@@ -43,6 +43,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     let id = desk.id.clone();
     show(run, desk, "setup");
     desk.furnish(run)?;
+    desk.require_on_branch(run)?;
     // A run may have been killed in mid-session.
     repairs::after_session(run, desk)?;
     desk.record_spending(run, &run.open(&desk.root)?)?;

@@ -174,3 +174,7 @@ impl Watcher for Recorder<'_> {
         self.watcher.receipt(verified)
     }
 }
+
+pub fn was_killed(repo: &Repo) -> bool {
+    live(repo).is_some_and(|run| run.state == State::Killed)
+}

@@ -58,7 +58,7 @@ pub use self::dry_run::dry_run;
 pub use self::landed::{
     amend, answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,
 };
-pub use self::live::live;
+pub use self::live::{live, was_killed};
 pub use self::log_tail::log_tail;
 pub use self::reject::{reject, send_back};
 pub use self::report::{Activity, ItemReport, Outcome, Report, STOPPED, Watcher};

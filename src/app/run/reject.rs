@@ -214,7 +214,7 @@ fn warn_of_budget(run: &Run<'_>, project: &Project, item: &Item) {
         (item.evidence().spent.unwrap_or_default().sessions, run.settings.sessions);
     if spent > budget.saturating_sub(spent) {
         project.warn(format!(
-            "{} has used {spent} of {budget} sessions, so it may need a larger `--sessions`",
+            "{} has used {spent} of the {budget} sessions that `run.sessions` allows, so it may need a larger `--sessions`",
             item.id
         ));
     }

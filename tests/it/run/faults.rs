@@ -80,6 +80,8 @@ fn an_interrupted_or_killed_run_is_carried_on_by_the_next() {
         } else {
             run.wait().unwrap();
         }
+        let said = env.sprag(&["status"]).expect(0).stderr;
+        assert_eq!(said.contains("the last run was killed"), signal == "KILL", "{said}");
         assert_eq!(env.landed(), [""; 0]);
         assert_eq!(outcomes(&env.night(0, &[])), [format!("W-1 landed {sessions}")]);
         assert!(env.brief("W-1", 2).contains("It was cut off by a stop or a crash."));

@@ -223,3 +223,35 @@ fn work_that_git_ignores_is_named_when_it_comes_back() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert!(env.brief("W-1", 2).contains("Git ignores src/build, so no commit has that."));
 }
+
+#[test]
+fn a_commit_that_a_worktree_has_left_is_not_lost() {
+    for is_left_by_agent in [false, true] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", "sprag ask W-1 'Which port?'");
+        env.night(1, &[]);
+        env.ok(&["answer", "W-1", "Any"]);
+        let leave =
+            "echo mine > mine.md; git add -A; git commit -qm Mine; git switch -q --detach HEAD~";
+        if is_left_by_agent {
+            env.act("W-1", &format!("[ $n != 2 ] || {{ {leave}; }}; {CHORE}"));
+            env.night(0, &[]);
+            assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:mine.md"]), "mine");
+            continue;
+        }
+        let there = |script: &str| {
+            env.run("sh", &["-c", &format!("cd ../repo.sprag-run/W-1; {script}")], "").expect(0)
+        };
+        there(leave);
+        env.act("W-1", CHORE);
+        let report = env.night(1, &[]);
+        let reason = report["items"][0]["reason"].as_str().unwrap();
+        insta::assert_snapshot!(reason.split("\nIts worktree is").next().unwrap(), @"
+        its worktree has left the branch sprag/W-1
+        run `git switch sprag/W-1` there, and run again
+        ");
+        there("git switch -q sprag/W-1");
+        env.night(0, &[]);
+        assert_eq!(env.landed_file("mine.md"), "mine");
+    }
+}

@@ -97,7 +97,7 @@ fn failures_of_older_tests(
     if run.ledger.with(Outcome::Failed).next().is_none() {
         let unloaded = run.ledger.unloaded.first().map(|unit| match unit.cause {
             Cause::WantsCode => format!(
-                "{} does not load, and has no new test that the runner would find by its name",
+                "{} does not load, and its source shows no new test; that takes a plain test, not made by a macro, with a name that the runner looks for",
                 unit.name
             ),
             _ => format!("{} does not load, and not for want of the code", unit.name),

@@ -7,7 +7,9 @@ use super::Expectation;
 use crate::cycle::testing::source::Test;
 use crate::store::text;
 
-const MAX_LINES: usize = 12;
+pub const LINES_A_SIDE: usize = 6;
+/// Both sides, each with a line that counts the rest.
+const MAX_LINES: usize = 2 * (LINES_A_SIDE + 1);
 const MAX_LINE_BYTES: usize = 200;
 
 #[derive(Debug)]
@@ -48,7 +50,12 @@ impl Finding {
     /// Adds a few of these lines, each led by `sign`.
     pub fn showing(mut self, sign: char, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let shown = |line: &str| format!("{sign} {}", text::printable(&shortened(line)));
-        self.lines.extend(lines.into_iter().take(MAX_LINES / 2).map(|line| shown(line.as_ref())));
+        let mut lines = lines.into_iter();
+        self.lines.extend(lines.by_ref().take(LINES_A_SIDE).map(|line| shown(line.as_ref())));
+        let hidden = lines.count();
+        if hidden > 0 {
+            self.lines.push(format!("{sign} … and {hidden} more, which `sprag diff` shows"));
+        }
         self
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::files::Part;
-use super::findings::{Finding, shortened};
+use super::findings::{Finding, LINES_A_SIDE, shortened};
 use super::tables;
 use crate::cycle::testing::delta::Texts;
 use crate::cycle::testing::source::{Node, Outline, Source, SupportKind};
@@ -97,7 +97,19 @@ impl Versions<'_> {
             lines.map(|line| line.trim().to_owned()).collect()
         };
         let (went, came) = (lines(self.before, old), lines(self.after, new));
-        let (only_went, only_came) = (lacking_from(&went, &came), lacking_from(&came, &went));
+        // One with no name is reported as gone and as new, so its other version is somewhere in the file.
+        let whole = |version: &Version| {
+            Vec::from_iter(version.lines.iter().map(|line| line.trim().to_owned()))
+        };
+        let (only_went, only_came) = match (went.len(), came.len()) {
+            (0, count) if count > LINES_A_SIDE => {
+                (Vec::new(), lacking_from(&came, &whole(self.before)))
+            }
+            (count, 0) if count > LINES_A_SIDE => {
+                (lacking_from(&went, &whole(self.after)), Vec::new())
+            }
+            _ => (lacking_from(&went, &came), lacking_from(&came, &went)),
+        };
         if only_went.is_empty() && only_came.is_empty() {
             return finding.at(line).showing('-', &went).showing('+', &came);
         }

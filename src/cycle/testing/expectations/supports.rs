@@ -251,6 +251,12 @@ impl<'a> File<'a> {
                 "{subject} is new, and older tests may depend on it"
             )));
         };
+        if was.node.kind == "macro_definition"
+            && was.node.mentions("test")
+            && was.node.mentions("fn")
+        {
+            return quote(Finding::certain(format!("{subject} makes tests, and was changed")));
+        }
         if self.versions.before.tables.contains(&was.name)
             && self.versions.after.tables.contains(&was.name)
         {

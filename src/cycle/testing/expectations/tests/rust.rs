@@ -128,3 +128,26 @@ fn an_example_that_the_command_does_not_run_is_no_expectation() {
         Sample { command, files, work: &[] }.check(verdict, "src/lib.rs", &[("f(), 1", "f(), 2")]);
     }
 }
+
+const MACRO: Sample = Sample {
+    command: "cargo test",
+    files: &[(
+        "tests/a.rs",
+        "macro_rules! cases { ($($name:ident $n:expr)*) => { $(#[test] fn $name() { assert!(calc::is_even($n)); })* } }
+cases! {\n a 0\n b 2\n c 4\n d 6\n e 8\n f 10\n g 12\n}\n",
+    )],
+    work: &[],
+};
+
+#[test]
+fn a_macro_that_makes_tests_is_held_as_they_are() {
+    MACRO.check(Changed, "tests/a.rs", &[("assert!(calc::is_even($n))", "let _ = $n")]);
+}
+
+#[test]
+fn a_long_statement_is_quoted_where_it_changed() {
+    let doubts = MACRO.delta(&[("tests/a.rs", "g 12", "g 14")]).doubts;
+    let mut lines = Vec::from_iter(doubts.into_iter().flat_map(|doubt| doubt.lines));
+    lines.sort();
+    assert_eq!(lines, ["+ g 14", "- g 12"]);
+}
