@@ -42,11 +42,11 @@ fn file_new_ones(edit: &mut Edit<'_>, item: &Item, failures: &[Excused]) -> Resu
         }
         if expected.contains(&failure.test) {
             of_others.push(&failure.test);
-        } else if own.contains(&failure.test) {
+        } else if matches!(failure.reason, Excuse::Flaky) && own.contains(&failure.test) {
             project.warn(format!(
-        "{} failed and then passed with no change that git sees; it is flaky, or needs an ignored file that no commit will have",
-        failure.test
-    ));
+                "{} failed and then passed with no change that git sees; it is flaky, or needs an ignored file that no commit will have",
+                failure.test
+            ));
         } else if !is_filed {
             unfiled.push(failure);
         }

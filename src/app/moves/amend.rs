@@ -81,11 +81,9 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         }
         lapse_questions(project, &mut item)?;
         // The approval of a breakdown has had its effect: the children are filed.
-        for (kind, _) in target
-            .approvals_ahead()
-            .into_iter()
-            .filter(|(kind, _)| *kind != DocumentKind::Breakdown)
-        {
+        let mut approved = target.approvals_ahead();
+        approved.retain(|(kind, _)| *kind != DocumentKind::Breakdown);
+        for (kind, _) in approved {
             item.withdraw_approval(&kind, project.actor(), &time::stamp(project.now()))?;
         }
         item.unpark()?;

@@ -1,14 +1,11 @@
 //! `reject`: takes an item off the landing branch, with the items that were built on it. History is
 //! kept: their commits are reverted, which leaves them open again. One that has not landed is sent back.
 
-use std::collections::HashSet;
-use std::path::Path;
-
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::landed::DECISION_TRAILER;
+use super::going::landed_with_dependents;
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
@@ -20,9 +17,8 @@ use crate::app::{items, moves};
 use crate::error::{Code, Error, Kind, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::text;
-use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
+use crate::work::copies::REJECTED_TRAILER;
 use crate::work::fields::Status;
-use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 
@@ -288,68 +284,4 @@ fn is_edited_in_checkout(
         git::is_in_head(&project.repo.root, commit)
             && backlog::files_of(there, item).iter().any(differs)
     }))
-}
-
-/// Each commit of theirs, the latest first. An item that was amended or ratified has several.
-fn landed_with_dependents(
-    project: &Project,
-    tip: &CommitId,
-    named: &[Item],
-) -> Result<Vec<(CommitId, Item)>> {
-    let graph = project.checked_catalog()?.graph()?;
-    let mut wanted: IndexSet<&ItemId> = named.iter().map(|item| &item.id).collect();
-    wanted.extend(named.iter().flat_map(|item| graph.descendants(&item.id)));
-    let mut next = 0;
-    while let Some(id) = wanted.get_index(next).copied() {
-        wanted.extend(dependents(&graph, id));
-        next += 1;
-    }
-    let (mut landed, mut with_work) = (Vec::new(), HashSet::new());
-    let keys = [ITEM_TRAILER, DECISION_TRAILER, REJECTED_TRAILER];
-    for (commit, key, name) in git::trailers_among(&project.repo.root, tip, &keys) {
-        let Some(place) = wanted.iter().position(|id| id.as_str() == name) else { continue };
-        if key == REJECTED_TRAILER {
-            // What it had before that is reverted already.
-            if stands(project, &commit, wanted[place]) {
-                wanted.shift_remove_index(place);
-            }
-        } else {
-            landed.push((commit, project.find(wanted[place])?));
-            with_work.extend((key == ITEM_TRAILER).then_some(wanted[place]));
-        }
-    }
-    // A drop, or a comment on what has yet to be done, stands by itself.
-    landed.retain(|(_, item)| with_work.contains(&item.id));
-    Ok(without_copies(&project.repo.root, landed))
-}
-
-/// False if the `rejection` has itself been reverted, which takes it off the item's count.
-fn stands(project: &Project, rejection: &CommitId, id: &ItemId) -> bool {
-    let Ok(now) = project.find(id) else { return true };
-    let then = Item::at_commit(&project.repo.root, rejection, now.path());
-    then.is_none_or(|then| then.evidence().rejections <= now.evidence().rejections)
-}
-
-/// A commit that was picked or squashed comes back from the checkout with the same trailer and work
-/// file. A squash may hold other work too, so the smaller one is taken.
-fn without_copies(root: &Path, mut landed: Vec<(CommitId, Item)>) -> Vec<(CommitId, Item)> {
-    let ids: Vec<CommitId> = landed.iter().map(|(commit, _)| commit.clone()).collect();
-    let mut commits = git::commits_named(root, &ids).unwrap_or_default();
-    commits.sort_by_key(|commit| commit.changes.len());
-    let mut written = HashSet::new();
-    for commit in commits {
-        landed.retain(|(id, item)| {
-            let work_file = commit.changes.iter().find(|change| change.path == item.path());
-            *id != commit.id || work_file.is_none_or(|file| written.insert(file.after.id.clone()))
-        });
-    }
-    landed
-}
-
-/// The items that it blocks, with their descendants, and its parent.
-fn dependents<'g>(graph: &'g Graph, id: &ItemId) -> Vec<&'g ItemId> {
-    let blocked = graph.blocks(id);
-    let below: Vec<&ItemId> =
-        blocked.iter().flat_map(|blocked| graph.descendants(blocked)).collect();
-    blocked.into_iter().chain(below).chain(graph.parent(id)).collect()
 }
