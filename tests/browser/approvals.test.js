@@ -146,7 +146,7 @@ test("an item that is moved back to plan needs approval again", async () => {
   await page.getByRole("dialog").getByRole("textbox").fill("The design leaks");
   await press("Send back");
   await region("Plan").locator(card("P-1")).getByText("waits for you").waitFor();
-  assert.match(agent.refused("next", "P-1").message, /sent the plan back/);
+  assert.match(agent.refused("next", "P-1").message, /reopened the plan/);
 });
 
 test("the rendered plan has every word of its source", async () => {

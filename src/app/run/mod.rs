@@ -14,7 +14,7 @@
 //! - `sleepers`: the items that wait. `drafts` pushes them at the end, for other machines.
 //! - `report`: what a person is told, meanwhile and at the end
 //! - `live`, `log_tail`, `stops`: what the board shows of a run, and how it stops one
-//! - `reject`: takes an item off the branch again by `going`, `reverting` it, and `reopen` keeps what people said of it
+//! - `reject`: takes an item off the branch again by `reverting` the commits that are `going`, and `reopen` keeps what people said of it
 //! - `landed`: a person's approval, request, waiver or drop, given where the run has the item
 //! - `dropped`: lands the record of an item that a person dropped, and none of its code
 //! - `dry_run`: says what a run would begin with
