@@ -99,9 +99,9 @@ pub fn inbox(project: &Project) -> Result<Inbox> {
 
     for waiting in items.iter().filter(|it| it.branch.as_deref().is_some_and(is_item_branch)) {
         project.warn(format!(
-        "{} has no worktree here; if git will not switch to its branch, `sprag run` makes it one",
-        waiting.id
-    ));
+            "{} has no worktree here; if git will not switch to its branch, `sprag run` makes it one",
+            waiting.id
+        ));
     }
 
     let mut problems = project.catalog()?.problems()?;

@@ -178,7 +178,7 @@ impl Queue<'_> {
             Ok(changes.iter().any(|change| !paths.is_own(&change.path)))
         };
         // Its work would be another item's commit, and would go if that were rejected.
-        if has_code(&candidate.commit)? && !has_code(&picked)? {
+        if !has_code(&picked)? && has_code(&candidate.commit)? {
             git::start_afresh_at(root, &before)?;
             return Ok(Err(
                 "Work that has landed has made the same change, so it may be a duplicate.".into(),

@@ -105,14 +105,16 @@ fn take_off(
     let tip = run.read_branch()?.ok_or_else(|| not_landed(name))?;
     let names = Vec::from_iter([name].into_iter().chain(with.iter().map(String::as_str)));
     let repo = run.add_worktree(&prepare::queue_folder(run), &tip, 0)?;
-    end_amendments(project, &run.open(&repo.root)?, &tip, &names)?;
+    let at_tip = run.open(&repo.root)?;
+    let going = landed_with_dependents(&at_tip, &tip, &find_all(&at_tip, &names)?)?;
+    end_amendments(project, &going)?;
     // A revert reaches a squashed or rebased copy of the work only if it comes after that copy.
     let is_copied = !kinship::copies(project, &head_of(&project.repo.root)?, &tip)?.is_empty();
     let start = if !run.landing.is_own() {
         tip.clone()
     } else if is_copied {
         backlog::gather(run, project, &repo.root, Some(&tip))?
-    } else if is_edited_in_checkout(project, &run.open(&repo.root)?, &tip, &names)? {
+    } else if is_edited_in_checkout(project, &at_tip, &going) {
         // Code that conflicts need not hold up a rejection. The later merge shows it.
         backlog::gather(run, project, &repo.root, Some(&tip))
             .or_else(|_| git::start_afresh_at(&repo.root, &tip).map(|()| tip.clone()))?
@@ -238,13 +240,7 @@ fn find_all(project: &Project, names: &[&str]) -> Result<Vec<Item>> {
 
 /// An amendment that is under way in the checkout would outlive the work that it amends, and its
 /// record would be merged over the rejection. Once it is released, the revert comes after it.
-fn end_amendments(
-    project: &Project,
-    there: &Project,
-    tip: &CommitId,
-    names: &[&str],
-) -> Result<()> {
-    let landed = landed_with_dependents(there, tip, &find_all(there, names)?)?;
+fn end_amendments(project: &Project, landed: &[(CommitId, Item)]) -> Result<()> {
     let own = landed.iter().filter_map(|(_, item)| project.find(&item.id).ok());
     let amended: Vec<Item> = own.filter(|item| item.is_open() && item.is_amended()).collect();
     let dirty = git::status(&project.repo.root)?.paths();
@@ -268,20 +264,14 @@ fn end_amendments(
 
 /// Whether the checkout has the work and has since changed its records, as a comment does. The revert
 /// must then come after that change, or a merge would mix the two.
-fn is_edited_in_checkout(
-    project: &Project,
-    there: &Project,
-    tip: &CommitId,
-    names: &[&str],
-) -> Result<bool> {
+fn is_edited_in_checkout(project: &Project, there: &Project, landed: &[(CommitId, Item)]) -> bool {
     // In the middle of a merge or a rebase, its files are git's and not the person's.
     if prepare::require_git_at_rest(&project.repo).is_err() {
-        return Ok(false);
+        return false;
     }
     let differs = |path: &String| project.repo.read(path).ok() != there.repo.read(path).ok();
-    let landed = landed_with_dependents(there, tip, &find_all(there, names)?)?;
-    Ok(landed.iter().any(|(commit, item)| {
+    landed.iter().any(|(commit, item)| {
         git::is_in_head(&project.repo.root, commit)
             && backlog::files_of(there, item).iter().any(differs)
-    }))
+    })
 }

@@ -30,7 +30,7 @@ impl Verifier<'_> {
             let now = self.range.blob_now(path);
             let records = closers.get(*path).map_or(&[][..], Vec::as_slice);
             if self.range.changes.contains_key(*path) {
-                return matches!(records, [(_, only)] if self.is_passed_over(path, only));
+                return matches!(records, [(_, only)] if only.after != now && self.is_passed_over(path, only));
             }
             records.iter().any(|(_, record)| record.before == now)
                 && records.iter().all(|(_, record)| record.after != now)

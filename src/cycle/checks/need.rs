@@ -21,7 +21,6 @@ pub enum Need {
 pub fn judge(inspection: &Inspection<'_>, runs: &TestRuns<'_>) -> Result<Need> {
     let (item, delta, changes) = (inspection.item, inspection.test_delta()?, inspection.changes()?);
     let frozen = item.evidence().tests.unwrap_or_default();
-    let test_side = inspection.test_side_hash()?;
     let Some(then) = &frozen.test_side else { return Ok(Need::Shown) };
     // A frozen test that was altered is refused already.
     let is_refused = !item.is_amended() && !inspection.altered_tests(&frozen).is_empty();
@@ -58,7 +57,7 @@ pub fn judge(inspection: &Inspection<'_>, runs: &TestRuns<'_>) -> Result<Need> {
     }
     let path = frozen.files.keys().next().map_or(item.path(), |key| file_of(key)).to_owned();
     Ok(Need::Absent(Expectation {
-        key: format!("{path}@needless-{test_side}"),
+        key: format!("{path}@needless-{}", inspection.test_side_hash()?),
         path,
         line: 1,
         test: None,
