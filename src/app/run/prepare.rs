@@ -7,15 +7,18 @@ use std::time::Duration;
 use super::desk::Desk;
 use super::shared::{Run, head_of};
 use super::{backlog, probe};
+use crate::app::gates::GateFacts;
 use crate::app::project::{Project, local};
 use crate::clients::Client;
 use crate::clients::headless::ROLE_VARIABLE;
+use crate::cycle::lint::{self, Check};
 use crate::cycle::suite::SET_SETUP;
 use crate::cycle::testing::source;
 use crate::error::{Code, Error, Result};
 use crate::store::config::Config;
 use crate::store::git::StatusEntry;
 use crate::store::lock::Lock;
+use crate::store::progress::Silent;
 use crate::store::repo::{RUN_MARK, Repo, is_plain_relative};
 use crate::store::{files, git, globs, paths, process, text};
 use crate::work::copies::RUN_BRANCHES;
@@ -122,6 +125,7 @@ pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
         let old = run.read_branch()?;
         let start = backlog::gather(run, project, &queue.root, old.as_ref())?;
         require_sound(run, &queue)?;
+        require_working_checks(run, &queue)?;
         require_wiring(run, &queue)?;
         probe::require_tests_of_own_code(run, project, &queue)?;
         if old.as_ref() == Some(&start) || run.move_branch(old.as_ref(), &start)? {
@@ -205,6 +209,23 @@ fn note_test_output(
             "warning: the tests write {}; have git ignore that or add it to `paths.free`, or it counts as an agent's work",
             text::some_of(&others, 3)
         ));
+    }
+    Ok(())
+}
+
+/// Old findings are excused, but a check that crashes would cost every item all of its sessions.
+fn require_working_checks(run: &Run<'_>, repo: &Repo) -> Result<()> {
+    let there = run.open(&repo.root)?;
+    for check in Check::all(&there.config).iter().filter(|check| !check.is_scoped()) {
+        let invocation = check.invocation(&there.config);
+        let ran = there.workspace.run(&invocation, &GateFacts::of(&there), &Silent)?;
+        let Some(why) = lint::why_unreadable(&ran) else { continue };
+        let (name, command) = (&check.name, text::clip(&check.command, 120));
+        let message =
+            format!("in a fresh checkout, the check {name} (`{command}`) {why}\n{}", ran.tail);
+        return Err(Error::environment(Code::RunStopped, message.trim_end()).hint(format!(
+            "mend it, or turn it off with `sprag config checks.{name} ''`; {SET_SETUP}"
+        )));
     }
     Ok(())
 }

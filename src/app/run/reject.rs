@@ -21,6 +21,7 @@ use crate::work::copies::REJECTED_TRAILER;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::records::Approvable;
 
 #[derive(Debug, Serialize)]
 pub struct Rejected {
@@ -110,11 +111,13 @@ fn take_off(
     end_amendments(project, &going)?;
     // A revert reaches a squashed or rebased copy of the work only if it comes after that copy.
     let is_copied = !kinship::copies(project, &head_of(&project.repo.root)?, &tip)?.is_empty();
+    // The checkout may have reverted an earlier rejection, which the branch has yet to hear of.
+    let may_be_back = going.is_empty() && git::is_in_head(&project.repo.root, &tip);
     let start = if !run.landing.is_own() {
         tip.clone()
     } else if is_copied {
         backlog::gather(run, project, &repo.root, Some(&tip))?
-    } else if is_edited_in_checkout(project, &at_tip, &going) {
+    } else if may_be_back || is_edited_in_checkout(project, &at_tip, &going) {
         // Code that conflicts need not hold up a rejection. The later merge shows it.
         backlog::gather(run, project, &repo.root, Some(&tip))
             .or_else(|_| git::start_afresh_at(&repo.root, &tip).map(|()| tip.clone()))?
@@ -193,6 +196,12 @@ fn take_off(
         project.warn(format!(
             "the text of {} was edited during that attempt, and stays so; check that it is what you want",
             text::some_of(&reworded, 4)
+        ));
+    }
+    for epic in named.iter().filter(|it| it.approval(&Approvable::BREAKDOWN).is_some()) {
+        let id = &epic.id;
+        project.warn(format!(
+            "{id} keeps its breakdown; to change that, merge {into} and run `sprag enter {id} breakdown --reason R`"
         ));
     }
     // The checkout's own file tells, since a squash leaves no trace in the history.

@@ -5,7 +5,7 @@ use super::check::Prepared;
 use super::matching::{self, Sources};
 use super::reading::Finding;
 use super::texts::Texts;
-use super::{Report, listing, pending};
+use super::{Report, listing, pending, why_unreadable};
 use crate::cycle::runs::{CommandRun, File, Files, Variant};
 use crate::cycle::suite::{self, Objection, SET_SETUP, TestRuns};
 use crate::error::Result;
@@ -67,10 +67,10 @@ impl<'a> Trial<'a> {
 
     /// All that a run found, or else why that is not known. sprag's own files are not the change's.
     pub fn readable(&self, run: &CommandRun) -> Result<Vec<Finding>, String> {
-        let findings = run.findings.clone().unwrap_or_default();
-        if let Some(why) = run.fault.clone().or(findings.gap) {
+        if let Some(why) = why_unreadable(run) {
             return Err(why);
         }
+        let findings = run.findings.clone().unwrap_or_default();
         let paths = &self.runs.workspace.config.paths;
         Ok(findings.list.into_iter().filter(|found| !paths.is_own(&found.path)).collect())
     }

@@ -22,7 +22,7 @@ mod stops;
 mod texts;
 
 use self::base::Trial;
-use super::runs::Variant;
+use super::runs::{CommandRun, Variant};
 use super::suite::{self, Objection, TestRuns};
 use crate::error::Result;
 use crate::store::text;
@@ -90,6 +90,11 @@ pub fn judge(runs: &TestRuns<'_>, check: &Check, base: Base<'_>) -> Result<Repor
         return Ok(report);
     }
     Ok(under_old_settings(&trial, check)?.map_or(report, Report::objecting))
+}
+
+/// Why `run` does not tell all that its check finds, as what follows the command in a sentence.
+pub fn why_unreadable(run: &CommandRun) -> Option<String> {
+    run.fault.clone().or_else(|| run.findings.as_ref()?.gap.clone())
 }
 
 /// A change may not pass a check by switching it off, so its code must hold under the base's settings.

@@ -461,3 +461,20 @@ fn the_inbox_says_how_to_get_back_a_worktree_that_was_deleted() {
     env.delete_worktree("W-1");
     insta::assert_snapshot!(env.sprag(&["inbox"]).expect(0).stderr, @"warning: W-1 has no worktree here; if git will not switch to its branch, `sprag run` makes it one");
 }
+
+#[test]
+fn a_check_that_crashes_on_the_base_stops_the_run_and_one_with_old_findings_does_not() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["config", "checks.lint", "echo cannot find its settings; exit 2"]);
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "touch \"$HOME/began\""]).refusal(3), @"
+    error: in a fresh checkout, the check lint (`echo cannot find its settings; exit 2`) exits 2, and names no finding
+    cannot find its settings
+    hint: mend it, or turn it off with `sprag config checks.lint ''`; if a fresh checkout needs a build or an install, have a person run `sprag config setup 'COMMAND'`
+    ");
+    assert!(!env.outside("home/began").exists());
+
+    env.write("src/old.sh", "true # TODO\n");
+    env.commit("Add old code");
+    env.ok(&["config", "checks.lint", "! grep -rn TODO src"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}

@@ -580,14 +580,19 @@ fn status_tells_of_a_rejection_and_drop_that_the_checkout_lacks() {
 
 #[test]
 fn an_item_whose_rejection_was_reverted_can_be_rejected_again() {
-    let env = TestEnv::with_backlog(&["W-1"]);
-    env.night(0, &[]);
-    env.ok(&["reject", "W-1", "--reason", "A slip"]);
-    env.git(&["merge", "-q", "sprag/landed"]);
-    env.git(&["revert", "--no-edit", "HEAD"]);
-    assert!(outcomes(&env.night(0, &[])).is_empty());
-    assert!(has_file(&env, "sprag/landed", "src/W-1.sh"));
-    env.ok(&["reject", "W-1", "--reason", "Wrong after all"]);
-    assert!(!has_file(&env, "sprag/landed", "src/W-1.sh"));
-    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    for has_run_since in [true, false] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        env.ok(&["reject", "W-1", "--reason", "A slip"]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        env.git(&["revert", "--no-edit", "HEAD"]);
+        if has_run_since {
+            assert!(outcomes(&env.night(0, &[])).is_empty());
+            assert!(has_file(&env, "sprag/landed", "src/W-1.sh"));
+        }
+        env.ok(&["reject", "W-1", "--reason", "Wrong after all"]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        assert!(!has_file(&env, "HEAD", "src/W-1.sh"));
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    }
 }

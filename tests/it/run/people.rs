@@ -181,10 +181,11 @@ fn an_epics_children_get_jobs_of_their_own() {
     let report = env.night(0, &["E-1", "--jobs", "2"]);
     assert_eq!(outcomes(&report).len(), 3);
     assert_eq!(env.landed()[2], "E-1");
-    assert_eq!(
-        env.ok(&["reject", "E-1", "--reason", "No"])["rejected"].as_array().unwrap().len(),
-        3
-    );
+    let rejected = env.sprag(&["reject", "E-1", "--reason", "No"]).expect(0);
+    assert_eq!(rejected.stdout.matches("W-").count(), 2);
+    insta::assert_snapshot!(rejected.stderr, @"warning: E-1 keeps its breakdown; to change that, merge sprag/landed and run `sprag enter E-1 breakdown --reason R`");
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["enter", "E-1", "breakdown", "--reason", "Three are needed"]);
 }
 
 #[test]
