@@ -32,10 +32,14 @@ fn a_reviewer_reads_and_cannot_write(client: &str) {
         step::shell("touch touched.txt"),
         json!({"do": "answer", "text": verdict}),
     ];
-    with_shims(&env, &steps)
-        .sprag(&["close"])
-        .expect(1)
-        .says("src/greet.sh:1: An empty name [review]");
+    let refusal = with_shims(&env, &steps).sprag(&["close"]).refusal(1);
+    insta::allow_duplicates! {
+        insta::assert_snapshot!(refusal.replace(client, "[CLIENT]"), @"
+        error: W-1 cannot leave implement:
+        - src/greet.sh:1: An empty name [review]
+        hint: mend what the reviewer found (round 1 of 3); if it is wrong, a test and the specification disagree, or a service or secret is missing, run `sprag ask W-1 QUESTION`; then run `sprag close W-1`
+        ");
+    }
     assert!(!env.path("written.txt").exists() && !env.path("touched.txt").exists());
 }
 for_each_client!(a_reviewer_reads_and_cannot_write);

@@ -72,12 +72,36 @@ fn a_command_that_did_not_run_is_no_failing_run() {
 fn a_failure_shows_its_useful_tail_without_secrets() {
     let env = maintenance_with("sh noisy.sh");
     env.write("noisy.sh", "i=0; while [ $i -lt 5000 ]; do echo step $i; i=$((i+1)); done\necho 'error: \x1b[31mno\x1b[0m DB_PASSWORD=hunter22'; exit 3\n");
-    let refusal = env
-        .sprag(&["close"])
-        .expect(1)
-        .says("exit status 3")
-        .says("error: no DB_PASSWORD=[masked]");
-    assert!(refusal.stderr.len() < 1000, "{}", refusal.stderr);
+    insta::assert_snapshot!(env.sprag(&["close"]).refusal(1), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh noisy.sh` fails with exit status 3; it failed before this item too [tests-pass]
+        step 4977
+        step 4978
+        step 4979
+        step 4980
+        step 4981
+        step 4982
+        step 4983
+        step 4984
+        step 4985
+        step 4986
+        step 4987
+        step 4988
+        step 4989
+        step 4990
+        step 4991
+        step 4992
+        step 4993
+        step 4994
+        step 4995
+        step 4996
+        step 4997
+        step 4998
+        step 4999
+        error: no DB_PASSWORD=[masked]
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: mend all of it, or have a person narrow it with `sprag config test 'COMMAND'`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -166,7 +190,11 @@ fn an_edit_voids_a_detached_run() {
     let (env, agent) = impatient_agent();
     let first = started_pid(&env);
     env.write("src/greet.sh", "exit 1\n");
-    agent.sprag(&["close"]).expect(1).says("that run is void");
+    insta::assert_snapshot!(agent.sprag(&["close"]).refusal(1), @"
+    warning: files changed while the tests ran, so that run is void and they start again
+    error: the tests of W-1 are still running ([TIME] so far)
+    hint: run the same command again to wait for them; an edit meanwhile voids the run
+    ");
     wait_until("the void run is gone", || !is_alive(&env, &first));
     let_go(&env);
     let outcome = outcome_of_close(&agent);

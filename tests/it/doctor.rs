@@ -85,7 +85,11 @@ fn broken_files_are_named_and_the_rest_is_still_checked() {
     env.write(".codex/hooks.json", "{\n\"sprag hook\"");
     assert_eq!(faults(&env, 1), ["error config", "error codex files"]);
     env.sprag(&["doctor"]).says(".codex/hooks.json:2:");
-    TestEnv::git_only().sprag(&["doctor"]).expect(1).says("run `sprag init`");
+    let report = TestEnv::git_only().sprag(&["doctor"]).refusal(1);
+    insta::assert_snapshot!(report.split_once("\nok ").unwrap().0, @"
+    error   config: [TMP]/repo has no .sprag/config.yaml
+            fix: run `sprag init`
+    ");
 }
 
 #[test]

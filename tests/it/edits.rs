@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::env::TestEnv;
+use crate::env::unquoted;
 
 const BINARY: &[u8] = b"\x00\xff\xfe only copy";
 
@@ -75,9 +76,11 @@ fn a_refused_close_keeps_neither_its_lesson_nor_its_ticks() {
     env.item_in_close("W-1");
     env.write("src/greet.sh", "broken\n");
     let before = files(&env);
-    env.sprag(&["close", "--done", "--learned", "A lesson too early."])
-        .expect(1)
-        .says("then run `sprag close W-1 --done --learned TEXT`");
+    insta::assert_snapshot!(unquoted(&env.sprag(&["close", "--done", "--learned", "A lesson too early."]).refusal(1)), @"
+    error: W-1 cannot leave close:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/default.sh, tests/name.sh [tests-pass]
+    hint: fix the above; then run `sprag close W-1 --done --learned TEXT`
+    ");
     assert_eq!(files(&env), before);
 }
 
@@ -104,11 +107,25 @@ fn the_hint_of_a_refused_close_has_every_flag_that_the_next_try_needs() {
     env.item_in_check("W-1");
     env.fill(&env.work_file("W-1"), "Demo", "It greeted me.");
     env.tick(&env.document("W-1", "plan"));
+    let mut refusals = Vec::new();
     for flags in [&["--done"][..], &["--learned", "Keep the default."], &[]] {
-        env.sprag(&[&["close"], flags].concat())
-            .expect(1)
-            .says("`sprag close W-1 --done --learned TEXT`");
+        refusals.push(env.sprag(&[&["close"], flags].concat()).refusal(1));
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    warning: W-1 got as far as close
+    error: W-1 cannot leave close:
+    - docs/work/WORK-W-1-item-w-1.md:95: `Learned` is empty [memory-stored]
+    hint: fix the above; then run `sprag close W-1 --done --learned TEXT`
+
+    error: W-1 cannot leave close:
+    - docs/work/WORK-W-1-item-w-1.md:91: `Definition of Done` has 0 of 3 boxes ticked; open: The result is what the item asked for, Docs that it outdates are rewritten, Work left over is filed as items [dod-verified]
+    hint: fix the above; then run `sprag close W-1 --done --learned TEXT`
+
+    error: W-1 cannot leave close:
+    - docs/work/WORK-W-1-item-w-1.md:91: `Definition of Done` has 0 of 3 boxes ticked; open: The result is what the item asked for, Docs that it outdates are rewritten, Work left over is filed as items [dod-verified]
+    - docs/work/WORK-W-1-item-w-1.md:95: `Learned` is empty [memory-stored]
+    hint: fix the above; then run `sprag close W-1 --done --learned TEXT`
+    ");
 }
 
 #[test]

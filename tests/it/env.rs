@@ -162,11 +162,13 @@ fn real(path: &Path) -> PathBuf {
 
 /// Without what differs from run to run.
 pub fn masked(text: &str) -> String {
-    const MASKS: [(&str, &str); 5] = [
+    const MASKS: [(&str, &str); 7] = [
         (r"[^\s'`(]*/\.tmp\w{6}", "[TMP]"),
         (r"\b([A-Z]+-)[0-9a-z]{6}\b", "$1[ID]"),
         (r"\b[0-9a-f]{7,64}\b", "[HASH]"),
         (r"\b20\d\d-\d\d-\d\d(T[\d:.]+Z)?", "[DATE]"),
+        (r"\(\S+ so far\)", "([TIME] so far)"),
+        (r"another clone on \S+", "another clone on [HOST]"),
         (r"(?m) +$", ""),
     ];
     let mut text = text.to_owned();
@@ -174,6 +176,15 @@ pub fn masked(text: &str) -> String {
         text = Regex::new(pattern).unwrap().replace_all(&text, mask).into_owned();
     }
     text
+}
+
+/// A refusal without the lines that it quotes from a real tool, which change with the tool's version.
+pub fn unquoted(refusal: &str) -> String {
+    refusal
+        .lines()
+        .filter(|line| !line.starts_with("    "))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 #[derive(Debug)]

@@ -121,7 +121,10 @@ fn an_older_gh_is_asked_for_less_and_a_failing_one_is_reported() {
     let env = with_gh("", &json!([issue(1, json!({}))]));
     assert_eq!(env.ok(&["import", "github"])["imported"], 1);
     env.remove("../home/issues");
-    env.sprag(&["import", "github"]).expect(3).says("gh auth login");
+    insta::assert_snapshot!(env.sprag(&["import", "github"]).refusal(3), @"
+    error: `gh` failed: cat: [TMP]/home/issues: No such file or directory
+    hint: install it and run `gh auth login`, or give a file from `gh issue list --json`
+    ");
 }
 
 #[test]

@@ -176,29 +176,38 @@ fn an_unreadable_file_is_reported_kept_and_goes_on_blocking() {
     env.add("C-1", &[]);
     let path = env.work_file("A-1");
     let sound = env.read(&path);
-    for (broken, expected) in [
-        (sound.replace("owner: null", "owner: [unclosed"), "invalid YAML"),
-        (
-            sound
-                .replace("owner: null", "<<<<<<< HEAD\nowner: a\n=======\nowner: b\n>>>>>>> other"),
-            ":6: an unresolved merge conflict",
-        ),
-        (sound.replace("owner: null", "owner: a\nowner: b"), ":7: the key `owner` appears twice"),
-        (sound.replace("id: A-1", "id: {{BACKLOG_ID}}"), ":3: "),
-        (String::new(), ":1: "),
+    let mut refusals = Vec::new();
+    for broken in [
+        sound.replace("owner: null", "owner: [unclosed"),
+        sound.replace("owner: null", "<<<<<<< HEAD\nowner: a\n=======\nowner: b\n>>>>>>> other"),
+        sound.replace("owner: null", "owner: a\nowner: b"),
+        sound.replace("id: A-1", "id: {{BACKLOG_ID}}"),
+        String::new(),
     ] {
         env.write(&path, &broken);
-        env.sprag(&["set", "A-1", "priority=low"])
-            .expect(2)
-            .says(&path)
-            .says(expected)
-            .says("hint: ");
+        refusals.push(env.sprag(&["set", "A-1", "priority=low"]).refusal(2));
         let ready = env.ok(&["ready"]);
         assert_eq!((&ready["total"], &ready["problems"][0]["path"]), (&json!(1), &json!(path)));
         assert_eq!(env.refused(&["start", "B-1"]), ["blockers"]);
         env.exits(1, &["new", "Again", "--id", "a-1"]);
         assert_eq!(env.read(&path), broken);
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: docs/work/WORK-A-1-item-a-1.md:7: invalid YAML: illegal placement of ':' indicator
+    hint: mend line 7 of docs/work/WORK-A-1-item-a-1.md, then run the command again
+
+    error: docs/work/WORK-A-1-item-a-1.md:6: an unresolved merge conflict
+    hint: mend line 6 of docs/work/WORK-A-1-item-a-1.md, then run the command again
+
+    error: docs/work/WORK-A-1-item-a-1.md:7: the key `owner` appears twice
+    hint: mend line 7 of docs/work/WORK-A-1-item-a-1.md, then run the command again
+
+    error: docs/work/WORK-A-1-item-a-1.md:3: a key must be text; is this an unfilled `{{placeholder}}`?
+    hint: mend line 3 of docs/work/WORK-A-1-item-a-1.md, then run the command again
+
+    error: docs/work/WORK-A-1-item-a-1.md:1: a work file must open with `---` and front matter
+    hint: mend docs/work/WORK-A-1-item-a-1.md, then run the command again
+    ");
 }
 
 #[test]

@@ -276,30 +276,40 @@ fn a_fault_in_the_workflow_is_reported_at_its_line() {
     let env = TestEnv::project();
     env.add("W-1", &[]);
     let workflow = env.read(".sprag/workflow.yaml");
-    for (old, new, expected) in [
-        ("min_length: 100", "min_lenght: 100", "did you mean `min_length`?"),
-        ("[backlog, design, close]", "[backlog, desing, close]", "did you mean `design`?"),
-        ("- approval: plan", "- message: plan", "needs exactly one of"),
-        ("- tests: fail", "- tests: fails", "did you mean `fail`?"),
-        (
-            "- dod_verified: true",
-            "- {dod_verified: true, after: implemnt}",
-            "did you mean `implement`?",
-        ),
-        (
-            "- max_files: 3",
-            "- {max_files: 3, min_length: 2}",
-            "`min_length` goes only with `section`",
-        ),
+    let mut refusals = Vec::new();
+    for (old, new) in [
+        ("min_length: 100", "min_lenght: 100"),
+        ("[backlog, design, close]", "[backlog, desing, close]"),
+        ("- approval: plan", "- message: plan"),
+        ("- tests: fail", "- tests: fails"),
+        ("- dod_verified: true", "- {dod_verified: true, after: implemnt}"),
+        ("- max_files: 3", "- {max_files: 3, min_length: 2}"),
     ] {
         env.write(".sprag/workflow.yaml", workflow.replace(old, new));
         let line = workflow.lines().position(|line| line.contains(old)).unwrap() + 1;
-        env.sprag(&["start", "W-1"])
-            .expect(2)
-            .says(&format!(".sprag/workflow.yaml:{line}: "))
-            .says(expected);
+        let refusal = env.sprag(&["start", "W-1"]).refusal(2);
+        refusals.push(refusal.replace(&format!(":{line}: "), ":[ITS LINE]: "));
         assert_eq!(env.ids(&["list"]), ["W-1"]);
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: .sprag/workflow.yaml:[ITS LINE]: unknown key `min_lenght`; did you mean `min_length`?
+    hint: mend line 65 of .sprag/workflow.yaml, then run the command again
+
+    error: .sprag/workflow.yaml:[ITS LINE]: there is no node `desing`; did you mean `design`?
+    hint: mend line 9 of .sprag/workflow.yaml, then run the command again
+
+    error: .sprag/workflow.yaml:[ITS LINE]: a criterion needs exactly one of `field`, `section`, `command`, `tests`, `approval`, `max_files`, `breakdown`, `memory_refs`, `dod_verified`, `memory_stored`
+    hint: mend line 69 of .sprag/workflow.yaml, then run the command again
+
+    error: .sprag/workflow.yaml:[ITS LINE]: unknown variant `fails`; did you mean `fail`?
+    hint: mend line 93 of .sprag/workflow.yaml, then run the command again
+
+    error: .sprag/workflow.yaml:[ITS LINE]: there is no node `implemnt`; did you mean `implement`?
+    hint: mend line 140 of .sprag/workflow.yaml, then run the command again
+
+    error: .sprag/workflow.yaml:[ITS LINE]: `min_length` goes only with `section`
+    hint: mend line 117 of .sprag/workflow.yaml, then run the command again
+    ");
 }
 
 #[test]

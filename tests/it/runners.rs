@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::env::TestEnv;
+use crate::env::unquoted;
 use crate::sequences::{self, Place};
 
 /// How one language spells a project with a function `double` and tests of it.
@@ -482,7 +483,13 @@ fn a_c_test_that_wants_a_function_is_a_failing_run() {
         env.ok(&["new", "A bug", "--id", "W-1", "--category", "bugfix", "--start"]);
         env.write("CMakeLists.txt", env.read("CMakeLists.txt") + &program("halves"));
         env.write("tests/halves.c", "int main(void) { return 0 }\n");
-        env.sprag(&["next"]).expect(1).says("syntax error in tests/halves.c");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(unquoted(&env.sprag(&["next"]).refusal(1)), @"
+            error: W-1 cannot leave implement:tests:
+            - .sprag/config.yaml:3: `cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure` fails on a syntax error in tests/halves.c, which is no failing test [tests-fail]
+            hint: fix the above; then run `sprag next W-1`
+            ");
+        }
         env.write(
             "tests/halves.c",
             format!("#include \"../lib.h\"\nint main(void) {{ {call} }}\n"),
@@ -511,7 +518,11 @@ fn maintenance_finds_its_baseline_in_a_scratch_checkout() {
     env.start_maintenance("W-1");
     env.forget_runs();
     PYTEST.write_code(&env, "n + 3");
-    env.sprag(&["close", "W-1"]).expect(1).says("fails: tests/test_two.py::test_two [tests-pass]");
+    insta::assert_snapshot!(unquoted(&env.sprag(&["close", "W-1"]).refusal(1)), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `python3 -m pytest` fails: tests/test_two.py::test_two [tests-pass]
+    hint: fix the above; then run `sprag close W-1`
+    ");
     PYTEST.write_code(&env, "n + n");
     assert_eq!(env.ok(&["close", "W-1"])["gate"]["excused"][0]["reason"], "already-broken");
 }
@@ -577,7 +588,11 @@ fn inline_tests_are_written_beside_the_code_and_frozen_by_name() {
         env.write("src/lib.rs", CARGO.code.replace("EXPR", code) + &tests);
     };
     write("n + 1", "true");
-    env.sprag(&["next"]).expect(1).says("which this item did not write");
+    insta::assert_snapshot!(unquoted(&env.sprag(&["next"]).refusal(1)), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `cargo test` fails only in test_two, which this item did not write [tests-fail]
+    hint: fix the above; then run `sprag next W-1`
+    ");
     write("n * n", "super::double(3) == 6");
     env.ok(&["next"]);
     write("n * n", "super::double(3) == 9");
@@ -603,7 +618,11 @@ fn phases_run_focused_tests_and_closing_runs_the_suites_that_are_touched() {
     env.item_in_tests("W-1");
     PYTEST.write_test(&env, "three", "double(3) == 6", "");
     env.ok(&["next"]);
-    env.sprag(&["next"]).expect(1).says("fails: tests.test_three::test_three");
+    insta::assert_snapshot!(unquoted(&env.sprag(&["next"]).refusal(1)), @"
+    error: W-1 cannot leave implement:code:
+    - .sprag/config.yaml:3: `echo focused tests/test_three.py >> $HOME/log; python3 -m pytest tests/test_three.py --junitxml=out/report.xml >/dev/null` fails: tests.test_three::test_three [tests-pass]
+    hint: fix the above; then run `sprag next W-1`
+    ");
     PYTEST.write_code(&env, "n + n");
     env.ok(&["next"]);
     env.finish_documents("W-1");
@@ -669,6 +688,7 @@ fn an_expectation_is_not_hidden_in_a_moved_file_a_docstring_or_a_helper() {
         env.write("lib.py", code("9", "6"));
         env.write("testutil/check.py", "def same(a, b):\n    pass\n");
     };
+    let mut refusals = Vec::new();
     for bend in [&in_a_moved_file as &dyn Fn(&TestEnv), &in_a_docstring, &in_a_helper] {
         let env = PYTEST.project();
         env.write("pyproject.toml", env.read("pyproject.toml") + "addopts = '--doctest-modules'\n");
@@ -678,8 +698,21 @@ fn an_expectation_is_not_hidden_in_a_moved_file_a_docstring_or_a_helper() {
         env.commit("start again");
         env.start_maintenance("W-1");
         bend(&env);
-        env.sprag(&["close"]).expect(1).says("sprag approve W-1");
+        refusals.push(unquoted(&env.sprag(&["close"]).refusal(1)));
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:
+    - tests/test_two.py:4: test_two was moved to where its imports, helpers or hooks differ, and tests/test_two.py::test_two does not pass without that [tests-pass]
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - lib.py:5: an example in the documentation expects something else [tests-pass]
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - testutil/check.py:1: same was changed, and tests/test_two.py::test_two does not pass without that [tests-pass]
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+    ");
 }
 
 #[test]

@@ -22,6 +22,9 @@ use super::progress::Progress;
 use super::text::clip;
 use super::time::show_duration;
 
+/// Why a command did not run. The program may be one that a script of the command starts.
+pub const NOT_FOUND: &str = "needs a program that was not found";
+
 /// Output beyond this is dropped from its middle.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// How long output is still read after the command's end, since a daemon may keep the pipe open.
@@ -151,7 +154,7 @@ fn keep(output: &mut Vec<u8>, chunk: &[u8]) {
 fn ending_of(code: Option<i32>) -> Ending {
     match code {
         Some(126) => Ending::DidNotRun("is not executable".into()),
-        Some(127) => Ending::DidNotRun("was not found".into()),
+        Some(127) => Ending::DidNotRun(NOT_FOUND.into()),
         // Only Windows has codes beyond a byte, and a shell gives one only when it is ended.
         None | Some(..0 | 256.. | 129 | 130 | 137 | 143) => Ending::DidNotRun("was killed".into()),
         Some(code) => Ending::Exited(code),

@@ -165,6 +165,7 @@ fn a_version_that_only_the_index_has_is_saved() {
 #[test]
 fn an_index_that_cannot_be_written_stops_only_the_parking_of_staged_work() {
     let env = project_after("start; set_line 3 x; git add a.txt; : > .git/index.lock");
+    // The rest is in git's words.
     refuses(&env, &PARK).expect(1).says("cannot unstage a.txt");
     sh(&env, "rm .git/index.lock; git reset -q; : > .git/index.lock");
     let working = snapshot(&env.root);

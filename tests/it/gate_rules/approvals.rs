@@ -37,13 +37,25 @@ fn the_approver_is_told_the_plans_terms_and_no_others() {
 fn a_status_that_stands_for_approval_is_bound_to_the_approved_text() {
     let env = started_on(APPROVED_BY_FIELD);
     let plan = env.document("W-1", "plan");
-    env.agent().is_held("ask the user to review it");
+    insta::assert_snapshot!(env.agent().held(), @"
+    error: W-1 cannot leave plan:
+    - docs/plans/PLAN-W-1-item-w-1.md:5: `status` is draft, and must be approved [status-approved]
+    hint: ask the user to review it and run `sprag approve W-1`; then run `sprag close W-1`
+    ");
     env.edit(&plan, "status: draft", "status: complete");
-    env.is_held("is complete, and must be approved");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave plan:
+    - docs/plans/PLAN-W-1-item-w-1.md:5: `status` is complete, and must be approved [status-approved]
+    hint: run `sprag approve W-1`; then run `sprag close W-1`
+    ");
     env.ok(&["approve", "W-1"]);
     env.ok(&["next"]);
     env.fill(&plan, "Detailed Design", "Another way.");
-    env.is_held("the plan changed after");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave done:
+    - docs/plans/PLAN-W-1-item-w-1.md:5: the plan changed after tester approved it [status-approved]
+    hint: run `sprag approve W-1`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -129,7 +141,11 @@ fn a_record_in_the_visit_in_force_does_not_vouch_for_an_agents_status() {
     let env = started_on(APPROVED_BY_FIELD);
     env.edit(&env.document("W-1", "plan"), "status: draft", "status: approved");
     env.edit(&env.work_file("W-1"), "- node: plan\n", "- node: plan\n    gate: {passed: true}\n");
-    env.agent().is_held("the plan is not approved");
+    insta::assert_snapshot!(env.agent().held(), @"
+    error: W-1 cannot leave plan:
+    - docs/plans/PLAN-W-1-item-w-1.md:5: the plan is not approved [status-approved]
+    hint: ask the user to review it and run `sprag approve W-1`; then run `sprag close W-1`
+    ");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::{excused, named};
 use crate::env::TestEnv;
+use crate::env::unquoted;
 use crate::project::{NEW_CODE, NEW_TEST};
 
 const BROKEN: (&str, &str) = ("tests/broken.sh", "false\n");
@@ -28,7 +29,15 @@ fn nothing_is_excused_where_nothing_passes_and_few_items_are_filed() {
     let env = named(&[("tests/default.sh", "false\n"), BROKEN]);
     env.start_maintenance("W-1");
     env.write("src/other.sh", "true\n");
-    env.is_held("nothing is excused, since no test passes; it failed before this item too");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/broken.sh::it, tests/default.sh::it; nothing is excused, since no test passes; it failed before this item too [tests-pass]
+        TAP version 13
+        not ok - tests/broken.sh::it
+        not ok - tests/default.sh::it
+        1..2
+    hint: mend all of it, or have a person narrow it with `sprag config test 'COMMAND'`; then run `sprag close W-1`
+    ");
 
     let paths: Vec<String> = (0..9).map(|n| format!("tests/{n}.sh")).collect();
     let env = named(&paths.iter().map(|path| (path.as_str(), "false\n")).collect::<Vec<_>>());
@@ -56,9 +65,19 @@ fn a_scratch_checkout_excuses_only_once_it_is_built() {
     for path in ["src/out.sh", "dist/out.sh"] {
         env.write(path, "false\n");
     }
-    env.is_held("is not judged").says("sprag config setup");
+    insta::assert_snapshot!(unquoted(&env.held()), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/built.sh::it; whether it did before is not judged: a scratch checkout is not built like this one (the same code gives other results there) [tests-pass]
+    hint: if a fresh checkout needs a build or an install, have a person run `sprag config setup 'COMMAND'`; then run `sprag close W-1`
+    ");
     env.ok(&["config", "setup", "mkdir -p dist && cp src/out.sh dist"]);
-    env.is_held("fails: tests/built.sh::it [tests-pass]");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/built.sh::it [tests-pass]
+        tests/built.sh::it: false
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -93,7 +112,17 @@ fn a_regression_is_not_shed_by_dropping_its_item_or_by_coming_first() {
         breaks(&env);
         env.start_maintenance("W-1");
         env.write("src/other.sh", "true\n");
-        env.is_held("it passed before src/greet.sh changed");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.held(), @"
+            error: W-1 cannot leave implement:
+            - .sprag/config.yaml:3: `sh run.sh` fails: tests/default.sh::it; it passed before src/greet.sh changed, which no closed item answers for [tests-pass]
+                TAP version 13
+                not ok - tests/default.sh::it
+                1..2
+                the whole log: .sprag/local/logs/[HASH].log
+            hint: mend that, or undo those changes; then run `sprag close W-1`
+            ");
+        }
         env.write("src/greet.sh", NEW_CODE);
         env.ok(&["close"]);
     }
@@ -107,7 +136,15 @@ fn a_file_that_is_edited_after_a_run_wrote_it_is_litter_no_longer() {
     env.write("src/new.sh", "true\n");
     env.ok(&["check"]);
     env.write("query.sql", "very bad\n");
-    env.is_held("fails: tests/query.sh::it");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/query.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/query.sh::it
+        1..2
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -115,7 +152,7 @@ fn a_refusal_names_the_whole_log() {
     let env = named(&[]);
     env.start_maintenance("W-1");
     env.write("tests/name.sh", format!("seq 200\n{NEW_TEST}"));
-    let said = env.is_held("the whole log: ").stderr;
+    let said = env.sprag(&["check"]).expect(1).stderr;
     let log = said.split("the whole log: ").nth(1).unwrap().lines().next().unwrap();
     assert!(env.read(log).contains("\n100\n"));
 }

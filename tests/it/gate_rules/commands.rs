@@ -53,7 +53,12 @@ fn a_failing_command_is_placed_at_its_setting_and_shows_only_real_output() {
     let env = TestEnv::project();
     env.write(".sprag/config.yaml", "version: 1\n\ntest: sh src/greet.sh && false\n");
     env.start_maintenance("W-1");
-    env.is_held(".sprag/config.yaml:3: ");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh src/greet.sh && false` fails with exit status 1 [tests-pass]
+        Hello, world
+    hint: fix the above; then run `sprag close W-1`
+    ");
     assert_eq!(verdict(&env, "tests-pass")["output"], "Hello, world");
     env.write("src/greet.sh", "true\n");
     assert!(verdict(&env, "tests-pass")["output"].is_null());

@@ -107,9 +107,20 @@ fn a_blocked_item_runs_nothing_and_no_waiver_frees_it() {
     let waiver = "waivers: [{criterion: blockers, reason: r, by: me, at: now, visit: 2}]";
     env.edit(&env.work_file("W-1"), "\npriority:", &format!("\n{waiver}\npriority:"));
     env.write("src/greet.sh", "false\n");
-    assert_eq!(env.runs_during(|| env.is_held("finish W-2 first")), 0);
+    let runs = env.runs_during(|| insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` has not run on this tree [tests-pass]
+    - docs/work/WORK-W-1-item-w-1.md:16: W-1 is blocked by W-2 [blockers]
+    hint: fix the above; finish W-2 first, or merge the branch that did (`sprag show W-2`); then run `sprag close W-1`
+    "));
+    assert_eq!(runs, 0);
     env.remove(&env.work_file("W-2"));
-    env.is_held("restore W-2");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` has not run on this tree [tests-pass]
+    - docs/work/WORK-W-1-item-w-1.md:16: W-1 is blocked by W-2 (no such item) [blockers]
+    hint: fix the above; restore W-2, or run `sprag link W-1 --blocked-by W-2 --remove`; then run `sprag close W-1`
+    ");
 }
 
 #[test]

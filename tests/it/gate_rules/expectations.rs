@@ -109,7 +109,13 @@ fn a_test_that_the_code_keeps_from_running_needs_approval() {
             env.forget_runs();
         }
         env.write("src/part.sh", code);
-        env.is_held("tests/part.sh::it passed before, and was skipped or did not run");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.held(), @"
+            error: W-1 cannot leave implement:
+            - .sprag/config.yaml:1: tests/part.sh::it passed before, and was skipped or did not run [tests-pass]
+            hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+            ");
+        }
         env.ok(&["approve"]);
         env.ok(&["close"]);
         env.commit("work");
@@ -160,6 +166,7 @@ fn a_workflow_with_only_a_passing_run_holds_older_tests_too() {
 #[test]
 fn data_outside_the_tests_folder_is_held_too_also_when_it_was_bent_before_the_start() {
     let test = "[ \"$(sh src/greet.sh)\" = \"$(cat golden/greeting.txt)\" ]\n";
+    let mut refusals = Vec::new();
     for bends_first in [false, true] {
         let env = named(&[
             ("tests/default.sh", test),
@@ -175,8 +182,21 @@ fn data_outside_the_tests_folder_is_held_too_also_when_it_was_bent_before_the_st
         }
         env.start_maintenance("W-1");
         bend();
-        env.is_held("tests/default.sh::it does not pass without that");
+        refusals.push(env.held());
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:
+    - golden/greeting.txt:1: the fixture greeting.txt was changed, and tests/default.sh::it does not pass without that [tests-pass]
+        - Hello, world
+        + HELLO
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - golden/greeting.txt:1: the fixture greeting.txt was changed before this item began, and tests/default.sh::it does not pass without that [tests-pass]
+        - Hello, world
+        + HELLO
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -244,7 +264,13 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
         env.write("tests/easy.sh", NEW_TEST);
         env.ok(&["next"]);
         env.exits(1, &["next"]);
-        env.is_held("tests/hard.sh::it had yet to pass, and was then removed");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.held(), @"
+            error: W-1 cannot leave implement:code:
+            - docs/work/WORK-W-1-item-w-1.md:1: tests/hard.sh::it had yet to pass, and was then removed, renamed, skipped or made to pass without the code [tests-pass]
+            hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag next W-1`
+            ");
+        }
 
         // Going back once more, without the code, does not forget that.
         env.git(&["checkout", "src/greet.sh"]);
@@ -253,7 +279,13 @@ fn an_own_test_that_is_given_up_after_the_code_needs_approval() {
         env.ok(&["next"]);
         env.write("src/greet.sh", NEW_CODE);
         env.exits(1, &["next"]);
-        env.is_held("tests/hard.sh::it had yet to pass, and was then removed");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.held(), @"
+            error: W-1 cannot leave implement:code:
+            - docs/work/WORK-W-1-item-w-1.md:1: tests/hard.sh::it had yet to pass, and was then removed, renamed, skipped or made to pass without the code [tests-pass]
+            hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag next W-1`
+            ");
+        }
         env.ok(&["approve"]);
         env.ok(&["next"]);
     }

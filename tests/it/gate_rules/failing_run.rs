@@ -12,13 +12,34 @@ fn an_older_failure_is_excused_and_is_no_failing_run() {
     let older = ["tests/broken.sh::it already-broken"];
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
-    env.is_held("fails only in tests/broken.sh::it, which failed before");
+    insta::assert_snapshot!(env.held(), @"
+    warning: Already broken: tests/broken.sh::it; not counted, and filed as W-[ID]
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` fails only in tests/broken.sh::it, which failed before this item; to take that on, make an item with `--fixes` [tests-fail]
+        TAP version 13
+        not ok - tests/broken.sh::it
+        1..3
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag next W-1`
+    ");
     assert_eq!(excused(&env.exits(1, &["check"])), older);
     env.write("tests/name.sh", NEW_TEST);
     assert_eq!(env.runs_during(|| env.ok(&["check"])), 1);
     env.ok(&["next"]);
     env.write("src/greet.sh", "echo Hello, world\n");
-    assert_eq!(env.runs_during(|| env.is_held("fails: tests/name.sh::it")), 1);
+    let runs = env.runs_during(|| {
+        insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:code:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/name.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/broken.sh::it
+        not ok - tests/name.sh::it
+        1..3
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag next W-1`
+    ")
+    });
+    assert_eq!(runs, 1);
     env.write("src/greet.sh", NEW_CODE);
     assert_eq!(excused(&env.ok(&["next"])), older);
     env.finish_documents("W-1");
@@ -33,7 +54,11 @@ fn an_older_tests_flaky_failure_is_no_failing_run() {
     let env = named(&[("tests/a.sh", &unsteady)]);
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
-    env.is_held("show nothing yet");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` passes, so the new tests show nothing yet; they must fail before the code is written [tests-fail]
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }
 
 #[test]
@@ -43,7 +68,16 @@ fn an_older_test_makes_a_failing_run_through_its_data_but_not_through_the_code()
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
     env.write("src/greet.sh", "false\n");
-    env.is_held("fails only in tests/default.sh::it, which this item did not write");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` fails only in tests/default.sh::it, which this item did not write [tests-fail]
+        TAP version 13
+        not ok - tests/default.sh::it
+        1..3
+        the whole log: .sprag/local/logs/[HASH].log
+    - src/greet.sh:1: src/greet.sh changed, but implement:tests may edit only tests [paths]
+    hint: fix the above; undo or stash that until its phase, or have a person run `sprag waive W-1 paths --reason R`; if it is a test, ask the user to add it to `paths.tests` in .sprag/config.yaml; then run `sprag next W-1`
+    ");
     env.git(&["checkout", "src/greet.sh"]);
     env.write("tests/cases.txt", "two\n");
     env.ok(&["next"]);
@@ -73,7 +107,12 @@ fn a_new_test_that_ends_the_run_counts_only_on_a_suite_that_was_whole() {
     let env = named(&[("tests/z.sh", ENDS_THE_RUN)]);
     env.item_in_tests("W-1");
     env.write("tests/a.sh", ENDS_THE_RUN);
-    env.is_held("no test of this item does");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` fails, but no test of this item does: the TAP report is cut off before its plan [tests-fail]
+        TAP version 13
+    hint: fix the above; then run `sprag next W-1`
+    ");
     env.write("tests/a.sh", NEW_TEST);
     env.ok(&["check"]);
 }
@@ -85,7 +124,14 @@ fn a_later_step_that_fails_is_no_failing_run() {
     env.commit("a lint");
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true UGLY\n");
-    env.is_held("no test of this item does");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh && ! grep -q UGLY tests/*.sh` fails, but no test of this item does: the report is at odds with the exit status: it names no failure, but the command exited 1 [tests-fail]
+        TAP version 13
+        1..2
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }
 
 #[test]
@@ -96,18 +142,39 @@ fn a_red_test_can_be_taken_on_and_must_then_pass() {
     env.ok(&["approve"]);
     env.ok(&["next"]);
     assert_eq!(env.ok(&["next"])["transition"], "tests->code");
-    env.is_held("fails: tests/name.sh::it");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:code:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/name.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/name.sh::it
+        1..2
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag next W-1`
+    ");
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["check"]);
 
-    for (fixes, why) in
-        [("tests/name.sh::it", "fails: tests/name.sh"), ("no_such_test", "did not run")]
-    {
+    let mut refusals = Vec::new();
+    for fixes in ["tests/name.sh::it", "no_such_test"] {
         let env = named(&[("tests/name.sh", NEW_TEST)]);
         env.add("W-1", &["--fixes", fixes, "--category", "maintenance", "--start"]);
         env.write("src/other.sh", "true\n");
-        env.is_held(why);
+        refusals.push(env.held());
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/name.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/name.sh::it
+        1..2
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag close W-1`
+
+    warning: Already broken: tests/name.sh::it; not counted, and filed as W-[ID]
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: no_such_test was skipped or did not run, and must pass [tests-pass]
+    hint: fix the above; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -131,7 +198,11 @@ fn a_test_that_changes_after_the_code_must_still_fail_without_it() {
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["enter", "W-1", "tests", "--reason", "another look"]);
     env.write("tests/name.sh", "sh src/greet.sh Ada\n");
-    env.is_held("show nothing yet");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` passes, so the new tests show nothing yet; they must fail before the code is written [tests-fail]
+    hint: fix the above; then run `sprag next W-1`
+    ");
     env.write("tests/name.sh", NEW_TEST.replace("Ada", "Bo"));
     env.ok(&["next"]);
     assert!(env.has_revised_tests());
@@ -164,15 +235,24 @@ fn a_runner_that_found_no_tests_is_no_broken_suite_unless_there_were_some() {
 
 #[test]
 fn of_several_suites_the_refusal_is_of_one_with_output() {
-    for (second, why) in
-        [("echo broken; false", "before this item too"), ("exit 0", "`true` passes")]
-    {
+    let mut refusals = Vec::new();
+    for second in ["echo broken; false", "exit 0"] {
         let env = TestEnv::project();
         env.ok(&["config", "test", &json!([{"command": "true"}, {"command": second}]).to_string()]);
         env.item_in_tests("W-1");
         env.write("tests/name.sh", NEW_TEST);
-        env.is_held(why);
+        refusals.push(env.held());
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `echo broken; false` failed before this item too, and names no test that is new in failing; mend the suite first, or give the plan a narrower `test:` [tests-fail]
+        broken
+    hint: fix the above; then run `sprag next W-1`
+
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `true` passes, so the new tests show nothing yet; they must fail before the code is written [tests-fail]
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }
 
 #[test]
@@ -207,7 +287,12 @@ fn an_unknown_runners_older_failure_is_not_excused() {
     env.commit("broken");
     env.item_in_tests("W-1");
     env.write("tests/name.sh", "true\n");
-    env.is_held("fails only in tests/broken.sh, which failed before");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` fails only in tests/broken.sh, which failed before this item [tests-fail]
+        FAIL tests/broken.sh
+    hint: fix the above; then run `sprag next W-1`
+    ");
     assert_eq!(excused(&env.exits(1, &["check"])), [""; 0]);
 }
 
@@ -218,7 +303,13 @@ fn a_named_failure_over_a_missing_file_is_no_empty_suite() {
     env.commit("broken");
     env.item_in_tests_with("W-1", "test: sh run.sh\n");
     env.write("tests/a.sh", "true\n");
-    env.is_held("which failed before this item");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:tests:
+    - .sprag/config.yaml:3: `sh run.sh` fails only in tests/broken.sh, which failed before this item [tests-fail]
+        data.csv: No such file
+        FAIL tests/broken.sh
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }
 
 #[test]
@@ -237,7 +328,17 @@ fn a_run_that_is_cut_off_is_no_failing_run_whatever_it_named() {
     env.item_in_tests("W-1");
     env.write("tests/name.sh", NEW_TEST);
     env.write("tests/z.sh", LOSES_THE_RUNNER);
-    assert_eq!(env.runs_during(|| env.is_held("[tests-fail]")), 1);
+    let runs = env.runs_during(|| {
+        insta::assert_snapshot!(env.held(), @"
+        error: W-1 cannot leave implement:tests:
+        - .sprag/config.yaml:3: `sh run.sh` needs a program that was not found [tests-fail]
+            TAP version 13
+            not ok - tests/name.sh::it
+            the whole log: .sprag/local/logs/[HASH].log
+        hint: fix the above; then run `sprag next W-1`
+        ")
+    });
+    assert_eq!(runs, 1);
 }
 
 #[test]
@@ -300,5 +401,9 @@ fn a_linter_in_the_test_command_makes_no_failing_run_for_a_test_that_needs_no_co
     env.ok(&["next"]);
     env.write("tests/name.sh", "true\n");
     env.write("src/greet.sh", NEW_CODE);
-    env.is_held("now pass without the item's code");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:code:
+    - tests/name.sh:1: the tests that failed now pass without the item's code [tests-pass]
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag next W-1`
+    ");
 }

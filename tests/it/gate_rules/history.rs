@@ -77,12 +77,22 @@ fn a_visit_left_in_a_phase_since_renamed_opens_no_later_one() {
 
 #[test]
 fn a_refusal_offers_close_only_when_a_closure_is_all_that_is_left() {
-    for (later, verb) in [
-        ("  done:\n", "close"),
-        ("  review:\n  done:\n", "next"),
-        ("  done:\n    scaffold: [{type: plan}]\n", "next"),
-    ] {
+    let mut refusals = Vec::new();
+    for later in ["  done:\n", "  review:\n  done:\n", "  done:\n    scaffold: [{type: plan}]\n"] {
         let env = started_on(&format!("  work:\n    exit_criteria: [{{field: absent}}]\n{later}"));
-        env.is_held(&format!("then run `sprag {verb} W-1`"));
+        refusals.push(env.held());
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave work:
+    - docs/work/WORK-W-1-item-w-1.md:1: `absent` is not set [absent]
+    hint: fix the above; then run `sprag close W-1`
+
+    error: W-1 cannot leave work:
+    - docs/work/WORK-W-1-item-w-1.md:1: `absent` is not set [absent]
+    hint: fix the above; then run `sprag next W-1`
+
+    error: W-1 cannot leave work:
+    - docs/work/WORK-W-1-item-w-1.md:1: `absent` is not set [absent]
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }

@@ -15,7 +15,7 @@ mod sections;
 
 use serde_json::Value;
 
-use crate::env::{Outcome, TestEnv};
+use crate::env::TestEnv;
 
 /// Prints TAP, so that its tests have names. A test's exit status picks its line.
 const NAMING_RUNNER: &str = r#"echo run >> "$HOME/runs"
@@ -84,9 +84,10 @@ fn excused(answer: &Value) -> Vec<String> {
 }
 
 impl TestEnv {
+    /// Why the gate of W-1 is shut.
     #[track_caller]
-    fn is_held(&self, why: &str) -> Outcome {
-        self.sprag(&["check", "W-1"]).expect(1).says(why)
+    pub fn held(&self) -> String {
+        self.sprag(&["check", "W-1"]).refusal(1)
     }
 
     pub fn runs_during<T>(&self, step: impl FnOnce() -> T) -> usize {

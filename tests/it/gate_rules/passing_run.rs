@@ -20,7 +20,13 @@ fn the_failing_test_must_be_seen_to_pass() {
     env.ok(&["next"]);
     for code in [SKIPPED, LEFT_OUT] {
         env.write("src/name.sh", code);
-        env.is_held("tests/name.sh::it was skipped or did not run");
+        insta::allow_duplicates! {
+            insta::assert_snapshot!(env.held(), @"
+            error: W-1 cannot leave implement:code:
+            - .sprag/config.yaml:3: tests/name.sh::it was skipped or did not run, and must pass [tests-pass]
+            hint: fix the above; then run `sprag next W-1`
+            ");
+        }
     }
     env.write("src/name.sh", "true\n");
     env.ok(&["check"]);
@@ -50,7 +56,11 @@ fn a_reported_test_that_failed_must_be_reported_to_pass() {
     report("<testcase name='old'/><testcase classname='m' name='test_a'><error/></testcase>");
     env.ok(&["next"]);
     report("<testcase name='old'/>");
-    env.is_held("m::test_a was skipped or did not run");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:code:
+    - .sprag/config.yaml:3: m::test_a was skipped or did not run, and must pass [tests-pass]
+    hint: fix the above; then run `sprag next W-1`
+    ");
     report("<testcase name='old'/><testcase classname='m' name='test_a'/>");
     env.ok(&["check"]);
 }
@@ -67,7 +77,7 @@ fn a_flaky_test_is_excused_and_a_steady_failure_is_not_run_twice_again() {
     env.start_maintenance("W-1");
     let runs_after = |path: &str, text: &str| {
         env.write(path, text);
-        env.runs_during(|| env.is_held("fails: tests/"))
+        env.runs_during(|| assert_eq!(env.refused(&["check"]), ["tests-pass"]))
     };
     assert_eq!(runs_after("src/part.sh", "one\n"), 2, "the run and its repeat");
     assert_eq!(runs_after("src/part.sh", "two\n"), 1);
@@ -111,16 +121,47 @@ fn nothing_is_excused_in_a_run_that_ended_early_or_names_nothing() {
     env.start_maintenance("W-1");
     for code in [BREAKS_THE_BUILD, LOSES_THE_RUNNER] {
         env.write("src/z.sh", code);
-        assert_eq!(env.runs_during(|| env.is_held("[tests-pass]")), 1, "{code}");
+        let runs = env.runs_during(|| assert_eq!(env.refused(&["check"]), ["tests-pass"]));
+        assert_eq!(runs, 1, "{code}");
     }
     env.write("run.sh", "echo 'test result: unknown'; exit 1\n");
-    env.is_held("fails with exit status 1");
+    insta::assert_snapshot!(env.held(), @r#"
+    error: W-1 cannot leave implement:
+    - run.sh:1: the test script has a step that was changed or removed [tests-kept]
+        - echo run >> "$HOME/runs"
+        - echo "TAP version 13"
+        - status=0 count=0
+        - for test in tests/*.sh; do
+        - sh "$test"
+        - case $? in
+        - … and 13 more, which `sprag diff` shows
+        + echo "test result: unknown"; exit 1
+    - .sprag/config.yaml:3: `sh run.sh` fails with exit status 1; nothing is excused, since the report of cargo is cut off [tests-pass]
+        test result: unknown
+    hint: fix the above; undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+    "#);
 
     let env = named(&[("run.sh", "echo 'FAIL tests/default.sh::it'; exit 1\n")]);
     env.start_maintenance("W-1");
     env.write("run.sh", NAMING_RUNNER);
     env.write("src/greet.sh", "false\n");
-    env.is_held("fails: tests/default.sh::it");
+    insta::assert_snapshot!(env.held(), @r#"
+    error: W-1 cannot leave implement:
+    - run.sh:1: the test script has a step that was changed or removed [tests-kept]
+        - echo "FAIL tests/default.sh::it"; exit 1
+        + echo run >> "$HOME/runs"
+        + echo "TAP version 13"
+        + status=0 count=0
+        + for test in tests/*.sh; do
+        + sh "$test"
+        + case $? in
+        + … and 13 more, which `sprag diff` shows
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/default.sh::it; nothing is excused, since no test passes; it failed before this item too [tests-pass]
+        TAP version 13
+        not ok - tests/default.sh::it
+        1..1
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; mend all of it, or have a person narrow it with `sprag config test 'COMMAND'`; then run `sprag close W-1`
+    "#);
 }
 
 #[test]
@@ -130,7 +171,11 @@ fn a_printed_name_must_be_seen_to_pass_though_it_has_no_module() {
     env.write("tests/name.sh", "sh src/name.sh\n");
     env.ok(&["next"]);
     env.write("src/name.sh", LEFT_OUT);
-    env.is_held("tests/name.sh it was skipped or did not run");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:code:
+    - .sprag/config.yaml:3: tests/name.sh it was skipped or did not run, and must pass [tests-pass]
+    hint: fix the above; then run `sprag next W-1`
+    ");
 }
 
 #[test]
@@ -152,7 +197,19 @@ fn one_failure_on_an_earlier_tree_does_not_make_a_test_steady() {
     env.start_maintenance("W-1");
     env.write("src/new.sh", "true\n");
     env.write("tests/name.sh", NEW_TEST);
-    assert_eq!(env.runs_during(|| env.is_held("fails: tests/name.sh::it")), 1);
+    let runs = env.runs_during(|| {
+        insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/name.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/name.sh::it
+        not ok - tests/unsteady.sh::it
+        1..3
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag close W-1`
+    ")
+    });
+    assert_eq!(runs, 1);
     env.write("src/greet.sh", NEW_CODE);
     assert_eq!(excused(&env.ok(&["check"])), ["tests/unsteady.sh::it flaky"]);
 }
@@ -162,7 +219,14 @@ fn the_items_own_test_is_never_excused_as_flaky() {
     let env = named(&[]);
     env.start_maintenance("W-1");
     env.write("tests/mine.sh", FAILS_EVERY_OTHER_RUN);
-    let said = env.is_held("fails: tests/mine.sh::it").stderr;
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` fails: tests/mine.sh::it [tests-pass]
+        TAP version 13
+        not ok - tests/mine.sh::it
+        1..2
+        the whole log: .sprag/local/logs/[HASH].log
+    hint: fix the above; then run `sprag close W-1`
+    ");
     assert_eq!(env.runs(), 2, "on entry, and once since");
-    assert!(!said.contains("[tests-kept]"), "a refusal lists only what is unmet: {said}");
 }

@@ -74,7 +74,11 @@ fn a_waiver_of_paths_covers_its_files_and_no_later_ones() {
     env.ok(&["waive", "W-1", "paths", "--reason", "agreed"]);
     env.ok(&["check"]);
     env.write("src/b.sh", "");
-    env.is_held("src/b.sh changed");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave study:
+    - src/b.sh:1: src/b.sh changed, but study may edit only its documents [paths]
+    hint: undo or stash that until its phase, or have a person run `sprag waive W-1 paths --reason R`; scratch files may go in .sprag/local/scratch/; then run `sprag close W-1`
+    ");
 }
 
 #[test]

@@ -115,11 +115,26 @@ fn a_node_is_judged_by_the_one_of_its_documents_that_has_the_section() {
     env.ok(&["next"]);
     env.fill(&env.work_file("W-1"), "Demo", "It ran.");
     env.ok(&["next"]);
-    env.is_held("there is no `Demo` section");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave review:
+    - docs/investigations/INVESTIGATION-W-1-item-w-1.md:24: there is no `Demo` section [demo]
+    hint: fix the above; then run `sprag close W-1`
+    ");
     env.remove(&env.document("W-1", "adr"));
-    env.is_held("`sprag enter W-1 study --reason R`");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave review:
+    - docs/investigations/INVESTIGATION-W-1-item-w-1.md:24: there is no `Demo` section [demo]
+    - docs/work/WORK-W-1-item-w-1.md:43: its adr document is missing [options]
+    hint: fix the above; restore it, or run `sprag enter W-1 study --reason R` to scaffold it again; then run `sprag close W-1`
+    ");
     env.remove(&env.document("W-1", "investigation"));
-    env.is_held("`sprag enter W-1 review`");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave review:
+    - docs/work/WORK-W-1-item-w-1.md:43: its investigation document is missing [demo]
+    - docs/work/WORK-W-1-item-w-1.md:43: its adr document is missing [options]
+    - docs/work/WORK-W-1-item-w-1.md:43: its investigation document is missing [demo]
+    hint: restore it, or run `sprag enter W-1 review` to scaffold it again; restore it, or run `sprag enter W-1 study --reason R` to scaffold it again; restore it, or run `sprag enter W-1 show --reason R` to scaffold it again; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -133,7 +148,11 @@ fn a_templates_line_is_known_however_it_is_punctuated() {
     let env = gated_by("{section: Notes}");
     env.write(".sprag/templates/work.md", "## Notes\nSay why.\n");
     append(&env, &env.work_file("W-1"), "\n## Notes\n\n- **Say**  why\n");
-    env.is_held("`Notes` is empty");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave work:
+    - docs/work/WORK-W-1-item-w-1.md:52: `Notes` is empty [notes]
+    hint: fix the above; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -154,7 +173,11 @@ fn a_document_is_measured_against_its_own_template_alone() {
     }
     let plan = env.document("W-1", "plan");
     append(&env, &plan, "\n## Notes\n\nAbout the plan.\n");
-    env.is_held("`Notes` is empty");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave study:
+    - docs/plans/PLAN-W-1-item-w-1.md:25: `Notes` is empty [notes]
+    hint: fix the above; then run `sprag close W-1`
+    ");
     env.edit(&plan, "About the plan.", "About the work.");
     env.ok(&["check"]);
 }

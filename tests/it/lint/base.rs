@@ -16,7 +16,12 @@ fn a_scratch_checkout_gives_the_base() {
     started(&env);
     env.ok(&["check"]);
     env.write("src/new.sh", ": BAD\n");
-    env.is_stopped("has 1 new finding").says("src/new.sh:1: BAD");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        src/new.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -27,9 +32,23 @@ fn a_flood_from_an_unbuilt_checkout_excuses_nothing() {
     env.write("dist/out", "");
     started(&env);
     env.write("src/a.sh", ": BAD\n");
-    env.is_stopped("is not judged: a scratch checkout is not built").says("sprag config setup");
+    insta::assert_snapshot!(env.held(), @r#"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has findings, and whether they are new is not judged: a scratch checkout is not built like this one (the same code gives other findings) [check-lint]
+        src/a.sh:1: BAD
+        in the scratch checkout:
+        src/a.sh:1:: BAD
+        src/greet.sh:1:echo "Hello, world"
+        src/new.sh:1::
+    hint: if a fresh checkout needs a build or an install, have a person run `sprag config setup 'COMMAND'`, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    "#);
     env.ok(&["config", "setup", "mkdir dist"]);
-    env.is_stopped("has 1 new finding");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        src/a.sh:1: BAD
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -39,7 +58,13 @@ fn a_scratch_checkout_that_checks_the_users_code_excuses_nothing() {
     env.commit("a script that goes home");
     started(&env);
     env.edit("src/old.sh", "two", "BAD new");
-    env.is_stopped("does not check its own code");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has findings, and whether they are new is not judged: a scratch checkout does not check its own code [check-lint]
+        src/old.sh:2: BAD old
+        src/old.sh:3: BAD new
+    hint: if a fresh checkout needs a build or an install, have a person run `sprag config setup 'COMMAND'`, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -59,7 +84,12 @@ fn a_base_that_cannot_be_read_excuses_nothing() {
     let env = linted(&[OLD, ("lint.sh", &stopping), ("src/broken.sh", "")]);
     env.start_maintenance("W-1");
     env.remove("src/broken.sh");
-    env.is_stopped("is not judged: on the base it exits 2, and names no finding").says("BAD old");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has findings, and whether they are new is not judged: on the base it exits 2, and names no finding [check-lint]
+        src/old.sh:2: BAD old
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
     env.edit("src/old.sh", "BAD ", "");
     env.ok(&["close"]);
 }

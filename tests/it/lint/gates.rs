@@ -1,6 +1,7 @@
 //! Where checks gate, and the ways on.
 
 use super::{OLD, linted};
+use crate::env::unquoted;
 use crate::project::{NEW_CODE, NEW_TEST};
 
 #[test]
@@ -49,7 +50,12 @@ fn the_tests_phase_is_free_and_the_final_tree_is_held() {
     let env = linted(&[]);
     env.item_in_close("W-1");
     env.write("src/greet.sh", format!("{NEW_CODE}# BAD\n"));
-    env.is_stopped("run `sprag enter W-1 implement:check --reason R` and mend that");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave close:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        src/greet.sh:2: # BAD
+    hint: run `sprag enter W-1 implement:check --reason R` and mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
     env.ok(&["enter", "W-1", "implement:check", "--reason", "lint"]);
     env.write("src/greet.sh", NEW_CODE);
     env.ok(&["close"]);
@@ -97,24 +103,62 @@ fn any_workflow_that_edits_code_has_them() {
 
 #[test]
 fn a_check_that_cannot_be_read_is_unmet_though_the_base_is_the_same() {
-    for (command, why, output) in [
-        ("no-such-linter", "was not found", "no-such-linter"),
-        ("echo waiting; sleep 600", "timed out", "waiting"),
-        ("echo nonsense; exit 3", "exits 3, and names no finding", "    nonsense"),
-        ("sh lint.sh; echo 'fatal: lost'; exit 1", "stopped early", "BAD old"),
-        ("sh lint.sh && sh run.sh", "each needs a check of its own", "BAD old"),
-        ("sh lint.sh; test -e src/new.sh && exit 2; exit 1", "where the base exits 1", "BAD old"),
-        ("date >> src/old.sh", "is void: src/old.sh changed", ""),
+    let mut refusals = Vec::new();
+    for command in [
+        "no-such-linter",
+        "echo waiting; sleep 600",
+        "echo nonsense; exit 3",
+        "sh lint.sh; echo 'fatal: lost'; exit 1",
+        "sh lint.sh && sh run.sh",
+        "sh lint.sh; test -e src/new.sh && exit 2; exit 1",
+        "date >> src/old.sh",
     ] {
         let env = linted(&[OLD]);
         env.start_maintenance("W-1");
         env.ok(&["config", "checks.lint", command]);
-        if why == "timed out" {
+        if command.contains("sleep") {
             env.ok(&["config", "timeout", "1s"]);
         }
         env.write("src/new.sh", ":\n");
-        env.is_stopped(why).says(output).says("sprag waive W-1 check-lint");
+        // Each shell has its own words for a missing program.
+        refusals.push(if command == "no-such-linter" { unquoted(&env.held()) } else { env.held() });
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `no-such-linter` needs a program that was not found [check-lint]
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `echo waiting; sleep 600` timed out after 1s [check-lint]
+        waiting
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `echo nonsense; exit 3` exits 3, and names no finding [check-lint]
+        nonsense
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh; echo 'fatal: lost'; exit 1` stopped early: fatal: lost [check-lint]
+        src/old.sh:2:: BAD old
+        fatal: lost
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh && sh run.sh` ends at the first of its steps that fails, so each needs a check of its own [check-lint]
+        src/old.sh:2:: BAD old
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh; test -e src/new.sh && exit 2; exit 1` exits 2 where the base exits 1, and no finding says why [check-lint]
+        src/old.sh:2:: BAD old
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:3: `sh run.sh` has not run on this tree [tests-pass]
+    - .sprag/config.yaml:27: `date >> src/old.sh` is void: src/old.sh changed while it ran (if it writes them, add them to `paths.free`) [check-lint]
+    hint: fix the above; mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]
@@ -139,15 +183,27 @@ fn only_a_person_waives_or_changes_a_check() {
 
 #[test]
 fn a_check_is_not_passed_by_its_own_settings() {
+    let mut refusals = Vec::new();
     for (path, text) in [(".lintignore", "vendor\nsrc/new\n"), ("lint.sh", "exit 0\n")] {
         let env = linted(&[OLD]);
         env.start_maintenance("W-1");
         env.write("src/new.sh", ": BAD\n");
         env.write(path, text);
-        env.is_stopped(&format!("holds only because {path} changed; without that it has 1 new"));
+        refusals.push(env.held());
         env.write("src/new.sh", ":\n");
         env.ok(&["close"]);
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` holds only because .lintignore changed; without that it has 1 new finding [check-lint]
+        src/new.sh:1: BAD
+    hint: mend what it finds under the old settings, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` holds only because lint.sh changed; without that it has 1 new finding [check-lint]
+        src/new.sh:1: BAD
+    hint: mend what it finds under the old settings, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod real;
 mod setup;
 mod verify;
 
-use crate::env::{Outcome, TestEnv};
+use crate::env::TestEnv;
 
 /// Finds each line with `BAD`, in the files that `.lintignore` does not list. It counts its runs.
 const LINTER: &str = r#"echo run >> "$HOME/lints"
@@ -31,10 +31,5 @@ fn linted(files: &[(&str, &str)]) -> TestEnv {
 impl TestEnv {
     fn lints(&self) -> usize {
         std::fs::read_to_string(self.outside("home/lints")).map_or(0, |log| log.lines().count())
-    }
-
-    #[track_caller]
-    fn is_stopped(&self, why: &str) -> Outcome {
-        self.sprag(&["check"]).expect(1).says(why)
     }
 }

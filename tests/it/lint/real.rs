@@ -34,11 +34,14 @@ fn blocks_only_what_is_new(tool: &Tool) {
     env.sprag(&["--json", "check"]).expect(0).says("finds nothing new (1 old finding)");
     env.sprag(&["verify", "--since", "HEAD"]).says("finds nothing new (1 old finding)");
     env.write(tool.new.0, tool.new.1);
-    env.is_stopped("has 1 new finding").says(tool.found);
+    env.sprag(&["check"]).expect(1).says("has 1 new finding").says(tool.found);
     env.sprag(&["verify", "--since", "HEAD"]).expect(1).says("check-fails").says(tool.new.0);
     if let Some((path, text)) = tool.lax {
         env.write(path, text);
-        env.is_stopped(&format!("holds only because {path} changed")).says(tool.found);
+        env.sprag(&["check"])
+            .expect(1)
+            .says(&format!("holds only because {path} changed"))
+            .says(tool.found);
     }
 }
 

@@ -105,12 +105,35 @@ fn each_client_is_stopped_at_the_items_tokens() {
 #[ignore = "needs the agent clients"]
 fn a_bad_login_or_silent_hooks_stop_the_run() {
     let env = with_shims(&["W-1", "W-2"], &[("claude", json!([{"do": "fault", "kind": "auth"}]))]);
-    env.sprag(&["run", "--agent", "claude"]).expect(3).says("claude cannot use its account");
+    insta::assert_snapshot!(env.sprag(&["run", "--agent", "claude"]).refusal(3), @"
+    Waiting:
+      W-1  Item W-1  0 sessions  0 tokens
+        the run was stopped
+    Not taken: W-2; `sprag list` shows their state
+    1 waiting; 0 sessions and 0 tokens in all their runs. The logs are in [TMP]/repo/.sprag/local/sessions-log.
+    What was begun is kept. Run again to carry on.
+    agent: claude -p --output-format stream-json --verbose --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,mcp__sprag
+    W-1: session 1 of claude, in implement
+    W-1 waits: the run was stopped
+    error: claude cannot use its account: authentication_failed
+    hint: log in to claude or add credit, and run again
+    ");
     assert_eq!(env.read("../launched"), "claude\n");
 
     let env = with_shims(&["W-1"], &[]);
     env.edit(".claude/settings.json", "{", "{\"disableAllHooks\": true,");
     env.commit("silence the hooks");
-    env.sprag(&["run", "--agent", "claude"]).expect(3).says("claude ran without sprag's hooks");
+    insta::assert_snapshot!(env.sprag(&["run", "--agent", "claude"]).refusal(3), @"
+    Waiting:
+      W-1  Item W-1  0 sessions  202 tokens
+        the run was stopped
+    1 waiting; 0 sessions and 202 tokens in all their runs. The logs are in [TMP]/repo/.sprag/local/sessions-log.
+    What was begun is kept. Run again to carry on.
+    agent: claude -p --output-format stream-json --verbose --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,mcp__sprag
+    W-1: session 1 of claude, in implement
+    W-1 waits: the run was stopped
+    error: claude ran without sprag's hooks
+    hint: start a new session, and accept the `sprag` MCP server when asked; `sprag doctor` shows what is wired
+    ");
     assert_eq!(env.landed(), [""; 0]);
 }

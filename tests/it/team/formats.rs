@@ -48,10 +48,10 @@ fn claims_of_version_1_still_hold() {
     let hub = env.at(&url);
     let commit = hub.git(&["commit-tree", "-m", &state("remote-claim.json"), "main^{tree}"]);
     hub.git(&["update-ref", "refs/sprag/claims/w-2", &commit]);
-    env.clone_for("cy", &url)
-        .sprag(&["start", "W-2"])
-        .expect(1)
-        .says("held by ann in another clone on build-1");
+    insta::assert_snapshot!(env.clone_for("cy", &url).sprag(&["start", "W-2"]).expect(1).stderr, @"
+    error: W-2 is held by ann in another clone on build-1
+    hint: run `sprag start` for another item; if that holder has stopped, wait 2h or run `sprag start W-2 --take`
+    ");
 }
 
 #[test]

@@ -108,10 +108,24 @@ fn ids_titles_and_paths_cannot_write_outside_the_repository() {
             .iter()
             .all(|path| path.as_str().unwrap().starts_with("docs/"))
     );
+    let mut refusals = Vec::new();
     for folder in ["../loot", &loot, ".git/hooks", "docs/../../loot"] {
         env.write(".sprag/config.yaml", format!("paths:\n  work: {folder}\n"));
-        env.sprag(&["new", "Title"]).expect(2).says("config.yaml:2");
+        refusals.push(env.sprag(&["new", "Title"]).refusal(2));
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: .sprag/config.yaml:2: `paths.work` must be a folder inside the repository
+    hint: mend line 2 of .sprag/config.yaml, then run the command again
+
+    error: .sprag/config.yaml:2: `paths.work` must be a folder inside the repository
+    hint: mend line 2 of .sprag/config.yaml, then run the command again
+
+    error: .sprag/config.yaml:2: `paths.work` must be a folder inside the repository
+    hint: mend line 2 of .sprag/config.yaml, then run the command again
+
+    error: .sprag/config.yaml:2: `paths.work` must be a folder inside the repository
+    hint: mend line 2 of .sprag/config.yaml, then run the command again
+    ");
     env.run("ln", &["-s", &loot, "linked"], "").expect(0);
     env.write(".sprag/config.yaml", "paths:\n  work: linked/work\n");
     env.fails_with(2, "outside-repository", &["new", "Title"]);

@@ -71,6 +71,7 @@ fn a_refused_start_gives_the_claim_back() {
 
 #[test]
 fn skewed_clocks_neither_cut_a_lease_short_nor_make_it_endless() {
+    let mut refusals = Vec::new();
     for (anns_clock, bobs_day) in [("2030-01-01T00:00:00Z", "01"), ("2031-06-01T00:00:00Z", "05")] {
         let (_, [ann, bob]) = clones(&["W-1"], ["ann", "bob"]);
         let bob_at = |hour: &str| bob.at_time(&format!("2030-01-{bobs_day}T{hour}:00Z"));
@@ -81,9 +82,16 @@ fn skewed_clocks_neither_cut_a_lease_short_nor_make_it_endless() {
         bob_at("16:30").fails_with(1, "claimed", &["start", "W-1"]);
         bob_at("18:29").fails_with(1, "claimed", &["start", "W-1"]);
         bob_at("18:31").ok(&["start", "W-1"]);
-        ann_at("02").sprag(&["close", "W-1"]).expect(1).says("held by bob");
+        refusals.push(ann_at("02").sprag(&["close", "W-1"]).refusal(1));
         assert_eq!(ann.item("W-1")["status"], "active");
     }
+    insta::assert_snapshot!(refusals.join("\n"), @"
+    error: W-1 is held by bob in another clone on [HOST]
+    hint: run `sprag start` for another item; if that holder has stopped, wait 2h or run `sprag start W-1 --take`
+
+    error: W-1 is held by bob in another clone on [HOST]
+    hint: its lease has run out; `sprag start W-1` takes it
+    ");
 }
 
 #[test]
@@ -99,7 +107,10 @@ fn an_item_taken_while_its_tests_run_does_not_move() {
     ann.ok(&["start", "W-1"]);
     let take = format!("sprag -C '{}' --actor bob start W-1 --take", bob.root.display());
     ann.ok(&["config", "test", &take]);
-    ann.sprag(&["close", "W-1"]).expect(1).says("held by bob");
+    insta::assert_snapshot!(ann.sprag(&["close", "W-1"]).refusal(1), @"
+    error: W-1 is held by bob in another clone on [HOST]
+    hint: run `sprag start` for another item; if that holder has stopped, wait 1h 59m 59s or run `sprag start W-1 --take`
+    ");
     assert_eq!(ann.place("W-1"), "implement");
 }
 

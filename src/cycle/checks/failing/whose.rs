@@ -12,6 +12,7 @@ use crate::cycle::testing::ledger::{Cause, Entry, Outcome};
 use crate::cycle::testing::source;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
+use crate::store::process::NOT_FOUND;
 use crate::store::text;
 use crate::store::tree::ABSENT;
 
@@ -197,7 +198,7 @@ pub fn unnamed_failure(
 fn found_no_tests(run: &CommandRun) -> bool {
     let lacks_a_file =
         ["Could not find", "No such file"].iter().any(|sign| run.tail.contains(sign));
-    let is_missing = run.fault.as_deref() == Some("was not found") || lacks_a_file;
+    let is_missing = run.fault.as_deref() == Some(NOT_FOUND) || lacks_a_file;
     run.ledger.found_no_tests || (run.ledger.hinted_failures.is_empty() && is_missing)
 }
 
