@@ -47,8 +47,8 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     // A run may have been killed in mid-session.
     repairs::after_session(run, desk)?;
     desk.record_spending(run, &run.open(&desk.root)?)?;
-    resume_if_affordable(run, desk)?;
-    take_in_news(run, desk)?;
+    let is_resumed = resume_if_affordable(run, desk)?;
+    take_in_news(run, desk, is_resumed)?;
     loop {
         if desk.is_behind {
             hand_in::catch_up(run, desk)?;
@@ -71,7 +71,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
 }
 
 /// Has the item put onto the tip, if anything that it goes by has changed there while it waited.
-fn take_in_news(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
+fn take_in_news(run: &Run<'_>, desk: &mut Desk, is_resumed: bool) -> Result<()> {
     let (project, tip) = (run.open(&desk.root)?, run.tip()?);
     let item = project.find(&desk.id)?;
     desk.is_behind |= desk.discarded_base(&tip).is_some();
@@ -86,7 +86,10 @@ fn take_in_news(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     // A person has edited it in their checkout.
     let is_edited = has_changed(item.path());
     desk.needs_session |= is_edited;
+    // Whoever helps it on may have committed what it lacked.
+    let is_helped = is_resumed || desk.has_untold_answer(&item);
     desk.is_behind |= is_edited
+        || is_helped
         || [CONFIG_PATH, WORKFLOW_PATH].into_iter().any(has_changed)
         || has_news_of_relatives(&project, &item, &tip)?;
     Ok(())
@@ -263,13 +266,15 @@ fn overdraft(run: &Run<'_>, desk: &Desk) -> Option<String> {
     })
 }
 
-fn resume_if_affordable(run: &Run<'_>, desk: &Desk) -> Result<()> {
+/// True if the item was parked for its budget.
+fn resume_if_affordable(run: &Run<'_>, desk: &Desk) -> Result<bool> {
     if desk.spent.sessions == 0 || overdraft(run, desk).is_some() {
-        return Ok(());
+        return Ok(false);
     }
     let project = run.open(&desk.root)?;
     let item = project.find(&desk.id)?;
     let blockers = item.blocked_by().into_iter().filter_map(|id| project.find(&id).ok());
+    let mut is_resumed = false;
     for item in blockers.chain([item.clone()]) {
         for question in items::unanswered(&item).iter().filter(|it| it.text.starts_with(SPENT)) {
             decisions::answer(
@@ -278,9 +283,10 @@ fn resume_if_affordable(run: &Run<'_>, desk: &Desk) -> Result<()> {
                 Some(&question.id),
                 "The budget was raised.".into(),
             )?;
+            is_resumed = true;
         }
     }
-    Ok(())
+    Ok(is_resumed)
 }
 
 fn wait_for_worker(run: &Run<'_>, desk: &Desk, role: Role) -> Result<Worker, String> {

@@ -220,8 +220,9 @@ fn warn_of_budget(run: &Run<'_>, project: &Project, item: &Item) {
     let (spent, budget) =
         (item.evidence().spent.unwrap_or_default().sessions, run.settings.sessions);
     if spent > budget.saturating_sub(spent) {
+        let needs = if spent < budget { "may need" } else { "needs" };
         project.warn(format!(
-            "{} has used {spent} of the {budget} sessions that `run.sessions` allows, so it may need a larger `--sessions`",
+            "{} has used {spent} of the {budget} sessions that `run.sessions` allows, so it {needs} a larger `--sessions`",
             item.id
         ));
     }

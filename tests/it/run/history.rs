@@ -514,7 +514,7 @@ fn a_rejection_warns_of_a_spent_budget_and_of_a_later_commit_to_its_files() {
     env.commit("Mine");
     insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "Wrong"]).refusal(0), @"
     reverted on sprag/landed, and open for the next run: W-1
-    warning: W-1 has used 1 of the 1 sessions that `run.sessions` allows, so it may need a larger `--sessions`
+    warning: W-1 has used 1 of the 1 sessions that `run.sessions` allows, so it needs a larger `--sessions`
     warning: your checkout keeps any of that code until you run `git merge sprag/landed`
     warning: you have changed src/W-1.sh since, so that merge may conflict
     ");

@@ -255,3 +255,18 @@ fn a_commit_that_a_worktree_has_left_is_not_lost() {
         assert_eq!(env.landed_file("mine.md"), "mine");
     }
 }
+
+#[test]
+fn an_item_that_is_helped_on_gets_what_was_committed_meanwhile() {
+    for lacks in ["sprag ask W-1 'Where is the tool?'", "true"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("if [ -e tool.sh ]; then sh tool.sh; else {lacks}; fi"));
+        env.night(1, &["--sessions", "1"]);
+        env.write("tool.sh", "echo true > src/made.sh\n");
+        env.commit("Add the tool");
+        if lacks != "true" {
+            env.ok(&["answer", "W-1", "I have committed it"]);
+        }
+        assert_eq!(outcomes(&env.night(0, &["--sessions", "2"])), ["W-1 landed 2"]);
+    }
+}

@@ -97,7 +97,7 @@ fn read(run: &Run<'_>) -> Vec<Report> {
         return Vec::new();
     }
     for (name, package) in open.drain(..).filter(|(_, package)| !package.tests.is_empty()) {
-        package.close(&name, &mut report);
+        package.close(&name, Outcome::Failed, &mut report);
         report.cut_off();
     }
     let is_fail_fast = run.plan.steps_of(RUNNER.name).any(|step| step.has(&["-failfast"]));
@@ -148,7 +148,12 @@ impl Reader {
         }
         match event.action.as_str() {
             "run" => package.begin(&event.test),
-            "output" => package.print(&event.test, line),
+            // Before 1.20, Go has no event for a result that follows output with no line end.
+            "output" => match test_line(line).filter(|(_, name)| package.tests.contains_key(*name))
+            {
+                Some((outcome, name)) => package.conclude(name, outcome),
+                None => package.print(&event.test, line),
+            },
             "pass" => package.conclude(&event.test, Outcome::Passed),
             "fail" => package.conclude(&event.test, Outcome::Failed),
             "skip" => package.conclude(&event.test, Outcome::Skipped),
@@ -216,7 +221,8 @@ impl Reader {
         } else if has_failure != (verdict == "FAIL") {
             self.report.gaps.push(format!("the tests of {name} are at odds with its exit status"));
         }
-        package.close(name, &mut self.report);
+        let unfinished = if verdict == "ok" { Outcome::Skipped } else { Outcome::Failed };
+        package.close(name, unfinished, &mut self.report);
     }
 }
 
@@ -257,12 +263,13 @@ impl Package {
         }
     }
 
-    fn close(mut self, suite: &str, report: &mut Report) {
+    /// `unfinished` is the outcome of a test that has none.
+    fn close(mut self, suite: &str, unfinished: Outcome, report: &mut Report) {
         self.skip_empty_tables();
         for (name, (outcome, printed)) in self.tests {
             let function = name.split('/').next().unwrap_or(&name);
             let detail = printed.split("\ngoroutine ").next().unwrap_or_default().to_owned();
-            let test = entry(&name, function, outcome.unwrap_or(Outcome::Failed));
+            let test = entry(&name, function, outcome.unwrap_or(unfinished));
             report.tests.push(Entry { suite: suite.into(), detail, ..test });
         }
     }

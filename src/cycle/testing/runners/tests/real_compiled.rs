@@ -106,6 +106,7 @@ fn go() {
         ("p/p_test.go", &panics),
         ("w/w_test.go", &package("w", "func TestW(t *testing.T) { missing() }")),
         ("v/v_test.go", &package("v", "func TestV(t *testing.T) { t.Logf(\"%d\", \"\") }")),
+        ("n/n_test.go", &package("n", "func TestN(t *testing.T) { print(\"no line end\") }")),
         ("none/none.go", "package none\n"),
     ]);
     let all = "~TestLater; +TestOk; +TestOk; -TestSum; -TestSum/sub; !ex/v Other; !ex/w WantsCode";
@@ -115,6 +116,8 @@ fn go() {
         ("go test ./p", "-TestP; ?the tests of ex/p stopped early"),
         ("sh -c 'go test ./p'", "-TestP; ?the tests of ex/p stopped early"),
         ("go test -failfast ./a", "-TestSum; -TestSum/sub; ?go stopped early"),
+        ("go test ./n", "+TestN"),
+        ("sh -c 'go test ./n'", "+TestN"),
         ("go test ./none", "no tests"),
     ]);
     let (ledger, output) = project.run("go test -run Sum ./a");
