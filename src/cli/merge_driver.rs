@@ -28,6 +28,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let [base, ours, theirs] =
         [args.base, args.ours, args.theirs].map(|file| context.directory().join(file));
     let versions = Sides { base: &*base, ours: &*ours, theirs: &*theirs };
-    let is_clean = merge_driver::merge(versions, &args.path, args.marker_size.into())?;
+    let is_clean =
+        merge_driver::merge(context.directory(), versions, &args.path, args.marker_size.into())?;
     context.report(is_clean, &serde_json::json!({"path": args.path}), |_| String::new())
 }

@@ -9,6 +9,9 @@ const MILESTONES_SHOWN: usize = 5;
 
 pub fn overview(overview: &Overview, width: Option<usize>) -> String {
     let Overview { counts, started, ready, unmerged, open_elsewhere, milestones, .. } = overview;
+    if counts.total() + counts.archived == 0 && !overview.problems.is_empty() {
+        return "no item can be read".to_owned();
+    }
     if counts.total() + counts.archived == 0 {
         return "no items yet; run `sprag new TITLE`, or `sprag import --help` to move in"
             .to_owned();

@@ -16,7 +16,7 @@ use crate::cycle::breakdown::Breakdown;
 use crate::cycle::checks::built_in::BLOCKERS;
 use crate::cycle::checks::review;
 use crate::cycle::inspection::{Commands, Facts};
-use crate::cycle::plan::PlanTerms;
+
 use crate::cycle::position::Position;
 use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::fitted::Fit;
@@ -236,10 +236,11 @@ fn approve_one(
             }
             // Only a convenience for the next review, which shows what changed since.
             let _ = state::write(&project.repo.shared_dir(), &copy_name(&hash), &document.text());
-            let terms = match kind {
+            let mut terms = match kind {
                 DocumentKind::Breakdown => Breakdown::read(&document).describe(plans),
-                _ => PlanTerms::read(&document).describe(),
+                _ => Vec::new(),
             };
+            terms.extend(items::terms_of(item, kind, &document));
             let description = if terms.is_empty() {
                 document.path
             } else {

@@ -7,9 +7,12 @@ use crate::cycle::boxes::ACCEPTANCE;
 use crate::cycle::checks::section::{DONE_HEADING, LEARNED_HEADING};
 use crate::cycle::checks::{requests, review};
 use crate::cycle::documents::Documents;
+use crate::cycle::plan::PlanTerms;
 use crate::cycle::position::route_of;
 use crate::cycle::sections::text_of;
+use crate::store::document::Document;
 use crate::store::markdown;
+use crate::store::text;
 use crate::work::documents::DocumentKind;
 use crate::work::item::Item;
 use crate::work::journal::{Entry, EntryKind};
@@ -112,6 +115,28 @@ pub fn description(item: &Item) -> String {
     let lines: Vec<&str> =
         markdown::lines(&visible).filter(is_prose).map(|line| line.text).collect();
     lines.join("\n").trim().to_owned()
+}
+
+/// The lines of `asked`, but for boxes, that `now` lacks. Lines that are wrapped anew are the same.
+pub fn lost_lines(asked: &str, now: &str) -> Vec<String> {
+    let now = text::on_one_line(now);
+    let is_box = |line: &String| line.starts_with("- [");
+    asked
+        .lines()
+        .map(text::on_one_line)
+        .filter(|line| !now.contains(line) && !is_box(line))
+        .collect()
+}
+
+/// What approving a `document` means beyond its text, for a person who may read nothing else.
+pub fn terms_of(item: &Item, kind: &DocumentKind, document: &Document) -> Vec<String> {
+    if *kind != DocumentKind::Breakdown {
+        return PlanTerms::read(document).describe();
+    }
+    // It begins as a copy of the description, which its writer can cut.
+    let lost = lost_lines(&description(item), document.body());
+    let left_out = format!("it leaves out of the wish: {}", text::clip(&lost.join(" … "), 300));
+    if lost.is_empty() { Vec::new() } else { vec![left_out] }
 }
 
 /// What a parent is for: the wish in its breakdown, or else its description.

@@ -80,10 +80,7 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
             project.warn(format!("it starts afresh; its earlier work stays in {diff}"));
         }
         lapse_questions(project, &mut item)?;
-        // The approval of a breakdown has had its effect: the children are filed.
-        let mut approved = target.approvals_ahead();
-        approved.retain(|(kind, _)| *kind != DocumentKind::Breakdown);
-        for (kind, _) in approved {
+        for (kind, _) in target.approvals_ahead() {
             item.withdraw_approval(&kind, project.actor(), &time::stamp(project.now()))?;
         }
         item.unpark()?;

@@ -14,7 +14,7 @@ use crate::cycle::approval;
 use crate::cycle::checks::requests;
 use crate::cycle::documents::Documents;
 use crate::cycle::inspection::Commands;
-use crate::cycle::plan::PlanTerms;
+
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::text;
@@ -175,13 +175,17 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
     if !asked.is_empty() {
         return asked.into_iter().map(|request| sent_back(project, item, request, sprag)).collect();
     }
-    let entry = |ask: Ask, subject: &Approvable, message: String| Waiting {
-        path: subject.document().and_then(|kind| documents.find(kind)),
-        revision: subject
-            .document()
-            .and_then(|kind| revision_of(project, &documents, kind))
-            .unwrap_or_default(),
-        ..approval_entry(project, ask, item, message, sprag)
+    let entry = |ask: Ask, subject: &Approvable, message: String| {
+        let kind = subject.document();
+        let document = kind.and_then(|kind| documents.load(kind).ok()?);
+        let message = message + &terms_clause(item, subject, document.as_ref());
+        Waiting {
+            path: kind.and_then(|kind| documents.find(kind)),
+            revision: kind
+                .and_then(|kind| revision_of(project, &documents, kind))
+                .unwrap_or_default(),
+            ..approval_entry(project, ask, item, message, sprag)
+        }
     };
     let is_at_work = item.is_open() && item.parking().is_none();
     let inspection = if is_at_work {
@@ -203,12 +207,7 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         if *kind == Approvable::BREAKDOWN {
             message += "; add `--plans` to approve its children's plans with it";
         }
-        if *kind == Approvable::PLAN {
-            let terms = PlanTerms::of(&documents).describe();
-            if !terms.is_empty() {
-                message += &format!(" (its terms: {})", terms.join("; "));
-            }
-        }
+
         if *kind == Approvable::Review
             && let Some(findings) = &verdict.output
         {
@@ -223,6 +222,12 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         );
     }
     due
+}
+
+fn terms_clause(item: &Item, subject: &Approvable, document: Option<&Document>) -> String {
+    let terms = subject.document().zip(document).map(|(kind, it)| items::terms_of(item, kind, it));
+    let terms = terms.unwrap_or_default().join("; ");
+    if terms.is_empty() { terms } else { format!(" (its terms: {terms})") }
 }
 
 /// `None` unless this machine saw the document when it was approved.
@@ -253,9 +258,12 @@ fn due_on_branch(project: &Project, copy: &OtherCopy) -> Vec<Waiting> {
     }
     if due.is_empty() {
         for given in item.provisional_approvals() {
+            let document = given.subject.document().and_then(load);
+            let message =
+                to_ratify(&given) + &terms_clause(&item, &given.subject, document.as_ref());
             due.push(Waiting {
-                path: given.subject.document().and_then(load).map(|document| document.path),
-                ..approval_entry(project, Ask::Ratify, &item, to_ratify(&given), &sprag)
+                path: document.map(|document| document.path),
+                ..approval_entry(project, Ask::Ratify, &item, message, &sprag)
             });
         }
     }

@@ -10,16 +10,16 @@ use serde::Serialize;
 use super::merging::merge;
 use super::shared::{Request, Run, head_of, repo_at};
 use super::{kinship, landed, prepare};
+use crate::app::items;
 use crate::app::notes::Notes;
 use crate::app::project::{Project, local};
 use crate::clients;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, globs, secrets, text};
+use crate::work::copies::{BACKLOG_TRAILER, LANDING_BRANCH};
+use crate::work::fields::Status;
 use crate::work::item::Item;
-
-/// Its value is the commit that the user had checked out.
-pub const TRAILER: &str = "Sprag-Backlog";
 
 const BUILT_ON_REWRITTEN: &str = "you have rewritten a commit that landed work was built on; `git log sprag/landed -- FILE` names that work, and `sprag reject ID --reason R` has it done again";
 
@@ -164,7 +164,7 @@ fn snapshot(
     paths: &BTreeSet<String>,
     tip: Option<&CommitId>,
 ) -> Result<CommitId> {
-    let snapshots = tip.map(|tip| git::trailers(root, tip, TRAILER)).unwrap_or_default();
+    let snapshots = tip.map(|tip| git::trailers(root, tip, BACKLOG_TRAILER)).unwrap_or_default();
     let earlier = snapshots.into_iter().find(|(_, made_on)| git::is_ancestor(root, made_on, head));
     let earlier = earlier.map(|(commit, _)| commit).filter(|it| !git::is_ancestor(root, it, head));
     if paths.is_empty() && earlier.is_none() {
@@ -196,7 +196,8 @@ fn snapshot(
         keep_vanished_files(project, root, &earlier)?;
     }
     let made_on = head_of(&project.repo.root)?;
-    let message = format!("Add the backlog that was not committed\n\n{TRAILER}: {made_on}\n");
+    let message =
+        format!("Add the backlog that was not committed\n\n{BACKLOG_TRAILER}: {made_on}\n");
     git::commit_staged(root, &message, Ceremony::Signed)?;
     head_of(root)
 }
@@ -236,7 +237,22 @@ pub fn commit_backlog(project: &Project, request: &Request) -> Result<Committed>
     git::stage(&project.repo.root, &Vec::from_iter(paths.iter().map(String::as_str)))?;
     stage_under_work_by_hand(project, &commit, &paths)?;
     git::fast_forward(&project.repo.root, &commit)?;
+    paths.iter().for_each(|path| warn_of_unseen_words(project, path));
     Ok(Committed { paths })
+}
+
+/// The merge will put them into a closed item, where they would pass for done.
+fn warn_of_unseen_words(project: &Project, path: &str) {
+    let [own, landed] =
+        ["HEAD", LANDING_BRANCH].map(|it| Item::at_commit(&project.repo.root, it, path));
+    let Some((own, landed)) = own.zip(landed) else { return };
+    let unseen = items::lost_lines(&items::description(&own), &items::description(&landed));
+    if own.is_open() && landed.status() == Status::Complete && !unseen.is_empty() {
+        let (id, words) = (&own.id, text::clip(&unseen.join(" … "), 200));
+        project.warn(format!(
+            "{id} closed without your words \"{words}\"; to have them done, run `sprag amend {id} --reason R` after the merge"
+        ));
+    }
 }
 
 /// The commit may hold an item as a run copied it, which someone has since begun in the checkout. Git

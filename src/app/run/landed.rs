@@ -152,13 +152,13 @@ pub fn drop_item(project: &Project, name: &str, reason: &str) -> Result<Transiti
     })
 }
 
-/// A person takes back a drop that has landed without merging the branch first.
+/// A person takes back a drop where the run has it, without merging the branch first.
 pub fn amend(project: &Project, name: &str, reason: &str) -> Result<Transition> {
-    let is_landed_drop = items::state_of(project, name).is_ok_and(|(item, view)| {
-        item.status() == Status::Archived
-            && view.further.as_ref().is_some_and(OtherCopy::has_landed)
+    let is_drop_of_run = items::state_of(project, name).is_ok_and(|(item, view)| {
+        let has_landed = view.further.as_ref().is_some_and(OtherCopy::has_landed);
+        item.status() == Status::Archived && (has_landed || is_at_desk(project, &view))
     });
-    if !is_landed_drop || project.caller.is_agent() {
+    if !is_drop_of_run || project.caller.is_agent() {
         return moves::amend(project, name, reason);
     }
     let reopened =

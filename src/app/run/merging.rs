@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::backlog::{TRAILER, uncommitted};
+use super::backlog::uncommitted;
 use super::reopen;
 use super::shared::{Run, head_of, repo_at};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony, CommitId};
 use crate::store::{files, globs, text};
+use crate::work::copies::BACKLOG_TRAILER;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 
@@ -74,7 +75,7 @@ fn warn_of_what_is_left_out(project: &Project, path: &str, ours: &CommitId, thei
             "your checkout has deleted {path}, which stays since a run has worked on it"
         ));
     };
-    let mut snapshots = git::trailers(root, ours, TRAILER).into_iter();
+    let mut snapshots = git::trailers(root, ours, BACKLOG_TRAILER).into_iter();
     if snapshots.any(|(commit, _)| git::file_at(root, &commit, path).as_ref() == Some(&text)) {
         return;
     }
@@ -115,7 +116,8 @@ pub fn merge_command(
     landed: &CommitId,
 ) -> Result<Option<String>> {
     let root = &project.repo.root;
-    let is_only_backlog = git::trailers(root, landed, TRAILER).iter().any(|(it, _)| it == landed);
+    let is_only_backlog =
+        git::trailers(root, landed, BACKLOG_TRAILER).iter().any(|(it, _)| it == landed);
     if git::is_in_head(root, landed) || is_only_backlog {
         return Ok(None);
     }

@@ -70,10 +70,11 @@ pub fn take_folder(run: &mut Run<'_>) -> Result<Lock> {
     let lock =
         Lock::named(&run.state(), LOCK, Duration::from_secs(1)).map_err(|error| {
             match error.code {
-                Code::Busy => {
-                    Error::refused(Code::Busy, "another run is at work in this repository")
-                        .hint("wait for it, or give that one more `--jobs`")
-                }
+                Code::Busy => Error::refused(
+                    Code::Busy,
+                    "another run, or a rejection, is at work in this repository",
+                )
+                .hint("wait for it; for more agents, give one run more `--jobs`"),
                 _ => error,
             }
         })?;

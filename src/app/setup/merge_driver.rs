@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::file_names::file_name;
 use crate::store::repo::Repo;
 use crate::store::{files, git};
+use crate::work::copies::{BACKLOG_TRAILER, LANDING_BRANCH};
 use crate::work::item::Item;
 use crate::work::merge::lines::merge_lines;
 use crate::work::merge::{Merged, Merger, Sides};
@@ -30,8 +31,8 @@ const ATTRIBUTES: [&str; 4] = [
 const LARGEST_FILE: u64 = 128 << 20;
 
 /// Merges three files into `ours`, as git asks, and says whether that left no conflict.
-/// `path` is the file's name in the repository.
-pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<bool> {
+/// `path` is the file's name in the repository at `root`.
+pub fn merge(root: &Path, versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<bool> {
     let read = |file: &Path| {
         files::read_text_within(file, path, LARGEST_FILE)?.ok_or_else(|| {
             Error::input(Code::NotFound, format!("there is no file {}", file.display()))
@@ -54,6 +55,8 @@ pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<b
         && let Some(text) = hashes::merge(texts.base, texts.ours, texts.theirs)
     {
         Merged { text, is_clean: true }
+    } else if is_work && let Some(text) = worked_on_by_a_run(root, path, texts) {
+        Merged { text: text.to_owned(), is_clean: true }
     } else if is_work && are_of_different_items(path, texts) {
         // With no common text, all that differs is left in conflict.
         by_lines(Sides { base: "", ..texts })?
@@ -64,6 +67,21 @@ pub fn merge(versions: Sides<&Path>, path: &str, marker_size: usize) -> Result<b
     };
     files::write_disposable(versions.ours, merged.text.as_bytes())?;
     Ok(merged.is_clean)
+}
+
+/// A run takes its copy of an item that is not committed. If the user then commits that same text, git
+/// sees two files with no common past, though the run's side has been made from the other.
+fn worked_on_by_a_run<'t>(root: &Path, path: &str, texts: Sides<&'t str>) -> Option<&'t str> {
+    if !texts.base.is_empty() {
+        return None;
+    }
+    let tip = git::branch_commit(root, LANDING_BRANCH)?;
+    let (copy, _) = git::trailers(root, &tip, BACKLOG_TRAILER).into_iter().next()?;
+    let (taken, landed) = (git::file_at(root, &copy, path)?, git::file_at(root, &tip, path)?);
+    [(texts.ours, texts.theirs), (texts.theirs, texts.ours)]
+        .into_iter()
+        .find(|(earlier, later)| *earlier == taken && *later == landed)
+        .map(|(_, later)| later)
 }
 
 /// Work files are so alike that git can take a new one for another that was moved.

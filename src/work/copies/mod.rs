@@ -36,6 +36,9 @@ pub const ITEM_TRAILER: &str = "Sprag-Item";
 /// The trailer of a commit that takes an item's work out again.
 pub const REJECTED_TRAILER: &str = "Sprag-Rejected";
 
+/// The trailer of a run's copy of the backlog. Its value is the commit that the user had checked out.
+pub const BACKLOG_TRAILER: &str = "Sprag-Backlog";
+
 /// The IDs of the items that were rejected in commits which `tip` has and `known` lacks.
 pub fn rejected_since(root: &Path, known: &str, tip: &git::CommitId) -> Vec<String> {
     let rejections = git::trailers(root, tip, REJECTED_TRAILER).into_iter();

@@ -192,6 +192,8 @@ fn an_epic_that_is_dropped_and_taken_up_again_keeps_its_children() {
     assert_eq!(env.ok(&["inbox"])["items"], serde_json::json!([]));
     env.git(&["merge", "-q", "sprag/landed"]);
     env.ok(&["amend", "E-1", "--reason", "Wanted after all"]);
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
     env.night(0, &[]);
     assert_eq!(env.landed().len(), 3);
 }
@@ -473,4 +475,15 @@ fn an_item_whose_blocker_was_rejected_gets_no_session_before_it() {
     env.ok(&["answer", "W-2", "This"]);
     env.ok(&["reject", "W-1", "--reason", "Wrong"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2", "W-2 landed 2"]);
+}
+
+#[test]
+fn an_item_that_waits_goes_on_when_a_person_undoes_their_deferral() {
+    let env = super::people::with_feature();
+    env.night(1, &[]);
+    env.ok(&["set", "W-1", "status=deferred"]);
+    env.sprag(&["run", "--command", super::AGENT]);
+    env.ok(&["set", "W-1", "status=active"]);
+    env.ok(&["approve", "W-1"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }

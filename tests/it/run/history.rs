@@ -596,3 +596,31 @@ fn an_item_whose_rejection_was_reverted_can_be_rejected_again() {
         assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     }
 }
+
+#[test]
+fn a_backlog_that_is_committed_by_hand_as_the_run_took_it_merges_cleanly() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance"]);
+    env.night(0, &[]);
+    env.commit("My backlog");
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    assert_eq!(env.item("W-1")["status"], "complete");
+}
+
+#[test]
+fn words_that_are_added_to_an_item_after_it_landed_draw_a_warning() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance", "--body", "One thing."]);
+    env.night(0, &[]);
+    env.edit(&env.work_file("W-1"), "One thing.", "One thing.\nAnd another.");
+    insta::assert_snapshot!(env.sprag(&["commit-backlog"]).expect(0).stderr, @r#"warning: W-1 closed without your words "And another."; to have them done, run `sprag amend W-1 --reason R` after the merge"#);
+}
+
+#[test]
+fn a_run_and_the_status_tell_of_a_work_file_that_cannot_be_read() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.edit(&env.work_file("W-1"), "status:", "<<<<<<< HEAD\nstatus:");
+    env.commit("A bad merge");
+    assert_eq!(env.sprag(&["status"]).stdout, "no item can be read\n");
+    env.sprag(&["run", "--command", "true"]).says("WORK-W-1-item-w-1.md:");
+}

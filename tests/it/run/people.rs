@@ -258,3 +258,42 @@ fn a_dropped_plan_needs_a_new_approval_when_its_item_is_reopened() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert!(env.brief("W-1", 2).contains("It was once dropped: The wrong design"));
 }
+
+#[test]
+fn a_dropped_breakdown_needs_a_new_approval_when_its_epic_is_reopened() {
+    let env = with_epic();
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1", "--plans"]);
+    env.ok(&["drop", "E-1", "--reason", "A bad idea"]);
+    env.ok(&["amend", "E-1", "--reason", "Wanted after all"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["E-1 waiting 1"]);
+    env.ok(&["approve", "E-1"]);
+    assert_eq!(outcomes(&env.night(0, &[])).len(), 3);
+}
+
+#[test]
+fn whoever_approves_is_told_what_a_breakdown_has_cut_from_the_wish() {
+    let env = with_epic();
+    let cuts = "[ $SPRAG_ROLE != plan ] || sed -i 's/^Two scripts/A script/' docs/plans/*";
+    env.act("E-1", &format!("{}\n{cuts}", env.read("../home/act-E-1")));
+    env.night(1, &[]);
+    let term = "it leaves out of the wish: Two scripts.";
+    env.sprag(&["inbox"]).says(term);
+    env.sprag(&["approve", "E-1"]).says(term);
+    env.night(0, &[]);
+    env.git(&["tag", "base"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.sprag(&["verify", "--since", "base", "--receipt"]).says(term);
+}
+
+#[test]
+fn the_inbox_gives_the_terms_of_a_plan_that_is_not_yet_approved() {
+    let env = with_feature();
+    env.night(1, &[]);
+    let plan = "../repo.sprag-run/W-1/docs/plans/PLAN-W-1-item-w-1.md";
+    env.edit(plan, "status: draft", "status: draft\ntests_first: false");
+    assert_eq!(
+        env.ok(&["inbox"])["items"][0]["message"],
+        "the plan is not approved (its terms: no failing run)"
+    );
+}

@@ -74,6 +74,9 @@ impl Schedule<'_> {
         {
             project.warn(format!("{} has code on {} that a person has asked to change, and a merge brings it as it is", item.id, run.landing.name));
         }
+        let mut unread = tip.catalog()?.problems()?;
+        unread.retain(|problem| problem.kind == "unreadable");
+        project.warn_of(&unread, false);
         backlog::warn_of_uncommitted_work(project)?;
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);

@@ -92,7 +92,9 @@ impl Schedule<'_> {
 
     fn sleep(&mut self, desk: Desk, outcome: Outcome, reason: &str, wakes_on: Waker) {
         let verb = if outcome == Outcome::Parked { "is parked" } else { "waits" };
-        self.run.watcher.say(&format!("{} {verb}: {reason}", desk.id));
+        // The report has all of a parked item's question.
+        let gist = reason.split_once(". ").filter(|_| outcome == Outcome::Parked);
+        self.run.watcher.say(&format!("{} {verb}: {}", desk.id, gist.map_or(reason, |(it, _)| it)));
         self.record(&desk, outcome, Some(reason));
         self.sleepers.add(desk, wakes_on);
     }

@@ -241,7 +241,7 @@ impl Verifier<'_> {
                 Standing::Holds(_)
             ),
             approval: subject.item.approval(&Approvable::Document(kind.clone())),
-            terms: PlanTerms::read(&document).describe(),
+            terms: items::terms_of(&subject.item, &kind, &document),
             gist: gist.filter(|gist| !gist.is_empty()),
             path: path.to_owned(),
             kind,
@@ -285,14 +285,8 @@ impl Receipt {
     }
 }
 
-/// Whoever does the work can rewrite what was asked. Lines that are wrapped anew are the same.
+/// Whoever does the work can rewrite what was asked.
 fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
     let wording = |item: &Item| format!("{}\n{}", item.title(), items::description(item));
-    let now = text::on_one_line(&wording(item));
-    let is_box = |line: &String| line.starts_with("- [");
-    let then = wording(past);
-    then.lines()
-        .map(text::on_one_line)
-        .filter(|line| !now.contains(line) && !is_box(line))
-        .collect()
+    items::lost_lines(&wording(past), &wording(item))
 }
