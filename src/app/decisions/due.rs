@@ -13,7 +13,7 @@ use crate::cycle::testing::fitted::Fit;
 use crate::error::Result;
 use crate::store::document::Document;
 use crate::work::item::Item;
-use crate::work::records::Approvable;
+use crate::work::records::{Approvable, place_and_mark};
 
 /// What `approve` would act on.
 pub fn approvables(project: &Project, item: &Item, position: Position<'_>) -> Vec<WantedApproval> {
@@ -114,7 +114,7 @@ pub fn fitted_to_approve(project: &Project, item: &Item) -> Vec<Fit> {
 
 /// An approved change as far as its key tells of it. Some only a run of the tests has shown.
 pub fn known_by_key(key: String) -> Expectation {
-    let (place, mark) = key.rsplit_once('@').unwrap_or((&key, ""));
+    let (place, mark) = place_and_mark(&key);
     let what = match mark.split('-').next() {
         Some("needless") => "the tests that failed now pass without the item's code".to_owned(),
         Some("lost") if place.parse::<usize>().is_ok() => format!("{place} fewer tests pass"),

@@ -61,8 +61,8 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
         return ended(project, item);
     }
     if let Some(question) = items::unanswered(item).first() {
-        if is_about_undone_drop(project, item, question) {
-            let (text, resolves) = ("It is back.".to_owned(), Some(question.id.clone()));
+        if let Some(answer) = answer_of_events(project, item, question) {
+            let (text, resolves) = (answer.to_owned(), Some(question.id.clone()));
             return items::note(project, id, Entry { text, resolves, ..Entry::default() })
                 .map(|_| None);
         }
@@ -153,11 +153,16 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
 }
 
-fn is_about_undone_drop(project: &Project, epic: &Item, question: &Entry) -> bool {
-    epic.evidence().children.iter().any(|child| {
-        question.text == question_on_dropped(&child.id, &epic.id)
+/// For a question of the run's whose cause has been undone.
+fn answer_of_events(project: &Project, item: &Item, question: &Entry) -> Option<&'static str> {
+    if question.text == DEFERRED && item.status() != Status::Deferred {
+        return Some(TAKEN_UP);
+    }
+    let is_child_back = item.evidence().children.iter().any(|child| {
+        question.text == question_on_dropped(&child.id, &item.id)
             && project.find(&child.id).is_ok_and(|it| it.status() != Status::Archived)
-    })
+    });
+    is_child_back.then_some("It is back.")
 }
 
 /// A deferral on the branch is a person's. One in the worktree may be an agent's way out.

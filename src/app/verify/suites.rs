@@ -29,6 +29,7 @@ use crate::work::catalog::Selection;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::key::Key;
+use crate::work::records::place_and_mark;
 
 /// The item that a suite's failure is told of, and the name of its criterion.
 type Owner<'a> = (&'a Item, &'a str);
@@ -97,7 +98,7 @@ impl Verifier<'_> {
         // A file that an item was let change cannot be put back to see what else in it matters.
         let mut delta = self.delta().clone();
         let settled_files: HashSet<&str> =
-            accepted.iter().map(|key| file_of(key.split('@').next().unwrap_or(key))).collect();
+            accepted.iter().map(|key| file_of(place_and_mark(key).0)).collect();
         delta.doubts.retain(|doubt| !settled_files.contains(&*doubt.path));
         // An item that a gate has just filed for a broken test does not answer for it yet.
         let workers = worked_in_range(subjects)

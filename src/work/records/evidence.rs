@@ -138,11 +138,15 @@ pub struct FrozenTests {
     pub altered: Option<BTreeSet<String>>,
 }
 
+/// The parts of a changed expectation's key, `PLACE@MARK`. A path or a test's name may hold an `@` too.
+pub fn place_and_mark(key: &str) -> (&str, &str) {
+    key.rsplit_once('@').unwrap_or((key, ""))
+}
+
 impl FrozenTests {
     /// Those that were removed, skipped or given other expectations before any code.
     pub fn older_tests_touched(&self) -> BTreeSet<String> {
-        let place =
-            |key: &String| key.rsplit_once('@').map_or(&**key, |(place, _)| place).to_owned();
+        let place = |key: &String| place_and_mark(key).0.to_owned();
         self.expectations.iter().map(place).chain(self.retired.clone()).collect()
     }
 

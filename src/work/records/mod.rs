@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::approvals::{Approvable, Approval};
-pub use self::evidence::{Base, Evidence, FrozenTests, MadeChild, Planned, Spent};
+pub use self::evidence::{Base, Evidence, FrozenTests, MadeChild, Planned, Spent, place_and_mark};
 pub use self::waivers::Waiver;
 use super::item::Item;
 use crate::error::Problem;

@@ -479,11 +479,13 @@ fn an_item_whose_blocker_was_rejected_gets_no_session_before_it() {
 
 #[test]
 fn an_item_that_waits_goes_on_when_a_person_undoes_their_deferral() {
-    let env = super::people::with_feature();
-    env.night(1, &[]);
-    env.ok(&["set", "W-1", "status=deferred"]);
-    env.sprag(&["run", "--command", super::AGENT]);
-    env.ok(&["set", "W-1", "status=active"]);
-    env.ok(&["approve", "W-1"]);
-    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    for place in [".", "../repo.sprag-run/W-1"] {
+        let env = super::people::with_feature();
+        env.night(1, &[]);
+        env.ok(&["-C", place, "set", "W-1", "status=deferred"]);
+        env.sprag(&["run", "--command", super::AGENT]);
+        env.ok(&["-C", place, "set", "W-1", "status=active"]);
+        env.ok(&["approve", "W-1"]);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    }
 }
