@@ -25,7 +25,7 @@ pub struct Args {
     /// How many items to work on at once [default: 1]
     #[arg(long, value_name = "N")]
     jobs: Option<usize>,
-    /// How long the run may take [default: 8h]
+    /// When to end all sessions; what has closed by then still lands [default: 8h]
     #[arg(long = "for", value_name = "DURATION", value_parser = length)]
     time: Option<Length>,
     /// How many items it may take [default: 250]

@@ -31,7 +31,7 @@ pub fn verified(verified: &Verified) -> String {
         lines.push(format!(
             "{} {}{}{}: {}",
             item.id,
-            from.unwrap_or_default(),
+            from.unwrap_or_else(|| if item.is_open { "in ".into() } else { String::new() }),
             item.to,
             why.unwrap_or_default(),
             clip(&item.title, 100)

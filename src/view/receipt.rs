@@ -31,6 +31,11 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         "Not committed, and so in no pull request, but counted here",
         &verified.uncommitted,
     ));
+    let unproven = receipt.items.iter().filter(|item| {
+        item.changes_code && item.tests.iter().all(|test| test.proof != Proof::Proven)
+    });
+    let unproven = Vec::from_iter(unproven.map(|item| item.id.to_string()));
+    blocks.extend(named("No test is shown to need the change of", &unproven));
     blocks.extend(list(verified.findings.iter().map(|finding| {
         let weight = if finding.severity == Severity::Error { "**Error**" } else { "Warning" };
         format!(
@@ -72,7 +77,8 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
         facts.map(|facts| format!(", on the {} route", prose(&facts.route))).unwrap_or_default();
     let why =
         item.resolution.as_ref().map(|reason| format!(": {}", prose(reason))).unwrap_or_default();
-    let mut lines = vec![format!("Now {}{route}{why}", prose(&item.to))];
+    let now = if item.is_open { "Now open, in" } else { "Now" };
+    let mut lines = vec![format!("{now} {}{route}{why}", prose(&item.to))];
     let documents = facts.map_or(&[][..], |facts| &facts.documents);
     lines.extend(documents.iter().map(document));
     let approvals = verified.approvals.iter().filter(|approval| approval.id == item.id);

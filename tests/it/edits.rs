@@ -149,3 +149,15 @@ fn a_drop_that_is_undone_leaves_a_draft_plan_and_no_old_question() {
     assert_eq!(status(env.read(&plan)), "status: draft");
     assert_eq!(env.ok(&["inbox"])["total"], 0);
 }
+
+#[test]
+fn what_a_person_adds_to_a_summary_outlasts_the_next_close() {
+    let (env, summary) = (TestEnv::project(), "project-brain/tasks/TASK-W-1.md");
+    env.start_maintenance("W-1");
+    env.write("src/a.sh", "true\n");
+    env.ok(&["close"]);
+    env.write(summary, env.read(summary) + "My own lesson.\n");
+    env.ok(&["amend", "W-1", "--reason", "More"]);
+    env.ok(&["close"]);
+    assert!(env.read(summary).ends_with("## Kept from an edited version\n\nMy own lesson.\n"));
+}

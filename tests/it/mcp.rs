@@ -328,7 +328,7 @@ fn what_hints_name_can_be_done_by_change_and_verify() {
     insta::assert_snapshot!(masked(&session.refused("verify", json!({}))), @r#"
     W-3 complete: Item W-3
     W-2 archived (Why?): Item W-2
-    W-1 implement: Item W-1
+    W-1 in implement: Item W-1
     went back: W-1: to implement: Why?
     ran: `sh run.sh` passes
     error[ungated]: docs/work/WORK-W-3-item-w-3.md:5: W-3 is complete with no passed gate for backlog, plan, implement, close

@@ -39,7 +39,7 @@ fn assert_both_run(env: &TestEnv) {
     commit(env).expect(1);
     env.remove("../veto");
     env.write("docs/work/WORK-W-1-broken.md", "---\nid: [\n---\n");
-    insta::assert_snapshot!(commit(env).refusal(1), @"");
+    commit(env).expect(1).says("WORK-W-1-broken.md");
     env.remove("docs");
 }
 

@@ -6,6 +6,7 @@ use crate::app::items::{self, Noted};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
+use crate::work::copies::is_item_branch;
 use crate::work::journal::{Entry, EntryKind};
 
 /// Asking what is already asked and unanswered adds nothing.
@@ -52,9 +53,12 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
         return Err(Error::refused(Code::BegunElsewhere, message)
             .hint(format!("run `{}`", question.command())));
     };
-    let place = copy.place.to_string();
+    let (place, is_of_run) =
+        (copy.place.to_string(), copy.place.branch.as_deref().is_some_and(is_item_branch));
     let noted = note_answer(&Project::in_worktree(&there, &project.caller)?, question, answer)?;
-    project.warn(format!("the answer is noted {place}, where the question was asked"));
+    if !is_of_run {
+        project.warn(format!("the answer is noted {place}, where the question was asked"));
+    }
     Ok(noted)
 }
 

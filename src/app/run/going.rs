@@ -10,6 +10,7 @@ use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::git::{self, CommitId};
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
+use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -76,4 +77,16 @@ fn dependents<'g>(graph: &'g Graph, id: &ItemId) -> Vec<&'g ItemId> {
     let below: Vec<&ItemId> =
         blocked.iter().flat_map(|blocked| graph.descendants(blocked)).collect();
     blocked.into_iter().chain(below).chain(graph.parent(id)).collect()
+}
+
+/// The item in whose sessions this one was filed and finished, so that the two have one commit.
+pub fn landed_within(project: &Project, tip: &CommitId, item: &Item) -> Option<String> {
+    let root = &project.repo.root;
+    let has_closed = |revision: &str| {
+        Item::at_commit(root, revision, item.path())
+            .is_some_and(|it| it.status() == Status::Complete)
+    };
+    let last = git::last_commit_of(root, item.path()).filter(|commit| has_closed(commit))?;
+    let mut landed = git::trailers(root, tip, ITEM_TRAILER).into_iter();
+    landed.find(|(commit, _)| *commit == last).map(|(_, id)| id)
 }

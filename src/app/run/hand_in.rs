@@ -27,6 +27,8 @@ pub const CHILDREN_TRAILER: &str = "Sprag-Children";
 
 const REWRITTEN: &str = "A git hook changed its files.";
 
+const HOOK_ADVICE: &str = "Mend the cause and run again. If it is the message, see `run.subject`.";
+
 /// A commit for the queue.
 #[derive(Debug, Clone)]
 pub struct Candidate {
@@ -71,13 +73,20 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
         Ok(()) => "A git hook changes files each time that the item is committed.".to_owned(),
         Err(error) => {
             require_git_to_commit(desk, error.clone())?;
-            format!("A git hook refused its commit. {}", secrets::mask(&error.message))
+            let reason =
+                format!("A git hook refused its commit. {}", secrets::mask(&error.message));
+            // A session has made no difference, as when it is the message that is refused.
+            if desk.came_back.take_if(|earlier| *earlier == reason).is_some() {
+                return Ok(Some(Rest::NeedsPerson(format!("{reason}\n{HOOK_ADVICE}"))));
+            }
+            reason
         }
     };
     send_back(run, desk, reason).map(|()| None)
 }
 
 fn send_back(run: &Run<'_>, desk: &mut Desk, reason: String) -> Result<()> {
+    run.watcher.say(&format!("{} goes back: {}", desk.id, text::clip(&reason, 200)));
     desk.needs_session = reason != REWRITTEN;
     desk.is_behind = true;
     desk.came_back = Some(reason);

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
+
 use super::crew::{Role, Worker};
 use super::desk::Desk;
 use super::hand_in::{self, Candidate};
@@ -272,10 +274,8 @@ fn resume_if_affordable(run: &Run<'_>, desk: &Desk) -> Result<bool> {
         return Ok(false);
     }
     let project = run.open(&desk.root)?;
-    let item = project.find(&desk.id)?;
-    let blockers = item.blocked_by().into_iter().filter_map(|id| project.find(&id).ok());
     let mut is_resumed = false;
-    for item in blockers.chain([item.clone()]) {
+    for item in with_all_it_waits_for(&project, &desk.id)? {
         for question in items::unanswered(&item).iter().filter(|it| it.text.starts_with(SPENT)) {
             decisions::answer(
                 &project,
@@ -287,6 +287,17 @@ fn resume_if_affordable(run: &Run<'_>, desk: &Desk) -> Result<bool> {
         }
     }
     Ok(is_resumed)
+}
+
+/// Those that were filed in its sessions are worked on at its desk, and on its budget.
+fn with_all_it_waits_for(project: &Project, id: &ItemId) -> Result<Vec<Item>> {
+    let graph = project.checked_catalog()?.graph()?;
+    let (mut ids, mut next) = (IndexSet::from([id.clone()]), 0);
+    while let Some(id) = ids.get_index(next).cloned() {
+        ids.extend(graph.open_blockers(&id).into_iter().map(|blocker| blocker.id));
+        next += 1;
+    }
+    Ok(ids.iter().filter_map(|id| project.find(id).ok()).collect())
 }
 
 fn wait_for_worker(run: &Run<'_>, desk: &Desk, role: Role) -> Result<Worker, String> {

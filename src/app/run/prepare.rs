@@ -8,6 +8,7 @@ use super::desk::Desk;
 use super::shared::{Run, head_of};
 use super::{backlog, probe};
 use crate::app::gates::GateFacts;
+use crate::app::moves;
 use crate::app::project::{Project, local};
 use crate::clients::Client;
 use crate::clients::headless::ROLE_VARIABLE;
@@ -80,6 +81,17 @@ pub fn take_folder(run: &mut Run<'_>) -> Result<Lock> {
         })?;
     Desk::all(run).iter().try_for_each(|desk| desk.require_own(run))?;
     make_folder(run).map(|()| lock)
+}
+
+/// An amendment that was undone with git leaves its claim, for which the checkout's closed copy would
+/// outrank the run's.
+pub fn release_closed(project: &Project) -> Result<()> {
+    for claim in project.claims().here() {
+        if project.find(&claim.id).is_ok_and(|item| !item.is_open()) {
+            moves::release(project, &claim.id)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether a process has the lock in the run's state folder.

@@ -268,7 +268,7 @@ impl Queue<'_> {
         if faults.is_empty() {
             return Ok(Ok(verified));
         }
-        let mut reason = "It fails on the merged tree.".to_owned();
+        let mut reason = "`verify` refuses the merged tree.".to_owned();
         for Finding { kind, path, line, message, output, .. } in faults.into_iter().take(6) {
             reason += &format!("\n- {path}:{line}: {message}");
             if kind == "workflow-changed" {

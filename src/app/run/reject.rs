@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::desk::Desk;
-use super::going::landed_with_dependents;
+use super::going::{landed_with_dependents, landed_within};
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
@@ -85,6 +85,7 @@ pub fn reject(
         _ => error,
     })?;
     run.finish_landing()?;
+    prepare::release_closed(project)?;
     let rejected = take_off(&run, project, name, with, reason);
     prepare::clear_away(&run);
     watcher.pass_on(project);
@@ -136,6 +137,14 @@ fn take_off(
                     "to tell the next agent more, run `sprag note {id} TEXT --kind constraint`"
                 ),
             ));
+        }
+        if let Some(carrier) = landed_within(&there, &start, absent) {
+            let id = &absent.id;
+            let message = format!("{id} landed within the commit of {carrier}");
+            return Err(Error::refused(Code::CannotRestore, message).hint(format!(
+                "run `sprag reject {} --reason R` to take out both",
+                text::shell_quote(&carrier)
+            )));
         }
         return Err(not_landed(&absent.id));
     }

@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
 use crate::store::tree::ABSENT;
 use crate::store::{files, text};
+use crate::work::catalog::is_work_file;
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -33,8 +34,14 @@ pub fn revert(
         if begun.insert(&item.id) {
             undo_amendments_by_hand(run, root, commit, item)?;
         }
-        let (settled, conflicts): (Vec<String>, Vec<String>) =
+        let is_left_over = |filed: &Item| {
+            Item::at_commit(root, commit, filed.path()).is_some_and(|it| it.is_open())
+        };
+        let (left_over, finished): (Vec<Item>, Vec<Item>) =
+            filed_in(there, commit, item)?.into_iter().partition(is_left_over);
+        let (settled, mut conflicts): (Vec<String>, Vec<String>) =
             git::begin_revert(root, commit)?.into_iter().partition(|path| own.contains(path));
+        conflicts.retain(|path| left_over.iter().all(|filed| filed.path() != path));
         if !conflicts.is_empty() {
             let mut later = items_changing(root, commit, tip, &conflicts)?;
             later.retain(|other| landed.iter().all(|(_, own)| own.id.as_str() != other));
@@ -44,9 +51,27 @@ pub fn revert(
         for path in settled {
             merging::settle(root, &path, git::file_at(root, &format!("{commit}^"), &path))?;
         }
+        // What the attempt found to be left over is still to be done.
+        for filed in left_over {
+            merging::settle(root, filed.path(), Some(filed.doc.text().to_owned()))?;
+        }
+        for filed in finished {
+            let (id, path) = (&filed.id, text::shell_quote(filed.path()));
+            run.watcher.say(&format!(
+                "{id} was filed and ended within the work on {}, and goes with it; `git show {}:{path}` has it", item.id, text::prefix(commit, 8)
+            ));
+        }
     }
     let there = run.open(root)?;
     landed.iter().try_for_each(|(commit, item)| restore_record(&there, commit, item))
+}
+
+/// The items that the `commit` of `item` added, as they are now.
+fn filed_in(there: &Project, commit: &CommitId, item: &Item) -> Result<Vec<Item>> {
+    let mut added = git::changes_between(&there.repo.root, Some(&format!("{commit}^")), commit)?;
+    added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
+    let filed = added.iter().filter_map(|change| Item::load(&there.repo, &change.path).ok()?);
+    Ok(filed.filter(|filed| filed.id != item.id).collect())
 }
 
 /// What the item has gained in the checkout since its `last` commit is in commits of the user's, which

@@ -1,7 +1,9 @@
 //! What a closed item leaves in the brain's `tasks/` folder. The same facts always give the same note.
 //!
-//! This file writes a summary, and `reading` takes from one what recall needs.
+//! This file writes a summary, `keeping` saves what people added to the last one, and `reading`
+//! takes from one what recall needs.
 
+mod keeping;
 mod reading;
 
 use serde::Serialize;
@@ -76,9 +78,10 @@ impl TaskSummary {
     /// Writes the note, with secrets masked, unless it already says the same.
     pub fn write(&self, repo: &Repo, layout: &Layout) -> Result<NoteRef> {
         let note = place(layout, &self.id);
-        let text = self.masked().render(&note.id);
-        if repo.read(&note.path).ok().flatten().as_ref() != Some(&text) {
-            repo.require_no_link(&note.path)?;
+        repo.require_no_link(&note.path)?;
+        let old = repo.read(&note.path)?.unwrap_or_default();
+        let text = keeping::with_edits_kept(&self.masked().render(&note.id), &old);
+        if old != text {
             repo.write(&note.path, &text)?;
         }
         Ok(note)

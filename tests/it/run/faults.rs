@@ -478,3 +478,22 @@ fn a_check_that_crashes_on_the_base_stops_the_run_and_one_with_old_findings_does
     env.ok(&["config", "checks.lint", "! grep -rn TODO src"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_refuses_alike_twice_waits_for_a_person() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write(
+        ".git/hooks/commit-msg",
+        "#!/bin/sh\ngrep -q '^chore' \"$1\" || { echo no type; exit 1; }\n",
+    );
+    env.run("chmod", &["+x", ".git/hooks/commit-msg"], "").expect(0);
+    let report = env.night(1, &[]);
+    assert_eq!(outcomes(&report), ["W-1 waiting 2"]);
+    insta::assert_snapshot!(report["items"][0]["reason"].as_str().unwrap(), @"
+    A git hook refused its commit. git commit failed: no type
+    Mend the cause and run again. If it is the message, see `run.subject`.
+    ");
+    env.ok(&["config", "run.subject", "chore: {title}"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}

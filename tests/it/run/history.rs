@@ -624,3 +624,14 @@ fn a_run_and_the_status_tell_of_a_work_file_that_cannot_be_read() {
     assert_eq!(env.sprag(&["status"]).stdout, "no item can be read\n");
     env.sprag(&["run", "--command", "true"]).says("WORK-W-1-item-w-1.md:");
 }
+
+#[test]
+fn an_amendment_that_was_undone_with_git_does_not_hold_up_a_rejected_item() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "More"]);
+    env.git(&["checkout", "."]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+}

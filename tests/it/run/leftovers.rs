@@ -270,3 +270,47 @@ fn an_item_that_is_helped_on_gets_what_was_committed_meanwhile() {
         assert_eq!(outcomes(&env.night(0, &["--sessions", "2"])), ["W-1 landed 2"]);
     }
 }
+
+/// The agent of W-1 does a part, and files the rest with `flags`.
+fn with_rest_filed(flags: &str) -> TestEnv {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let files = format!("sprag new Rest --id W-2 --category maintenance {flags}");
+    env.act("W-1", &format!("echo $n >> src/part.sh; [ $n != 1 ] || {files}"));
+    env
+}
+
+#[test]
+fn a_larger_budget_reaches_a_child_that_was_parked_at_its_parents_desk() {
+    let env = with_rest_filed("--parent W-1");
+    assert_eq!(outcomes(&env.night(1, &["--sessions", "1"])), ["W-1 parked 1"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
+}
+
+#[test]
+fn a_rejection_names_the_item_that_was_finished_in_the_same_commit() {
+    let env = with_rest_filed("--parent W-1");
+    env.night(0, &[]);
+    insta::assert_snapshot!(env.sprag(&["reject", "W-2", "--reason", "No"]).refusal(1), @"
+    error: W-2 landed within the commit of W-1
+    hint: run `sprag reject W-1 --reason R` to take out both
+    ");
+    insta::assert_snapshot!(env.sprag(&["reject", "W-1", "--reason", "No"]).refusal(0), @"
+    reverted on sprag/landed, and open for the next run: W-1
+    warning: W-2 was filed and ended within the work on W-1, and goes with it; `git show [HASH]:docs/work/WORK-W-2-rest.md` has it
+    ");
+}
+
+#[test]
+fn a_rejection_keeps_the_follow_up_that_its_attempt_filed() {
+    for (taken, rejected, landed) in [
+        (&["W-1"][..], &["W-1"][..], &["W-1 landed 2", "W-2 landed 1"][..]),
+        (&[], &["W-1", "--with", "W-2"], &["W-1 landed 2", "W-2 landed 2"]),
+        (&[], &["W-1"], &["W-1 landed 2"]),
+    ] {
+        let env = with_rest_filed("--spawned-by W-1");
+        env.night(0, taken);
+        env.ok(&[&["reject", "--reason", "No"], rejected].concat());
+        assert_eq!(outcomes(&env.night(0, &[])), landed);
+        assert_eq!(env.landed_file("src/W-2.sh"), "echo W-2");
+    }
+}

@@ -24,7 +24,8 @@ fn start_without_an_id_gives_each_caller_another_item_even_with_no_names() {
     let (won, lost): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(|it| it.code == 0);
     let items: BTreeSet<String> = won.iter().map(|it| it.json()["slug"].to_string()).collect();
     assert_eq!((won.len(), items.len()), (6, 6));
-    lost.into_iter().for_each(|it| assert_eq!(it.expect(1).json()["code"], "nothing-ready"));
+    lost.into_iter()
+        .for_each(|it| assert_eq!(it.expect(1).json()["error"]["code"], "nothing-ready"));
 }
 
 #[test]

@@ -67,6 +67,7 @@ pub fn run(project: &Project, request: &Request, watcher: &dyn Watcher) -> Resul
     prepare::check(&run, project)?;
     let named = named_items(project, request)?;
     let _lock = prepare::take_folder(&mut run)?;
+    prepare::release_closed(project)?;
     let report = recorder.record(&run.landing.name, || {
         for desk in Desk::all(&run) {
             desk.recover(&run);
