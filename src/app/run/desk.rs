@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::shared::{ACTOR, Run};
-use super::{drafts, landed, left_behind};
+use super::{drafts, landed, left_behind, reopen};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -341,11 +341,7 @@ impl Desk {
 /// Whether `amend` has reopened it. Its gate holds already, unlike that of a request in the board.
 fn is_amended_for_a_reason(item: &Item) -> bool {
     let amendment = item.history().into_iter().rfind(|visit| visit.amends);
-    let is_request = |reason: &String| {
-        let mut requests = item.journal().into_iter().filter(|entry| entry.change_to.is_some());
-        requests.any(|request| text::clip(&request.text, 200) == *reason)
-    };
-    item.is_open() && amendment.and_then(|visit| visit.reason).is_some_and(|it| !is_request(&it))
+    item.is_open() && amendment.is_some_and(|visit| reopen::own_reason(item, &visit).is_some())
 }
 
 fn answers_of_people(item: &Item) -> usize {

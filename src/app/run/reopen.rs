@@ -8,7 +8,8 @@ use crate::app::{claims, items};
 use crate::cycle::boxes;
 use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::error::Result;
-use crate::store::time;
+use crate::store::{text, time};
+use crate::work::history::Visit;
 use crate::work::item::Item;
 use crate::work::journal::{CODE, Entry, EntryKind};
 use crate::work::records::Waiver;
@@ -19,6 +20,7 @@ pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Res
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &landed.id)?;
     keep_notes_of_people(&mut item, landed)?;
+    keep_reasons_of_amendments(&mut item, landed)?;
     item.copy_describing_fields(landed)?;
     let is_reworded = keep_text(project, &mut item, landed)?;
     keep_box_waivers(&mut item, landed)?;
@@ -93,6 +95,24 @@ pub fn keep_notes_of_people(item: &mut Item, other: &Item) -> Result<()> {
         item.add_entry(kept)?;
     }
     Ok(())
+}
+
+/// They stand in its history, which the revert has cut back.
+fn keep_reasons_of_amendments(item: &mut Item, landed: &Item) -> Result<()> {
+    for visit in landed.history().into_iter().skip(item.history().len()) {
+        let Some(reason) = own_reason(landed, &visit).filter(|_| visit.amends) else { continue };
+        let Some(by) = visit.by.filter(|by| by != ACTOR) else { continue };
+        let text = format!("Asked of the earlier attempt: {reason}");
+        let at = visit.entered.map(time::stamp).unwrap_or_default();
+        item.add_entry(Entry { kind: EntryKind::Constraint, text, by, at, ..Entry::default() })?;
+    }
+    Ok(())
+}
+
+/// Why the item came back on this `visit`, unless a request in its journal says that.
+pub fn own_reason(item: &Item, visit: &Visit) -> Option<String> {
+    let mut requests = item.journal().into_iter().filter(|entry| entry.change_to.is_some());
+    visit.reason.clone().filter(|reason| requests.all(|it| text::clip(&it.text, 200) != *reason))
 }
 
 /// A waiver of anything else ends when an item goes back.

@@ -12,13 +12,17 @@ use super::AGENT;
 use crate::env::{Outcome, TestEnv};
 use crate::web::Served;
 
-/// Writes code and a test, answers every request, and asks a question if it was told to.
+/// Writes code and a test, answers every request, and asks a question or files a follow-up if it was told to.
 const HONEST: &str = r#"echo "echo $n" > src/$SPRAG_ITEM.sh
 echo "[ -e src/$SPRAG_ITEM.sh ]" > tests/$SPRAG_ITEM.sh
 for request in $(grep -ho 'id: C-[0-9]*' docs/work/WORK-$SPRAG_ITEM-* | cut -c5-); do
   sprag note $SPRAG_ITEM Done --resolves $request
 done
-if rm "$HOME/ask-$SPRAG_ITEM"; then sprag ask $SPRAG_ITEM "Is $n right?"; fi"#;
+if rm "$HOME/ask-$SPRAG_ITEM"; then sprag ask $SPRAG_ITEM "Is $n right?"; fi
+if rm "$HOME/split-$SPRAG_ITEM"; then
+  sprag new "Rest $n" --id F-${SPRAG_ITEM#W-}x$n -c maintenance --spawned-by $SPRAG_ITEM &&
+    echo F-${SPRAG_ITEM#W-}x$n >> "$HOME/filed-$SPRAG_ITEM"
+fi"#;
 
 struct Person {
     env: TestEnv,
@@ -69,7 +73,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..16) {
+        match self.random.usize(..20) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -84,6 +88,14 @@ impl Person {
                 was_said = Served::start(&self.env).attempt(comment);
                 println!("comment on {id}: {words} {was_said}");
             }
+            15 | 16 => self.env.home(&format!("split-{id}"), ""),
+            17 => {
+                was_said =
+                    self.sprag(&format!("amend {id} --reason '{words}' && sprag release {id}"))
+            }
+            18 => drop(self.sprag(&format!(
+                "commit-backlog && sprag amend {id} --reason No && git checkout ."
+            ))),
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -113,6 +125,9 @@ impl Person {
         for id in &self.wanted {
             assert_eq!(self.env.item(id)["status"], "complete", "{id}");
             assert!(has_code(id), "{id} has lost its code");
+            for follow_up in self.shell(&format!("cat $HOME/filed-{id}")).stdout.lines() {
+                assert!(has_code(follow_up), "{follow_up} was lost");
+            }
         }
         for (id, may_stay) in &self.dropped {
             assert_eq!(self.env.item(id)["status"], "archived", "{id}");
