@@ -60,8 +60,21 @@ pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     keep(run, desk, &commit).map(Some)
 }
 
+/// The `reference` of the work that is kept for `id`, with what a person would not look for there.
+pub fn describe(run: &Run<'_>, reference: &str, id: &ItemId) -> Result<String> {
+    let mut words = reference.to_owned();
+    if let Some(diff) = saved_diff_in(run, reference)? {
+        words += &format!(" (its parked code is in {diff} there)");
+    }
+    let filed = items_only_in(run, reference, id)?;
+    if !filed.is_empty() {
+        words += &format!(", with the items that were filed there: {}", text::some_of(&filed, 8));
+    }
+    Ok(words)
+}
+
 /// The items that kept work has added, which leave the backlog with it.
-pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec<ItemId>> {
+fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec<ItemId>> {
     let root = &run.home.root;
     let mut added = changes_off_the_tip(run, reference)?;
     added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
@@ -70,7 +83,7 @@ pub fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec
 }
 
 /// The diff of kept work that was parked, and so is not in the project's own files.
-pub fn saved_diff_in(run: &Run<'_>, reference: &str) -> Result<Option<String>> {
+fn saved_diff_in(run: &Run<'_>, reference: &str) -> Result<Option<String>> {
     let paths = Config::load(&run.home)?.paths;
     let mut changed = changes_off_the_tip(run, reference)?.into_iter().map(|change| change.path);
     Ok(changed.find(|path| paths.is_own(path) && path.ends_with(".diff")))

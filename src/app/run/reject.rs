@@ -190,7 +190,8 @@ fn take_off(
     pull_request::forget(run, &rejected);
     for desk in &desks {
         if let Some(reference) = dropped::keep_work(run, desk)? {
-            project.warn(format!("the unfinished change to {} is kept as {reference}", desk.id));
+            let place = dropped::describe(run, &reference, &desk.id)?;
+            project.warn(format!("the unfinished change to {} is kept as {place}", desk.id));
         }
         drafts::withdraw(run, desk).unwrap_or_else(|error| project.warn(error.message));
         desk.remove(run)?;

@@ -12,7 +12,7 @@ use super::AGENT;
 use crate::env::{Outcome, TestEnv};
 use crate::web::Served;
 
-/// Writes code and a test, answers every request, and asks a question or files a follow-up if it was told to.
+/// Writes code and a test, answers every request, and asks a question or files more work if it was told to.
 const HONEST: &str = r#"echo "echo $n" > src/$SPRAG_ITEM.sh
 echo "[ -e src/$SPRAG_ITEM.sh ]" > tests/$SPRAG_ITEM.sh
 for request in $(grep -ho 'id: C-[0-9]*' docs/work/WORK-$SPRAG_ITEM-* | cut -c5-); do
@@ -22,6 +22,9 @@ if rm "$HOME/ask-$SPRAG_ITEM"; then sprag ask $SPRAG_ITEM "Is $n right?"; fi
 if rm "$HOME/split-$SPRAG_ITEM"; then
   sprag new "Rest $n" --id F-${SPRAG_ITEM#W-}x$n -c maintenance --spawned-by $SPRAG_ITEM &&
     echo F-${SPRAG_ITEM#W-}x$n >> "$HOME/filed-$SPRAG_ITEM"
+fi
+if rm "$HOME/part-$SPRAG_ITEM"; then
+  sprag new "Part $n" --id P-${SPRAG_ITEM#W-}x$n -c maintenance --parent $SPRAG_ITEM
 fi"#;
 
 struct Person {
@@ -50,8 +53,11 @@ impl Person {
     }
 
     fn run(&self, id: &str) -> bool {
-        self.env.home("agent", AGENT);
         self.sprag(&format!("run {id} --sessions 99 --command 'sh $HOME/agent'"))
+    }
+
+    fn is_open(&self, id: &str) -> bool {
+        self.env.ids(&["list"]).iter().any(|open| open == id)
     }
 
     fn file(&mut self) {
@@ -73,7 +79,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..20) {
+        match self.random.usize(..24) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -82,7 +88,9 @@ impl Person {
             9 => drop(self.take_work("git merge -q --squash sprag/landed && git commit -qm All")),
             10 => self.env.home(&format!("ask-{id}"), ""),
             11 => was_said = self.sprag(&format!("answer {id} '{words}'")),
-            12 => was_said = self.sprag(&format!("reject {id} --reason '{words}'")),
+            12 => {
+                was_said = self.sprag(&format!("reject {id} --reason '{words}' 2>> $HOME/warned"))
+            }
             13 | 14 => {
                 let comment = json!({"action": "object", "id": id, "text": words});
                 was_said = Served::start(&self.env).attempt(comment);
@@ -96,6 +104,17 @@ impl Person {
             18 => drop(self.sprag(&format!(
                 "commit-backlog && sprag amend {id} --reason No && git checkout ."
             ))),
+            19 => self.env.home(&format!("part-{id}"), ""),
+            20 => {
+                was_said = self.sprag(&format!("note {id} '{words}' --kind constraint"))
+                    && self.is_open(&id)
+            }
+            21 => drop(self.sprag("run --sessions 1 --command 'sh $HOME/agent'")),
+            22 => {
+                self.sprag(&format!("set {id} status=deferred"));
+                self.run("");
+                self.sprag(&format!("set {id} status=active"));
+            }
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -126,7 +145,8 @@ impl Person {
             assert_eq!(self.env.item(id)["status"], "complete", "{id}");
             assert!(has_code(id), "{id} has lost its code");
             for follow_up in self.shell(&format!("cat $HOME/filed-{id}")).stdout.lines() {
-                assert!(has_code(follow_up), "{follow_up} was lost");
+                let was_named = self.shell(&format!("grep -qw {follow_up} $HOME/warned")).code == 0;
+                assert!(has_code(follow_up) || was_named, "{follow_up} was lost");
             }
         }
         for (id, may_stay) in &self.dropped {
@@ -146,6 +166,7 @@ impl Person {
 fn live_through(seed: u64, steps: usize) {
     println!("seed {seed}");
     let env = TestEnv::project();
+    env.home("agent", AGENT);
     env.home("act", HONEST);
     env.git(&["tag", "start"]);
     let random = Rng::with_seed(seed);

@@ -162,17 +162,8 @@ impl Schedule<'_> {
     pub(super) fn clear_ended(&mut self, desk: &Desk, how: &str) -> Result<()> {
         let mut words = format!("{} {how}", desk.id);
         if let Some(reference) = dropped::keep_work(self.run, desk)? {
-            words += &format!("; what was done on it is kept as {reference}");
-            if let Some(diff) = dropped::saved_diff_in(self.run, &reference)? {
-                words += &format!(" (its parked code is in {diff} there)");
-            }
-            let filed = dropped::items_only_in(self.run, &reference, &desk.id)?;
-            if !filed.is_empty() {
-                words += &format!(
-                    ", with the items that were filed there: {}",
-                    text::some_of(&filed, 8)
-                );
-            }
+            let place = dropped::describe(self.run, &reference, &desk.id)?;
+            words += &format!("; what was done on it is kept as {place}");
         }
         self.not_taken.insert(words);
         self.taken.shift_remove(&desk.id);
