@@ -232,7 +232,14 @@ impl Repo {
     pub fn worktrees(&self) -> Vec<Self> {
         let mut worktrees = vec![self.clone()];
         worktrees.extend(self.other_roots().iter().filter_map(|root| Self::at(root)));
+        worktrees.retain(|other| self.shares_repository_with(other));
         worktrees
+    }
+
+    /// Whether both are worktrees of one repository. A copy still lists those of its original.
+    pub fn shares_repository_with(&self, other: &Self) -> bool {
+        other.common_dir == self.common_dir
+            || paths::real(&other.common_dir).ok() == paths::real(&self.common_dir).ok()
     }
 
     /// The worktrees that have lost their way to the repository, as when that is moved.

@@ -27,6 +27,14 @@ pub fn report(report: &Report) -> String {
             }
         }
     }
+    let unshown =
+        Vec::from_iter(report.items.iter().filter(|it| it.had_no_failing_run).map(|it| &it.id));
+    if !unshown.is_empty() {
+        lines.push(format!(
+            "No test failed first for {}, so check by eye that the work is done.",
+            text::some_of(&unshown, 8)
+        ));
+    }
     lines.extend(report.not_taken.iter().map(|reason| format!("Not taken: {reason}")));
     if report.items.is_empty() {
         lines.extend(report.fault.is_none().then(|| "No item was ready.".into()));

@@ -50,8 +50,12 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
     let Some(copy) = &question.copy else { return note_answer(project, question, answer) };
     let Some(there) = copy.worktree() else {
         let message = format!("that question is {}, which is not checked out", copy.place);
-        return Err(Error::refused(Code::BegunElsewhere, message)
-            .hint(format!("run `{}`", question.command())));
+        let way = if project.repo.unlinked_worktrees().is_empty() {
+            format!("run `{}`", question.command())
+        } else {
+            "run `git worktree repair`, and answer again".to_owned()
+        };
+        return Err(Error::refused(Code::BegunElsewhere, message).hint(way));
     };
     let (place, is_of_run) =
         (copy.place.to_string(), copy.place.branch.as_deref().is_some_and(is_item_branch));

@@ -126,10 +126,7 @@ pub fn gather(
     let mut followed = None;
     if run.landing.is_own() {
         if let Some(branch) = &branch {
-            for copy in kinship::copies(project, &head, branch)? {
-                // A copy that was made with conflicts is left to the merge of the whole checkout.
-                sources.extend(merge(run, project, root, &copy.original, &copy.commit).ok());
-            }
+            sources.extend(joined_copies(run, project, root, &head, branch)?);
         }
         let checkout = followed.insert(kinship::follow_rewrite(run, project, root, &head, tip)?);
         sources.push(snapshot(project, root, &checkout.commit, &paths, branch.as_ref())?);
@@ -155,6 +152,27 @@ pub fn gather(
         kinship::note_beginning(run, &head, followed, &merged, tip)?;
     }
     git::start_afresh_at(root, &merged).map(|()| merged)
+}
+
+/// A commit that follows each copy of landed work in `head`, and what it was copied from.
+fn joined_copies(
+    run: &Run<'_>,
+    project: &Project,
+    root: &Path,
+    head: &CommitId,
+    branch: &CommitId,
+) -> Result<Option<CommitId>> {
+    let mut joined: Option<CommitId> = None;
+    for copy in kinship::copies(project, head, branch)? {
+        let original = match &joined {
+            Some(earlier) => merge(run, project, root, &copy.original, earlier),
+            None => Ok(copy.original),
+        };
+        // A copy that was made with conflicts is left to the merge of the whole checkout.
+        joined =
+            original.and_then(|it| merge(run, project, root, &it, &copy.commit)).ok().or(joined);
+    }
+    Ok(joined)
 }
 
 fn snapshot(

@@ -43,6 +43,8 @@ pub struct Candidate {
     pub bare_answers: Vec<String>,
     /// The older tests that it has removed, skipped or changed.
     pub older_tests: BTreeSet<String>,
+    /// Whether it changes files and had no failing run.
+    pub had_no_failing_run: bool,
 }
 
 /// Makes the commit of a closed item. `None` if it has been sent back to work.
@@ -126,6 +128,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
     let commit = head_of(&desk.root)?;
     desk.handed_in = Some(commit.to_string());
     let is_provisional = !item.provisional_approvals().is_empty();
+    let tests = item.evidence().tests.unwrap_or_default();
     let answered = requests::answered(&project.workspace, item).into_iter();
     let bare_answers = answered.filter(|it| it.changed_nothing).map(|it| it.answer).collect();
     Ok(Rest::HandedIn(Candidate {
@@ -135,7 +138,8 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         is_closed: !item.is_open(),
         is_provisional,
         bare_answers,
-        older_tests: item.evidence().tests.unwrap_or_default().older_tests_touched(),
+        had_no_failing_run: tests.command.is_none() && !item.evidence().changes.is_empty(),
+        older_tests: tests.older_tests_touched(),
     }))
 }
 

@@ -13,10 +13,13 @@ use super::landed::DECISION_TRAILER;
 use super::shared::{Run, head_of};
 use crate::app::project::Project;
 use crate::error::Result;
-use crate::store::git::{self, Ceremony, Commit, CommitId, Reach};
+use crate::store::git::{self, Ceremony, Commit, CommitId, FileChange, Reach};
 use crate::store::{globs, state, text};
 use crate::work::catalog::is_work_file;
 use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
+use crate::work::fields::Status;
+use crate::work::item::Item;
+use crate::work::key::Key;
 
 /// In the run's state: the [`Beginning`]s of the last two runs, the later first.
 const BEGINNINGS: &str = "beginnings.json";
@@ -63,6 +66,17 @@ pub fn note_beginning(
     state::write(&run.state(), BEGINNINGS, &both)
 }
 
+/// Until another run has followed that, a merge would bring back what the user has taken out.
+pub fn warn_of_rewrite(run: &Run<'_>, project: &Project, tip: &CommitId) {
+    let is_given_up = |it: &Beginning| !git::is_in_head(&project.repo.root, &it.checkout);
+    if let Some(beginning) = last_beginning(run, Some(tip)).filter(is_given_up) {
+        project.warn(format!(
+            "your checkout has left {}, from which this run began; run again before you merge",
+            text::prefix(&beginning.checkout, 8)
+        ));
+    }
+}
+
 /// A commit of the checkout that repeats the branch's work.
 pub struct Copy {
     pub commit: CommitId,
@@ -76,27 +90,26 @@ pub fn copies(project: &Project, head: &CommitId, tip: &CommitId) -> Result<Vec<
     let only_in = |one: &CommitId, other: &CommitId| {
         git::commits_up_to(root, one, Reach::WithHistory, &[other.to_string()])
     };
-    let work_files = |commit: &Commit| -> Vec<String> {
-        let changes = commit.changes.iter().filter(|change| change.after.mode != git::Mode::Absent);
-        let changes = changes.filter(|it| globs::is_under(&it.path, &project.config.paths.work));
-        changes.map(|change| change.after.id.clone()).collect()
-    };
-    let mut writers: HashMap<String, (i64, CommitId)> = HashMap::new();
-    for commit in only_in(head, tip)? {
-        for blob in work_files(&commit) {
-            writers.insert(blob, (commit.committed_at, commit.id.clone()));
-        }
-    }
-    if writers.is_empty() {
+    let own = only_in(head, tip)?;
+    if work_paths(project, &own).is_empty() {
         return Ok(Vec::new());
     }
-    let landed = git::trailers_among(root, tip, &[ITEM_TRAILER, DECISION_TRAILER]);
+    let trailers =
+        git::trailers_among(root, tip, &[ITEM_TRAILER, CHILDREN_TRAILER, DECISION_TRAILER]);
+    let mut landed = only_in(tip, head)?;
+    landed.retain(|commit| trailers.iter().any(|(id, ..)| *id == commit.id));
+    let paths = &work_paths(project, &own) & &work_paths(project, &landed);
+    let mut writers: HashMap<String, (i64, CommitId)> = HashMap::new();
+    for commit in &own {
+        for mark in marks_of(project, commit, &paths)? {
+            writers.insert(mark, (commit.committed_at, commit.id.clone()));
+        }
+    }
     let mut originals: IndexMap<&(i64, CommitId), CommitId> = IndexMap::new();
-    for commit in only_in(tip, head)? {
-        if landed.iter().any(|(id, ..)| *id == commit.id) {
-            for writer in work_files(&commit).iter().filter_map(|blob| writers.get(blob)) {
-                originals.entry(writer).or_insert_with(|| commit.id.clone());
-            }
+    for commit in &landed {
+        for writer in marks_of(project, commit, &paths)?.iter().filter_map(|mark| writers.get(mark))
+        {
+            originals.entry(writer).or_insert_with(|| commit.id.clone());
         }
     }
     originals.reverse();
@@ -106,6 +119,37 @@ pub fn copies(project: &Project, head: &CommitId, tip: &CommitId) -> Result<Vec<
         original,
     };
     Ok(originals.into_iter().map(copy).collect())
+}
+
+fn work_files<'c>(project: &Project, commit: &'c Commit) -> Vec<&'c FileChange> {
+    let changes = commit.changes.iter().filter(|change| change.after.mode != git::Mode::Absent);
+    changes.filter(|it| globs::is_under(&it.path, &project.config.paths.work)).collect()
+}
+
+fn work_paths<'c>(project: &Project, commits: &'c [Commit]) -> HashSet<&'c str> {
+    commits.iter().flat_map(|it| work_files(project, it)).map(|it| &*it.path).collect()
+}
+
+/// What tells the work files of `commit` from other versions: their blobs, and the history of each
+/// item among `paths` that it closes. Git may have merged a note of the user's into a copy.
+fn marks_of(project: &Project, commit: &Commit, paths: &HashSet<&str>) -> Result<Vec<String>> {
+    let mut marks = Vec::new();
+    for change in work_files(project, commit) {
+        marks.push(change.after.id.clone());
+        if !paths.contains(&*change.path) {
+            continue;
+        }
+        let texts = git::blob_texts(&project.repo.root, &[&change.before.id, &change.after.id])?;
+        let mut histories = texts.into_iter().map(|text| {
+            let item = Item::parse(&change.path, text?)
+                .ok()
+                .filter(|it| it.status() == Status::Complete)?;
+            Some(format!("{} {}", item.id, item.node_at(Key::NodeHistory)?.to_json()))
+        });
+        let (before, after) = (histories.next().flatten(), histories.next().flatten());
+        marks.extend(after.filter(|after| before.as_ref() != Some(after)));
+    }
+    Ok(marks)
 }
 
 /// `head`, or if the user has rewritten what the last run began from, a commit with the files of

@@ -78,6 +78,12 @@ impl Log {
         self.last_lines.push_back(text::clip(line.trim_end(), 300));
     }
 
+    /// The brief is not among the session's last lines.
+    pub fn write_brief(&mut self, brief: &str) {
+        self.write(&format!("{brief}\n---\n"));
+        self.last_lines.clear();
+    }
+
     pub fn last_lines(&self) -> String {
         Vec::from_iter(self.last_lines.iter().map(String::as_str)).join("\n")
     }

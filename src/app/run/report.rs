@@ -104,6 +104,9 @@ pub struct ItemReport {
     /// The older tests that it removed, skipped or changed before it wrote code, which needs no approval.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub older_tests: Vec<String>,
+    /// Whether it changes files and had no failing run, so that no test shows the change to be needed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_no_failing_run: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_request: Option<String>,
 }
@@ -129,6 +132,7 @@ impl ItemReport {
             provisional: false,
             bare_answers: Vec::new(),
             older_tests: Vec::new(),
+            had_no_failing_run: false,
             pull_request: None,
         }
     }

@@ -89,7 +89,7 @@ impl Session<'_> {
             transcript_read: 0,
             impasse: None,
         };
-        watch.log.write(&format!("{brief}\n---\n"));
+        watch.log.write_brief(&brief);
         let mut stream = Stream::start(self.command(&seat), brief, &desk.tag())
             .map_err(|cause| Error::io("run", Path::new("sh"), &cause))?;
 

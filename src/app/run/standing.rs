@@ -70,6 +70,10 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
         if !words.starts_with(SPENT) {
             words += &format!(" (run `sprag answer {id} TEXT`)");
         }
+        if let Some(diff) = item.saved_diffs().last().filter(|_| item.parking().is_some()) {
+            words +=
+                &format!("\nIts changes are set aside in {}.", project.repo.path(diff).display());
+        }
         return Ok(Some(if item.parking().is_some() {
             Standing::Parked(words)
         } else {

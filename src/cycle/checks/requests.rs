@@ -91,14 +91,24 @@ pub fn hash_of_code(workspace: &Workspace, own: &Changes) -> String {
             ABSENT => Some(String::new()),
             _ => String::from_utf8(workspace.bytes_as_checked_out(path, blob)?).ok(),
         };
-        edits += &format!("{path} {}\n", tree::is_executable(&change.after));
+        let heading = format!("{path} {}\n", tree::is_executable(&change.after));
         let Some((before, after)) = text_of(&change.before).zip(text_of(&change.after)) else {
-            edits += &change.after;
+            edits += &(heading + &change.after);
             continue;
         };
         let diff = TextDiff::from_lines(&before, &after);
-        let edited = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
-        edits.extend(edited.map(|line| format!("{}{line}", line.tag())));
+        // A blank line answers no request.
+        let edited = diff
+            .iter_all_changes()
+            .filter(|line| line.tag() != ChangeTag::Equal && !line.value().trim().is_empty());
+        let lines: String = edited.map(|line| format!("{}{line}", line.tag())).collect();
+        let is_new_or_gone = change.before == ABSENT || change.after == ABSENT;
+        if !lines.is_empty()
+            || is_new_or_gone
+            || tree::is_executable(&change.before) != tree::is_executable(&change.after)
+        {
+            edits += &(heading + &lines);
+        }
     }
     text::digest(edits)
 }

@@ -36,6 +36,15 @@ const SETTINGS: &[&str] = &[
     ".clang-tidy",
     ".clang-format",
     ".shellcheckrc",
+    ".{bandit,codespellrc,pydocstyle,semgrepignore,standard.yml,jshintrc,jshintignore}",
+    "{,.,_}typos.toml",
+    "{,.}deny.toml",
+    "{,.}knip.json*",
+    "phpstan*.neon*",
+    "psalm.xml*",
+    ".{coveragerc,nycrc,c8rc,simplecov}*",
+    "nyc.config.*",
+    "{,.}tarpaulin.toml",
     ".*lint*",
     "*lintrc*",
     "*lint*.{cfg,conf,ini,toml}",
@@ -43,9 +52,13 @@ const SETTINGS: &[&str] = &[
 ];
 /// Files of which some sections are settings, and the words that head those.
 const WITH_SECTIONS: [&str; 4] = ["pyproject.toml", "setup.cfg", "tox.ini", "Cargo.toml"];
-const SECTION_WORDS: [&str; 10] =
-    ["ruff", "mypy", "pyright", "flake8", "pycodestyle", "pylint", "black", "isort", "ty", "lints"];
-const PACKAGE_KEYS: [&str; 5] = ["eslintConfig", "eslintIgnore", "prettier", "xo", "standard"];
+#[rustfmt::skip]
+const SECTION_WORDS: &[&str] = &[
+    "ruff", "mypy", "pyright", "flake8", "pycodestyle", "pylint", "black", "isort", "ty", "lints",
+    "coverage", "bandit", "codespell", "pydocstyle", "vulture", "interrogate", "deptry",
+];
+const PACKAGE_KEYS: [&str; 7] =
+    ["eslintConfig", "eslintIgnore", "prettier", "xo", "standard", "nyc", "c8"];
 /// The file that follows one of these in a command is a script or its settings, and not its input.
 const BEFORE_A_SCRIPT: &[&str] = &[
     "sh",
@@ -184,6 +197,8 @@ mod tests {
             ("ruff.toml", true),
             ("web/eslint-suppressions.json", true),
             (".editorconfig", true),
+            (".coveragerc", true),
+            (".nycrc.json", true),
             (".biome.jsonc", true),
             (".cargo/config.toml", true),
             ("app/.cargo/config", true),

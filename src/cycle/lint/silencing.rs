@@ -51,6 +51,13 @@ const MARKS: &[&str] = &[
     "rubocop:disable",
     "rubocop:todo",
     "stylelint-disable",
+    "pragma:nocover",
+    "pragma:nobranch",
+    "istanbulignore",
+    "c8ignore",
+    "v8ignore",
+    ":nocov:",
+    "coverage(off",
 ];
 
 /// The lines that `changes` add to silence a check, and the settings of checks that they change.

@@ -78,7 +78,13 @@ pub fn tips(root: &Path) -> Result<Vec<Tip>> {
             _ => {}
         }
     }
-    tips.retain(|tip| tip.worktree.is_some());
+    let own = Repo::at(root);
+    let is_foreign = |folder: &PathBuf| {
+        own.as_ref()
+            .zip(Repo::at(folder))
+            .is_some_and(|(own, other)| !own.shares_repository_with(&other))
+    };
+    tips.retain(|tip| tip.worktree.as_ref().is_some_and(|folder| !is_foreign(folder)));
 
     let format = "--format=%(objectname) %(refname) %(symref)";
     let refs = run(root, &["for-each-ref", format, "refs/heads", "refs/remotes"])?;

@@ -635,3 +635,66 @@ fn an_amendment_that_was_undone_with_git_does_not_hold_up_a_rejected_item() {
     env.ok(&["reject", "W-1", "--reason", "No"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
+
+#[test]
+fn the_next_run_follows_a_pick_of_part_of_an_epic() {
+    for picked in [&[0][..], &[0, 1], &[0, 2]] {
+        let env = super::people::with_epic();
+        env.night(1, &[]);
+        env.ok(&["approve", "E-1"]);
+        env.night(0, &[]);
+        let landed = env.git(&["rev-list", "--reverse", "main..sprag/landed"]);
+        let landed = Vec::from_iter(landed.lines());
+        env.write("mine.txt", "So that no pick is its own original.\n");
+        env.commit("Mine");
+        for index in picked {
+            env.git(&["cherry-pick", landed[*index]]);
+        }
+        assert_eq!(env.sprag(&["run", "--command", "false"]).expect(0).stderr, "agent: false\n");
+        env.git(&["merge", "-q", "--ff-only", "sprag/landed"]);
+        assert_eq!(env.item("E-1")["status"], "complete");
+    }
+}
+
+#[test]
+fn a_run_tells_of_a_commit_that_was_amended_while_it_worked() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let amends = format!("git -C '{}' commit -q --amend -m Better", env.root.display());
+    env.act("W-1", &format!("echo true > src/a.sh; {amends}"));
+    env.sprag(&["run", "--command", super::AGENT]).expect(0).says("run again before you merge");
+}
+
+#[test]
+fn the_report_names_what_landed_with_no_failing_run() {
+    let env = super::people::with_feature();
+    env.add("W-2", &["--category", "maintenance"]);
+    env.ok(&["grant", "1h"]);
+    env.sprag(&["run", "--command", super::AGENT]).expect(0).says("No test failed first for W-2,");
+}
+
+#[test]
+fn an_epic_that_is_committed_by_hand_after_its_runs_merges_cleanly() {
+    let env = super::people::with_epic();
+    env.git(&["reset", "-q", "HEAD~"]);
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(0, &[]);
+    env.commit("My backlog");
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    assert_eq!(env.item("E-1")["status"], "complete");
+}
+
+#[test]
+fn a_rejection_reaches_a_squash_into_which_git_merged_a_note() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.ok(&["note", "W-1", "A late thought"]);
+    env.commit("My note");
+    env.git(&["merge", "-q", "--squash", "sprag/landed"]);
+    env.commit("All of it");
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    env.git(&["merge", "-q", "--no-edit", "sprag/landed"]);
+    assert!(!env.path("src/W-1.sh").exists());
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("A late thought"));
+}

@@ -163,3 +163,22 @@ fn a_run_that_is_stopped_in_its_first_tests_blames_nothing() {
     env.run("sh", &["-c", &format!("kill -s INT {}", run.id())], "").expect(0);
     assert_eq!(report_of(run)["error"]["message"], "the run was stopped before it took an item");
 }
+
+#[test]
+fn an_answer_in_a_copy_of_the_repository_leaves_the_original_alone() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "sprag ask W-1 'Which?'");
+    env.night(1, &[]);
+    env.run("cp", &["-a", ".", "../copy"], "").expect(0);
+    env.at(env.outside("copy")).sprag(&["answer", "W-1", "This"]).expect(1);
+    assert_eq!(env.ok(&["inbox"])["total"], 1);
+
+    env.run("mv", &["../repo", "../renamed"], "").expect(0);
+    let env = env.at(env.outside("renamed"));
+    insta::assert_snapshot!(env.sprag(&["answer", "W-1", "This"]).refusal(1), @"
+    error: that question is in [TMP]/repo.sprag-run/W-1, which is not checked out
+    hint: run `git worktree repair`, and answer again
+    ");
+    env.git(&["worktree", "repair"]);
+    env.ok(&["answer", "W-1", "This"]);
+}

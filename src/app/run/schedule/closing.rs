@@ -4,7 +4,7 @@ use super::Schedule;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::app::run::report::{ItemReport, Outcome, Report};
-use crate::app::run::{backlog, drafts, log, merging, prepare};
+use crate::app::run::{backlog, drafts, kinship, log, merging, prepare};
 use crate::error::Result;
 use crate::store::{git, text};
 use crate::work::catalog::Selection;
@@ -78,6 +78,9 @@ impl Schedule<'_> {
         unread.retain(|problem| problem.kind == "unreadable");
         project.warn_of(&unread, false);
         backlog::warn_of_uncommitted_work(project)?;
+        if run.landing.is_own() {
+            kinship::warn_of_rewrite(run, project, &landed);
+        }
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

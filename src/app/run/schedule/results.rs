@@ -93,8 +93,12 @@ impl Schedule<'_> {
     fn sleep(&mut self, desk: Desk, outcome: Outcome, reason: &str, wakes_on: Waker) {
         let verb = if outcome == Outcome::Parked { "is parked" } else { "waits" };
         // The report has all of a parked item's question.
-        let gist = reason.split_once(". ").filter(|_| outcome == Outcome::Parked);
-        self.run.watcher.say(&format!("{} {verb}: {}", desk.id, gist.map_or(reason, |(it, _)| it)));
+        let gist = reason
+            .lines()
+            .next()
+            .and_then(|line| line.split(". ").next())
+            .filter(|_| outcome == Outcome::Parked);
+        self.run.watcher.say(&format!("{} {verb}: {}", desk.id, gist.unwrap_or(reason)));
         self.record(&desk, outcome, Some(reason));
         self.sleepers.add(desk, wakes_on);
     }
@@ -128,6 +132,7 @@ impl Schedule<'_> {
                     item.commit = Some(commit.to_string());
                     item.pull_request = pull_request;
                     item.provisional = candidate.is_provisional;
+                    item.had_no_failing_run = candidate.had_no_failing_run;
                     item.bare_answers.clone_from(&candidate.bare_answers);
                     item.older_tests = Vec::from_iter(candidate.older_tests.clone());
                 }
