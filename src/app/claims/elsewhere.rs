@@ -28,7 +28,11 @@ pub fn work_elsewhere(project: &Project, item: &Item) -> Option<OtherCopy> {
 }
 
 pub fn warn_of_older_copy(project: &Project, item: &Item) {
-    if let Some(copy) = further_copy(project, item) {
+    // A run's copy of a deferral outranks the item that is taken up again, until the next run.
+    let is_only_deferred = |copy: &OtherCopy| {
+        copy.contents.course.is_deferred && work_elsewhere(project, item).is_none()
+    };
+    if let Some(copy) = further_copy(project, item).filter(|copy| !is_only_deferred(copy)) {
         let (id, place, state) = (&item.id, &copy.place, state_of(&copy));
         project.warn(format!(
             "this is an older copy of {id}; its work is {place}, where it is {state}"

@@ -31,7 +31,9 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     item.require_open()
         .and_then(|()| require_droppable(project, &item))
         .map_err(gates::with_gate)?;
-    let was_closed = item.is_amended() && !item.evidence().changes.is_empty();
+    // Parking clears the record of its changes.
+    let has_coded = project.position(&item).is_ok_and(|at| at.has_reached_code(&item.history()));
+    let was_closed = item.is_amended() && (has_coded || !item.evidence().changes.is_empty());
     if was_closed {
         project.warn(format!(
             "this takes out none of the code with which {0} once closed; if a run landed it, take it out with `sprag reject {0} --reason R`, and then drop the item again",

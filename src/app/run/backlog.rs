@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::merging::merge;
+use super::merging::{self, merge};
 use super::shared::{Request, Run, head_of, repo_at};
 use super::{kinship, landed, prepare};
 use crate::app::items;
@@ -202,28 +202,55 @@ fn snapshot(
         }
     }
     git::stage(root, &Vec::from_iter(paths.iter().map(String::as_str)))?;
-    if let Some(earlier) = earlier {
-        let mut changes = git::staged_changes(root, Some(&earlier))?;
+    if let Some(earlier) = &earlier {
+        let mut changes = git::staged_changes(root, Some(earlier))?;
         // A file that has gone may only be stashed, or on another machine.
         changes.retain(|change| {
             there.exists(&change.path) || git::file_at(root, head, &change.path).is_some()
         });
-        if changes.is_empty() && git::is_ancestor(root, head, &earlier) {
-            return Ok(earlier);
+        if changes.is_empty() && git::is_ancestor(root, head, earlier) {
+            return Ok(earlier.clone());
         }
-        keep_vanished_files(project, root, &earlier)?;
+        keep_vanished_files(project, root, head, earlier)?;
     }
     let made_on = head_of(&project.repo.root)?;
     let message =
         format!("Add the backlog that was not committed\n\n{BACKLOG_TRAILER}: {made_on}\n");
     git::commit_staged(root, &message, Ceremony::Signed)?;
+    // A rebase leaves out a merge, and with it whatever only that merge has changed.
+    if let Some(earlier) = &earlier {
+        let whole = head_of(root)?;
+        let parent = plain_merge(root, head, earlier)?;
+        git::start_afresh_at(root, &whole)?;
+        git::uncommit_to(root, &parent)?;
+        git::commit_staged(root, &message, Ceremony::Signed)?;
+    }
+    head_of(root)
+}
+
+/// Follows both, with no change of its own. In a conflict, `head` has the say.
+fn plain_merge(root: &Path, head: &CommitId, earlier: &CommitId) -> Result<CommitId> {
+    if git::is_ancestor(root, head, earlier) {
+        return Ok(earlier.clone());
+    }
+    git::start_afresh_at(root, head)?;
+    for path in git::begin_merge_with_exact_renames(root, earlier)? {
+        merging::settle(root, &path, git::file_at(root, head, &path))?;
+    }
+    git::commit_staged(root, "Merge the backlog that a run has taken\n", Ceremony::Signed)?;
     head_of(root)
 }
 
 /// Takes over the files that only the earlier snapshot has, so that their absence removes nothing.
-fn keep_vanished_files(project: &Project, root: &Path, earlier: &CommitId) -> Result<()> {
+fn keep_vanished_files(
+    project: &Project,
+    root: &Path,
+    head: &CommitId,
+    earlier: &CommitId,
+) -> Result<()> {
     let there = repo_at(root)?;
-    for change in git::changes_between(root, Some(&format!("{earlier}^")), earlier)? {
+    let made_on = git::last_shared_commit(root, earlier, &[head.to_string()]);
+    for change in git::changes_between(root, made_on.as_deref(), earlier)? {
         if !there.exists(&change.path)
             && !project.repo.exists(&change.path)
             && let Some(bytes) = git::blob_bytes(root, &format!("{earlier}:{}", change.path))

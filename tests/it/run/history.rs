@@ -698,3 +698,21 @@ fn a_rejection_reaches_a_squash_into_which_git_merged_a_note() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert!(env.brief("W-1", 2).contains("A late thought"));
 }
+
+#[test]
+fn a_rebase_keeps_what_commit_backlog_has_committed() {
+    for has_committed_since in [false, true] {
+        let env = TestEnv::with_backlog(&[]);
+        env.git(&["branch", "upstream"]);
+        env.add("W-1", &["--category", "maintenance"]);
+        env.night(0, &[]);
+        if has_committed_since {
+            env.git(&["commit", "-q", "--allow-empty", "-m", "Mine"]);
+        }
+        env.add("W-2", &["--category", "maintenance"]);
+        env.ok(&["commit-backlog"]);
+        env.git(&["rebase", "-q", "--force-rebase", "upstream"]);
+        assert_eq!(env.ids(&["list", "--all"]).len(), 2);
+        assert!(env.path(&env.work_file("W-2")).exists());
+    }
+}

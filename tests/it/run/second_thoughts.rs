@@ -27,6 +27,8 @@ if rm "$HOME/part-$SPRAG_ITEM"; then
   sprag new "Part $n" --id P-${SPRAG_ITEM#W-}x$n -c maintenance --parent $SPRAG_ITEM
 fi"#;
 
+const PICKS_THE_FIRST: &str = "git cherry-pick $(git rev-list --reverse --grep=Sprag-Item HEAD..sprag/landed | head -1) || git cherry-pick --abort";
+
 struct Person {
     env: TestEnv,
     random: Rng,
@@ -79,7 +81,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..24) {
+        match self.random.usize(..27) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -114,7 +116,11 @@ impl Person {
                 self.sprag(&format!("set {id} status=deferred"));
                 self.run("");
                 self.sprag(&format!("set {id} status=active"));
+                self.run("");
             }
+            23 => drop(self.shell(PICKS_THE_FIRST)),
+            24 => drop(self.shell("git diff --quiet HEAD && git commit -q --amend -m Reworded")),
+            25 => drop(self.shell("git rebase -q sprag/landed || git rebase --abort")),
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
