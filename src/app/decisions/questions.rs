@@ -44,8 +44,9 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
         .hint(format!("run `{}`", open[0].command())));
     }
     let question = open.pop().ok_or_else(|| {
-        Error::input(Code::NotFound, format!("{id} has no such open question"))
-            .hint("run `sprag inbox`")
+        Error::input(Code::NotFound, format!("{id} has no such open question")).hint(format!(
+            "run `sprag inbox`; to change an answer, run `sprag note {id} TEXT --kind constraint`"
+        ))
     })?;
     let Some(copy) = &question.copy else { return note_answer(project, question, answer) };
     let Some(there) = copy.worktree() else {

@@ -69,9 +69,15 @@ fn with_own_code(project: &Project, dirty: &BTreeSet<String>) -> Vec<Item> {
     items.filter(has_code).collect()
 }
 
+/// The items whose work in the checkout is not committed. A run must not take a copy of that, since
+/// it would meet the same code again once the user commits.
+pub fn begun_in_checkout(project: &Project) -> Result<Vec<Item>> {
+    Ok(with_own_code(project, &git::status(&project.repo.root)?.paths()))
+}
+
 /// Tells of work that a run will not see, and that nobody is busy with.
 pub fn warn_of_uncommitted_work(project: &Project) -> Result<()> {
-    let items = with_own_code(project, &git::status(&project.repo.root)?.paths());
+    let items = begun_in_checkout(project)?;
     let is_left = |item: &&Item| !item.is_open() || project.claims().live(&item.id).is_none();
     let left = Vec::from_iter(items.iter().filter(is_left).map(|item| &item.id));
     if !left.is_empty() {

@@ -51,6 +51,9 @@ pub struct Desk {
     pub draft: Option<String>,
     /// The commit that it last gave to the queue.
     pub handed_in: Option<String>,
+    /// The commit that its worktree was on when its job last ended.
+    #[serde(default)]
+    pub rested_at: Option<String>,
     /// Why its commit came back, for the next brief.
     pub came_back: Option<String>,
     /// How the last session went, for the next brief.
@@ -100,6 +103,7 @@ impl Desk {
             base: None,
             draft: None,
             handed_in: None,
+            rested_at: None,
             came_back: None,
             last_attempt: None,
             unrepaired: None,
@@ -158,6 +162,35 @@ impl Desk {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A person may have committed to its branch from their checkout, while git had lost track of the
+    /// worktree. The next draft would undo that commit.
+    pub fn follow_branch(&self) -> Result<()> {
+        let Some(old) = self.rested_at.as_deref().filter(|_| self.root.exists()) else {
+            return Ok(());
+        };
+        let is_staged_as =
+            |commit| git::staged_changes(&self.root, Some(commit)).is_ok_and(|it| it.is_empty());
+        if is_staged_as("HEAD") || !is_staged_as(old) || !git::is_in_head(&self.root, old) {
+            return Ok(());
+        }
+        git::follow_head(&self.root, old).map_err(|error| {
+            error.hint(format!(
+                "{} has moved on, so copy your edits out of {}, and run `git reset --hard` there",
+                self.branch,
+                self.root.display()
+            ))
+        })
+    }
+
+    /// Whether someone has taken the item to another worktree, where it is now `other`.
+    pub fn was_taken_over(&self, run: &Run<'_>, other: &Item) -> bool {
+        let own = match self.root.exists() {
+            true => run.open(&self.root).and_then(|project| project.find(&self.id)).ok(),
+            false => Item::at_commit(&run.home.root, &self.branch, other.path()),
+        };
+        own.is_some_and(|own| own.evidence().handovers < other.evidence().handovers)
     }
 
     /// Ends what a killed run left running, and lifts the locks that its git held.

@@ -44,6 +44,7 @@ pub enum Rest {
 pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     let id = desk.id.clone();
     show(run, desk, "setup");
+    desk.rested_at = None;
     desk.furnish(run)?;
     desk.require_on_branch(run)?;
     // A run may have been killed in mid-session.
@@ -67,6 +68,7 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
             if matches!(rest, Rest::Parked(_)) {
                 drafts::push(run, desk).unwrap_or_else(|error| run.watcher.say(&error.message));
             }
+            desk.rested_at = desk.branch_commit(run).map(String::from);
             return desk.save(run).map(|()| rest);
         }
     }
@@ -179,7 +181,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     desk.spent.sessions += 1;
     desk.needs_session = true;
     desk.note_brief(item);
-    let earlier_attempt = desk.last_attempt.replace("It was cut off by a stop or a crash.".into());
+    let earlier_attempt = desk.last_attempt.replace("It was cut off before its end.".into());
     session.take_seat(desk)?;
     desk.unrepaired = Some(item.id.clone());
     desk.save(run)?;

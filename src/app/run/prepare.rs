@@ -79,7 +79,10 @@ pub fn take_folder(run: &mut Run<'_>) -> Result<Lock> {
                 _ => error,
             }
         })?;
-    Desk::all(run).iter().try_for_each(|desk| desk.require_own(run))?;
+    for desk in Desk::all(run) {
+        desk.require_own(run)?;
+        desk.follow_branch()?;
+    }
     make_folder(run).map(|()| lock)
 }
 

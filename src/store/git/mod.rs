@@ -91,6 +91,6 @@ pub use self::status::{
 };
 pub use self::unmerged::{Fork, Tip, files_changed_by, forks, refs_digest, tips};
 pub use self::worktrees::{
-    add_worktree, delete_branch, fast_forward, is_branch_name, keep_commit, remove_worktree,
-    repair_worktree, start_afresh_at, swap_branch, take_branch_here,
+    add_worktree, delete_branch, fast_forward, follow_head, is_branch_name, keep_commit,
+    remove_worktree, repair_worktree, start_afresh_at, swap_branch, take_branch_here,
 };

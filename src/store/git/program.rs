@@ -114,6 +114,10 @@ pub(super) fn output(mut command: Command, input: &[u8]) -> Result<Vec<u8>> {
         .get_args()
         .filter_map(|arg| arg.to_str())
         .find(|arg| !arg.starts_with('-') && !arg.contains('='));
+    if done.status.code().is_none() {
+        let message = format!("git {} was stopped by a signal", name.unwrap_or(""));
+        return Err(Error::environment(Code::Git, message).hint("run the command again"));
+    }
     let complaint = String::from_utf8_lossy(&done.stderr);
     Err(Error::environment(
         Code::Git,

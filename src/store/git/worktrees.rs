@@ -54,6 +54,13 @@ pub fn delete_branch(root: &Path, name: &str) -> Result<()> {
 #[cfg(windows)]
 const NEW_PROCESS_GROUP: u32 = 0x200;
 
+/// Gives the files what `HEAD` has gained since `old`, after the branch was moved from elsewhere. Git refuses
+/// if that would lose an edit.
+pub fn follow_head(root: &Path, old: &str) -> Result<()> {
+    run(root, &["update-index", "-q", "--refresh"])?;
+    run(root, &["read-tree", "-m", "-u", old, "HEAD"]).map(drop)
+}
+
 /// Moves the branch that is checked out, and its files. Git refuses if that would lose an edit.
 pub fn fast_forward(root: &Path, commit: &CommitId) -> Result<()> {
     // With `--squash` among the branch's `mergeOptions`, git would succeed and move nothing.

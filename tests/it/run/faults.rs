@@ -84,7 +84,7 @@ fn an_interrupted_or_killed_run_is_carried_on_by_the_next() {
         assert_eq!(said.contains("the last run was killed"), signal == "KILL", "{said}");
         assert_eq!(env.landed(), [""; 0]);
         assert_eq!(outcomes(&env.night(0, &[])), [format!("W-1 landed {sessions}")]);
-        assert!(env.brief("W-1", 2).contains("It was cut off by a stop or a crash."));
+        assert!(env.brief("W-1", 2).contains("It was cut off before its end."));
         assert!(env.landed_file("src/half.sh") == "half" && !is_left(&env));
     }
 }

@@ -297,3 +297,24 @@ fn the_inbox_gives_the_terms_of_a_plan_that_is_not_yet_approved() {
         "the plan is not approved (its terms: no failing run)"
     );
 }
+
+#[test]
+fn an_item_that_is_taken_over_and_given_back_goes_on_from_the_persons_copy() {
+    for runs_meanwhile in [false, true] {
+        let env = with_feature();
+        env.night(1, &[]);
+        env.ok(&["approve", "W-1"]);
+        let works = env.read("../home/act-W-1");
+        env.act("W-1", &format!("sprag() {{ [ $1 = close ] || command sprag \"$@\"; }}\n{works}\nsprag ask W-1 'So?'"));
+        assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 2"]);
+        env.ok(&["start", "W-1", "--take"]);
+        env.ok(&["answer", "W-1", "Yes"]);
+        env.ok(&["release", "W-1"]);
+        if runs_meanwhile {
+            assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
+        }
+        env.commit("Half done");
+        env.act("W-1", "sprag close --done --learned 'A greeting can take a name.'");
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
+    }
+}

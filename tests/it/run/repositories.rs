@@ -182,3 +182,18 @@ fn an_answer_in_a_copy_of_the_repository_leaves_the_original_alone() {
     env.git(&["worktree", "repair"]);
     env.ok(&["answer", "W-1", "This"]);
 }
+
+#[test]
+fn an_answer_that_is_committed_to_the_branch_of_a_moved_worktree_stands() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "echo $n > src/a.sh; [ $n != 1 ] || sprag ask W-1 'Which?'");
+    env.night(1, &[]);
+    env.run("sh", &["-c", "cd ..; mkdir moved; mv repo repo.sprag-run moved"], "").expect(0);
+    let env = env.at(env.outside("moved/repo"));
+    env.git(&["switch", "-q", "--ignore-other-worktrees", "sprag/W-1"]);
+    env.ok(&["answer", "W-1", "The left one"]);
+    env.commit("My answer");
+    env.git(&["switch", "-q", "main"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("The left one"));
+}

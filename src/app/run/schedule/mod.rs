@@ -21,7 +21,7 @@ use super::queue::{Queue, Verdict};
 use super::report::{ENDED_FIRST, ItemReport, Report, Watcher};
 use super::shared::{Request, Run, without_panic};
 use super::sleepers::Sleepers;
-use super::{drafts, prepare, pull_request};
+use super::{backlog, drafts, prepare, pull_request};
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -221,10 +221,14 @@ impl<'a> Schedule<'a> {
             self.clear_landed(desk)?;
             return Ok(true);
         }
-        if landed.is_open() {
-            return Ok(false);
+        if !landed.is_open() {
+            return self.clear_ended(desk, "was closed elsewhere").map(|()| true);
         }
-        self.clear_ended(desk, "was closed elsewhere").map(|()| true)
+        let in_checkout = Item::load(&run.home, landed.path()).ok().flatten();
+        if in_checkout.iter().chain([&landed]).any(|other| desk.was_taken_over(run, other)) {
+            return self.clear_outdated(desk).map(|()| true);
+        }
+        Ok(false)
     }
 
     fn take(&mut self, desk: Desk) {
@@ -297,7 +301,14 @@ impl<'a> Schedule<'a> {
         }
         git::start_afresh_at(&root, &tip)?;
         let project = self.run.open(&root)?;
-        let ready = items::ready(&project, &Filter::default())?.items;
+        let mut ready = items::ready(&project, &Filter::default())?.items;
+        // The user may be halfway through an edit of their settings.
+        let begun = self
+            .run
+            .open(&self.run.home.root)
+            .and_then(|it| backlog::begun_in_checkout(&it))
+            .unwrap_or_default();
+        ready.retain(|item| begun.iter().all(|own| own.id != item.summary.id));
         let graph = project.checked_catalog()?.graph()?;
         let ready = ready.into_iter().map(|item| (item.summary.id, item.summary.title));
         self.ready = ready.filter(|(id, _)| is_named(&self.named, &graph, id)).collect();

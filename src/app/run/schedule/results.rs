@@ -163,6 +163,17 @@ impl Schedule<'_> {
         desk.remove(self.run)
     }
 
+    /// For an item that a person has taken over. If they give it back, it gets a new desk.
+    pub(super) fn clear_outdated(&mut self, desk: &Desk) -> Result<()> {
+        if let Some(reference) = dropped::keep_work(self.run, desk)? {
+            let (id, place) = (&desk.id, dropped::describe(self.run, &reference, &desk.id)?);
+            self.run.watcher.say(&format!(
+                "{id} was taken over, so its old worktree goes; that is kept as {place}"
+            ));
+        }
+        self.clear_with_draft(desk)
+    }
+
     /// For an item that has ended without the desk's work; `how` says in what way.
     pub(super) fn clear_ended(&mut self, desk: &Desk, how: &str) -> Result<()> {
         let mut words = format!("{} {how}", desk.id);
