@@ -233,3 +233,14 @@ fn blocked_with_no_blocker_is_warned_of() {
     env.hand_written("A-2", "status: blocked\nblocked_by: [A-1]");
     assert_eq!(about(&env.ok(&["audit"]), "status-sync"), ["A-1"]);
 }
+
+#[test]
+fn a_commit_finishes_no_item_that_was_filed_after_it() {
+    let env = TestEnv::project();
+    let old = env.with_var("GIT_COMMITTER_DATE", "2014-09-18T12:00:00Z");
+    old.git(&["commit", "-q", "--allow-empty", "-m", "Fix a leak"]);
+    env.add("A", &[]);
+    assert_eq!(env.ok(&["audit"])["findings"], serde_json::json!([]));
+    env.commit("Fix a");
+    env.sprag(&["audit"]).says("says that it finishes it");
+}

@@ -6,7 +6,9 @@ use crate::app::project::Project;
 use crate::app::verify::audit::audit;
 use crate::app::verify::{Finding, Scope, Severity, Verified};
 use crate::clients::Client;
-use crate::store::text;
+use crate::store::{git, text};
+use crate::work::copies::{LANDING_BRANCH, rejected_since};
+use crate::work::item::Item;
 
 pub fn warn_of_other_faults(project: &Project, scope: &Scope, verified: &Verified) {
     // A commit hook must be quick, and silent when the commit is sound.
@@ -14,10 +16,30 @@ pub fn warn_of_other_faults(project: &Project, scope: &Scope, verified: &Verifie
         return;
     }
     let is_whole = *scope == Scope::Everything;
+    warn_of_rejections(project, verified);
     warn_of_drift(project, verified, is_whole);
     // No agent works on a CI machine, so its wiring does not matter.
     if is_whole && std::env::var_os("CI").is_none() && !Client::wired(&project.repo).is_empty() {
         warn_of_wiring(project);
+    }
+}
+
+/// Such an item holds on this branch, though a person no longer wants its code.
+fn warn_of_rejections(project: &Project, verified: &Verified) {
+    let root = &project.repo.root;
+    let Some(tip) = git::branch_commit(root, LANDING_BRANCH) else { return };
+    let rejected = rejected_since(root, "HEAD", &tip);
+    for item in verified
+        .items
+        .iter()
+        .filter(|it| !it.is_open && rejected.iter().any(|id| id == it.id.as_str()))
+    {
+        let own = project.find(&item.id).ok().and_then(|it| it.evidence().rejections);
+        let landed =
+            Item::at_commit(root, &tip, &item.path).and_then(|it| it.evidence().rejections);
+        if own < landed {
+            project.warn(format!("{} has been rejected on {LANDING_BRANCH}; its code stays here until you merge that", item.id));
+        }
     }
 }
 

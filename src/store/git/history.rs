@@ -111,17 +111,23 @@ pub fn first_addition(root: &Path, path: &str) -> Option<Addition> {
     Some(Addition { commit: CommitId::new(commit), authored_at: time::parse(date) })
 }
 
+#[derive(Clone)]
 pub struct CommitMessage {
     pub short_id: String,
+    pub committed_at: Option<Timestamp>,
     pub message: String,
 }
 
 /// The last `count` commits of `HEAD`, newest first.
 pub fn recent_commits(root: &Path, count: usize) -> Result<Vec<CommitMessage>> {
     let mut commits = Vec::new();
-    for entry in list(root, &["log", "-z", &format!("-{count}"), "--format=%h %B"])? {
-        if let Some((short_id, message)) = entry.split_once(' ') {
-            commits.push(CommitMessage { short_id: short_id.into(), message: message.into() });
+    for entry in list(root, &["log", "-z", &format!("-{count}"), "--format=%h %cI %B"])? {
+        if let [short_id, date, message] = Vec::from_iter(entry.splitn(3, ' '))[..] {
+            commits.push(CommitMessage {
+                short_id: short_id.into(),
+                committed_at: date.parse().ok(),
+                message: message.into(),
+            });
         }
     }
     Ok(commits)

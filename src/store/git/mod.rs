@@ -55,10 +55,10 @@ pub use self::diff::{
     FileChange, changes_between, index_changes, staged_changes, was_link, worktree_changes,
 };
 pub use self::history::{
-    Commit, Reach, commit_of_each_line, commits_named, commits_up_to, first_addition,
-    first_commit_of, fork_point, head_committed_at, is_ancestor, is_in_head, last_commit_before,
-    last_commit_modifying, last_commit_of, last_commits_in, last_shared_commit, last_stashed_at,
-    merge_bases, merged_since, parents_of_head, recent_commits, refs_containing,
+    Commit, CommitMessage, Reach, commit_of_each_line, commits_named, commits_up_to,
+    first_addition, first_commit_of, fork_point, head_committed_at, is_ancestor, is_in_head,
+    last_commit_before, last_commit_modifying, last_commit_of, last_commits_in, last_shared_commit,
+    last_stashed_at, merge_bases, merged_since, parents_of_head, recent_commits, refs_containing,
 };
 pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{

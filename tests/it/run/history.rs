@@ -716,3 +716,13 @@ fn a_rebase_keeps_what_commit_backlog_has_committed() {
         assert!(env.path(&env.work_file("W-2")).exists());
     }
 }
+
+#[test]
+fn verify_tells_of_a_rejection_that_is_not_merged() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.git(&["tag", "base"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    insta::assert_snapshot!(env.sprag(&["verify", "--since", "base"]).expect(0).stderr, @"warning: W-1 has been rejected on sprag/landed; its code stays here until you merge that");
+}

@@ -16,6 +16,7 @@ use crate::cycle::gate_history;
 use crate::cycle::position;
 use crate::cycle::workflow::{Route, Workflow};
 use crate::store::config::Config;
+use crate::store::git::CommitMessage;
 use crate::store::repo::Repo;
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
@@ -37,7 +38,7 @@ pub struct Examiner<'a> {
     pub notes: HashSet<ItemId>,
     pub brain: Layout,
     /// The commits that say that they finish an item, by its ID.
-    pub finishing_commits: HashMap<ItemId, String>,
+    pub finishing_commits: HashMap<ItemId, CommitMessage>,
     pub diffs: Vec<SavedDiff>,
 }
 
@@ -320,7 +321,10 @@ impl Examiner<'_> {
             is_its_end && Status::parse(&document.status) == Some(Status::Complete)
         };
         let document = self.documents.of(&item.id).iter().find(is_done);
-        let commit = || self.finishing_commits.get(&item.id);
+        // An older commit that says "fixes 3" means something else.
+        let commit = || {
+            self.finishing_commits.get(&item.id).filter(|it| it.committed_at >= item.created_at())
+        };
         let is_all_ticked = || {
             let outline = item.doc.outline();
             let boxes = outline.checkboxes(outline.whole());
@@ -328,7 +332,9 @@ impl Examiner<'_> {
         };
         (document.map(|document| format!("its {} {} is complete", document.name(), document.path)))
             .or_else(|| {
-                commit().map(|commit| format!("the commit {commit} says that it finishes it"))
+                commit().map(|commit| {
+                    format!("the commit {} says that it finishes it", commit.short_id)
+                })
             })
             .or_else(|| is_all_ticked().then(|| "all its boxes are ticked".to_owned()))
     }

@@ -155,7 +155,7 @@ fn note_ids(project: &Project) -> HashSet<ItemId> {
 }
 
 /// The recent commits that say "closes ID" or the like, by that ID.
-fn finishing_commits(project: &Project) -> HashMap<ItemId, String> {
+fn finishing_commits(project: &Project) -> HashMap<ItemId, git::CommitMessage> {
     const VERBS: [&str; 9] = [
         "close",
         "closes",
@@ -176,7 +176,7 @@ fn finishing_commits(project: &Project) -> HashMap<ItemId, String> {
             .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase())
             .collect();
         for pair in words.windows(2).filter(|pair| VERBS.contains(&pair[0].as_str())) {
-            commits.insert(ItemId::new(&pair[1]), commit.short_id.clone());
+            commits.entry(ItemId::new(&pair[1])).or_insert_with(|| commit.clone());
         }
     }
     commits
