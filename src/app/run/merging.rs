@@ -28,6 +28,11 @@ pub fn merge(
         return Ok(theirs.clone());
     }
     let name = &run.landing.name;
+    if git::merge_bases(root, ours, theirs).is_empty() {
+        let message = format!("your checkout shares no history with {name}");
+        return Err(Error::refused(Code::RunStopped, message)
+            .hint("switch back to the branch that it was made from, or give another `--into`"));
+    }
     git::start_afresh_at(root, ours)?;
     let conflicts = if deletes_an_item(project, root, theirs)? {
         git::begin_merge_with_exact_renames(root, theirs)?

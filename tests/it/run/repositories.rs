@@ -197,3 +197,16 @@ fn an_answer_that_is_committed_to_the_branch_of_a_moved_worktree_stands() {
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     assert!(env.brief("W-1", 2).contains("The left one"));
 }
+
+#[test]
+fn a_checkout_with_another_history_is_told_so() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["checkout", "-q", "--orphan", "other"]);
+    env.commit("Another beginning");
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(1), @"
+    warning: an earlier run began from [HASH] on main, which your checkout lacks; merging sprag/landed brings that too
+    error: your checkout shares no history with sprag/landed
+    hint: switch back to the branch that it was made from, or give another `--into`
+    ");
+}

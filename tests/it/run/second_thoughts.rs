@@ -81,7 +81,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..27) {
+        match self.random.usize(..28) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -121,6 +121,9 @@ impl Person {
             23 => drop(self.shell(PICKS_THE_FIRST)),
             24 => drop(self.shell("git diff --quiet HEAD && git commit -q --amend -m Reworded")),
             25 => drop(self.shell("git rebase -q sprag/landed || git rebase --abort")),
+            26 => drop(self.sprag(&format!(
+                "start {id} --take && sprag release {id} && git add -A && git commit -qm Taken"
+            ))),
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -175,6 +178,7 @@ fn live_through(seed: u64, steps: usize) {
     env.home("agent", AGENT);
     env.home("act", HONEST);
     env.git(&["tag", "start"]);
+    env.commit("A commit that may be amended");
     let random = Rng::with_seed(seed);
     let mut person =
         Person { env, random, wanted: Vec::new(), dropped: Vec::new(), said: Vec::new(), steps: 0 };

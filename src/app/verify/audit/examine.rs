@@ -18,6 +18,7 @@ use crate::cycle::workflow::{Route, Workflow};
 use crate::store::config::Config;
 use crate::store::git::CommitMessage;
 use crate::store::repo::Repo;
+use crate::store::time;
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
@@ -323,7 +324,9 @@ impl Examiner<'_> {
         let document = self.documents.of(&item.id).iter().find(is_done);
         // An older commit that says "fixes 3" means something else.
         let commit = || {
-            self.finishing_commits.get(&item.id).filter(|it| it.committed_at >= item.created_at())
+            self.finishing_commits
+                .get(&item.id)
+                .filter(|it| it.committed_at.map(time::date) >= item.created_at().map(time::date))
         };
         let is_all_ticked = || {
             let outline = item.doc.outline();
