@@ -17,7 +17,7 @@ pub struct Args {
     /// The items [default: the one started here]
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// Let the approval of an epic's breakdown stand for its children's plans
+    /// Let the approval of an epic's breakdown stand for its children's future plans
     #[arg(long)]
     plans: bool,
 }

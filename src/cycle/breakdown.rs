@@ -64,7 +64,7 @@ impl Breakdown {
             count => format!("{count} children"),
         }];
         if stands_for_plans {
-            terms.push("their plans too".to_owned());
+            terms.push("their future plans too".to_owned());
         }
         terms.extend(self.questions.iter().map(|question| format!("as it assumes: {question}")));
         terms

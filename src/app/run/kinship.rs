@@ -21,6 +21,9 @@ use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::key::Key;
 
+/// The trailers of the commits that change items on the branch.
+const OF_RUNS: [&str; 4] = [ITEM_TRAILER, CHILDREN_TRAILER, DECISION_TRAILER, REJECTED_TRAILER];
+
 /// In the run's state: the [`Beginning`]s of the last two runs, the later first.
 const BEGINNINGS: &str = "beginnings.json";
 
@@ -94,27 +97,25 @@ pub fn copies(project: &Project, head: &CommitId, tip: &CommitId) -> Result<Vec<
     if work_paths(project, &own).is_empty() {
         return Ok(Vec::new());
     }
-    let trailers =
-        git::trailers_among(root, tip, &[ITEM_TRAILER, CHILDREN_TRAILER, DECISION_TRAILER]);
+    let trailers = git::trailers_among(root, tip, &OF_RUNS);
     let mut landed = only_in(tip, head)?;
     landed.retain(|commit| trailers.iter().any(|(id, ..)| *id == commit.id));
     let paths = &work_paths(project, &own) & &work_paths(project, &landed);
-    let mut writers: HashMap<String, (i64, CommitId)> = HashMap::new();
-    for commit in &own {
+    let mut writers: HashMap<String, (usize, CommitId)> = HashMap::new();
+    for (age, commit) in own.iter().enumerate() {
         for mark in marks_of(project, commit, &paths)? {
-            writers.insert(mark, (commit.committed_at, commit.id.clone()));
+            writers.insert(mark, (age, commit.id.clone()));
         }
     }
-    let mut originals: IndexMap<&(i64, CommitId), CommitId> = IndexMap::new();
+    let mut originals: IndexMap<&(usize, CommitId), CommitId> = IndexMap::new();
     for commit in &landed {
         for writer in marks_of(project, commit, &paths)?.iter().filter_map(|mark| writers.get(mark))
         {
             originals.entry(writer).or_insert_with(|| commit.id.clone());
         }
     }
-    originals.reverse();
-    originals.sort_by(|a, _, b, _| a.0.cmp(&b.0));
-    let copy = |((_, commit), original): (&(i64, CommitId), CommitId)| Copy {
+    originals.sort_by(|a, _, b, _| b.0.cmp(&a.0));
+    let copy = |((_, commit), original): (&(usize, CommitId), CommitId)| Copy {
         commit: commit.clone(),
         original,
     };
@@ -213,8 +214,7 @@ fn undoes_runs_work(
     head: &CommitId,
     tip: &CommitId,
 ) -> Result<bool> {
-    let keys = [ITEM_TRAILER, CHILDREN_TRAILER, DECISION_TRAILER, REJECTED_TRAILER];
-    let trailers = git::trailers_among(root, tip, &keys);
+    let trailers = git::trailers_among(root, tip, &OF_RUNS);
     let ids: Vec<CommitId> = trailers.into_iter().map(|(id, ..)| id).collect();
     let commits = git::commits_named(root, &ids)?;
     let written: HashSet<&String> = commits

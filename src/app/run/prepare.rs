@@ -10,6 +10,7 @@ use super::{backlog, probe};
 use crate::app::gates::GateFacts;
 use crate::app::moves;
 use crate::app::project::{Project, local};
+use crate::app::setup::merge_driver;
 use crate::clients::Client;
 use crate::clients::headless::ROLE_VARIABLE;
 use crate::cycle::lint::{self, Check};
@@ -134,6 +135,12 @@ pub fn tip_folder(run: &Run<'_>) -> PathBuf {
 pub fn open_branch(run: &Run<'_>, project: &Project) -> Result<()> {
     lift_stale_lock(run);
     run.finish_landing()?;
+    // A clone lacks it, and the user's merge of the branch would then find conflicts in work files.
+    if !merge_driver::is_installed(&project.repo)
+        && let Some(warning) = merge_driver::set_installed(&project.repo, true)
+    {
+        project.warn(warning);
+    }
     let cache = run.seat(0).cache;
     std::fs::create_dir_all(&cache).map_err(|cause| Error::io("create", &cache, &cause))?;
     let queue = run.add_worktree(&queue_folder(run), &head_of(&project.repo.root)?, 0)?;

@@ -38,7 +38,7 @@ fn warn_of_rejections(project: &Project, verified: &Verified) {
         let landed =
             Item::at_commit(root, &tip, &item.path).and_then(|it| it.evidence().rejections);
         if own < landed {
-            project.warn(format!("{} has been rejected on {LANDING_BRANCH}; its code stays here until you merge that", item.id));
+            project.warn(format!("{} is rejected on {LANDING_BRANCH}, and still closed here; run again and merge to settle that", item.id));
         }
     }
 }

@@ -600,6 +600,7 @@ fn an_item_whose_rejection_was_reverted_can_be_rejected_again() {
 #[test]
 fn a_backlog_that_is_committed_by_hand_as_the_run_took_it_merges_cleanly() {
     let env = TestEnv::with_backlog(&[]);
+    env.git(&["config", "--remove-section", "merge.sprag"]);
     env.add("W-1", &["--category", "maintenance"]);
     env.night(0, &[]);
     env.commit("My backlog");
@@ -724,5 +725,17 @@ fn verify_tells_of_a_rejection_that_is_not_merged() {
     env.night(0, &[]);
     env.git(&["merge", "-q", "sprag/landed"]);
     env.ok(&["reject", "W-1", "--reason", "No"]);
-    insta::assert_snapshot!(env.sprag(&["verify", "--since", "base"]).expect(0).stderr, @"warning: W-1 has been rejected on sprag/landed; its code stays here until you merge that");
+    insta::assert_snapshot!(env.sprag(&["verify", "--since", "base"]).expect(0).stderr, @"warning: W-1 is rejected on sprag/landed, and still closed here; run again and merge to settle that");
+}
+
+#[test]
+fn a_rejection_that_was_squashed_in_can_be_reverted() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.night(0, &[]);
+    env.ok(&["reject", "W-1", "--reason", "A slip"]);
+    env.git(&["merge", "-q", "--squash", "sprag/landed"]);
+    env.commit("All of it");
+    env.git(&["revert", "--no-edit", "sprag/landed"]);
+    assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
+    assert!(has_file(&env, "sprag/landed", "src/W-1.sh"));
 }

@@ -318,3 +318,32 @@ fn an_item_that_is_taken_over_and_given_back_goes_on_from_the_persons_copy() {
         assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
     }
 }
+
+#[test]
+fn the_plans_of_a_reopened_epics_children_can_be_approved_with_it() {
+    let env = with_epic();
+    env.write("src/W-0.sh", "# It meets the children's boxes.\n");
+    env.commit("A script");
+    let first_is_feature = "sed -i '0,/category: maintenance/s//category: implementation/' $file";
+    env.act(
+        "E-1",
+        &env.read("../home/act-E-1")
+            .replace("else sprag", &format!("{first_is_feature}; else sprag")),
+    );
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &["--limit", "1"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["drop", "E-1", "--reason", "Off"]);
+    env.ok(&["amend", "E-1", "--reason", "On again"]);
+    env.ok(&["approve", "E-1", "--plans"]);
+    env.commit("Back");
+    env.home(
+        "act",
+        &format!(
+            "if grep -q '^title: First' docs/work/*$SPRAG_ITEM*; then {FEATURE}\nelse {CHORE}\nfi"
+        ),
+    );
+    env.night(0, &[]);
+    assert_eq!(env.landed().len(), 3);
+}

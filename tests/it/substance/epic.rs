@@ -49,7 +49,7 @@ fn a_wish_becomes_a_closed_epic_with_one_approval() {
     assert_eq!(agent.refused(&["next"]), ["breakdown-approved"]);
     env.sprag(&["approve", "E-1", "--plans"])
         .expect(0)
-        .says("2 children; their plans too; as it assumes: Keep the default?");
+        .says("2 children; their future plans too; as it assumes: Keep the default?");
     assert_eq!(agent.ok(&["next"])["created"].as_array().unwrap().len(), 2);
     assert_eq!(agent.refused(&["close", "E-1", "--done", "--learned", "x"]), ["blockers"]);
 
