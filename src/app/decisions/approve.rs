@@ -16,7 +16,6 @@ use crate::cycle::breakdown::Breakdown;
 use crate::cycle::checks::built_in::BLOCKERS;
 use crate::cycle::checks::review;
 use crate::cycle::inspection::{Commands, Facts};
-
 use crate::cycle::position::Position;
 use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::fitted::Fit;

@@ -14,7 +14,6 @@ use crate::cycle::approval;
 use crate::cycle::checks::requests;
 use crate::cycle::documents::Documents;
 use crate::cycle::inspection::Commands;
-
 use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::text;
@@ -207,7 +206,6 @@ fn approvals_due(project: &Project, item: &Item, sprag: &str, judges_code: bool)
         if *kind == Approvable::BREAKDOWN {
             message += "; add `--plans` to approve its children's plans with it";
         }
-
         if *kind == Approvable::Review
             && let Some(findings) = &verdict.output
         {

@@ -1,24 +1,19 @@
 //! Brings the user's checkout to the landing branch: its commits, and the backlog that is not
-//! committed. That becomes a commit which follows the last such one, so that git merges only what
-//! the user has changed since.
+//! committed.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::Serialize;
-
-use super::merging::{self, merge};
-use super::shared::{Request, Run, head_of, repo_at};
-use super::{kinship, landed, prepare};
-use crate::app::items;
+use super::kinship;
+use super::merging::merge;
+use super::shared::{Run, head_of};
+use super::snapshot::snapshot;
 use crate::app::notes::Notes;
-use crate::app::project::{Project, local};
+use crate::app::project::Project;
 use crate::clients;
 use crate::error::{Code, Error, Result};
-use crate::store::git::{self, Ceremony, CommitId};
-use crate::store::{files, globs, secrets, text};
-use crate::work::copies::{BACKLOG_TRAILER, LANDING_BRANCH};
-use crate::work::fields::Status;
+use crate::store::git::{self, CommitId};
+use crate::store::{globs, secrets, text};
 use crate::work::item::Item;
 
 const BUILT_ON_REWRITTEN: &str = "you have rewritten a commit that landed work was built on; `git log sprag/landed -- FILE` names that work, and `sprag reject ID --reason R` has it done again";
@@ -179,143 +174,4 @@ fn joined_copies(
             original.and_then(|it| merge(run, project, root, &it, &copy.commit)).ok().or(joined);
     }
     Ok(joined)
-}
-
-fn snapshot(
-    project: &Project,
-    root: &Path,
-    head: &CommitId,
-    paths: &BTreeSet<String>,
-    tip: Option<&CommitId>,
-) -> Result<CommitId> {
-    let snapshots = tip.map(|tip| git::trailers(root, tip, BACKLOG_TRAILER)).unwrap_or_default();
-    let earlier = snapshots.into_iter().find(|(_, made_on)| git::is_ancestor(root, made_on, head));
-    let earlier = earlier.map(|(commit, _)| commit).filter(|it| !git::is_ancestor(root, it, head));
-    if paths.is_empty() && earlier.is_none() {
-        return Ok(head.clone());
-    }
-    git::start_afresh_at(root, head)?;
-    if let Some(earlier) = &earlier {
-        git::add_parents(root, &[earlier])?;
-    }
-    let there = repo_at(root)?;
-    for path in paths {
-        if project.repo.exists(path) {
-            project.repo.require_no_link(path)?;
-            local::copy(&project.repo, &there, path)?;
-        } else {
-            files::remove(&there.contained(path)?)?;
-        }
-    }
-    git::stage(root, &Vec::from_iter(paths.iter().map(String::as_str)))?;
-    if let Some(earlier) = &earlier {
-        let mut changes = git::staged_changes(root, Some(earlier))?;
-        // A file that has gone may only be stashed, or on another machine.
-        changes.retain(|change| {
-            there.exists(&change.path) || git::file_at(root, head, &change.path).is_some()
-        });
-        if changes.is_empty() && git::is_ancestor(root, head, earlier) {
-            return Ok(earlier.clone());
-        }
-        keep_vanished_files(project, root, head, earlier)?;
-    }
-    let made_on = head_of(&project.repo.root)?;
-    let message =
-        format!("Add the backlog that was not committed\n\n{BACKLOG_TRAILER}: {made_on}\n");
-    git::commit_staged(root, &message, Ceremony::Signed)?;
-    // A rebase leaves out a merge, and with it whatever only that merge has changed.
-    if let Some(earlier) = &earlier {
-        let whole = head_of(root)?;
-        let parent = plain_merge(root, head, earlier)?;
-        git::start_afresh_at(root, &whole)?;
-        git::uncommit_to(root, &parent)?;
-        git::commit_staged(root, &message, Ceremony::Signed)?;
-    }
-    head_of(root)
-}
-
-/// Follows both, with no change of its own. In a conflict, `head` has the say.
-fn plain_merge(root: &Path, head: &CommitId, earlier: &CommitId) -> Result<CommitId> {
-    if git::is_ancestor(root, head, earlier) {
-        return Ok(earlier.clone());
-    }
-    git::start_afresh_at(root, head)?;
-    for path in git::begin_merge_with_exact_renames(root, earlier)? {
-        merging::settle(root, &path, git::file_at(root, head, &path))?;
-    }
-    git::commit_staged(root, "Merge the backlog that a run has taken\n", Ceremony::Signed)?;
-    head_of(root)
-}
-
-/// Takes over the files that only the earlier snapshot has, so that their absence removes nothing.
-fn keep_vanished_files(
-    project: &Project,
-    root: &Path,
-    head: &CommitId,
-    earlier: &CommitId,
-) -> Result<()> {
-    let there = repo_at(root)?;
-    let made_on = git::last_shared_commit(root, earlier, &[head.to_string()]);
-    for change in git::changes_between(root, made_on.as_deref(), earlier)? {
-        if !there.exists(&change.path)
-            && !project.repo.exists(&change.path)
-            && let Some(bytes) = git::blob_bytes(root, &format!("{earlier}:{}", change.path))
-        {
-            there.write(&change.path, bytes)?;
-            git::stage(root, &[&change.path])?;
-        }
-    }
-    Ok(())
-}
-
-#[derive(Debug, Serialize)]
-pub struct Committed {
-    pub paths: BTreeSet<String>,
-}
-
-/// Commits the backlog in the user's checkout, on top of the copy that the run took. A merge of the
-/// run's branch then keeps both what the run did to those files and what the user has done since.
-pub fn commit_backlog(project: &Project, request: &Request) -> Result<Committed> {
-    let (head, paths) = (head_of(&project.repo.root)?, uncommitted(project)?);
-    if paths.is_empty() {
-        return Ok(Committed { paths });
-    }
-    prepare::require_git_at_rest(&project.repo)?;
-    let commit = landed::in_spare_worktree(project, request, |run, root| {
-        run.add_worktree(root, &head, 0)?;
-        snapshot(project, root, &head, &paths, run.landing.local(&run.home).as_ref())
-    })?;
-    git::stage(&project.repo.root, &Vec::from_iter(paths.iter().map(String::as_str)))?;
-    stage_under_work_by_hand(project, &commit, &paths)?;
-    git::fast_forward(&project.repo.root, &commit)?;
-    paths.iter().for_each(|path| warn_of_unseen_words(project, path));
-    Ok(Committed { paths })
-}
-
-/// The merge will put them into a closed item, where they would pass for done.
-fn warn_of_unseen_words(project: &Project, path: &str) {
-    let [own, landed] =
-        ["HEAD", LANDING_BRANCH].map(|it| Item::at_commit(&project.repo.root, it, path));
-    let Some((own, landed)) = own.zip(landed) else { return };
-    let unseen = items::lost_lines(&items::description(&own), &items::description(&landed));
-    if own.is_open() && landed.status() == Status::Complete && !unseen.is_empty() {
-        let (id, words) = (&own.id, text::clip(&unseen.join(" … "), 200));
-        project.warn(format!(
-            "{id} closed without your words \"{words}\"; to have them done, run `sprag amend {id} --reason R` after the merge"
-        ));
-    }
-}
-
-/// The commit may hold an item as a run copied it, which someone has since begun in the checkout. Git
-/// leaves a file alone if the index already has what arrives.
-fn stage_under_work_by_hand(
-    project: &Project,
-    commit: &CommitId,
-    committed: &BTreeSet<String>,
-) -> Result<()> {
-    let root = &project.repo.root;
-    let mut arriving = git::changes_between(root, Some("HEAD"), commit)?;
-    let dirty = git::status(root)?.paths();
-    arriving.retain(|change| dirty.contains(&change.path) && !committed.contains(&change.path));
-    git::set_staged(root, &Vec::from_iter(arriving.iter().map(|it| (it.path.as_str(), &it.after))))
 }

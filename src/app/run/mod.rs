@@ -1,9 +1,9 @@
 //! `sprag run`: takes ready items to landed commits. Its state is git and the work files, so the
 //! next run carries on with whatever a killed one left.
 //!
-//! Start with `schedule`, which hands out the items. Before that, `prepare` and `probe` check that the run can
-//! work, and `backlog` brings the user's checkout to the `landing` branch, by their `kinship` and `merging`.
-//! `shared` is what its threads have in common.
+//! Start with `schedule`, which hands out the items. Before that, `prepare`, `soundness` and `probe` check that
+//! the run can work, and `backlog` brings the user's checkout to the `landing` branch, by a `snapshot`, their
+//! `kinship` and `merging`. `shared` is what its threads have in common.
 //!
 //! - `job`: one item, in a `desk` of its own. It asks the gate for its `standing`, gives a `session`
 //!   of one of the `crew` a `brief`, and follows the monitor's `remedy`. `log` keeps what was said,
@@ -17,10 +17,12 @@
 //! - `reject`: takes an item off the branch again by `reverting` the commits that are `going`, and `reopen` keeps what people said of it
 //! - `landed`: a person's approval, request, waiver or drop, given where the run has the item
 //! - `dropped`: lands the record of an item that a person dropped, and none of its code
+//! - `commit_backlog`: clears the way for the user's merge
 //! - `dry_run`: says what a run would begin with
 
 mod backlog;
 mod brief;
+mod commit_backlog;
 mod crew;
 mod desk;
 mod drafts;
@@ -51,10 +53,12 @@ mod schedule;
 mod session;
 mod shared;
 mod sleepers;
+mod snapshot;
+mod soundness;
 mod standing;
 mod stops;
 
-pub use self::backlog::commit_backlog;
+pub use self::commit_backlog::commit_backlog;
 pub use self::dry_run::dry_run;
 pub use self::landed::{
     amend, answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::hand_in::{Candidate, takes_provisional_work};
 use super::report::{FAILED, STOPPED};
 use super::shared::{Run, head_of, repo_at, without_panic};
+use super::soundness;
 use super::{prepare, pull_request};
 use crate::app::verify::{self, Finding, Scope, Severity, Verified};
 use crate::cycle::suite::WHOLE_LOG;
@@ -263,7 +264,7 @@ impl Queue<'_> {
         let faults: Vec<&Finding> = verified.findings.iter().filter(refuses).collect();
         if faults.iter().any(|finding| finding.kind == "already-broken") {
             git::start_afresh_at(&repo.root, tip)?;
-            prepare::require_sound(run, &repo)?;
+            soundness::require_sound(run, &repo)?;
         }
         if faults.is_empty() {
             return Ok(Ok(verified));

@@ -9,6 +9,7 @@ use super::going::{landed_with_dependents, landed_within};
 use super::reopen::reopen;
 use super::report::Unwatched;
 use super::shared::{Request, Run, head_of};
+use super::soundness;
 use super::{backlog, drafts, dropped, kinship, landed, merging, prepare, pull_request, reverting};
 use crate::app::claims::{self, Claiming};
 use crate::app::decisions::{self, ChangeRequest, Requested, SPENT};
@@ -180,10 +181,10 @@ fn take_off(
         Ceremony::Signed,
     )?;
     let commit = head_of(&repo.root)?;
-    prepare::require_sound(run, &repo).map_err(|error| {
+    soundness::require_sound(run, &repo).map_err(|error| {
         let message = format!("without {}, {}", item.id, error.message);
         Error { kind: Kind::Refused, message, ..error }.hint(
-            "later work needs it; `git log` on the branch names that item, which `--with ID` takes out too",
+            "later work needs it; if `git log` on the branch names an item for that, `--with ID` takes it out too",
         )
     })?;
     run.move_branch_or_refuse(Some(&tip), &commit)?;
