@@ -781,3 +781,26 @@ fn a_second_file_of_ava_loses_no_test() {
         assert!(verified["expectations"].is_null(), "{verified:#}");
     }
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_changed_doctest_is_shown_at_its_own_line() {
+    let env = PYTEST.project();
+    let function = |name: &str, result: &str| {
+        format!(
+            "def {name}():\n    \"\"\"\n    Words.\n\n    >>> {name}()\n    {result}\n    \"\"\"\n    return {result}\n"
+        )
+    };
+    env.write("more.py", function("first", "True") + &function("second", "True"));
+    env.ok(&["config", "test", "python3 -m pytest --doctest-modules"]);
+    env.commit("examples");
+    env.start_maintenance("W-1");
+    env.write("more.py", function("first", "False") + &function("second", "True"));
+    insta::assert_snapshot!(env.sprag(&["close"]).refusal(1), @"
+    error: W-1 cannot leave implement:
+    - more.py:6: an example in the documentation expects something else [tests-kept]
+        - True
+        + False
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+    ");
+}

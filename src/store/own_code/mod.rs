@@ -36,6 +36,8 @@ fn for_python(repo: &Repo) -> Option<Variables> {
 
 /// Python runs the file as it starts, if `folder` is on `PYTHONPATH`.
 pub fn write_python_startup(folder: &Path) -> Result<()> {
+    // pytest collects nothing from what looks like a virtual environment, whatever its settings.
+    files::write_disposable(&folder.join("pyvenv.cfg"), b"")?;
     files::write_disposable(&folder.join("sitecustomize.py"), include_bytes!("sitecustomize.py"))
 }
 

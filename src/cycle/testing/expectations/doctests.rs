@@ -43,7 +43,22 @@ pub fn compare(program: &Program<'_>, change: &CodeChange) -> Option<Finding> {
     let form: Vec<u64> = gone.iter().chain(&came).map(|line| line.hash).collect();
     let finding = Finding::certain("an example in the documentation expects something else")
         .of_form(format!("{form:?}"));
+    let (gone, came) = (in_changed_places(&gone, &old, &new), in_changed_places(&came, &new, &old));
     Some(Versions { before, after }.quote(finding, &gone, &came))
+}
+
+/// Many examples expect `True`. Of the `own` lines that equal one of `lines`, the changed one is that
+/// which the `other` version does not have after the same line.
+fn in_changed_places<'n>(lines: &[&'n Node], own: &[&'n Node], other: &[&Node]) -> Vec<&'n Node> {
+    let kept: HashSet<(u64, u64)> = other.windows(2).map(|it| (it[0].hash, it[1].hash)).collect();
+    let mut changed = Vec::from_iter(
+        own.windows(2).filter(|it| !kept.contains(&(it[0].hash, it[1].hash))).map(|it| it[1]),
+    );
+    let mut place_of = |line: &'n Node| match changed.iter().position(|it| it.hash == line.hash) {
+        Some(index) => changed.remove(index),
+        None => line,
+    };
+    lines.iter().map(|line| place_of(line)).collect()
 }
 
 fn examples<'a>(version: &'a Version, owners: &HashSet<&str>) -> Vec<&'a Node> {

@@ -135,10 +135,11 @@ fn without_docstrings(statements: Vec<Node>) -> Vec<Node> {
             continue;
         }
         let mut is_in_example = false;
-        for line in statement.text.lines().map(str::trim) {
+        for (offset, line) in statement.text.lines().map(str::trim).enumerate() {
             is_in_example = line.starts_with(">>>") || (is_in_example && !line.is_empty());
             if is_in_example {
-                kept.push(Node::leaf("doctest", line).at(&statement));
+                let start = statement.lines.start + offset;
+                kept.push(Node { lines: start..start + 1, ..Node::leaf("doctest", line) });
             }
         }
     }
