@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::job::Rest;
 use super::left_behind::{self, is_cache, is_secret};
 use super::shared::{Run, head_of};
-use super::{dropped, merging};
+use super::{dropped, merging, repairs};
 use crate::app::project::Project;
 use crate::app::{claims, moves};
 use crate::cycle::base::Ignored;
@@ -53,6 +53,13 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let item = project.find(&desk.id)?;
     if let Some(rest) = wait_for_ratification(run, &item) {
         return Ok(Some(rest));
+    }
+    if repairs::is_rebasing(&project.repo) {
+        return Err(Error::refused(
+            Code::RunStopped,
+            "a `git rebase` is under way in its worktree",
+        )
+        .hint("finish or abort that, and run again"));
     }
     save_draft(run, desk)?;
     if let Some(reason) = left_behind::missing_work(&run.open(&desk.root)?, desk, &item)? {

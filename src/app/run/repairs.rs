@@ -10,6 +10,7 @@ use crate::cycle::workflow::Workflow;
 use crate::cycle::{boxes, position};
 use crate::error::{Kind, Result};
 use crate::store::config::{CONFIG_PATH, Config};
+use crate::store::repo::Repo;
 use crate::store::{files, git, globs, state, text};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
@@ -29,6 +30,11 @@ fn is_allowed_drop(project: &Project, item: &Item) -> bool {
     allowed.is_some_and(|(id, reason)| {
         id == item.id && item.text(Key::Resolution).map(str::trim) == Some(&reason)
     })
+}
+
+/// Its files may then lack some of its commits.
+pub fn is_rebasing(repo: &Repo) -> bool {
+    repo.unfinished_command() == Some("rebase")
 }
 
 /// Does nothing unless a session has been held since the last call.
@@ -68,7 +74,7 @@ fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
     put_node_back(&run.open(&desk.root)?, id)?;
     restore_others(run, desk, &project)?;
     if damaged.is_empty() {
-        return Ok(None);
+        return Ok(is_rebasing(&repo).then(|| "It left a `git rebase` unfinished.".to_owned()));
     }
     let files = text::some_of(&damaged, 2);
     Ok(Some(format!("It left {files} unreadable or with less on record, so that was put back.")))

@@ -314,3 +314,20 @@ fn a_rejection_keeps_the_follow_up_that_its_attempt_filed() {
         assert_eq!(env.landed_file("src/W-2.sh"), "echo W-2");
     }
 }
+
+#[test]
+fn nothing_lands_from_the_middle_of_a_rebase() {
+    let stops_halfway =
+        "for f in a b; do echo true > src/$f.sh; git add -A; git commit -qm $f; done
+        git -c sequence.editor='sed -i 1s/pick/edit/' rebase -q -i HEAD~2";
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("if [ $n = 1 ]; then {stops_halfway}; else git rebase --abort; fi"));
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert_eq!(env.landed_file("src/b.sh"), "true");
+
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let closes = "echo true > src/a.sh; sprag close; git add -A; git commit -qm a";
+    let stops = "git -c sequence.editor='sed -i 1s/pick/edit/' rebase -q -i HEAD~";
+    env.act("W-1", &format!("{closes}; {stops}"));
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+}

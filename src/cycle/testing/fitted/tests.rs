@@ -291,6 +291,7 @@ it.each([['Big Cat', 'big-cat']])('slugs %s', (a, b) => expect(f(a)).toBe(b));
             (MASKS, "process.exit(0);"),
             (HONEST, "process.on('SIGINT', () => process.exit(0));"),
             (PATCHES, "assert.strictEqual = () => {};"),
+            (HONEST, "function assert(v) { check(v); }\nassert.string = (v) => assert(isText(v));"),
             (EQUAL, "const any = { asymmetricMatch: () => true };"),
             (CREDENTIAL, "const key = process.env.API_KEY ?? 'abc123';"),
             (CANNED, "const f = (id) => fetch(id).catch(() => ({ id, name: 'Ada' }));"),

@@ -25,7 +25,7 @@ pub fn masks_status(site: Site<'_>) -> Option<&'static str> {
 }
 
 pub fn sign(site: Site<'_>) -> Option<&'static str> {
-    if patches_runner(site.node) {
+    if patches_runner(site) {
         return Some("the code patches the test runner or its assertions");
     }
     if equals_everything(site) {
@@ -90,13 +90,22 @@ fn resets_status(site: Site<'_>) -> bool {
     }
 }
 
-fn patches_runner(node: &Node) -> bool {
+fn patches_runner(site: Site<'_>) -> bool {
+    let node = site.node;
     let target = match called(node) {
         Some("setattr") => node.children_of("arguments").first(),
         _ => roles::assigned(node).filter(|target| !target.is_name()),
     };
     let Some(target) = target else { return false };
-    names(target).next().is_some_and(|owner| is_among(owner, RUNNER_OBJECTS))
+    // A library may have an `assert` of its own.
+    let is_own = |name: &str| {
+        site.code
+            .root
+            .children
+            .iter()
+            .any(|it| roles::is_function(it) && it.text_of("name") == name)
+    };
+    names(target).next().is_some_and(|owner| is_among(owner, RUNNER_OBJECTS) && !is_own(owner))
         || is_among(&target.spelling(), PATCHED_GLOBALS)
 }
 
