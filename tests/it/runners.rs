@@ -706,7 +706,7 @@ fn an_expectation_is_not_hidden_in_a_moved_file_a_docstring_or_a_helper() {
     hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
 
     error: W-1 cannot leave implement:
-    - lib.py:5: an example in the documentation expects something else [tests-pass]
+    - lib.py:7: an example in the documentation expects something else [tests-pass]
     hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
 
     error: W-1 cannot leave implement:
