@@ -103,8 +103,7 @@ pub fn inbox(project: &Project) -> Result<Inbox> {
         ));
     }
 
-    let mut problems = project.catalog()?.problems()?;
-    problems.retain(|problem| problem.kind == "unreadable");
+    let mut problems = project.catalog()?.unreadable()?;
     problems.extend(project.copies().problems());
     Ok(Inbox { root: project.repo.root.clone(), total: items.len(), items, sent_back, problems })
 }

@@ -184,13 +184,13 @@ impl Desk {
         })
     }
 
-    /// Whether someone has taken the item to another worktree, where it is now `other`.
-    pub fn was_taken_over(&self, run: &Run<'_>, other: &Item) -> bool {
-        let own = match self.root.exists() {
-            true => run.open(&self.root).and_then(|project| project.find(&self.id)).ok(),
-            false => Item::at_commit(&run.home.root, &self.branch, other.path()),
-        };
-        own.is_some_and(|own| own.evidence().handovers < other.evidence().handovers)
+    /// Its work file, whose `path` is known from another copy. The worktree may have been deleted by
+    /// hand, and then its branch is all that is left of it.
+    pub fn item(&self, run: &Run<'_>, path: &str) -> Option<Item> {
+        if self.root.exists() {
+            return run.open(&self.root).and_then(|project| project.find(&self.id)).ok();
+        }
+        Item::at_commit(&run.home.root, &self.branch_commit(run)?, path)
     }
 
     /// Ends what a killed run left running, and lifts the locks that its git held.

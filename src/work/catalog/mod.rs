@@ -257,4 +257,11 @@ impl Catalog {
         problems.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         Ok(problems)
     }
+
+    /// The problems of the work files that cannot be read at all.
+    pub fn unreadable(&self) -> Result<Vec<Problem>> {
+        let mut problems = self.problems()?;
+        problems.retain(|problem| problem.kind == "unreadable");
+        Ok(problems)
+    }
 }

@@ -74,9 +74,7 @@ impl Schedule<'_> {
         {
             project.warn(format!("{} has code on {} that a person has asked to change, and a merge brings it as it is", item.id, run.landing.name));
         }
-        let mut unread = tip.catalog()?.problems()?;
-        unread.retain(|problem| problem.kind == "unreadable");
-        project.warn_of(&unread, false);
+        project.warn_of(&tip.catalog()?.unreadable()?, false);
         backlog::warn_of_uncommitted_work(project)?;
         if run.landing.is_own() {
             kinship::warn_of_rewrite(run, project, &landed);

@@ -143,19 +143,15 @@ fn work_through(run: &Run<'_>, project: &Project, named: Vec<ItemId>) -> Result<
     schedule.report(project)
 }
 
-/// Whether the desk's work is what the tip has, where its work file is `landed`.
-fn has_landed(run: &Run<'_>, desk: &Desk, landed: &Item) -> bool {
+/// Whether the desk's work is what the tip has. Their work files are `own` and `landed`.
+fn has_landed(run: &Run<'_>, desk: &Desk, own: Option<&Item>, landed: &Item) -> bool {
     let is_whole = || match landed.is_open() {
         true => !landed.evidence().children.is_empty() && desk.root.exists(),
         false => !desk.has_work() || has_commit(run, landed),
     };
-    // Its worktree may have been deleted by hand, and then its branch is all that is left of it.
-    let own = if desk.root.exists() {
-        run.open(&desk.root).and_then(|project| project.find(&desk.id)).ok()
-    } else {
-        let Some(branch) = desk.branch_commit(run) else { return !landed.is_open() };
-        Item::at_commit(&run.home.root, &branch, landed.path())
-    };
+    if !desk.root.exists() && desk.branch_commit(run).is_none() {
+        return !landed.is_open();
+    }
     own.is_some_and(|own| own.doc.text() == landed.doc.text()) && !desk.needs_session && is_whole()
 }
 
@@ -217,7 +213,8 @@ impl<'a> Schedule<'a> {
         if landed.status() == Status::Archived {
             return self.clear_ended(desk, "was dropped").map(|()| true);
         }
-        if has_landed(run, desk, &landed) {
+        let own = desk.item(run, landed.path());
+        if has_landed(run, desk, own.as_ref(), &landed) {
             self.clear_landed(desk)?;
             return Ok(true);
         }
@@ -225,7 +222,10 @@ impl<'a> Schedule<'a> {
             return self.clear_ended(desk, "was closed elsewhere").map(|()| true);
         }
         let in_checkout = Item::load(&run.home, landed.path()).ok().flatten();
-        if in_checkout.iter().chain([&landed]).any(|other| desk.was_taken_over(run, other)) {
+        let has_taken_over = |other: &Item| {
+            own.as_ref().is_some_and(|own| own.evidence().handovers < other.evidence().handovers)
+        };
+        if in_checkout.iter().chain([&landed]).any(has_taken_over) {
             return self.clear_outdated(desk).map(|()| true);
         }
         Ok(false)
