@@ -1,5 +1,6 @@
 //! A run with the real clients, against a scripted model.
 
+use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::outcomes;
@@ -123,11 +124,14 @@ fn a_bad_login_or_silent_hooks_stop_the_run() {
     let env = with_shims(&["W-1"], &[]);
     env.edit(".claude/settings.json", "{", "{\"disableAllHooks\": true,");
     env.commit("silence the hooks");
-    insta::assert_snapshot!(env.sprag(&["run", "--agent", "claude"]).refusal(3), @"
+    let refusal = env.sprag(&["run", "--agent", "claude"]).refusal(3);
+    // How many requests the client makes before it is stopped is a race.
+    let refusal = Regex::new(r"\d+ tokens").unwrap().replace_all(&refusal, "[N] tokens");
+    insta::assert_snapshot!(refusal, @"
     Waiting:
-      W-1  Item W-1  0 sessions  202 tokens
+      W-1  Item W-1  0 sessions  [N] tokens
         the run was stopped
-    1 waiting; 0 sessions and 202 tokens in all their runs. The logs are in [TMP]/repo/.sprag/local/sessions-log.
+    1 waiting; 0 sessions and [N] tokens in all their runs. The logs are in [TMP]/repo/.sprag/local/sessions-log.
     What was begun is kept. Run again to carry on.
     agent: claude -p --output-format stream-json --verbose --include-partial-messages --permission-mode acceptEdits --allowedTools Bash,mcp__sprag
     W-1: session 1 of claude, in implement

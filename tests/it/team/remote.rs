@@ -104,12 +104,14 @@ fn a_new_clone_takes_a_claim_that_is_older_than_any_skew() {
 #[test]
 fn an_item_taken_while_its_tests_run_does_not_move() {
     let (_, [ann, bob]) = clones(&["W-1"], ["ann", "bob"]);
+    // The clock stands still, since the hint says how much of the lease is left.
+    let ann = ann.at_time("2030-01-01T00:00:00Z");
     ann.ok(&["start", "W-1"]);
     let take = format!("sprag -C '{}' --actor bob start W-1 --take", bob.root.display());
     ann.ok(&["config", "test", &take]);
     insta::assert_snapshot!(ann.sprag(&["close", "W-1"]).refusal(1), @"
     error: W-1 is held by bob in another clone on [HOST]
-    hint: run `sprag start` for another item; if that holder has stopped, wait 1h 59m 59s or run `sprag start W-1 --take`
+    hint: run `sprag start` for another item; if that holder has stopped, wait 2h or run `sprag start W-1 --take`
     ");
     assert_eq!(ann.place("W-1"), "implement");
 }
