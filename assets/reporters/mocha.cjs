@@ -2,19 +2,53 @@
 "use strict";
 
 const { EventEmitter } = require("events");
+const { format } = require("util");
 const { RunRecord, describe, dropArguments, hideAdditions } = require("./record.cjs");
 
 function attach() {
   dropArguments(["--watch", "-w"]);
   const emit = EventEmitter.prototype.emit;
+  const loading = watchLoading();
   /** @this {any} @param {string} name @param {any[]} args */
   EventEmitter.prototype.emit = function (name, ...args) {
+    if (name === "pre-require") loading.file = args[1];
+    if (name === "post-require") loading.file = undefined;
     if (name === "start" && this.suite && this.grepTotal) {
       EventEmitter.prototype.emit = emit;
+      loading.stop();
       listen(this);
     }
     return emit.call(this, name, ...args);
   };
+}
+
+/** If a file does not load, Mocha has no event for that: it prints the error and exits. */
+function watchLoading() {
+  const print = console.error;
+  let printed = "";
+  /** @param {any[]} args */
+  const printAndKeep = (...args) => {
+    printed = format(...args);
+    print(...args);
+  };
+  console.error = printAndKeep;
+  // Before Mocha 6 it is Node that prints it.
+  process.on("uncaughtExceptionMonitor", (error) => (printed = describe(error)));
+  const loading = {
+    /** @type {string | undefined} */
+    file: undefined,
+    stop() {
+      if (console.error === printAndKeep) console.error = print;
+    },
+  };
+  process.on("exit", () => {
+    if (!loading.file) return;
+    const record = RunRecord.begin("mocha");
+    record.add("unloaded", { name: "a test file", file: loading.file, detail: printed });
+    record.add("gap", { text: "mocha stopped before it ran any test" });
+    record.add("end");
+  });
+  return loading;
 }
 
 /** @param {any} runner */

@@ -35,9 +35,11 @@ pub fn report(report: &Report) -> String {
             text::some_of(&unshown, 8)
         ));
     }
+    lines.extend(report.set_aside.iter().cloned());
     lines.extend(report.not_taken.iter().map(|reason| format!("Not taken: {reason}")));
     if report.items.is_empty() {
-        lines.extend(report.fault.is_none().then(|| "No item was ready.".into()));
+        let other = if report.set_aside.is_empty() { "" } else { " other" };
+        lines.extend(report.fault.is_none().then(|| format!("No{other} item was ready.")));
     } else {
         let outcomes = [
             ("landed", Outcome::Landed),

@@ -161,3 +161,11 @@ fn what_a_person_adds_to_a_summary_outlasts_the_next_close() {
     env.ok(&["close"]);
     assert!(env.read(summary).ends_with("## Kept from an edited version\n\nMy own lesson.\n"));
 }
+
+#[test]
+fn a_drop_names_the_children_that_stay_open() {
+    let env = TestEnv::project();
+    env.add("W-1", &[]);
+    env.add("W-2", &["--parent", "W-1"]);
+    insta::assert_snapshot!(env.sprag(&["drop", "W-1", "--reason", "No"]).expect(0).stderr, @"warning: the items below it stay open: W-2");
+}

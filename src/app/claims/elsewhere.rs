@@ -18,7 +18,10 @@ pub fn find_here(project: &Project, name: &str) -> Result<Item> {
     let Ok(everywhere) = Everywhere::read(project) else { return Err(error) };
     let Some(copy) = everywhere.named(name) else { return Err(error) };
     let message = format!("{} is not in this checkout, but {}", copy.id(), copy.place);
-    Err(Error { message, ..error.hint(ways_to(copy, "show")) })
+    // A run may be at work on an item that a merge of its branch would bring.
+    let mut copies = everywhere.ranked(copy.id()).into_iter().filter_map(|ranked| ranked.other);
+    let to_merge = copies.find(|other| other.has_landed()).unwrap_or(copy);
+    Err(Error { message, ..error.hint(ways_to(copy, "show", to_merge)) })
 }
 
 /// The further copy, if it has moved on or was parked, and is not only richer in notes.
@@ -76,7 +79,7 @@ pub fn further_elsewhere(copy: &OtherCopy, verb: &str) -> Error {
         None => afresh,
     };
     Error::refused(Code::BegunElsewhere, describe(copy))
-        .hint(format!("{}; {last_resort}", ways_to(copy, verb)))
+        .hint(format!("{}; {last_resort}", ways_to(copy, verb, copy)))
 }
 
 pub fn amend_elsewhere(copy: &OtherCopy) -> Error {
@@ -153,15 +156,13 @@ pub fn merge_step(copy: &OtherCopy) -> String {
     format!("{first}run `git merge {}`", text::shell_quote(copy.place.revision()))
 }
 
-fn ways_to(copy: &OtherCopy, verb: &str) -> String {
+fn ways_to(copy: &OtherCopy, verb: &str, to_merge: &OtherCopy) -> String {
+    let merge = merge_step(to_merge);
     match copy.worktree() {
-        Some(there) => format!(
-            "work there, as in `{} {verb} {}`; or {}",
-            there.sprag_here(),
-            copy.id(),
-            merge_step(copy)
-        ),
-        None => merge_step(copy),
+        Some(there) => {
+            format!("work there, as in `{} {verb} {}`; or {merge}", there.sprag_here(), copy.id())
+        }
+        None => merge,
     }
 }
 

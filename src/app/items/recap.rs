@@ -128,15 +128,25 @@ pub fn lost_lines(asked: &str, now: &str) -> Vec<String> {
         .collect()
 }
 
+/// A wish is often one long line, of which only a part is gone.
+fn lost_sentences(asked: &str, now: &str) -> Vec<String> {
+    let lines = lost_lines(asked, now);
+    let sentences = lines.iter().flat_map(|line| line.split_inclusive(". "));
+    sentences.flat_map(|sentence| lost_lines(sentence, now)).collect()
+}
+
 /// What approving a `document` means beyond its text, for a person who may read nothing else.
 pub fn terms_of(item: &Item, kind: &DocumentKind, document: &Document) -> Vec<String> {
     if *kind != DocumentKind::Breakdown {
         return PlanTerms::read(document).describe();
     }
     // It begins as a copy of the description, which its writer can cut.
-    let lost = lost_lines(&description(item), document.body());
-    let left_out = format!("it leaves out of the wish: {}", text::clip(&lost.join(" … "), 300));
-    if lost.is_empty() { Vec::new() } else { vec![left_out] }
+    let lost = lost_sentences(&description(item), document.body());
+    let words = format!(
+        "it leaves out or rewords this of the wish: {}",
+        text::clip(&lost.join(" … "), 300)
+    );
+    if lost.is_empty() { Vec::new() } else { vec![words] }
 }
 
 /// What a parent is for: the wish in its breakdown, or else its description.

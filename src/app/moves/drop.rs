@@ -50,12 +50,27 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
         }
     }
     edit.commit()?;
+    warn_of_open_children(project, &item)?;
     let changed = Vec::from_iter(item.evidence().changes.into_keys());
     // A run keeps the code of its own worktrees under a ref.
     if !was_closed && !changed.is_empty() && Seat::of(&project.repo).is_none() {
         project.warn(format!("its changes to {} stay in the worktree", text::some_of(&changed, 4)));
     }
     describe_move(project, &item, Journey { step, unblocked, ..Journey::default() })
+}
+
+/// Those of a breakdown are asked about instead.
+fn warn_of_open_children(project: &Project, item: &Item) -> Result<()> {
+    let (graph, planned) = (project.catalog()?.graph()?, item.evidence().children);
+    let mut open = graph.descendants(&item.id);
+    open.retain(|id| {
+        graph.status(id).is_some_and(Status::is_open)
+            && planned.iter().all(|child| child.id != **id)
+    });
+    if !open.is_empty() {
+        project.warn(format!("the items below it stay open: {}", text::some_of(&open, 4)));
+    }
+    Ok(())
 }
 
 fn require_droppable(project: &Project, item: &Item) -> Result<()> {

@@ -1,5 +1,5 @@
-//! `start` on an item that was left unfinished in another worktree: its work file, documents and
-//! code are copied here. Nothing there is touched, and nothing that was changed here is overwritten.
+//! `start` on an item that was left unfinished in another worktree: its work file, documents,
+//! code and follow-ups are copied here. Nothing there is touched, and nothing that was changed here is overwritten.
 
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use crate::app::project::{Edit, Project};
 use crate::error::{Code, Error, Result};
 use crate::store::{git, text};
 use crate::work::catalog::Selection;
-use crate::work::copies::OtherCopy;
+use crate::work::copies::{LANDING_BRANCH, OtherCopy};
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -49,6 +49,7 @@ fn copy_here(edit: &mut Edit<'_>, own: &Item, copy: &OtherCopy) -> Result<Item> 
         .and_then(|tip| git::fork_point(&project.repo.root, &tip));
     let at_fork = |path: &str| git::file_at(&project.repo.root, fork.as_ref()?, path);
 
+    copy_filed_items(edit, &there, &theirs.id)?;
     if let Some(blocker) = theirs.blocked_by().iter().find(|id| project.find(id).is_err()) {
         return Err(Error::refused(Code::Blocked, format!("its blocker {blocker} is only there")));
     }
@@ -79,6 +80,29 @@ fn copy_here(edit: &mut Edit<'_>, own: &Item, copy: &OtherCopy) -> Result<Item> 
         evidence.handovers = Some(copy.contents.course.handovers.saturating_add(1))
     })?;
     Ok(item)
+}
+
+/// The follow-ups and children of `id` that were filed there would be lost with that worktree.
+fn copy_filed_items(edit: &mut Edit<'_>, there: &Project, id: &ItemId) -> Result<()> {
+    let (project, workflow) = (edit.project, there.workflow()?);
+    let mut only_there = there.catalog()?.summaries(Selection::All)?;
+    only_there.retain(|other| {
+        project.find(&other.id).is_err()
+            && git::file_at(&project.repo.root, LANDING_BRANCH, &other.path).is_none()
+    });
+    for summary in only_there {
+        let filed = there.find(&summary.id)?;
+        if ![filed.parent(), filed.spawned_by()].contains(&Some(id.clone())) {
+            continue;
+        }
+        if filed.is_open() && !workflow.has_begun(&summary) && !project.repo.exists(filed.path()) {
+            edit.write(filed.path(), filed.doc.text())?;
+            project.catalog()?.reread(&[filed.path()])?;
+        } else {
+            project.warn(format!("{} was filed and begun there, and is not copied", filed.id));
+        }
+    }
+    Ok(())
 }
 
 /// Whether all that `own` says, beside where it stands, is in `theirs` too.

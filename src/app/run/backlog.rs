@@ -58,7 +58,7 @@ fn with_own_code(project: &Project, dirty: &BTreeSet<String>) -> Vec<Item> {
     let items = files.filter_map(|path| Item::load(&project.repo, path).ok()?);
     let has_code = |item: &Item| {
         project.position(item).is_ok_and(|at| at.has_reached_code(&item.history()))
-            && !is_only_sent_back(project, item, dirty)
+            && !rests_on_committed_code(project, item, dirty)
             && !has_ended_on_committed_code(item, dirty)
     };
     items.filter(has_code).collect()
@@ -84,12 +84,9 @@ pub fn warn_of_uncommitted_work(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Whether a person has reopened work that is all committed, and nobody has begun on it here.
-fn is_only_sent_back(project: &Project, item: &Item, dirty: &BTreeSet<String>) -> bool {
-    // A dropped item starts its route again.
-    let is_at_start = project.position(item).is_ok_and(|at| at.node_index == 0);
+/// Whether all the code of an open item is committed, and nobody is at work on it here.
+fn rests_on_committed_code(project: &Project, item: &Item, dirty: &BTreeSet<String>) -> bool {
     item.is_open()
-        && (item.is_amended() || is_at_start || !item.requests().is_empty())
         && project.claims().live(&item.id).is_none_or(|claim| claim.worktree != project.repo.root)
         && project.changes_of(item).is_ok_and(|it| it.keys().all(|path| !dirty.contains(path)))
 }

@@ -62,31 +62,26 @@ pub fn keep_work(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
 
 /// The `reference` of the work that is kept for `id`, with what a person would not look for there.
 pub fn describe(run: &Run<'_>, reference: &str, id: &ItemId) -> Result<String> {
+    let (root, paths) = (&run.home.root, Config::load(&run.home)?.paths);
+    let changes = changes_off_the_tip(run, reference)?;
     let mut words = reference.to_owned();
-    if let Some(diff) = saved_diff_in(run, reference)? {
+    let is_parked_code = |path: &&String| paths.is_own(path) && path.ends_with(".diff");
+    if let Some(diff) = changes.iter().map(|change| &change.path).find(is_parked_code) {
         words += &format!(" (its parked code is in {diff} there)");
     }
-    let filed = items_only_in(run, reference, id)?;
+    // These leave the backlog with it, unless the checkout has taken them over.
+    let added = added_work_files(&changes).filter(|path| !run.home.exists(path));
+    let filed = added.filter_map(|path| Item::at_commit(root, reference, path));
+    let filed = Vec::from_iter(filed.map(|item| item.id).filter(|other| other != id));
     if !filed.is_empty() {
         words += &format!(", with the items that were filed there: {}", text::some_of(&filed, 8));
     }
     Ok(words)
 }
 
-/// The items that kept work has added, which leave the backlog with it.
-fn items_only_in(run: &Run<'_>, reference: &str, own: &ItemId) -> Result<Vec<ItemId>> {
-    let root = &run.home.root;
-    let mut added = changes_off_the_tip(run, reference)?;
-    added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
-    let items = added.iter().filter_map(|change| Item::at_commit(root, reference, &change.path));
-    Ok(items.map(|item| item.id).filter(|id| id != own).collect())
-}
-
-/// The diff of kept work that was parked, and so is not in the project's own files.
-fn saved_diff_in(run: &Run<'_>, reference: &str) -> Result<Option<String>> {
-    let paths = Config::load(&run.home)?.paths;
-    let mut changed = changes_off_the_tip(run, reference)?.into_iter().map(|change| change.path);
-    Ok(changed.find(|path| paths.is_own(path) && path.ends_with(".diff")))
+pub fn added_work_files(changes: &[FileChange]) -> impl Iterator<Item = &str> {
+    let added = changes.iter().filter(|change| change.before.mode == git::Mode::Absent);
+    added.map(|change| change.path.as_str()).filter(|path| is_work_file(path))
 }
 
 /// A person may have written in a worktree before any agent did.

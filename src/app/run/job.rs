@@ -143,7 +143,7 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         let item = project.find(id)?;
         let lack = format!("{}.", first_lack(&unmet, desk).trim_end_matches('.'));
         if let Some(spent) = overdraft(run, desk) {
-            remedy::park(&project, id, &format!("{SPENT} {spent}. {lack}"), desk)?;
+            remedy::park(&project, id, &format!("{SPENT} {spent}.\nUnmet: {lack}"), desk)?;
             continue;
         }
         if std::mem::take(&mut has_tried) && remedy::apply(&project, &item, desk, &lack)? {

@@ -59,7 +59,7 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
             {
                 format!("How to get past this? {lack}")
             } else {
-                format!("{question} Unmet: {lack}")
+                format!("{question}\nUnmet: {lack}")
             };
             park(project, &item.id, &question, desk)?
         }
@@ -73,7 +73,7 @@ pub fn apply(project: &Project, item: &Item, desk: &mut Desk, lack: &str) -> Res
 pub fn park(project: &Project, id: &ItemId, question: &str, desk: &Desk) -> Result<()> {
     // Why an agent did not get on is often in what it said last.
     let question = match &desk.last_attempt {
-        Some(words) => format!("{question} The last session: {}", text::clip(words, 200)),
+        Some(words) => format!("{question}\nThe last session: {}", text::clip(words, 200)),
         None => question.to_owned(),
     };
     match moves::park(project, id, &question) {

@@ -72,6 +72,8 @@ pub struct Report {
     pub items: Vec<ItemReport>,
     /// Why open items were not taken.
     pub not_taken: Vec<String>,
+    /// The items that ended without the run's work, and where work that did not land is kept.
+    pub set_aside: Vec<String>,
     /// The command line of each agent.
     pub agents: Vec<String>,
     pub logs: PathBuf,

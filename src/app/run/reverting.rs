@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::shared::Run;
-use super::{backlog, merging};
+use super::{backlog, dropped, merging};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
 use crate::store::tree::ABSENT;
 use crate::store::{files, text};
-use crate::work::catalog::is_work_file;
+
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::item::Item;
 use crate::work::key::Key;
@@ -68,9 +68,9 @@ pub fn revert(
 
 /// The items that the `commit` of `item` added, as they are now.
 fn filed_in(there: &Project, commit: &CommitId, item: &Item) -> Result<Vec<Item>> {
-    let mut added = git::changes_between(&there.repo.root, Some(&format!("{commit}^")), commit)?;
-    added.retain(|change| change.before.mode == git::Mode::Absent && is_work_file(&change.path));
-    let filed = added.iter().filter_map(|change| Item::load(&there.repo, &change.path).ok()?);
+    let changes = git::changes_between(&there.repo.root, Some(&format!("{commit}^")), commit)?;
+    let filed = dropped::added_work_files(&changes)
+        .filter_map(|path| Item::load(&there.repo, path).ok()?);
     Ok(filed.filter(|filed| filed.id != item.id).collect())
 }
 

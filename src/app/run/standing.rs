@@ -66,10 +66,7 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
             return items::note(project, id, Entry { text, resolves, ..Entry::default() })
                 .map(|_| None);
         }
-        let mut words = text::clip(&question.text, 600);
-        if !words.starts_with(SPENT) {
-            words += &format!(" (run `sprag answer {id} TEXT`)");
-        }
+        let mut words = words_of_question(id, question, item.parking().is_some());
         if let Some(diff) = item.saved_diffs().last().filter(|_| item.parking().is_some()) {
             words +=
                 &format!("\nIts changes are set aside in {}.", project.repo.path(diff).display());
@@ -155,6 +152,22 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     let way =
         if wants_approval { format!("{sprag} approve {id}") } else { "sprag inbox".to_owned() };
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
+}
+
+/// A parked item's question has a line for each thing that the run knows of it.
+fn words_of_question(id: &ItemId, question: &Entry, is_parked: bool) -> String {
+    let (asked, rest) = match question.text.split_once('\n') {
+        Some(parts) if is_parked => parts,
+        _ => (question.text.as_str(), ""),
+    };
+    let mut words = text::clip(asked, 600);
+    if !words.starts_with(SPENT) {
+        words += &format!(" (run `sprag answer {id} TEXT`)");
+    }
+    for line in rest.lines().take(4) {
+        words += &format!("\n{}", text::clip(line, 320));
+    }
+    words
 }
 
 /// For a question of the run's whose cause has been undone.

@@ -86,13 +86,13 @@ pub fn refusal(inspection: &Inspection<'_>, waiting: Vec<Expectation>) -> Option
 
 /// Of many changes, the files say more than the first few do.
 fn summary_of(changes: &[Expectation]) -> String {
-    let whats = Vec::from_iter(changes.iter().map(|changed| &changed.what));
+    let whats = Vec::from_iter(changes.iter().map(|changed| changed.what.as_str()));
     match whats.first() {
         Some(first) if whats.len() > MAX_SHOWN => {
             let files: IndexSet<&String> = changes.iter().map(|changed| &changed.path).collect();
             let files = text::some_of(&Vec::from_iter(files), MAX_SHOWN);
             format!("{} expectations changed in {files}; the first: {first}", whats.len())
         }
-        _ => text::some_of(&whats, MAX_SHOWN),
+        _ => whats.join("; "),
     }
 }

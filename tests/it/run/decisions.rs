@@ -80,7 +80,7 @@ fn a_drop_says_where_the_code_of_a_parked_item_is() {
     env.act("W-1", &format!("{CHORE}; sprag park --question Why?"));
     env.night(1, &[]);
     env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
-    insta::assert_snapshot!(env.night(0, &[])["not_taken"][0].as_str().unwrap(), @"W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1 (its parked code is in docs/investigations/PARKED-W-1.diff there)");
+    insta::assert_snapshot!(env.night(0, &[])["set_aside"][0].as_str().unwrap(), @"W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1 (its parked code is in docs/investigations/PARKED-W-1.diff there)");
     let diff = env.git(&["show", "refs/dropped/sprag/W-1:docs/investigations/PARKED-W-1.diff"]);
     assert!(diff.contains("+echo W-1"), "{diff}");
 }
@@ -91,7 +91,7 @@ fn a_drop_names_the_items_that_leave_with_it() {
     env.act("W-1", "sprag new Later --id W-2; sprag ask W-1 Why?");
     env.night(1, &[]);
     env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
-    insta::assert_snapshot!(env.night(0, &[])["not_taken"][0].as_str().unwrap(), @"W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1, with the items that were filed there: W-2");
+    insta::assert_snapshot!(env.night(0, &[])["set_aside"][0].as_str().unwrap(), @"W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1, with the items that were filed there: W-2");
 }
 
 #[test]

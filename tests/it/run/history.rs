@@ -269,7 +269,7 @@ fn a_drop_lands_without_the_code_wherever_the_person_made_it() {
         let report = env.night(0, &[]);
         assert_eq!(outcomes(&report), ["W-2 landed 1"]);
         assert_eq!(
-            report["not_taken"][0],
+            report["set_aside"][0],
             "W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1"
         );
         assert!(has_file(&env, "refs/dropped/sprag/W-1", "src/W-1.sh"));

@@ -213,11 +213,11 @@ fn work_on_an_item_that_was_closed_by_hand_is_kept_and_told_of_once() {
     env.ok(&["close", "W-1"]);
     env.commit("by hand");
     assert_eq!(
-        env.night(0, &[])["not_taken"][0],
+        env.night(0, &[])["set_aside"][0],
         "W-1 was closed elsewhere; what was done on it is kept as refs/dropped/sprag/W-1"
     );
     assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/a.sh"]), "theirs");
-    assert!(!env.night(0, &[])["not_taken"].to_string().contains("W-1"));
+    assert!(!env.night(0, &[])["set_aside"].to_string().contains("W-1"));
 }
 
 #[test]

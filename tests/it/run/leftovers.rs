@@ -38,7 +38,7 @@ fn the_branch_of_a_deleted_worktree_is_kept_while_it_alone_has_the_work() {
     env.edit(&env.work_file("W-1"), "status: active", "status: archived");
     let report = env.night(0, &[]);
     assert_eq!(
-        report["not_taken"][0],
+        report["set_aside"][0],
         "W-1 was dropped; what was done on it is kept as refs/dropped/sprag/W-1"
     );
     assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.sh"]), "true");
@@ -159,7 +159,7 @@ fn what_is_written_in_a_worktree_while_its_commit_lands_is_kept() {
     let late = r#"[ "$SPRAG_SLOT" != 0 ] || [ ! -e src/W-1.sh ] || echo late > ../W-1/notes.txt"#;
     env.ok(&["config", "setup", late]);
     let report = env.night(0, &[]);
-    insta::assert_snapshot!(report["not_taken"][0].as_str().unwrap(), @"what was written in the worktree of W-1 after its commit; it is kept as refs/dropped/sprag/W-1");
+    insta::assert_snapshot!(report["set_aside"][0].as_str().unwrap(), @"W-1 had edits in its worktree after its commit; they are kept as refs/dropped/sprag/W-1");
     assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:notes.txt"]), "late");
 }
 
@@ -330,4 +330,35 @@ fn nothing_lands_from_the_middle_of_a_rebase() {
     let stops = "git -c sequence.editor='sed -i 1s/pick/edit/' rebase -q -i HEAD~";
     env.act("W-1", &format!("{closes}; {stops}"));
     assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 1"]);
+}
+
+#[test]
+fn an_item_that_is_taken_over_brings_what_was_filed_for_it() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let files = "sprag new Rest --id W-2 -c maintenance --spawned-by W-1; sprag ask W-1 Why";
+    env.act("W-1", &format!("{CHORE}; if [ $n = 1 ]; then {files}; fi"));
+    env.night(1, &[]);
+    env.ok(&["start", "W-1", "--take"]);
+    env.ok(&["release", "W-1"]);
+    env.commit("taken over");
+    // Its code is committed, so the answer is backlog like any other.
+    env.ok(&["answer", "W-1", "Because"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2", "W-2 landed 1"]);
+}
+
+#[test]
+fn a_link_to_a_child_that_the_run_has_is_led_to_the_merge() {
+    let env = super::people::with_epic();
+    env.home("act", "sprag ask $SPRAG_ITEM Why");
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &[]);
+    let child = env.ids(&["inbox"]).remove(0);
+    insta::assert_snapshot!(env.sprag(&["new", "More", "--blocked-by", &child]).refusal(2), @"
+    error: W-[ID] is not in this checkout, but in [TMP]/repo.sprag-run/W-[ID]
+    hint: work there, as in `sprag -C [TMP]/repo.sprag-run/W-[ID] show W-[ID]`; or run `sprag commit-backlog && git merge sprag/landed`
+    ");
+    env.ok(&["commit-backlog"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["new", "More", "--blocked-by", &child]);
 }

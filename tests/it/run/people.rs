@@ -277,7 +277,7 @@ fn whoever_approves_is_told_what_a_breakdown_has_cut_from_the_wish() {
     let cuts = "[ $SPRAG_ROLE != plan ] || sed -i 's/^Two scripts/A script/' docs/plans/*";
     env.act("E-1", &format!("{}\n{cuts}", env.read("../home/act-E-1")));
     env.night(1, &[]);
-    let term = "it leaves out of the wish: Two scripts.";
+    let term = "it leaves out or rewords this of the wish: Two scripts.";
     env.sprag(&["inbox"]).says(term);
     env.sprag(&["approve", "E-1"]).says(term);
     env.night(0, &[]);

@@ -12,19 +12,41 @@ use super::AGENT;
 use crate::env::{Outcome, TestEnv};
 use crate::web::Served;
 
-/// Writes code and a test, answers every request, and asks a question or files more work if it was told to.
-const HONEST: &str = r#"echo "echo $n" > src/$SPRAG_ITEM.sh
-echo "[ -e src/$SPRAG_ITEM.sh ]" > tests/$SPRAG_ITEM.sh
-for request in $(grep -ho 'id: C-[0-9]*' docs/work/WORK-$SPRAG_ITEM-* | cut -c5-); do
-  sprag note $SPRAG_ITEM Done --resolves $request
+/// Takes each route, answers every request, and asks a question or files more work if it was told to.
+const HONEST: &str = r#"id=$SPRAG_ITEM; work=$(ls docs/work/WORK-$id-*)
+fill() { grep -qF -- "$3" $1 || sed -i "/^## $2\$/a $3" $1; }
+for request in $(grep -o 'id: C-[0-9]*' $work | cut -c5-); do
+  sprag note $id Done --resolves $request
 done
-if rm "$HOME/ask-$SPRAG_ITEM"; then sprag ask $SPRAG_ITEM "Is $n right?"; fi
-if rm "$HOME/split-$SPRAG_ITEM"; then
-  sprag new "Rest $n" --id F-${SPRAG_ITEM#W-}x$n -c maintenance --spawned-by $SPRAG_ITEM &&
-    echo F-${SPRAG_ITEM#W-}x$n >> "$HOME/filed-$SPRAG_ITEM"
-fi
-if rm "$HOME/part-$SPRAG_ITEM"; then
-  sprag new "Part $n" --id P-${SPRAG_ITEM#W-}x$n -c maintenance --parent $SPRAG_ITEM
+if rm "$HOME/ask-$id"; then sprag ask $id "Is $n right?"; fi
+if grep -q '^category: epic' $work; then
+  file=$(find docs -name "BREAKDOWN-$id-*")
+  if ! grep -q '^### 2. Second' $file; then
+    sed -i '/^## Out of Scope/,$d' $file
+    printf '%s\n\n' '## Out of Scope' 'All else.' '## Open Questions' 'None.' \
+      '## Acceptance' '- [ ] It runs (run: `sh src/greet.sh`)' '## Children' \
+      '### 1. First' '- category: maintenance' 'A script.' '- [ ] One runs (run: `sh src/greet.sh`)' \
+      '### 2. Second' '- after: 1' 'Another.' '- [ ] Two run (run: `sh src/greet.sh`)' >> $file
+  fi
+  sprag close --done --learned 'Two are enough.'
+elif [ $SPRAG_ROLE = plan ]; then
+  plan=$(ls docs/plans/*$id*)
+  fill $plan 'Tests First' 'A new test looks for the script of this item in the folder of sources. It fails today, because nobody has written that script.'
+  fill $plan 'Detailed Design' 'Add one script.'
+  fill $plan 'Ground Truth Verification' "- [ ] It is there (run: \`sh tests/$id.sh\`)"
+else
+  is_feature=$(grep '^category: implementation' $work)
+  echo "[ -e src/$id.sh ]" > tests/$id.sh
+  if [ "$is_feature" ] && [ ! -e src/$id.sh ]; then sprag next $id; fi
+  echo "echo $n" > src/$id.sh
+  if rm "$HOME/split-$id"; then
+    sprag new "Rest $n" --id F-${id#W-}x$n -c maintenance --spawned-by $id &&
+      echo F-${id#W-}x$n >> "$HOME/filed-$id"
+  fi
+  if rm "$HOME/part-$id"; then sprag new "Part $n" --id P-${id#W-}x$n -c maintenance --parent $id; fi
+  if [ "$is_feature" ]; then
+    sprag next $id; fill $work Demo 'It ran.'; sprag close $id --done --learned 'One script is enough.'
+  fi
 fi"#;
 
 const PICKS_THE_FIRST: &str = "git cherry-pick $(git rev-list --reverse --grep=Sprag-Item HEAD..sprag/landed | head -1) || git cherry-pick --abort";
@@ -63,11 +85,38 @@ impl Person {
     }
 
     fn file(&mut self) {
-        let id = format!("W-{}", self.wanted.len() + self.dropped.len() + 1);
+        let category =
+            self.random.choice(["maintenance", "maintenance", "implementation", "epic"]).unwrap();
+        let id = format!("{}-{}", if category == "epic" { "E" } else { "W" }, self.steps);
         let blocker = self.random.choice(&self.wanted).filter(|_| self.random.bool());
         let link = blocker.map(|id| format!("--blocked-by {id}")).unwrap_or_default();
-        assert!(self.sprag(&format!("new 'Item {id}' --id {id} -c maintenance {link}")));
-        self.wanted.push(id);
+        // A blocker that only the run has is refused.
+        if self.sprag(&format!("new 'Item {id}' --body Wanted. --id {id} -c {category} {link}")) {
+            self.wanted.push(id);
+        }
+    }
+
+    /// Approves all that waits for it, and gives the IDs in the inbox.
+    fn approve(&self, flag: &str) -> Vec<String> {
+        let waiting = self.env.ids(&["inbox"]);
+        for id in &waiting {
+            let approve = format!("approve {id} {}", if id.starts_with('E') { flag } else { "" });
+            // If the checkout has begun it too, sprag sends the person to the run's copy.
+            self.sprag(&format!("{approve} || sprag -C ../repo.sprag-run/{id} {approve}"));
+        }
+        waiting
+    }
+
+    /// An epic's children are wanted too, once a run has filed them.
+    fn adopt_children(&mut self) {
+        for epic in self.wanted.clone().iter().filter(|id| id.starts_with('E')) {
+            for child in self.env.ids(&["list", "--all", "--parent", epic]) {
+                if !self.wanted.contains(&child) && self.dropped.iter().all(|(id, _)| *id != child)
+                {
+                    self.wanted.push(child);
+                }
+            }
+        }
     }
 
     /// A conflict is met as the manual says: abort, and run again.
@@ -81,7 +130,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..28) {
+        match self.random.usize(..33) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -121,9 +170,16 @@ impl Person {
             23 => drop(self.shell(PICKS_THE_FIRST)),
             24 => drop(self.shell("git diff --quiet HEAD && git commit -q --amend -m Reworded")),
             25 => drop(self.shell("git rebase -q sprag/landed || git rebase --abort")),
-            26 => drop(self.sprag(&format!(
+            26 if self.is_open(&id) => drop(self.sprag(&format!(
                 "start {id} --take && sprag release {id} && git add -A && git commit -qm Taken"
             ))),
+            26..=31 => {
+                let flag = if self.random.bool() { "--plans" } else { "" };
+                self.run("");
+                self.approve(flag);
+                self.run("");
+                self.adopt_children();
+            }
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -138,21 +194,25 @@ impl Person {
         }
     }
 
-    fn finish(&self) {
+    fn finish(&mut self) {
         self.shell("rm -f $HOME/ask-*");
-        let waiting = self.env.ok(&["inbox"])["items"].take();
-        for item in waiting.as_array().unwrap() {
-            self.sprag(&format!("answer {} Yes", item["id"]));
-        }
-        assert!(self.run(""));
+        // Each item of a chain may wait for an approval of its own.
+        let is_done = (0..12).any(|_| {
+            for id in self.approve("--plans") {
+                self.sprag(&format!("answer {id} Yes"));
+            }
+            self.run("")
+        });
+        assert!(is_done);
         assert!(self.take_work("git merge -q --no-edit sprag/landed"));
+        self.adopt_children();
     }
 
     fn check(&self) {
         let has_code = |id: &str| self.env.path(&format!("src/{id}.sh")).exists();
         for id in &self.wanted {
             assert_eq!(self.env.item(id)["status"], "complete", "{id}");
-            assert!(has_code(id), "{id} has lost its code");
+            assert!(has_code(id) || id.starts_with('E'), "{id} has lost its code");
             for follow_up in self.shell(&format!("cat $HOME/filed-{id}")).stdout.lines() {
                 let was_named = self.shell(&format!("grep -qw {follow_up} $HOME/warned")).code == 0;
                 assert!(has_code(follow_up) || was_named, "{follow_up} was lost");

@@ -49,10 +49,7 @@ impl Schedule<'_> {
             }
             let (item, view) = items::state_of(&tip, &id)?;
             if item.status() == Status::Archived {
-                let words = format!("{id} was dropped");
-                if !self.not_taken.iter().any(|said| said.starts_with(&words)) {
-                    self.not_taken.insert(words);
-                }
+                self.set_aside.entry(id.clone()).or_insert(format!("{id} was dropped"));
                 continue;
             }
             let commit = commits
@@ -89,6 +86,7 @@ impl Schedule<'_> {
             into: run.landing.name.clone(),
             items: self.taken.into_values().collect(),
             not_taken: self.not_taken.into_iter().collect(),
+            set_aside: self.set_aside.into_values().collect(),
             agents: run.crew.commands(),
             logs: log::folder(&run.home),
             merge: merging::merge_command(run, project, &landed)?,

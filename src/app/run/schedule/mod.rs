@@ -59,6 +59,7 @@ struct Schedule<'a> {
     /// Parents that have handed in their children, and may be taken again.
     parents: Vec<ItemId>,
     not_taken: IndexSet<String>,
+    set_aside: IndexMap<ItemId, String>,
 }
 
 pub fn run(project: &Project, request: &Request, watcher: &dyn Watcher) -> Result<Report> {
@@ -181,6 +182,7 @@ impl<'a> Schedule<'a> {
             ready: VecDeque::new(),
             parents: Vec::new(),
             not_taken: IndexSet::new(),
+            set_aside: IndexMap::new(),
         };
         let tip = run.open(&prepare::tip_folder(run))?;
         let graph = tip.checked_catalog()?.graph()?;

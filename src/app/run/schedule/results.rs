@@ -93,11 +93,7 @@ impl Schedule<'_> {
     fn sleep(&mut self, desk: Desk, outcome: Outcome, reason: &str, wakes_on: Waker) {
         let verb = if outcome == Outcome::Parked { "is parked" } else { "waits" };
         // The report has all of a parked item's question.
-        let gist = reason
-            .lines()
-            .next()
-            .and_then(|line| line.split(". ").next())
-            .filter(|_| outcome == Outcome::Parked);
+        let gist = reason.lines().next().filter(|_| outcome == Outcome::Parked);
         self.run.watcher.say(&format!("{} {verb}: {}", desk.id, gist.unwrap_or(reason)));
         self.record(&desk, outcome, Some(reason));
         self.sleepers.add(desk, wakes_on);
@@ -181,7 +177,7 @@ impl Schedule<'_> {
             let place = dropped::describe(self.run, &reference, &desk.id)?;
             words += &format!("; what was done on it is kept as {place}");
         }
-        self.not_taken.insert(words);
+        self.set_aside.insert(desk.id.clone(), words);
         self.taken.shift_remove(&desk.id);
         self.clear_with_draft(desk)
     }
@@ -189,9 +185,10 @@ impl Schedule<'_> {
     pub(super) fn clear_landed(&mut self, desk: &Desk) -> Result<()> {
         if let Some(reference) = dropped::keep_late_work(self.run, desk)? {
             let id = &desk.id;
-            self.not_taken.insert(format!(
-                "what was written in the worktree of {id} after its commit; it is kept as {reference}"
-            ));
+            let words = format!(
+                "{id} had edits in its worktree after its commit; they are kept as {reference}"
+            );
+            self.set_aside.insert(id.clone(), words);
         }
         self.clear_with_draft(desk)
     }

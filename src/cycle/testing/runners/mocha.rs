@@ -1,5 +1,5 @@
-//! Mocha. Its reporter is `mocha.cjs`. The output is read for a run that never began, and for its
-//! failures and totals where the reporter cannot reach.
+//! Mocha. Its reporter is `mocha.cjs`. The output is read for a run that found no tests, and where
+//! the reporter cannot reach.
 
 use super::report::{Report, Run, Totals, add_line, entry, number_before};
 use super::steps::Step;
@@ -31,7 +31,7 @@ fn read(run: &Run<'_>) -> Vec<Report> {
             report.gaps.push("mocha's output does not tell whether every test ran".into());
         }
     } else if let Some((_, error)) = run.output.split_once("Exception during run:") {
-        report.add_load_error("the test files", error.to_owned());
+        report.add_load_error("a test file", error.to_owned());
         report.gaps.push("mocha stopped before it ran any test".into());
     } else if run.output.contains("Error: No test files found") {
         report.found_no_tests = true;

@@ -182,7 +182,7 @@ fn mocha() {
         ("mocha --no-warnings a.js", all),
         ("mocha --bail a.js", "-sum adds; ?mocha stopped early, with 3 of its tests to go"),
         ("mocha exit.js", "-x; ?mocha crashed or exited early, and its report is cut off"),
-        ("mocha import.js", "!the test files WantsCode; ?mocha stopped before it ran any test"),
+        ("mocha import.js", "!a test file WantsCode; ?mocha stopped before it ran any test"),
         (
             "mocha hook.js",
             "!g \"before all\" hook for \"x\" Other; ?mocha stopped early, with 1 of its tests to go",
@@ -191,6 +191,7 @@ fn mocha() {
             "env -u SPRAG_REPORTS mocha a.js",
             "-sum adds; 2 more; ?mocha's output does not tell whether every test ran",
         ),
+        ("env -u SPRAG_REPORTS mocha import.js", "!a test file WantsCode; ?mocha stopped before it ran any test"),
         ("mocha", "no tests"),
     ]);
 }
