@@ -1,5 +1,6 @@
 //! `sprag run`.
 
+use std::io::Write;
 use std::time::Duration;
 
 use super::run_table::Table;
@@ -72,6 +73,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         if process::interrupt() {
             std::process::exit(130);
         }
+        let _ = writeln!(std::io::stderr(), "stopping; this may take a few seconds");
     });
     let report = run::run(project, &request, &table)?;
     if let Some(fault) = &report.fault {

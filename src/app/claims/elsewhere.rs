@@ -4,7 +4,7 @@ use super::furthest::{Everywhere, further_copy};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-use crate::work::copies::{LANDING_BRANCH, OtherCopy, is_item_branch};
+use crate::work::copies::{LANDING_BRANCH, OtherCopy};
 use crate::work::course::Course;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -37,8 +37,10 @@ pub fn warn_of_older_copy(project: &Project, item: &Item) {
     };
     if let Some(copy) = further_copy(project, item).filter(|copy| !is_only_deferred(copy)) {
         let (id, place, state) = (&item.id, &copy.place, state_of(&copy));
+        let is_in_run = copy.is_in_run() && !project.caller.is_agent();
+        let next = if is_in_run { "; the next run from here takes your changes there" } else { "" };
         project.warn(format!(
-            "this is an older copy of {id}; its work is {place}, where it is {state}"
+            "this is an older copy of {id}; its work is {place}, where it is {state}{next}"
         ));
     }
 }
@@ -139,12 +141,12 @@ pub fn describe(copy: &OtherCopy) -> String {
 
 pub fn merge_step(copy: &OtherCopy) -> String {
     // An item's own branch in a run holds code that nothing has verified.
-    if copy.place.branch.as_deref().is_some_and(is_item_branch) {
+    if copy.is_in_run() {
         return match copy.contents.course.parked_on {
             _ if copy.contents.summary.status == Status::Archived => {
                 "run `sprag run`, which lands that record".to_owned()
             }
-            Some(_) => "answer its question in `sprag inbox`, and run `sprag run`".to_owned(),
+            Some(_) => "do what `sprag inbox` says of it, and run `sprag run`".to_owned(),
             None => "run `sprag run`, which carries on with it".to_owned(),
         };
     }

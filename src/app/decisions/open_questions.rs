@@ -100,10 +100,17 @@ fn asked_in(id: &ItemId, copies: &[Ranked<'_>], lapsed_too: bool) -> Vec<OpenQue
         all().filter(|(_, it)| !it.is_open).map(|(_, it)| &it.key).collect();
     let furthest = copies.first().and_then(|copy| copy.other);
     let is_dropped = furthest.is_some_and(|it| it.contents.summary.status == Status::Archived);
+    // A run gives up its own copy of an item that has ended elsewhere.
+    let has_ended = copies.first().is_some_and(|copy| copy.course.has_ended);
+    let has_lapsed = |copy: &Ranked<'_>| {
+        is_dropped
+            || copy.course.has_ended
+            || (has_ended && copy.other.is_some_and(OtherCopy::is_in_run))
+    };
     let mut open = Vec::new();
     for (copy, question) in all() {
         // The furthest copy that has a question speaks for it.
-        if settled.insert(&question.key) && (lapsed_too || !(is_dropped || copy.course.has_ended)) {
+        if settled.insert(&question.key) && (lapsed_too || !has_lapsed(copy)) {
             let parks = copy.course.parked_on.as_ref() == Some(&question.key);
             open.push(OpenQuestion {
                 item: id.clone(),

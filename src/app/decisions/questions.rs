@@ -6,7 +6,6 @@ use crate::app::items::{self, Noted};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
-use crate::work::copies::is_item_branch;
 use crate::work::journal::{Entry, EntryKind};
 
 /// Asking what is already asked and unanswered adds nothing.
@@ -58,8 +57,7 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
         };
         return Err(Error::refused(Code::BegunElsewhere, message).hint(way));
     };
-    let (place, is_of_run) =
-        (copy.place.to_string(), copy.place.branch.as_deref().is_some_and(is_item_branch));
+    let (place, is_of_run) = (copy.place.to_string(), copy.is_in_run());
     let noted = note_answer(&Project::in_worktree(&there, &project.caller)?, question, answer)?;
     if !is_of_run {
         project.warn(format!("the answer is noted {place}, where the question was asked"));

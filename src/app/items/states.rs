@@ -11,7 +11,7 @@ use crate::app::claims::Everywhere;
 use crate::app::project::Project;
 use crate::error::{Code, Result};
 use crate::work::catalog::Selection;
-use crate::work::copies::{OtherCopy, Ranked, is_item_branch};
+use crate::work::copies::{OtherCopy, Ranked};
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
@@ -120,8 +120,7 @@ fn view_there(
         // A run brings what has landed to its worktrees as it takes them up.
         let has_landed =
             |it: &Ranked<'_>| it.course.has_ended && it.other.is_some_and(OtherCopy::has_landed);
-        if copy.place.branch.as_deref().is_some_and(is_item_branch) && copies.iter().any(has_landed)
-        {
+        if copy.is_in_run() && copies.iter().any(has_landed) {
             return false;
         }
         let beside =

@@ -241,7 +241,9 @@ impl Desk {
         if !self.has_work() {
             let project = run.open(&self.root)?;
             self.forget_other_base(&project)?;
-            self.needs_session = is_amended_for_a_reason(&project.find(&self.id)?);
+            let item = project.find(&self.id)?;
+            self.needs_session =
+                is_amended_for_a_reason(&item) || is_begun_by_hand(&project, &item);
         }
         self.is_ready = true;
         self.save(run)
@@ -375,6 +377,12 @@ impl Desk {
 fn is_amended_for_a_reason(item: &Item) -> bool {
     let amendment = item.history().into_iter().rfind(|visit| visit.amends);
     item.is_open() && amendment.is_some_and(|visit| reopen::own_reason(item, &visit).is_some())
+}
+
+/// Whether someone has written code for it and given it up. Its gate may hold with the work half done.
+fn is_begun_by_hand(project: &Project, item: &Item) -> bool {
+    let has_code = project.position(item).is_ok_and(|at| at.has_reached_code(&item.history()));
+    item.is_open() && has_code && (!item.is_amended() || item.evidence().handovers.is_some())
 }
 
 fn answers_of_people(item: &Item) -> usize {

@@ -36,6 +36,8 @@ pub struct Candidate {
     /// Its work file.
     pub path: String,
     pub commit: CommitId,
+    /// The files that it changes, beside sprag's own.
+    pub files: BTreeSet<String>,
     /// False for the commit that only adds its children.
     pub is_closed: bool,
     pub is_provisional: bool,
@@ -142,6 +144,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         id: desk.id.clone(),
         path: item.path().to_owned(),
         commit,
+        files: item.evidence().changes.into_keys().collect(),
         is_closed: !item.is_open(),
         is_provisional,
         bare_answers,

@@ -199,7 +199,7 @@ fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
             (desk.needs_session, desk.last_attempt) = (is_revision, Some(words.clone()))
         }
         End::CutShort(words) => desk.last_attempt = Some(words.clone()),
-        End::Stopped => desk.spent.sessions -= 1,
+        End::Stopped => {}
         End::Resting => {
             desk.spent.sessions -= 1;
             desk.last_attempt = earlier_attempt;

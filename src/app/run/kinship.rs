@@ -74,7 +74,7 @@ pub fn warn_of_rewrite(run: &Run<'_>, project: &Project, tip: &CommitId) {
     let is_given_up = |it: &Beginning| !git::is_in_head(&project.repo.root, &it.checkout);
     if let Some(beginning) = last_beginning(run, Some(tip)).filter(is_given_up) {
         project.warn(format!(
-            "your checkout has left {}, from which this run began; run again before you merge",
+            "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
             text::prefix(&beginning.checkout, 8)
         ));
     }

@@ -43,7 +43,8 @@ pub fn words_on_secrets(project: &Project, item: &Item) -> Result<Option<String>
 pub fn words_on_ignored(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     let (project, mut paths) = (run.open(&desk.root)?, git::ignored_by_a_rule(&desk.root)?);
     paths.retain(|path| {
-        !project.config.paths.is_own(path) && !is_cache(path) && !run.home.path(path).exists()
+        let is_output = is_cache(path) || globs::any(&project.config.paths.free, path);
+        !project.config.paths.is_own(path) && !is_output && !run.home.path(path).exists()
     });
     Ok((!paths.is_empty()).then(|| {
         format!(

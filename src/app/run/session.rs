@@ -38,7 +38,7 @@ pub enum End {
     CutShort(String),
     /// The client cannot work for now. It costs the item no session.
     Resting,
-    /// The run is ending, or a person has stopped the session.
+    /// The run is ending, or a person has stopped the session. It has been taken off the desk's count.
     Stopped,
 }
 
@@ -113,6 +113,11 @@ impl Session<'_> {
             }
         }
         let was_stopped = cut.is_none() && !stream.has_exited();
+        if was_stopped {
+            // Not left until the agent has ended, since a second Ctrl-C does not wait for that.
+            desk.spent.sessions -= 1;
+            desk.save(run).unwrap_or_else(|error| run.watcher.say(&error.message));
+        }
         let status = stream.end(|line| self.read(line, &mut watch));
         self.count_tokens(desk, spent_before, &mut watch);
         if was_stopped { Ok(End::Stopped) } else { self.judge_end(status, cut, &watch) }

@@ -41,14 +41,23 @@ fn way_to_pass(run: &Run<'_>, repo: &Repo, command: &str) -> String {
     let is_only_at_home = |word: &&str| {
         word.contains('/') && is_plain_relative(word) && run.home.exists(word) && !repo.exists(word)
     };
-    match command.split_whitespace().find(is_only_at_home) {
-        Some(path) => format!(
+    if let Some(path) = command.split_whitespace().find(is_only_at_home) {
+        return format!(
             "git does not have {path}; if it is a program, put its folder on your PATH and only its name in `test`, or else run `sprag config setup 'COMMAND'` with what makes it"
-        ),
-        None => format!(
-            "commit a base whose tests pass, or correct the command with `sprag config test 'COMMAND'`; {SET_SETUP}"
-        ),
+        );
     }
+    let mend =
+        "commit a base whose tests pass, or correct the command with `sprag config test 'COMMAND'`";
+    // A build often writes a source file, such as one with the version.
+    let mut generated = git::ignored_by_a_rule(&run.home.root).unwrap_or_default();
+    generated.retain(|path| source::is_program(path) && !repo.exists(path));
+    if generated.is_empty() {
+        return format!("{mend}; {SET_SETUP}");
+    }
+    format!(
+        "git ignores {}; if the tests need that, run `sprag config setup 'COMMAND'` with what makes it; or else {mend}",
+        text::some_of(&generated, 3)
+    )
 }
 
 /// What the tests write must not pass for the work of an agent that has only run them.

@@ -110,7 +110,11 @@ pub fn furthest_first<'a>(
     copies.sort_by_cached_key(|copy| {
         let worktree = copy.other.map_or(Some(here), |other| other.place.worktree.as_deref());
         let claim = claim.filter(|claim| Some(claim.worktree) == worktree);
-        let rank = copy.course.rank(claim.is_some_and(|claim| claim.is_live), &all);
+        // A run gives up its own copy of an item that has ended elsewhere, whatever its claim says.
+        let is_of_run = copy.other.is_some_and(OtherCopy::is_in_run);
+        let is_given_up =
+            is_of_run && all.iter().any(|it| it.has_ended && it.has_more_work_than(copy.course));
+        let rank = copy.course.rank(claim.is_some_and(|claim| claim.is_live) && !is_given_up, &all);
         let is_same_item = own.is_none_or(|own| own.is_of_same_item(copy.course));
         std::cmp::Reverse((is_same_item, rank, claim.is_some()))
     });
@@ -136,6 +140,11 @@ impl Copies {
 impl OtherCopy {
     pub fn id(&self) -> &ItemId {
         &self.contents.summary.id
+    }
+
+    /// Whether it is on the branch where a run works on one item.
+    pub fn is_in_run(&self) -> bool {
+        self.place.branch.as_deref().is_some_and(is_item_branch)
     }
 
     pub fn path(&self) -> &str {

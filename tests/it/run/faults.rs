@@ -497,3 +497,18 @@ fn a_hook_that_refuses_alike_twice_waits_for_a_person() {
     env.ok(&["config", "run.subject", "chore: {title}"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_session_is_not_counted_if_a_second_interrupt_ends_the_run_at_once() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let is_slow = "trap 'touch $HOME/asked' INT; touch $HOME/began; while sleep 0.1; do :; done";
+    env.act("W-1", &format!("if [ $n = 1 ]; then {is_slow}; else {CHORE}; fi"));
+    let mut run = env.begin_night(&[]);
+    for sign in ["began", "asked"] {
+        env.wait_for(sign);
+        env.run("sh", &["-c", &format!("kill -s INT {}", run.id())], "");
+    }
+    run.wait().unwrap();
+    assert_eq!(outcomes(&env.night(0, &["--sessions", "1"])), ["W-1 landed 1"]);
+}

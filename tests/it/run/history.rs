@@ -1,7 +1,7 @@
 //! What a person does to their own branch and backlog between runs.
 
 use super::{CHORE, outcomes};
-use crate::env::TestEnv;
+use crate::env::{TestEnv, masked};
 
 fn has_file(env: &TestEnv, revision: &str, path: &str) -> bool {
     env.git(&["ls-tree", "-r", "--name-only", revision]).lines().any(|name| name == path)
@@ -738,4 +738,28 @@ fn a_rejection_that_was_squashed_in_can_be_reverted() {
     env.git(&["revert", "--no-edit", "sprag/landed"]);
     assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
     assert!(has_file(&env, "sprag/landed", "src/W-1.sh"));
+}
+
+#[test]
+fn a_rejection_warns_of_a_commit_that_was_given_up_since_the_run() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write("mistake.md", "Oh.\n");
+    env.commit("a mistake");
+    env.night(0, &[]);
+    env.git(&["reset", "-q", "--hard", "HEAD~"]);
+    let said = env.sprag(&["reject", "W-1", "--reason", "No"]).expect(0).stderr;
+    insta::assert_snapshot!(masked(&said), @"warning: your checkout has left [HASH], which sprag/landed has; run again before you merge");
+}
+
+#[test]
+fn a_copy_that_the_run_will_give_up_does_not_hide_a_closed_item() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.git(&["revert", "--no-edit", "HEAD"]);
+    env.act("W-1", "sprag ask W-1 Why");
+    env.night(1, &[]);
+    env.git(&["revert", "--no-edit", "HEAD"]);
+    assert_eq!(env.item("W-1")["status"], "complete");
+    assert_eq!(env.ids(&["inbox"]), [""; 0]);
 }

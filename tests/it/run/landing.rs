@@ -325,3 +325,17 @@ until [ -e "$HOME/W-1" ] && [ -e "$HOME/W-2" ]; do sleep 0.1; done"#,
     let landed = outcomes(&report).into_iter().filter(|it| it.contains("landed"));
     assert_eq!(landed.count(), 1, "{report:#}");
 }
+
+#[test]
+fn items_that_conflict_in_one_file_take_turns() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2", "W-3", "W-4"]);
+    env.write("NEWS.md", "News\n");
+    env.commit("news");
+    let act = r#"if [ $n = 1 ]; then
+        echo $SPRAG_ITEM >> NEWS.md; until [ $(ls $HOME/brief-* | wc -l) -ge 4 ]; do sleep 0.1; done
+        else sed -i '/^[<=>]/d' NEWS.md; fi"#;
+    env.home("act", act);
+    let report = env.night(0, &["--jobs", "4", "--sessions", "2"]);
+    assert_eq!(outcomes(&report).len(), 4);
+    assert_eq!(env.landed_file("NEWS.md").matches("W-").count(), 4);
+}

@@ -362,3 +362,13 @@ fn a_link_to_a_child_that_the_run_has_is_led_to_the_merge() {
     env.git(&["merge", "-q", "sprag/landed"]);
     env.ok(&["new", "More", "--blocked-by", &child]);
 }
+
+#[test]
+fn an_item_that_was_given_up_half_done_gets_a_session() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["start", "W-1"]);
+    env.write("src/half.sh", "true\n");
+    env.ok(&["release", "W-1"]);
+    env.commit("half");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
+}

@@ -210,3 +210,13 @@ fn a_checkout_with_another_history_is_told_so() {
     hint: switch back to the branch that it was made from, or give another `--into`
     ");
 }
+
+#[test]
+fn a_generated_source_file_that_a_fresh_checkout_lacks_is_named() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write(".gitignore", "version.py\n");
+    env.write("src/version.py", "VERSION = 1\n");
+    env.write("tests/version.sh", "[ -e src/version.py ]\n");
+    env.commit("a version");
+    insta::assert_snapshot!(env.night(3, &[])["error"]["hint"].as_str().unwrap(), @"git ignores src/version.py; if the tests need that, run `sprag config setup 'COMMAND'` with what makes it; or else commit a base whose tests pass, or correct the command with `sprag config test 'COMMAND'`");
+}

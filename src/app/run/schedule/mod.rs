@@ -4,6 +4,7 @@
 
 mod closing;
 mod results;
+mod turns;
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
 
+use self::turns::Turns;
 use super::desk::Desk;
 use super::hand_in::Candidate;
 use super::job::{self, Rest};
@@ -50,6 +52,7 @@ struct Schedule<'a> {
     due: VecDeque<Desk>,
     queued: Vec<Desk>,
     sleepers: Sleepers,
+    turns: Turns,
     /// The slots of all desks, taken or not.
     slots: Vec<usize>,
     jobs: &'a AtomicUsize,
@@ -176,6 +179,7 @@ impl<'a> Schedule<'a> {
             due: VecDeque::new(),
             queued: Vec::new(),
             sleepers: Sleepers::default(),
+            turns: Turns::default(),
             slots: Vec::new(),
             jobs,
             seen: None,
@@ -252,10 +256,8 @@ impl<'a> Schedule<'a> {
             self.due.extend(self.sleepers.woken_by_persons());
         }
         while self.has_free_job() {
-            if self.due.is_empty() {
-                self.take_next_ready()?;
-            }
-            let Some(mut desk) = self.due.pop_front() else { break };
+            let Some(mut desk) = self.next_desk()? else { break };
+            self.turns.begin(&desk.id);
             self.jobs.fetch_add(1, Ordering::SeqCst);
             let (run, events) = (self.run, events.clone());
             scope.spawn(move || {
@@ -267,13 +269,15 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    fn take_next_ready(&mut self) -> Result<()> {
-        while self.due.is_empty()
-            && let Some((id, title)) = self.ready.pop_front()
-        {
+    /// The first that is due and has its turn, or else that of a ready item.
+    fn next_desk(&mut self) -> Result<Option<Desk>> {
+        loop {
+            if let Some(place) = self.due.iter().position(|desk| self.turns.may_begin(&desk.id)) {
+                return Ok(self.due.remove(place));
+            }
+            let Some((id, title)) = self.ready.pop_front() else { return Ok(None) };
             self.take_new(&id, &title)?;
         }
-        Ok(())
     }
 
     /// Gives an item a desk, unless it has one or the run has had its share.

@@ -22,6 +22,9 @@ impl Schedule<'_> {
         to_queue: &Sender<Candidate>,
     ) -> Result<()> {
         let run = self.run;
+        if !matches!(rest, Ok(Rest::HandedIn(_))) {
+            self.turns.end(&desk.id);
+        }
         match rest {
             Ok(Rest::HandedIn(candidate)) => {
                 let activity =
@@ -112,6 +115,7 @@ impl Schedule<'_> {
         let (run, id) = (self.run, &candidate.id);
         let Some(place) = self.queued.iter().position(|desk| desk.id == *id) else { return Ok(()) };
         let mut desk = self.queued.remove(place);
+        self.turns.end(id);
         run.watcher.show(id, None);
         match verdict {
             Verdict::Landed { .. } if !candidate.is_closed => {
@@ -138,12 +142,14 @@ impl Schedule<'_> {
                 if let Ok(Some(words)) = left_behind::words_on_ignored(run, &desk) {
                     reason += &format!("\n{words}");
                 }
-                run.watcher.say(&format!("{id} goes back: {}", text::clip(&reason, 300)));
+                let gist = Vec::from_iter(reason.lines().take(2)).join(" ");
+                run.watcher.say(&format!("{id} goes back: {}", text::clip(&gist, 300)));
                 self.record(&desk, Outcome::Waiting, Some(&reason));
                 desk.came_back = Some(reason);
                 desk.is_behind = true;
                 desk.needs_session = true;
                 let saved = desk.save(run);
+                self.turns.note_return(id, &candidate.files);
                 self.due.push_back(desk);
                 saved
             }
