@@ -4,9 +4,11 @@ use super::elsewhere::{further_elsewhere, work_elsewhere};
 use crate::app::project::{Channel, Project};
 use crate::cycle::runs::Seat;
 use crate::error::{Code, Error, Result};
+use crate::store::git;
 use crate::store::repo::Repo;
 use crate::work::claims::Claim;
 use crate::work::copies::OtherCopy;
+use crate::work::copies::is_item_branch;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
@@ -25,6 +27,13 @@ pub enum Claiming {
 
 pub fn held_by_another(project: &Project, claim: &Claim) -> Error {
     let (id, holder) = (&claim.id, &claim.holder);
+    let is_runs = || git::current_branch(&claim.worktree).as_deref().is_some_and(is_item_branch);
+    if !project.caller.is_agent() && is_runs() {
+        let message = format!("{id} is held by {holder} in {}", claim.worktree.display());
+        return Error::refused(Code::Claimed, message).hint(format!(
+            "to send it back, run `sprag reject {id} --reason R`; to work on it yourself, `sprag start {id} --take`"
+        ));
+    }
     let (place, go_there) = match Repo::at(&claim.worktree)
         .filter(|there| there.root != project.repo.root)
     {

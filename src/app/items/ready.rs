@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::filter::{Filter, apply_filter};
 use super::listing::{Listing, problems};
 use super::states::{States, Wanted, states};
+use super::unanswered;
 use super::view::ItemView;
 use crate::app::claims::{self, Everywhere};
 use crate::app::project::{Channel, Project, local};
@@ -14,9 +15,14 @@ use crate::store::text;
 use crate::work::fields::Status;
 use crate::work::graph::Graph;
 use crate::work::id::ItemId;
+use crate::work::item::Item;
 use crate::work::numbering;
+use crate::work::summary::Summary;
 
 const MAX_REASONS: usize = 8;
+
+/// Part of the question on a child whose epic no longer wants it.
+pub const KEEP_OR_DROP: &str = "Answer to keep it, or end it with";
 
 /// Why an open item is not ready. Those that one command mends come first.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +34,8 @@ enum Hindrance {
     ClosedInAnotherClone,
     Faulty,
     Parked,
+    /// Its epic no longer wants it.
+    InDoubt,
     Deferred,
     /// By whom.
     Held(String),
@@ -112,6 +120,9 @@ impl<'a> Judge<'a> {
             _ => {}
         }
         let Some(copy) = &view.further else {
+            if self.is_in_doubt(item) {
+                return Some(Hindrance::InDoubt);
+            }
             return (item.status == Status::Blocked).then_some(Hindrance::Blocked);
         };
         if self.everywhere.ranked(&item.id).iter().any(|copy| copy.course.is_deferred) {
@@ -149,6 +160,14 @@ impl<'a> Judge<'a> {
             }
         }
     }
+
+    fn is_in_doubt(&self, item: &Summary) -> bool {
+        let has_question =
+            |item: Item| unanswered(&item).iter().any(|it| it.text.contains(KEEP_OR_DROP));
+        item.has_journal
+            && self.graph.parent(&item.id).is_some()
+            && self.project.find(&item.id).is_ok_and(has_question)
+    }
 }
 
 fn reasons(everywhere: &Everywhere<'_>, hindered: BTreeMap<Hindrance, Vec<ItemId>>) -> Vec<String> {
@@ -173,6 +192,9 @@ fn reasons(everywhere: &Everywhere<'_>, hindered: BTreeMap<Hindrance, Vec<ItemId
             }
             Hindrance::Faulty => format!("with a file to mend: {names}; `sprag list` names it"),
             Hindrance::Parked => format!("parked: {names}; `sprag inbox` has the questions"),
+            Hindrance::InDoubt => {
+                format!("left out by their epic: {names}; `sprag inbox` asks whether to keep them")
+            }
             Hindrance::Deferred => format!("deferred: {names}"),
             Hindrance::Held(holder) => {
                 format!("held: {names}, by {holder}, who can `sprag release` it")

@@ -67,11 +67,16 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
     keep_reason_for_drop(project, &mut item)?;
     // What others have committed since is not this item's; its own recorded changes carry over.
     let today = project.workspace.record_base(project.now())?;
+    let mut children = item.evidence().children;
+    // One that was dropped too is made anew.
+    children
+        .retain(|child| project.find(&child.id).is_ok_and(|it| it.status() != Status::Archived));
     item.update_evidence(|evidence| {
         if was_gated {
             evidence.base = evidence.base.take().map(|base| Base { at: base.at, ..today });
         } else {
             *evidence = evidence.afresh();
+            evidence.children = children;
         }
     })?;
     if !was_gated {

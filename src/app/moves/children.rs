@@ -14,7 +14,7 @@ use crate::cycle::position::Position;
 use crate::error::{Error, Result};
 use crate::store::text::on_one_line;
 use crate::work::documents::DocumentKind;
-use crate::work::fields::{Priority, Status};
+use crate::work::fields::Priority;
 use crate::work::item::Item;
 use crate::work::key::Key;
 use crate::work::records::{MadeChild, Planned};
@@ -35,9 +35,7 @@ pub fn make_children(
     let breakdown = Breakdown::read(&document);
     let (mut made, mut paths) = (epic.evidence().children, Vec::new());
     made.retain(|child| project.find(&child.id).is_ok());
-    if made.is_empty() {
-        made = made_earlier(project, epic)?;
-    }
+
     for earlier in &made {
         let doubt = Doubt::LeftOutOf(&epic.id);
         if breakdown.children.iter().any(|child| child.title == earlier.title) {
@@ -69,18 +67,6 @@ pub fn make_children(
     }
     epic.update_evidence(|evidence| evidence.children = made)?;
     Ok(paths)
-}
-
-/// The children of an epic that has begun afresh, and so has lost its record of them.
-fn made_earlier(project: &Project, epic: &Item) -> Result<Vec<MadeChild>> {
-    let mut made = Vec::new();
-    for link in project.catalog()?.children(&epic.id)? {
-        let child = project.find(&link.id)?;
-        if child.evidence().planned.is_some() && child.status() != Status::Archived {
-            made.push(MadeChild { title: child.title().to_owned(), id: child.id });
-        }
-    }
-    Ok(made)
 }
 
 /// Gives an open child what its entry has gained since it was last approved, and takes away what

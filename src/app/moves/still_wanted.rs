@@ -43,7 +43,7 @@ fn question(id: &ItemId, doubt: Doubt<'_>) -> String {
         Doubt::LeftOutOf(epic) => format!("is no longer in the breakdown of {epic}"),
         Doubt::DroppedWith(epic) => format!("is part of {epic}, which was dropped"),
     };
-    format!("{id} {why}. Answer to keep it, or end it with `sprag drop {id} --reason R`.")
+    format!("{id} {why}. {} `sprag drop {id} --reason R`.", items::KEEP_OR_DROP)
 }
 
 fn add(edit: &mut Edit<'_>, mut child: Item, entry: Entry) -> Result<()> {

@@ -6,8 +6,9 @@ use super::desk::Desk;
 use super::report::{ItemReport, Report, Watcher};
 use super::schedule::{is_named, named_items};
 use super::shared::{Request, Run};
-use super::{backlog, prepare};
+use super::{backlog, prepare, revisions};
 use crate::app::claims::Everywhere;
+use crate::app::decisions::{self, SPENT};
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::Result;
@@ -43,6 +44,17 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     let mut seen = HashSet::new();
     items.retain(|item| is_named(&named, &graph, &item.id) && seen.insert(item.id.clone()));
     items.truncate(request.settings.limit);
+    let (questions, epics) =
+        (decisions::open_questions_of(project, None)?, revisions::all(project)?);
+    for item in &mut items {
+        if let Some(epic) = epics.iter().find(|it| graph.descendants(&it.id).contains(&&item.id)) {
+            item.reason = Some(format!("it waits for the revised breakdown of {}", epic.id));
+        } else if questions.iter().any(|it| it.item == item.id && !it.text.starts_with(SPENT)) {
+            item.reason = Some("it waits for your answer".into());
+        } else if epics.iter().any(|epic| epic.id == item.id) {
+            item.reason = Some("its breakdown is being revised".into());
+        }
+    }
     let mut not_taken = ready.reasons;
     not_taken.retain(|reason| {
         let mut words = reason.split([' ', ',', ';']);

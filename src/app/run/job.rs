@@ -11,7 +11,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, UNCHANGED, first_listed, standing};
-use super::{brief, drafts, remedy, repairs, stops};
+use super::{brief, drafts, remedy, repairs, revisions, stops};
 use crate::app::decisions::SPENT;
 use crate::app::project::Project;
 use crate::app::{decisions, items};
@@ -229,8 +229,14 @@ fn clear_blockers(
         project.find(&blocker.id).is_ok_and(|item| !is_open_in_base(item.path()))
     };
     let item = project.find(&desk.id)?;
+    let path = item.path().to_owned();
     let may_hand_down =
         project.changes_of(&item)?.is_empty() && !is_handed_down_too_often(&project, item);
+    let in_base = base.as_ref().and_then(|it| Item::at_commit(&desk.root, it, &path));
+    let has_revised = in_base.is_some_and(|it| revisions::is_being_revised(&project, &it));
+    if depth == 0 && has_revised && blockers.iter().all(|blocker| blocker.child) {
+        return hand_in::children(run, desk).map(Some);
+    }
     match blockers.iter().find(is_new) {
         // Children land as items first, so that each gets a job of its own.
         Some(blocker) if blocker.child && depth == 0 && may_hand_down => {

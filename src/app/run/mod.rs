@@ -49,6 +49,7 @@ mod reopen;
 mod repairs;
 mod report;
 mod reverting;
+mod revisions;
 mod schedule;
 mod session;
 mod shared;

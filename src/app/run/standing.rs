@@ -1,6 +1,7 @@
 //! Asks the gate where an item stands, and moves it as far as the evidence goes.
 
 use super::desk::Desk;
+use super::revisions;
 use super::shared::Run;
 use crate::app::decisions::SPENT;
 use crate::app::moves::{self, Starting};
@@ -80,13 +81,18 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     if item.status() == Status::Deferred && item.parking().is_none() {
         return deferred(run, project, item);
     }
-    let blockers = project.catalog()?.surroundings(item)?.open_blockers(id);
+    let mut blockers = project.catalog()?.surroundings(item)?.open_blockers(id);
+    let is_being_revised = revisions::is_being_revised(project, item);
+    if is_being_revised {
+        blockers.retain(|blocker| !blocker.child);
+    }
     if !blockers.is_empty() {
         return Ok(Some(Standing::Blocked(blockers)));
     }
     let is_held_here = project.claims().is_held_here(id);
     if !is_held_here || item.parking().is_some() || project.position(item)?.node_index == 0 {
-        return moves::start(project, Some(id), Starting::default()).map(|_| None);
+        let starting = Starting { ahead: is_being_revised, ..Starting::default() };
+        return moves::start(project, Some(id), starting).map(|_| None);
     }
     let at = project.position(item)?;
     let gate = gates::gate_at_hand(project, item, at)?;

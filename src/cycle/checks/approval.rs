@@ -116,11 +116,7 @@ pub fn through_epic(
     else {
         return None;
     };
-    let made = epic.evidence().children.into_iter().find(|made| made.id == item.id);
-    // An epic that was dropped and reopened has lost its list, but each child knows that it was planned.
-    let title = made
-        .map(|it| it.title)
-        .or_else(|| item.evidence().planned.map(|_| item.title().to_owned()))?;
+    let title = epic.evidence().children.into_iter().find(|made| made.id == item.id)?.title;
     let is_named = Breakdown::read(&breakdown).children.iter().any(|it| it.title == title);
     let is_covered = given.plans && !given.agent && is_named;
     is_covered.then(|| Approval {

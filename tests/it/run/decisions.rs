@@ -174,8 +174,9 @@ fn the_children_of_a_dropped_epic_wait_for_a_person() {
     let env = with_children_filed();
     let dropped = env.ok(&["drop", "E-1", "--reason", "Unwanted"]);
     assert_eq!(dropped["warnings"].as_array().unwrap().len(), 2, "{dropped}");
-    let report = env.night(1, &[]);
+    let report = env.night(0, &[]);
     assert_eq!(env.landed(), [""; 0], "{report}");
+    assert_eq!(env.ids(&["ready"]), [""; 0]);
     let asked = &env.ok(&["inbox"])["items"][0];
     let words = asked["message"].as_str().unwrap().replace(asked["id"].as_str().unwrap(), "ID");
     insta::assert_snapshot!(words, @"ID is part of E-1, which was dropped. Answer to keep it, or end it with `sprag drop ID --reason R`.");
@@ -413,7 +414,7 @@ fn an_approval_is_not_withdrawn_in_an_older_copy() {
     let withdrawn = env.sprag(&["enter", "W-1", "plan", "--reason", "Too soon", "--unapprove"]);
     insta::assert_snapshot!(withdrawn.refusal(1), @"
     error: W-1 is held by sprag-run in [TMP]/repo.sprag-run/W-1
-    hint: if it is yours, work there, as in `sprag -C [TMP]/repo.sprag-run/W-1 check W-1`; else run `sprag start` for another item; if that holder has stopped, `sprag start W-1 --take`
+    hint: to send it back, run `sprag reject W-1 --reason R`; to work on it yourself, `sprag start W-1 --take`
     ");
 }
 

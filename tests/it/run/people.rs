@@ -1,7 +1,9 @@
 //! Items that need a person, an investigation or their children.
 
+use serde_json::Value;
+
 use super::{CHORE, outcomes, report_of};
-use crate::env::TestEnv;
+use crate::env::{TestEnv, masked};
 
 const FEATURE: &str = r#"
 fill() { sed -i "/^## $2\$/a $3" $1; }
@@ -346,4 +348,48 @@ fn the_plans_of_a_reopened_epics_children_can_be_approved_with_it() {
     );
     env.night(0, &[]);
     assert_eq!(env.landed().len(), 3);
+}
+
+#[test]
+fn a_revised_breakdown_goes_before_the_children() {
+    let env = with_epic();
+    env.home("act", &format!("{CHORE}; if [ $n = 1 ]; then sprag ask $SPRAG_ITEM Why; fi"));
+    env.night(1, &[]);
+    env.ok(&["approve", "E-1"]);
+    env.night(1, &[]);
+    let children = env.ids(&["inbox"]);
+    for child in &children {
+        env.ok(&["answer", child, "Because"]);
+    }
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["enter", "E-1", "breakdown", "--reason", "One is enough"]);
+    let cut = "sed -i '/^### 2. Second/,$d; s/child: 1, 2/child: 1/' docs/plans/BREAKDOWN-*";
+    env.run("sh", &["-c", cut], "").expect(0);
+    env.ok(&["approve", "E-1"]);
+    let reasons = |report: Value| {
+        let items = report["items"].as_array().unwrap().iter();
+        let mut lines = Vec::from_iter(
+            items.map(|it| format!("{} {} {}", it["title"], it["outcome"], it["reason"])),
+        );
+        lines.sort();
+        masked(&format!("{}\n{}", lines.join("\n"), report["not_taken"]))
+    };
+    insta::assert_snapshot!(reasons(env.night(1, &[])), @r#"
+    "First" "waiting" "it waits for the revised breakdown of E-1"
+    "Second" "waiting" "it waits for the revised breakdown of E-1"
+    ["the children of E-1, until its revised breakdown is approved and `sprag next E-1` has applied it","E-1; `sprag list` shows their state"]
+    "#);
+    env.ok(&["release", "E-1"]);
+    insta::assert_snapshot!(reasons(env.night(0, &["--dry-run"])), @r#"
+    "First" "waiting" "it waits for the revised breakdown of E-1"
+    "Item E-1" "waiting" "its breakdown is being revised"
+    "Second" "waiting" "it waits for the revised breakdown of E-1"
+    []
+    "#);
+    insta::assert_snapshot!(reasons(env.night(1, &[])), @r#"
+    "First" "landed" null
+    "Item E-1" "waiting" "it waits for its children"
+    "Second" "waiting" "W-[ID] is no longer in the breakdown of E-1. Answer to keep it, or end it with `sprag drop W-[ID] --reason R`. (run `sprag answer W-[ID] TEXT`)"
+    []
+    "#);
 }

@@ -59,6 +59,8 @@ struct Person {
     dropped: Vec<(String, bool)>,
     /// What an item's agent must come to hear.
     said: Vec<(String, String)>,
+    /// Each epic with the title of a child that a revision gave it.
+    added: Vec<(String, String)>,
     steps: usize,
 }
 
@@ -107,6 +109,29 @@ impl Person {
         waiting
     }
 
+    /// Adds a child to a breakdown that has made its children.
+    fn revise(&mut self) {
+        let epics = Vec::from_iter(self.wanted.iter().filter(|id| id.starts_with('E')));
+        let Some(epic) = self.random.choice(epics) else { return };
+        let (file, number) = (format!("docs/plans/BREAKDOWN-{epic}-*"), self.steps + 2);
+        let child =
+            format!("### {number}. More {number}\n\n- category: maintenance\n\n- [ ] It is added");
+        if self.take_work("git merge -q --no-edit sprag/landed")
+            && self.sprag(&format!("enter {epic} breakdown --reason More"))
+        {
+            if self
+                .shell(&format!(
+                    "grep -q '^### 2. Second' {file} && echo '\n{child}' >> $(ls {file})"
+                ))
+                .code
+                == 0
+            {
+                self.added.push((epic.clone(), format!("More {number}")));
+            }
+            self.sprag(&format!("release {epic}"));
+        }
+    }
+
     /// An epic's children are wanted too, once a run has filed them.
     fn adopt_children(&mut self) {
         for epic in self.wanted.clone().iter().filter(|id| id.starts_with('E')) {
@@ -130,7 +155,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..33) {
+        match self.random.usize(..35) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -180,6 +205,7 @@ impl Person {
                 self.run("");
                 self.adopt_children();
             }
+            32 | 33 => self.revise(),
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -222,6 +248,10 @@ impl Person {
             assert_eq!(self.env.item(id)["status"], "archived", "{id}");
             assert!(*may_stay || !has_code(id), "{id} has left its code");
         }
+        for (epic, title) in self.added.iter().filter(|(epic, _)| self.wanted.contains(epic)) {
+            let found = self.env.ids(&["list", "--all", "--parent", epic, title]);
+            assert!(!found.is_empty(), "{epic} lacks {title}");
+        }
         let said: BTreeSet<_> =
             self.said.iter().filter(|(id, _)| self.wanted.contains(id)).collect();
         for (id, words) in said {
@@ -240,8 +270,15 @@ fn live_through(seed: u64, steps: usize) {
     env.git(&["tag", "start"]);
     env.commit("A commit that may be amended");
     let random = Rng::with_seed(seed);
-    let mut person =
-        Person { env, random, wanted: Vec::new(), dropped: Vec::new(), said: Vec::new(), steps: 0 };
+    let mut person = Person {
+        env,
+        random,
+        wanted: Vec::new(),
+        dropped: Vec::new(),
+        said: Vec::new(),
+        added: Vec::new(),
+        steps: 0,
+    };
     while person.steps < steps {
         person.step();
     }

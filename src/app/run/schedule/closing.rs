@@ -1,5 +1,7 @@
 //! The end of a run: its drafts, and its report.
 
+use std::collections::BTreeSet;
+
 use super::Schedule;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
@@ -36,6 +38,12 @@ impl Schedule<'_> {
         let all = tip.checked_catalog()?.summaries(Selection::All)?;
         let left = all.iter().filter(|it| it.status.is_open() && !self.taken.contains_key(&it.id));
         let left: Vec<&ItemId> = left.map(|it| &it.id).collect();
+        let revised: BTreeSet<&ItemId> = self.in_revision.values().collect();
+        for epic in revised.into_iter().filter(|epic| !self.taken.contains_key(*epic)) {
+            self.not_taken.insert(format!(
+                "the children of {epic}, until its revised breakdown is approved and `sprag next {epic}` has applied it"
+            ));
+        }
         if self.taken.is_empty() {
             self.not_taken.extend(items::ready(&tip, &Filter::default())?.reasons);
         } else if !left.is_empty() {
