@@ -103,6 +103,10 @@ fn item_blocks(verified: &Verified, item: &Checked, facts: Option<&ItemReceipt>)
                 if request.changed_nothing { "Answered with no change" } else { "Answered" };
             format!("Asked: {} **{label}:** {}", prose(&request.text), prose(&request.answer))
         }));
+        lines.extend(facts.questions.iter().map(|asked| {
+            let (text, by) = (prose(&text::clip(&asked.text, 300)), prose(&asked.by));
+            format!("Question: {text} **{by} answered:** {}", prose(&asked.answer))
+        }));
         lines.extend(facts.reviews.last().map(|last| review(last, facts.reviews.len())));
         lines.extend(
             facts

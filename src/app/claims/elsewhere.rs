@@ -4,7 +4,7 @@ use super::furthest::{Everywhere, further_copy};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::text;
-use crate::work::copies::{LANDING_BRANCH, OtherCopy};
+use crate::work::copies::{LANDING_BRANCH, OtherCopy, is_item_branch};
 use crate::work::course::Course;
 use crate::work::fields::Status;
 use crate::work::item::Item;
@@ -155,7 +155,14 @@ pub fn merge_step(copy: &OtherCopy) -> String {
         return format!("run `sprag commit-backlog && git merge {LANDING_BRANCH}`");
     }
     let first = if copy.blob.is_some() { "" } else { "once it is committed there, " };
-    format!("{first}run `git merge {}`", text::shell_quote(copy.place.revision()))
+    let merge = format!("{first}run `git merge {}`", text::shell_quote(copy.place.revision()));
+    let is_fetched_from_run =
+        copy.place.revision().split_once('/').is_some_and(|(_, name)| is_item_branch(name));
+    if is_fetched_from_run {
+        format!("{merge}, which brings a run's unverified code")
+    } else {
+        merge
+    }
 }
 
 fn ways_to(copy: &OtherCopy, verb: &str, to_merge: &OtherCopy) -> String {

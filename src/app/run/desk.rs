@@ -184,13 +184,11 @@ impl Desk {
         })
     }
 
-    /// Its work file, whose `path` is known from another copy. The worktree may have been deleted by
-    /// hand, and then its branch is all that is left of it.
+    /// Its work file, whose `path` is known from another copy. The worktree may have been deleted,
+    /// wholly or in part, and then its branch is all that is left of it.
     pub fn item(&self, run: &Run<'_>, path: &str) -> Option<Item> {
-        if self.root.exists() {
-            return run.open(&self.root).and_then(|project| project.find(&self.id)).ok();
-        }
-        Item::at_commit(&run.home.root, &self.branch_commit(run)?, path)
+        let in_worktree = run.open(&self.root).and_then(|project| project.find(&self.id)).ok();
+        in_worktree.or_else(|| Item::at_commit(&run.home.root, &self.branch_commit(run)?, path))
     }
 
     /// Ends what a killed run left running, and lifts the locks that its git held.

@@ -65,7 +65,7 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     }
     save_draft(run, desk)?;
     if let Some(reason) = left_behind::missing_work(&run.open(&desk.root)?, desk, &item)? {
-        return send_back(run, desk, reason).map(|()| None);
+        return send_back_once(run, desk, reason, "Mend that in its worktree, and run again.");
     }
     let subject = subject_line(run, &item.id, item.title());
     let lesson = text::clip(&text_of(&item.doc, LEARNED_HEADING), 600);
@@ -86,13 +86,24 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
             require_git_to_commit(desk, error.clone())?;
             let reason =
                 format!("A git hook refused its commit. {}", secrets::mask(&error.message));
-            // A session has made no difference, as when it is the message that is refused.
-            if desk.came_back.take_if(|earlier| *earlier == reason).is_some() {
-                return Ok(Some(Rest::NeedsPerson(format!("{reason}\n{HOOK_ADVICE}"))));
-            }
-            reason
+            return send_back_once(run, desk, reason, HOOK_ADVICE);
         }
     };
+    send_back(run, desk, reason).map(|()| None)
+}
+
+/// If a session has made no difference to the `reason`, a person is given the `advice`.
+fn send_back_once(
+    run: &Run<'_>,
+    desk: &mut Desk,
+    reason: String,
+    advice: &str,
+) -> Result<Option<Rest>> {
+    if desk.came_back.take_if(|earlier| *earlier == reason).is_some() {
+        // Only an open item can be dropped.
+        reopen(&run.open(&desk.root)?, desk, &reason)?;
+        return Ok(Some(Rest::NeedsPerson(format!("{reason}\n{advice}"))));
+    }
     send_back(run, desk, reason).map(|()| None)
 }
 
@@ -102,6 +113,11 @@ fn send_back(run: &Run<'_>, desk: &mut Desk, reason: String) -> Result<()> {
     desk.is_behind = true;
     desk.came_back = Some(reason);
     desk.save(run)
+}
+
+fn reopen(project: &Project, desk: &Desk, reason: &str) -> Result<()> {
+    let first_line = reason.lines().next().unwrap_or_default();
+    moves::amend(project, &desk.id, &text::clip(first_line, 200)).map(drop)
 }
 
 /// Tells a hook's refusal from a failure that no agent can mend, such as that of signing.
@@ -136,6 +152,8 @@ fn subject_line(run: &Run<'_>, id: &ItemId, title: &str) -> String {
 fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
     let commit = head_of(&desk.root)?;
     desk.handed_in = Some(commit.to_string());
+    // Its last session may have closed it just before a run was killed.
+    desk.needs_session &= item.is_open();
     let is_provisional = !item.provisional_approvals().is_empty();
     let tests = item.evidence().tests.unwrap_or_default();
     let answered = requests::answered(&project.workspace, item).into_iter();
@@ -211,12 +229,7 @@ pub fn catch_up(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
         return Ok(());
     }
     if !item.is_open() {
-        let reason = desk.came_back.as_deref().and_then(|reason| reason.lines().next());
-        moves::amend(
-            &project,
-            &desk.id,
-            &text::clip(reason.unwrap_or("The branch has moved."), 200),
-        )?;
+        reopen(&project, desk, desk.came_back.as_deref().unwrap_or("The branch has moved."))?;
     }
     save_draft(run, desk)?;
     make_way_for(&tip, desk)?;

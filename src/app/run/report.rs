@@ -57,7 +57,7 @@ pub const ENDED_FIRST: &str = "the run ended first";
 pub const STOPPED: &str = "the run was stopped";
 
 /// The reason of an item whose error ends the run, and is then told in full.
-pub const FAILED: &str = "the run met an error, which it gives at its end";
+pub const FAILED: &str = "it stopped on the error below";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Activity {

@@ -249,7 +249,8 @@ fn ended(project: &Project, item: &Item) -> Result<Option<Standing>> {
     }
     // The question would lapse, and nobody would see it.
     if !items::unanswered(item).is_empty() {
-        return moves::amend(project, id, "Its question has no answer yet.").map(|_| None);
+        return moves::amend(project, id, "It closed before its question was answered.")
+            .map(|_| None);
     }
     let was_coded = project.position(item).is_ok_and(|at| {
         item.history()

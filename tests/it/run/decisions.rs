@@ -490,3 +490,17 @@ fn an_item_that_waits_goes_on_when_a_person_undoes_their_deferral() {
         assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     }
 }
+
+#[test]
+fn the_receipt_has_each_question_with_its_answer() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; if [ $n = 1 ]; then sprag ask W-1 'Is half enough?'; fi"));
+    env.git(&["tag", "base"]);
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "No"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    let receipt = env.sprag(&["verify", "--since", "base", "--receipt"]).expect(0).stdout;
+    let line = receipt.lines().find(|line| line.contains("Question")).unwrap();
+    insta::assert_snapshot!(line, @"- Question: Is half enough? **tester answered:** No");
+}

@@ -512,3 +512,19 @@ fn a_session_is_not_counted_if_a_second_interrupt_ends_the_run_at_once() {
     run.wait().unwrap();
     assert_eq!(outcomes(&env.night(0, &["--sessions", "1"])), ["W-1 landed 1"]);
 }
+
+#[test]
+fn work_that_twice_cannot_be_committed_waits_for_a_person() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", &format!("{CHORE}; git init -q vendor; echo true > vendor/a.sh"));
+    let report = env.night(1, &[]);
+    assert_eq!(outcomes(&report), ["W-1 waiting 2"]);
+    insta::assert_snapshot!(report["items"][0]["reason"].as_str().unwrap(), @"
+    vendor is a git repository of its own, which no commit can hold. Delete its `.git` to keep its files, or delete the folder.
+    Mend that in its worktree, and run again.
+    ");
+    env.remove("../repo.sprag-run/W-1/vendor/.git");
+    env.act("W-1", "true");
+    env.night(0, &[]);
+    assert_eq!(env.landed_file("vendor/a.sh"), "true");
+}

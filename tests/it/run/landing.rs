@@ -197,7 +197,7 @@ fn an_edit_in_the_way_of_a_landing_is_named_once() {
     let message = report["error"]["message"].as_str().unwrap();
     let message = message.replace(env.root.to_str().unwrap(), "ROOT");
     insta::assert_snapshot!(message, @"landing would overwrite your uncommitted changes to src/W-1.sh in ROOT");
-    assert_eq!(report["items"][0]["reason"], "the run met an error, which it gives at its end");
+    assert_eq!(report["items"][0]["reason"], "it stopped on the error below");
     env.git(&["stash", "-q", "--include-untracked"]);
     assert_eq!(outcomes(&env.night(0, &["--into", "main"])), ["W-1 landed 1"]);
 }

@@ -210,8 +210,9 @@ impl Person {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
                     self.wanted.retain(|other| *other != id);
+                    let signs = ["takes out none of the code", "stay in the worktree"];
                     self.dropped
-                        .push((id.clone(), outcome.stderr.contains("takes out none of the code")));
+                        .push((id.clone(), signs.iter().any(|it| outcome.stderr.contains(it))));
                 }
             }
         }

@@ -14,6 +14,7 @@ use super::finding::Finding;
 use super::subject::Subject;
 use super::test_changes;
 use super::verifier::Verifier;
+use crate::app::decisions::SPENT;
 use crate::app::items;
 use crate::cycle::approval::{self, Standing};
 use crate::cycle::checks::{expectations, requests};
@@ -29,6 +30,7 @@ use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::journal::{Entry, EntryKind};
 use crate::work::records::{Approvable, Approval};
 use crate::work::review::Review;
 
@@ -65,6 +67,8 @@ pub struct ItemReceipt {
     pub boxes: Vec<BoxReceipt>,
     /// The changes that people asked for, and that have been answered.
     pub requests: Vec<requests::Answered>,
+    /// The questions that have been answered. No gate can tell whether the work heeds the answer.
+    pub questions: Vec<AnsweredQuestion>,
     /// The oldest first.
     pub reviews: Vec<Review>,
     pub tests: Vec<TestProof>,
@@ -80,6 +84,13 @@ pub struct ItemReceipt {
     pub changes_code: bool,
     /// Whether it closed on a route for code, with no file changed.
     pub changes_nothing: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AnsweredQuestion {
+    pub text: String,
+    pub answer: String,
+    pub by: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -174,6 +185,7 @@ impl Verifier<'_> {
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes: self.box_receipts(subject)?,
             requests: requests::answered(&self.project.workspace, item),
+            questions: answered_questions(item),
             reviews: item.evidence().reviews,
             documents: documents
                 .all()
@@ -289,4 +301,19 @@ impl Receipt {
 fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
     let wording = |item: &Item| format!("{}\n{}", item.title(), items::description(item));
     items::lost_lines(&wording(past), &wording(item))
+}
+
+fn answered_questions(item: &Item) -> Vec<AnsweredQuestion> {
+    let journal = item.journal();
+    let answered = |asked: &Entry| {
+        let answer = journal.iter().find(|later| later.settles(&asked.id))?;
+        Some(AnsweredQuestion {
+            text: asked.text.clone(),
+            answer: answer.text.clone(),
+            by: answer.by.clone(),
+        })
+    };
+    let is_of_work =
+        |entry: &&Entry| entry.kind == EntryKind::Question && !entry.text.starts_with(SPENT);
+    journal.iter().filter(is_of_work).filter_map(answered).collect()
 }
