@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::landed::DECISION_TRAILER;
 use crate::app::project::Project;
@@ -56,19 +56,22 @@ fn stands(project: &Project, rejection: &CommitId, id: &ItemId) -> bool {
 }
 
 /// A commit that was picked or squashed comes back from the checkout with the same trailer and work
-/// file. A squash may hold other work too, so the smaller one is taken.
-fn without_copies(root: &Path, mut landed: Vec<(CommitId, Item)>) -> Vec<(CommitId, Item)> {
+/// file. A squash may hold other work too, so the smaller one is taken. It gets the place of the
+/// original, since the copy may be younger than commits that followed that.
+fn without_copies(root: &Path, landed: Vec<(CommitId, Item)>) -> Vec<(CommitId, Item)> {
     let ids: Vec<CommitId> = landed.iter().map(|(commit, _)| commit.clone()).collect();
-    let mut commits = git::commits_named(root, &ids).unwrap_or_default();
-    commits.sort_by_key(|commit| commit.changes.len());
-    let mut written = HashSet::new();
-    for commit in commits {
-        landed.retain(|(id, item)| {
-            let work_file = commit.changes.iter().find(|change| change.path == item.path());
-            *id != commit.id || work_file.is_none_or(|file| written.insert(file.after.id.clone()))
-        });
+    let commits = git::commits_named(root, &ids).unwrap_or_default();
+    // By the blob of the work file that they wrote, the oldest first.
+    let mut smallest: IndexMap<String, (usize, CommitId, Item)> = IndexMap::new();
+    for (id, item) in landed.into_iter().rev() {
+        let changes = commits.iter().find(|it| it.id == id).map_or(&[][..], |it| &it.changes);
+        let work_file = changes.iter().find(|change| change.path == item.path());
+        let key = work_file.map_or_else(|| format!("{id} {}", item.id), |it| it.after.id.clone());
+        if smallest.get(&key).is_none_or(|(size, ..)| changes.len() < *size) {
+            smallest.insert(key, (changes.len(), id, item));
+        }
     }
-    landed
+    smallest.into_values().rev().map(|(_, id, item)| (id, item)).collect()
 }
 
 /// The items that it blocks, with their descendants, and its parent.

@@ -7,8 +7,9 @@ use crate::app::project::Project;
 use crate::app::{claims, items};
 use crate::cycle::boxes;
 use crate::cycle::checks::section::LEARNED_HEADING;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::store::{text, time};
+use crate::work::fields::Status;
 use crate::work::history::Visit;
 use crate::work::item::Item;
 use crate::work::journal::{CODE, Entry, EntryKind};
@@ -19,6 +20,14 @@ use crate::work::records::Waiver;
 pub fn reopen(project: &Project, landed: &Item, by: &str, reason: String) -> Result<bool> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &landed.id)?;
+    if item.status() == Status::Complete {
+        let id = &item.id;
+        return Err(Error::refused(
+            Code::CannotRestore,
+            format!("{id} would stay closed without the commits that runs made for it"),
+        )
+        .hint(format!("merge the branch, and run `sprag amend {id} --reason R` instead")));
+    }
     keep_notes_of_people(&mut item, landed)?;
     keep_reasons_of_amendments(&mut item, landed)?;
     item.copy_describing_fields(landed)?;

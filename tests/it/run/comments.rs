@@ -329,3 +329,16 @@ fn an_amendment_that_was_parked_in_the_checkout_still_has_its_tests_in_a_run() {
     env.act("W-1", "true");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
 }
+
+#[test]
+fn a_rejection_reopens_an_item_whose_first_commit_was_picked_after_a_comment() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.home("act", "echo \"echo $n\" > src/W-1.sh; sprag note W-1 Done --resolves C-1");
+    env.night(0, &[]);
+    comment(&env, "W-1", "More");
+    let later = env.with_var("GIT_COMMITTER_DATE", "2099-01-01T00:00:00Z");
+    later.git(&["cherry-pick", "sprag/landed~"]);
+    env.night(0, &[]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
+}

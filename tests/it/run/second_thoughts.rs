@@ -114,8 +114,9 @@ impl Person {
         let epics = Vec::from_iter(self.wanted.iter().filter(|id| id.starts_with('E')));
         let Some(epic) = self.random.choice(epics) else { return };
         let (file, number) = (format!("docs/plans/BREAKDOWN-{epic}-*"), self.steps + 2);
-        let child =
-            format!("### {number}. More {number}\n\n- category: maintenance\n\n- [ ] It is added");
+        let child = format!(
+            "### {number}. More {number}\n\n- category: maintenance\n\n- [ ] It is added (run: `true`)"
+        );
         if self.take_work("git merge -q --no-edit sprag/landed")
             && self.sprag(&format!("enter {epic} breakdown --reason More"))
         {
