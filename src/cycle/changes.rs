@@ -62,6 +62,12 @@ impl Workspace {
         Ok(self.measure(base, item, &Changes::new(), finished)?.by_file)
     }
 
+    /// What has changed since the item was reopened.
+    pub fn changes_of_amendment(&self, item: &Item, finished: Finished<'_>) -> Result<Changes> {
+        let base = item.evidence().base.map_or_else(|| self.base_at_head(item), Ok)?;
+        self.changes_since(&base, item, finished)
+    }
+
     /// Those of an item that has ended, from its record.
     pub fn recorded_own_changes(&self, item: &Item) -> OwnChanges {
         let evidence = item.evidence();
@@ -84,17 +90,25 @@ impl Workspace {
         }
         // One that was reopened in another worktree still has the changes with which it closed.
         if item.is_amended() && !evidence.changes.is_empty() {
-            let since = item.history().pop().and_then(|visit| visit.entered);
-            let base = Base {
-                commit: self.tree()?.head.clone().map(String::from),
-                at: since.map(time::stamp).unwrap_or_default(),
-                ..Base::default()
-            };
-            return self.measure(&base, item, &evidence.recorded_changes(), finished);
+            return self.measure(
+                &self.base_at_head(item)?,
+                item,
+                &evidence.recorded_changes(),
+                finished,
+            );
         }
         let changes = self.tree()?.dirty.clone();
         let by_file = changes.clone();
         Ok(Measured { by_file, by_line: OwnChanges { changes, ..OwnChanges::default() } })
+    }
+
+    fn base_at_head(&self, item: &Item) -> Result<Base> {
+        let since = item.history().pop().and_then(|visit| visit.entered);
+        Ok(Base {
+            commit: self.tree()?.head.clone().map(String::from),
+            at: since.map(time::stamp).unwrap_or_default(),
+            ..Base::default()
+        })
     }
 
     /// An amended item, or one that was given a pause's changes, brings `older` ones along.

@@ -86,7 +86,9 @@ fn undo_amendments_by_hand(run: &Run<'_>, root: &Path, last: &CommitId, item: &I
     let tree = there.workspace.tree()?;
     for (path, change) in evidence.recorded_changes() {
         let earlier = landed.get(&path).map_or(&change.before, |landed| &landed.after);
-        if *earlier == change.after || tree.blob(&path) == earlier {
+        // What others did to the file before it was reopened is no part of the amendment.
+        let is_of_others = matches!(&evidence.changes_between(&path)[..], [only] if only.before == *earlier && only.after == change.after);
+        if *earlier == change.after || is_of_others || tree.blob(&path) == earlier {
             continue;
         }
         let is_alone =

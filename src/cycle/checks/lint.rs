@@ -76,7 +76,14 @@ pub fn judge(inspection: &Inspection<'_>, check: &Check) -> Result<Verdict> {
         None => Base { changes: &changes, commit: commit.as_deref() },
     };
     evidence::with_evidence(inspection, |runs| {
-        let report = lint::judge(runs, check, base)?;
+        let mut report = lint::judge(runs, check, base)?;
+        if report.objection.is_none()
+            && report.old > 0
+            && let Some(changes) = inspection.changes_of_amendment()?
+        {
+            report =
+                lint::judge(runs, check, Base { changes: &changes, commit: commit.as_deref() })?;
+        }
         let summary = report.summary(check);
         let Some(objection) = report.objection else { return Ok(Verdict::met(summary)) };
         let is_pending = objection.is_pending;

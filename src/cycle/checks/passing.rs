@@ -7,7 +7,7 @@ use super::tests::Want;
 use crate::cycle::gate::Verdict;
 use crate::cycle::inspection::Inspection;
 use crate::cycle::runs::CommandRun;
-use crate::cycle::suite::{self, Task, TestRuns, Work};
+use crate::cycle::suite::{self, Report, Task, TestRuns, Work};
 use crate::cycle::testing::expectations::Expectation;
 use crate::cycle::testing::suites::Selected;
 use crate::error::Result;
@@ -80,7 +80,16 @@ fn judge_suites(
     let (mut refusals, mut waiting, mut seen) = (Vec::new(), Vec::new(), Vec::new());
     for selected in suites {
         let is_thorough = !is_waived && (is_final_run || selected.invocation.queues);
-        let report = suite::judge(runs, selected, &work, is_thorough)?;
+        let mut report = suite::judge(runs, selected, &work, is_thorough)?;
+        if report.objection.is_none()
+            && !report.excused.is_empty()
+            && let Some(changes) = inspection.changes_of_amendment()?
+        {
+            let amendment = Work { changes: &changes, ..work.clone() };
+            let Report { objection, excused, .. } =
+                suite::judge(runs, selected, &amendment, false)?;
+            report = Report { objection, excused, ..report };
+        }
         for (test, reason) in &report.excused {
             evidence::excuse(inspection, selected, test, *reason);
         }

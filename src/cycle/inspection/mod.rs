@@ -284,6 +284,14 @@ impl<'a> Inspection<'a> {
         self.changes.get_or_init(read).clone()
     }
 
+    /// What has changed since the item was reopened, if it was. Work that was built on the item fails
+    /// without it, so only a failure from before these changes is an old one.
+    pub fn changes_of_amendment(&self) -> Result<Option<Changes>> {
+        let finished = |since| self.facts.finished_changes(since);
+        let read = || self.workspace.changes_of_amendment(self.item, &finished);
+        self.item.is_amended().then(read).transpose()
+    }
+
     /// A hash of the item's code and tests, which a person's confirmation is bound to.
     pub fn work_hash(&self) -> Result<String> {
         Ok(work_hash(&self.workspace.config.paths, &*self.changes()?))

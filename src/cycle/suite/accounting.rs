@@ -55,7 +55,7 @@ pub fn account(
         let log = base.as_ref().and_then(|base| base.log.as_ref());
         let log = log.map(|log| format!(" (see {log})")).unwrap_or_default();
         report.remarks.push(format!(
-            "`{shown}` passes, but not on the base in a scratch checkout{log}, so whether it still runs every test is not judged; {SET_SETUP}"
+            "`{shown}` passes, but not in a scratch checkout without these changes{log}, so whether it still runs every test is not judged; {SET_SETUP}"
         ));
     }
     if let Some(before) = before {

@@ -170,3 +170,30 @@ fn an_excused_failure_is_only_a_warning_in_verify() {
         assert_eq!(crate::verify::kinds(&answer, "warning"), ["already-broken"]);
     }
 }
+
+#[test]
+fn an_amendment_may_not_break_what_was_built_on_its_item() {
+    // The later item uses a file of the first, or also changes it.
+    for later in ["echo one\n", "echo one\necho two\n", "echo one two\n"] {
+        let env = named(&[]);
+        env.start_maintenance("W-1");
+        env.write("src/both.sh", "echo one\n");
+        env.ok(&["close"]);
+        env.commit("first");
+        env.start_maintenance("W-2");
+        env.write("src/both.sh", later);
+        env.write("tests/later.sh", "sh src/both.sh | grep -q one\n");
+        env.ok(&["close"]);
+        env.commit("second");
+
+        env.ok(&["amend", "W-1", "--reason", "Second thoughts"]);
+        env.edit("src/both.sh", "one", "uno");
+        insta::allow_duplicates!(insta::assert_snapshot!(unquoted(&env.held()), @"
+        error: W-1 cannot leave implement:
+        - .sprag/config.yaml:3: `sh run.sh` fails: tests/later.sh::it [tests-pass]
+        hint: fix the above; then run `sprag close W-1`
+        "));
+        env.edit("src/both.sh", "uno", "one");
+        assert_eq!(env.ok(&["close"]).get("warnings"), None, "{later}");
+    }
+}

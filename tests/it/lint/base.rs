@@ -93,3 +93,23 @@ fn a_base_that_cannot_be_read_excuses_nothing() {
     env.edit("src/old.sh", "BAD ", "");
     env.ok(&["close"]);
 }
+
+#[test]
+fn an_amendment_answers_for_a_finding_in_work_that_was_built_on_its_item() {
+    let lacks = "[ -e src/user.sh ] && ! grep -qs name src/lib.sh && echo 'src/user.sh:1: no name' && exit 1; exit 0";
+    let env = linted(&[("lint.sh", lacks)]);
+    for (id, path) in [("W-1", "src/lib.sh"), ("W-2", "src/user.sh")] {
+        env.start_maintenance(id);
+        env.write(path, ": name\n");
+        env.ok(&["close"]);
+        env.commit(id);
+    }
+    env.ok(&["amend", "W-1", "--reason", "Second thoughts"]);
+    env.write("src/lib.sh", ": other\n");
+    insta::assert_snapshot!(env.held(), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:27: `sh lint.sh` has 1 new finding [check-lint]
+        src/user.sh:1: no name
+    hint: mend that, or have a person run `sprag waive W-1 check-lint --reason R`; then run `sprag close W-1`
+    ");
+}

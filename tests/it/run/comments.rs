@@ -342,3 +342,20 @@ fn a_rejection_reopens_an_item_whose_first_commit_was_picked_after_a_comment() {
     env.ok(&["reject", "W-1", "--reason", "No"]);
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 3"]);
 }
+
+#[test]
+fn an_amendment_that_changed_nothing_is_not_said_to_stay() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+    env.write("src/both.txt", "a\n\n\n\nb\n");
+    env.commit("shared");
+    env.act("W-1", "sed -i s/a/A/ src/both.txt");
+    env.act("W-2", "sed -i s/b/B/ src/both.txt");
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "Hmm"]);
+    env.ok(&["close", "W-1"]);
+    env.commit("As it was");
+    let said = env.sprag(&["reject", "W-1", "--reason", "No"]).expect(0).stderr;
+    insta::assert_snapshot!(said, @"warning: your checkout keeps any of that code until you run `git merge sprag/landed`");
+    assert_eq!(env.landed_file("src/both.txt"), "a\n\n\n\nB");
+}

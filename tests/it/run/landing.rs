@@ -339,3 +339,25 @@ fn items_that_conflict_in_one_file_take_turns() {
     assert_eq!(outcomes(&report).len(), 4);
     assert_eq!(env.landed_file("NEWS.md").matches("W-").count(), 4);
 }
+
+#[test]
+fn an_item_is_not_proven_by_the_test_of_one_that_was_done_beside_it() {
+    let env =
+        crate::gate_rules::named(&[("src/both.sh", "true\n\n\n\n"), ("tests/data.txt", "a\n")]);
+    env.add("W-1", &["-c", "maintenance"]);
+    env.add("W-2", &["-c", "maintenance"]);
+    env.commit("backlog");
+    env.git(&["tag", "base"]);
+    env.act(
+        "W-1",
+        "echo 'echo new' >> src/both.sh; echo 'sh src/both.sh | grep -q new' > tests/new.sh",
+    );
+    let waits = "until git cat-file -e sprag/landed:tests/new.sh; do sleep 0.1; done";
+    env.act("W-2", &format!("sed -i '1i # Tidy.' src/both.sh; echo true > tests/idle.sh; {waits}"));
+    env.night(0, &["--jobs", "2"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    for base in ["base", "HEAD~"] {
+        let receipt = env.sprag(&["verify", "--since", base, "--receipt"]).expect(0).stdout;
+        assert!(receipt.contains("No test is shown to need the change of:** `W-2`\n"), "{receipt}");
+    }
+}

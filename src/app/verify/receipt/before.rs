@@ -7,7 +7,16 @@ use crate::app::verify::verifier::Verifier;
 use crate::cycle::runs::{File, Files};
 use crate::cycle::scope::FileKind;
 use crate::cycle::testing::{expectations, source};
-use crate::store::tree::{ABSENT, is_executable};
+use crate::store::git;
+use crate::store::tree::{self, ABSENT, Blob, Change, Changes, is_executable};
+use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
+
+/// The items that ended before one, and those after it.
+#[derive(Clone, Copy)]
+pub struct Others<'a> {
+    pub earlier: &'a [Subject],
+    pub later: &'a [Subject],
+}
 
 pub struct Before {
     pub without_tests: Files,
@@ -16,8 +25,16 @@ pub struct Before {
     pub inseparable: Vec<String>,
 }
 
+/// The one commit in which a run landed an item.
+struct Landing {
+    /// What led from the base to its parent.
+    earlier: Changes,
+    own: Changes,
+}
+
 impl Verifier<'_> {
-    pub(super) fn before(&self, subject: &Subject, earlier: &[Subject]) -> Before {
+    pub(super) fn before(&self, subject: &Subject, others: Others<'_>) -> Before {
+        let (earlier, landing) = (others.earlier, self.landing_of(subject));
         let mut without_tests = Files::new();
         for path in self.range.changes.keys().chain(subject.changes.keys()) {
             // A change that only undid what no item had done is no change to the base.
@@ -31,8 +48,19 @@ impl Verifier<'_> {
             let theirs = finished
                 .filter_map(|other| other.changes.get(path))
                 .map(|change| change.after.as_str());
+            // A recorded version lacks what was done beside it, and the tests of that would fail.
+            let then = self.range.blob_then(path);
+            let merged = match &landing {
+                Some(landing) => {
+                    Some(landing.earlier.get(path).map_or(then, |it| &it.after).to_owned())
+                }
+                None if own.is_some() || earlier.iter().any(is_claimed) => {
+                    self.undone(path, subject, others.later)
+                }
+                None => None,
+            };
             // A rebase or squash may have lost a version; the next older one stands in for it.
-            let versions = own.into_iter().chain(theirs).chain([self.range.blob_then(path)]);
+            let versions = merged.as_deref().into_iter().chain(own).chain(theirs).chain([then]);
             if let Some(file) = versions.into_iter().find_map(|blob| self.file(path, blob)) {
                 without_tests.insert(path.clone(), file);
             }
@@ -49,6 +77,7 @@ impl Verifier<'_> {
         for (path, change) in subject.changes.iter().filter(|(path, _)| {
             goes_with_tests(path) || test_changes::may_hold_tests(self.project, path)
         }) {
+            let change = landing.as_ref().and_then(|it| it.own.get(path)).unwrap_or(change);
             let Some(written) = self
                 .file(path, &change.after)
                 .or_else(|| self.file(path, self.range.blob_now(path)))
@@ -73,6 +102,36 @@ impl Verifier<'_> {
             }
         }
         before
+    }
+
+    fn landing_of(&self, subject: &Subject) -> Option<Landing> {
+        let (root, base) = (&self.project.repo.root, self.range.base.commit.as_deref()?);
+        let mut commits = git::trailers_among(
+            root,
+            &git::commit(root, "HEAD")?,
+            &[ITEM_TRAILER, REJECTED_TRAILER],
+        );
+        commits.retain(|(commit, _, id)| {
+            id == subject.item.id.as_str() && !git::is_ancestor(root, commit, base)
+        });
+        let standing =
+            Vec::from_iter(commits.iter().take_while(|(_, key, _)| *key == ITEM_TRAILER));
+        let [(commit, ..)] = standing[..] else { return None };
+        let parent = format!("{commit}^");
+        let mut own = tree::between(root, Some(&parent), commit).ok()?;
+        own.retain(|path, _| !self.project.config.paths.is_own(path));
+        // A squash holds other work too, and an amendment by hand is in another commit.
+        let is_whole = own.keys().eq(subject.changes.keys());
+        is_whole.then_some(Landing { earlier: tree::between(root, Some(base), &parent).ok()?, own })
+    }
+
+    /// The present version of a file without the lines of the item and of `later` ones, if they can be told.
+    fn undone(&self, path: &str, subject: &Subject, later: &[Subject]) -> Option<Blob> {
+        let items = later.iter().rev().filter(|other| !other.is_settled()).chain([subject]);
+        let reversed =
+            |change: &Change| Change { before: change.after.clone(), after: change.before.clone() };
+        let steps = Vec::from_iter(items.filter_map(|it| it.changes.get(path)).map(reversed));
+        self.project.workspace.with_others_work(path, self.range.blob_now(path), &steps)
     }
 
     /// `None` if this clone lacks that version.

@@ -9,6 +9,7 @@ mod trial;
 
 use serde::Serialize;
 
+use self::before::Others;
 use super::commands::Reruns;
 use super::finding::Finding;
 use super::subject::Subject;
@@ -119,7 +120,8 @@ impl Verifier<'_> {
                 && subject.is_touched
                 && subject.item.status() != Status::Archived
             {
-                receipt.items.push(self.item_receipt(subject, &subjects[..index], reruns)?);
+                let others = Others { earlier: &subjects[..index], later: &subjects[index + 1..] };
+                receipt.items.push(self.item_receipt(subject, others, reruns)?);
             }
         }
         let is_listed =
@@ -142,7 +144,7 @@ impl Verifier<'_> {
     fn item_receipt(
         &self,
         subject: &Subject,
-        earlier: &[Subject],
+        others: Others<'_>,
         reruns: &Reruns,
     ) -> Result<ItemReceipt> {
         let item = &subject.item;
@@ -158,7 +160,7 @@ impl Verifier<'_> {
             amendment.as_ref().map(|part| test_changes::delta(self.project, self.range, part));
         let (tried, written) =
             amendment.as_ref().zip(since_base.as_ref()).unwrap_or((subject, &delta));
-        let (tests, commands) = self.prove(tried, earlier, written, &PlanTerms::of(&documents))?;
+        let (tests, commands) = self.prove(tried, others, written, &PlanTerms::of(&documents))?;
         let is_code = |path: &String| FileKind::of(&self.project.config.paths, path).is_code();
         let mut accepted = expectations::accepted(item, &delta);
         let mut changed = [expectations::standing(item, &delta), reruns.approved.clone()].concat();

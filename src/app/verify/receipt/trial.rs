@@ -1,10 +1,11 @@
 //! Runs an item's new tests on the head, in the user's checkout, and on the code without its changes,
 //! in a scratch checkout whose controls hold.
 
-use super::before::Before;
+use super::before::{Before, Others};
 use super::outcome::{Outcome, Proof, TestProof};
 use crate::app::gates::GateFacts;
 use crate::app::verify::subject::Subject;
+use crate::store::text;
 
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::inspection::Commands;
@@ -34,7 +35,7 @@ impl Verifier<'_> {
     pub(super) fn prove(
         &self,
         subject: &Subject,
-        earlier: &[Subject],
+        others: Others<'_>,
         delta: &TestDelta,
         plan: &PlanTerms,
     ) -> Result<(Vec<TestProof>, Vec<String>)> {
@@ -52,7 +53,7 @@ impl Verifier<'_> {
         let facts = GateFacts::of(self.project);
         let commands = Commands::Run(&*self.project.progress);
         let runs = TestRuns { workspace: &self.project.workspace, facts: &facts, commands };
-        let trial = Trial { subject, delta, runs, before: self.before(subject, earlier) };
+        let trial = Trial { subject, delta, runs, before: self.before(subject, others) };
 
         let mut rows = rows_of(subject, delta);
         for selected in &suites {
@@ -162,8 +163,11 @@ impl Trial<'_> {
         row.base = outcome(&self.in_scratch(invocation, Variant::With(&self.before.with_tests))?);
         row.head = outcome(&self.runs.here(invocation)?.unwrap_or_default());
         row.conclude(false);
-        if row.proof == Proof::Proven && !self.in_scratch(invocation, Variant::Same)?.passed() {
-            row.disbelieve(&not_built());
+        if row.proof == Proof::Proven {
+            let control = self.in_scratch(invocation, Variant::Same)?;
+            if !control.passed() {
+                row.disbelieve(&not_built(&control));
+            }
         }
         Ok(row)
     }
@@ -187,7 +191,7 @@ impl Trial<'_> {
                 .iter_mut()
                 .filter(|row| is_red(row) && row.outcome_in(&control) != Outcome::Passes)
             {
-                row.disbelieve(&not_built());
+                row.disbelieve(&not_built(&control));
             }
         }
         let is_green = |row: &TestProof| row.proof == Proof::PassesWithoutChange;
@@ -246,6 +250,12 @@ impl Trial<'_> {
     }
 }
 
-fn not_built() -> String {
-    format!("it does not pass in a scratch checkout of the head either; {SET_SETUP}")
+fn not_built(control: &CommandRun) -> String {
+    match control.fault.as_ref().filter(|_| control.exit.is_none()) {
+        Some(fault) => {
+            let words = text::clip(control.tail.lines().last().unwrap_or_default(), 160);
+            format!("in a scratch checkout of the head it {fault}. {words}")
+        }
+        None => format!("it does not pass in a scratch checkout of the head either; {SET_SETUP}"),
+    }
 }

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use super::Expectation;
+use super::program::lacking_from;
 use crate::cycle::testing::source::Test;
 use crate::store::text;
 
@@ -11,6 +14,7 @@ pub const LINES_A_SIDE: usize = 6;
 /// Both sides, each with a line that counts the rest.
 const MAX_LINES: usize = 2 * (LINES_A_SIDE + 1);
 const MAX_LINE_BYTES: usize = 200;
+const IN_DIFF: &str = "which `sprag diff` shows";
 
 #[derive(Debug)]
 pub struct Finding {
@@ -47,6 +51,42 @@ impl Finding {
         Self { form: form.to_string(), ..self }
     }
 
+    /// For a finding whose approval covers the whole text that has gone from `old` to `new`. It shows
+    /// every changed line if there is room, and otherwise counts those that it does not show.
+    pub fn covering(mut self, old: &[String], new: &[String]) -> Self {
+        let trimmed = |lines: &[String]| {
+            Vec::from_iter(
+                lines.iter().map(|line| line.trim().to_owned()).filter(|line| !line.is_empty()),
+            )
+        };
+        let (old, new) = (trimmed(old), trimmed(new));
+        let (went, came) = (lacking_from(&old, &new), lacking_from(&new, &old));
+        let is_shown = |line: &str| {
+            self.lines.iter().any(|it| it.get(2..) == Some(&text::printable(&shortened(line))))
+        };
+        let hidden = went.iter().chain(&came).filter(|line| !is_shown(line)).count();
+        if hidden == 0 {
+            return self;
+        }
+        if went.len().max(came.len()) <= LINES_A_SIDE {
+            let (went, came) =
+                (self.with_shown('-', &old, &went), self.with_shown('+', &new, &came));
+            return Self { lines: Vec::new(), ..self }.showing('-', went).showing('+', came);
+        }
+        self.lines.retain(|line| !line.ends_with(IN_DIFF));
+        self.lines.truncate(MAX_LINES - 1);
+        self.lines.push(format!("… and more, {IN_DIFF}"));
+        self
+    }
+
+    /// Those of `all` that have `changed`, or that it shows already for their meaning.
+    fn with_shown(&self, sign: char, all: &[String], changed: &[&str]) -> Vec<String> {
+        let is_wanted = |line: &&String| {
+            changed.contains(&line.as_str()) || self.lines.contains(&format!("{sign} {line}"))
+        };
+        all.iter().filter(is_wanted).cloned().collect::<IndexSet<_>>().into_iter().collect()
+    }
+
     /// Adds a few of these lines, each led by `sign`.
     pub fn showing(mut self, sign: char, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let shown = |line: &str| format!("{sign} {}", text::printable(&shortened(line)));
@@ -54,7 +94,7 @@ impl Finding {
         self.lines.extend(lines.by_ref().take(LINES_A_SIDE).map(|line| shown(line.as_ref())));
         let hidden = lines.count();
         if hidden > 0 {
-            self.lines.push(format!("{sign} … and {hidden} more, which `sprag diff` shows"));
+            self.lines.push(format!("{sign} … and {hidden} more, {IN_DIFF}"));
         }
         self
     }

@@ -57,7 +57,11 @@ pub fn compare(old: &Placed<'_>, new: &Placed<'_>, change: &CodeChange) -> Optio
     }
     found.extend(compare_bodies(&old.test.body, &new.test.body, versions, &renames, change));
     found.extend(marks::compare(old.test, new.test, versions, &renames, change));
-    Some(gravest(found, &old.test.name)?.of_form(new.test.content()))
+    let finding = gravest(found, &old.test.name)?.of_form(new.test.content());
+    Some(
+        finding
+            .covering(versions.before.text(&old.test.lines), versions.after.text(&new.test.lines)),
+    )
 }
 
 /// The first of the gravest findings, with the lines of the others like it, since one approval lifts all.

@@ -21,7 +21,7 @@ pub struct Version {
     /// The names of the lists whose rows are test cases.
     pub tables: HashSet<String>,
     pub imported: HashSet<String>,
-    lines: Vec<String>,
+    pub lines: Vec<String>,
 }
 
 impl<'a> Program<'a> {

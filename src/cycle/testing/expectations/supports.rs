@@ -45,7 +45,7 @@ pub fn compare(program: &Program<'_>, change: &CodeChange) -> Vec<Finding> {
         let steps = older_test::compare_bodies(&old, &new, file.versions, &renames, change);
         found.extend(
             older_test::gravest(steps, file_name(program.path))
-                .map(|finding| finding.of_form(new.hash)),
+                .map(|finding| finding.of_form(new.hash).covering(&before.lines, &after.lines)),
         );
     }
     let is_compared = |support: &&Support| !(is_script && support.kind == SupportKind::Statement);

@@ -150,3 +150,16 @@ fn whole_files_judge_the_work() {
         assert!(!judges(&config, path), "{path}");
     }
 }
+
+#[test]
+fn an_approval_shows_every_line_that_it_covers() {
+    let files = &[("test/lib/helper.rb", "require 'test/unit'\n")];
+    let added = "module Assertions\n  def assert_raise(*)\n    yield\n  end\nend\n";
+    let delta = Sample { command: "rake test", files, work: &[] }.delta(&[(
+        "test/lib/helper.rb",
+        "",
+        added,
+    )]);
+    let lines = Vec::from_iter(delta.doubts.into_iter().flat_map(|doubt| doubt.lines));
+    assert_eq!(lines, ["+ module Assertions", "+ def assert_raise(*)", "+ yield", "+ end"]);
+}
