@@ -149,11 +149,19 @@ fn keep_as_asked(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
 /// An item that the request reopened stays open, and closes again by its gates.
 pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<Noted> {
     let (text, resolves) = ("Withdrawn.".to_owned(), Some(entry.to_owned()));
-    items::note(
+    let noted = items::note(
         project,
         name,
         Entry { kind: EntryKind::Decision, text, resolves, ..Entry::default() },
-    )
+    )?;
+    let item = project.find(name)?;
+    if item.is_open() && item.is_amended() && item.requests().is_empty() {
+        project.warn(format!(
+            "{0} stays open until a run, or `sprag close {0}`, closes it again",
+            item.id
+        ));
+    }
+    Ok(noted)
 }
 
 pub fn as_asked(project: &Project, id: &ItemId) -> Option<Asked> {
