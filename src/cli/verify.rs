@@ -48,6 +48,7 @@ use crate::view;
 /// - workflow-changed: the config or the workflow differs from the base's
 /// - spike: a spike's code has not been restored
 ///
+/// A waiver of the criterion behind an error makes it a warning.
 /// With `--since`, a lapse in the documents of an item that was closed at REV is only a warning.
 /// With no option, items that closed before the workflow last changed are left out.
 #[derive(Debug, clap::Args)]

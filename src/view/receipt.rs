@@ -32,7 +32,8 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         &verified.uncommitted,
     ));
     let unproven = receipt.items.iter().filter(|item| {
-        item.changes_code && item.tests.iter().all(|test| test.proof != Proof::Proven)
+        (item.changes_code || item.had_failing_run)
+            && item.tests.iter().all(|test| test.proof != Proof::Proven)
     });
     let unproven = Vec::from_iter(unproven.map(|item| item.id.to_string()));
     blocks.extend(named("No test is shown to need the change of", &unproven));

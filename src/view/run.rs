@@ -21,6 +21,12 @@ pub fn report(report: &Report) -> String {
             lines.extend(item.bare_answers.iter().map(|answer| {
                 format!("    your request was answered with no change: {}", text::clip(answer, 200))
             }));
+            if !item.waived.is_empty() {
+                lines.push(format!(
+                    "    it closed under a waiver of {}",
+                    text::some_of(&item.waived, 4)
+                ));
+            }
             if !item.older_tests.is_empty() {
                 let tests = text::some_of(&item.older_tests, 3);
                 lines.push(format!("    it removed, skipped or changed older tests: {tests}"));

@@ -81,7 +81,7 @@ fn verify_warns_of_what_audit_and_doctor_find() {
     env.edit(&env.work_file("W-1"), "related: []", "related: [W-9]");
     env.commit("a link to nothing");
     env.sprag(&["verify"]).expect(0).says("`sprag audit` finds 1 more").says("W-9");
-    assert_eq!(env.ok(&["verify", "--since", "HEAD"]).get("warnings"), None);
+    insta::assert_snapshot!(env.sprag(&["verify", "--since", "HEAD"]).expect(0).stderr, @"warning: the base is your current commit, so there was nothing to compare");
 
     env.edit(&env.work_file("W-1"), "blocked_by: []", "blocked_by: [W-2]");
     env.commit("a cycle");

@@ -20,7 +20,8 @@ pub fn find_here(project: &Project, name: &str) -> Result<Item> {
     let message = format!("{} is not in this checkout, but {}", copy.id(), copy.place);
     // A run may be at work on an item that a merge of its branch would bring.
     let mut copies = everywhere.ranked(copy.id()).into_iter().filter_map(|ranked| ranked.other);
-    let to_merge = copies.find(|other| other.has_landed()).unwrap_or(copy);
+    let to_merge =
+        copies.find(|other| other.has_landed() && copy.place.worktree.is_some()).unwrap_or(copy);
     Err(Error { message, ..error.hint(ways_to(copy, "show", to_merge)) })
 }
 

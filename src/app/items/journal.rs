@@ -36,6 +36,11 @@ pub fn signed(project: &Project, entry: Entry) -> Entry {
     Entry { by: project.actor().to_owned(), at: time::stamp(project.now()), ..entry }
 }
 
+/// For what follows from the caller's command, and is not their own word.
+pub fn by_sprag(project: &Project, entry: Entry) -> Entry {
+    Entry { by: "sprag".to_owned(), ..signed(project, entry) }
+}
+
 /// Elsewhere an agent may pass on what its user has said. In a run it has nobody to ask.
 pub fn require_right_to_answer(project: &Project, id: &ItemId) -> Result<()> {
     if Seat::of(&project.repo).is_none() || project.caller.channel == Channel::Run {

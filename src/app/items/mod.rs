@@ -38,7 +38,7 @@ pub use self::filter::{Condition, Filter, Order, apply_filter, values_of};
 pub use self::ids::next_numbered_id;
 pub use self::investigations::{investigation_results, spawned_investigations};
 pub use self::journal::{
-    Noted, note, require_right_to_answer, signed, unanswered, warn_of_questions,
+    Noted, by_sprag, note, require_right_to_answer, signed, unanswered, warn_of_questions,
 };
 pub use self::link::{Edge, link, link_in, link_target, refuse_cycle};
 pub use self::listing::{Listing, Selected, list, select};

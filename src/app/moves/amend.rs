@@ -4,11 +4,13 @@
 use super::arrive::arrive;
 use super::finish::required_reason;
 use super::still_wanted::{self, Doubt};
+use super::take_over::set_older_work_aside;
 use super::transition::{Journey, Transition, describe_move};
 use crate::app::claims::{self, Claiming};
 use crate::app::project::Project;
 use crate::app::{gates, items};
 use crate::cycle::position::{self, Position};
+use crate::cycle::runs::Seat;
 use crate::error::{Code, Error, Result};
 use crate::store::time;
 use crate::work::documents::DocumentKind;
@@ -56,6 +58,10 @@ fn reopen(project: &Project, name: &str, reason: &str) -> Result<Transition> {
         claims::require_sole_coder(project, &item)?;
     }
     let ended_as = item.status();
+    // In a run, code that is no longer its own would land with it, or keep it from landing.
+    if !was_gated && !project.caller.is_agent() && Seat::of(&project.repo).is_some() {
+        set_older_work_aside(&mut edit, &item)?;
+    }
     // An agent could otherwise settle the question, which is a person's.
     if !project.caller.is_agent() {
         for child in item.evidence().children {
@@ -140,7 +146,7 @@ fn keep_reason_for_drop(project: &Project, item: &mut Item) -> Result<()> {
 fn lapse_questions(project: &Project, item: &mut Item) -> Result<()> {
     for question in items::unanswered(item) {
         let (text, resolves) = ("It lapsed when the item ended.".to_owned(), Some(question.id));
-        item.add_entry(items::signed(project, Entry { text, resolves, ..Entry::default() }))?;
+        item.add_entry(items::by_sprag(project, Entry { text, resolves, ..Entry::default() }))?;
     }
     Ok(())
 }

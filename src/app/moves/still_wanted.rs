@@ -47,6 +47,6 @@ fn question(id: &ItemId, doubt: Doubt<'_>) -> String {
 }
 
 fn add(edit: &mut Edit<'_>, mut child: Item, entry: Entry) -> Result<()> {
-    child.add_entry(items::signed(edit.project, entry))?;
+    child.add_entry(items::by_sprag(edit.project, entry))?;
     claims::save(edit, &mut child)
 }

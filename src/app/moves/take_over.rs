@@ -124,8 +124,8 @@ fn has_nothing_new(own: &Item, theirs: &Item) -> bool {
         && body.lines().all(|line| their_body.contains(line))
 }
 
-/// The code that this worktree wrote for the item before it went elsewhere would be in the way.
-fn set_older_work_aside(edit: &mut Edit<'_>, own: &Item) -> Result<()> {
+/// For code that this worktree wrote for the item, before it went elsewhere or was dropped.
+pub fn set_older_work_aside(edit: &mut Edit<'_>, own: &Item) -> Result<()> {
     let project = edit.project;
     if own.parking().is_some() || !project.workspace.was_started_here(own) {
         return Ok(());

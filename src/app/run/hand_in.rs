@@ -45,6 +45,7 @@ pub struct Candidate {
     pub bare_answers: Vec<String>,
     /// The older tests that it has removed, skipped or changed.
     pub older_tests: BTreeSet<String>,
+    pub waived: Vec<String>,
     /// Whether it changes files and had no failing run.
     pub had_no_failing_run: bool,
 }
@@ -168,6 +169,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         bare_answers,
         had_no_failing_run: tests.command.is_none() && !item.evidence().changes.is_empty(),
         older_tests: tests.older_tests_touched(),
+        waived: item.waivers_in_force().into_iter().map(|waiver| waiver.criterion).collect(),
     }))
 }
 

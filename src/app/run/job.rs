@@ -79,6 +79,9 @@ fn take_in_news(run: &Run<'_>, desk: &mut Desk, is_resumed: bool) -> Result<()> 
     let (project, tip) = (run.open(&desk.root)?, run.tip()?);
     let item = project.find(&desk.id)?;
     desk.is_behind |= desk.discarded_base(&tip).is_some();
+    // It begins afresh after a drop, and its drafts still have the code that was set aside.
+    desk.is_behind |=
+        desk.spent.sessions > 0 && project.position(&item).is_ok_and(|at| at.node_index == 0);
     let Some(base) = git::fork_point(&desk.root, &tip) else { return Ok(()) };
     if !item.is_open() || base == tip {
         return Ok(());
@@ -176,7 +179,7 @@ fn first_lack(unmet: &str, desk: &Desk) -> String {
 /// True if the session counts as an attempt.
 fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     let Session { run, project, item, worker, .. } = session;
-    let brief = brief::brief(project, item, desk, unmet)?;
+    let brief = brief::brief(run, project, item, desk, unmet)?;
     // Counted first, so that a run which is killed again and again still ends the item's budget.
     desk.spent.sessions += 1;
     desk.needs_session = true;

@@ -196,7 +196,7 @@ impl Run<'_> {
         state::write(&self.state(), ARRIVING, &new.to_string())?;
         git::fast_forward(&checkout.root, new).map_err(|error| {
             let way = match self.landing.is_own() {
-                true => "switch to another branch there, and run again",
+                true => "run `git stash -u` there, switch to another branch, and try again",
                 false => "commit them or run `git stash -u`, and run again",
             };
             match edits_in_the_way(checkout, new) {

@@ -54,6 +54,18 @@ pub fn words_on_ignored(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
     }))
 }
 
+/// A session may have ended between `git stash` and `git stash pop`.
+pub fn words_on_stashes(run: &Run<'_>, desk: &Desk) -> Option<String> {
+    let stashes = git::stashes_on(&run.home.root, &desk.branch);
+    (!stashes.is_empty()).then(|| {
+        format!(
+            "A session of {} left changes in {}, which no commit has.",
+            desk.id,
+            text::some_of(&stashes, 3)
+        )
+    })
+}
+
 /// Why the closed item would land without some of its work. Its draft must have been saved.
 pub fn missing_work(project: &Project, desk: &Desk, item: &Item) -> Result<Option<String>> {
     let status = git::status(&desk.root)?;

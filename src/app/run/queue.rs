@@ -101,7 +101,7 @@ impl Queue<'_> {
                 Err(error) => {
                     let reason = if process::is_interrupted() {
                         STOPPED
-                    } else if self.run.fault().is_none() {
+                    } else if self.run.ends_on(&error) {
                         FAILED
                     } else {
                         &error.message

@@ -106,6 +106,9 @@ pub struct ItemReport {
     /// The older tests that it removed, skipped or changed before it wrote code, which needs no approval.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub older_tests: Vec<String>,
+    /// The criteria that it closed without, since a person waived them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<String>,
     /// Whether it changes files and had no failing run, so that no test shows the change to be needed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub had_no_failing_run: bool,
@@ -134,6 +137,7 @@ impl ItemReport {
             provisional: false,
             bare_answers: Vec::new(),
             older_tests: Vec::new(),
+            waived: Vec::new(),
             had_no_failing_run: false,
             pull_request: None,
         }

@@ -194,6 +194,11 @@ impl<'a> Run<'a> {
         self.fault.get()
     }
 
+    /// Whether `error` is the one that the run will give at its end, once it has been told of it.
+    pub fn ends_on(&self, error: &Error) -> bool {
+        self.fault().is_none_or(|fault| fault.message == error.message)
+    }
+
     /// Why no session may go on, once that is so. What has closed still lands, unless interrupted.
     pub fn ending(&self) -> Option<&'static str> {
         if process::is_interrupted() || self.fault().is_some() {

@@ -16,6 +16,14 @@ pub fn warn_of_other_faults(project: &Project, scope: &Scope, verified: &Verifie
         return;
     }
     let is_whole = *scope == Scope::Everything;
+    let head = git::commit(&project.repo.root, "HEAD");
+    if !is_whole
+        && verified.items.is_empty()
+        && verified.uncommitted.is_empty()
+        && verified.base.as_deref() == head.as_deref()
+    {
+        project.warn("the base is your current commit, so there was nothing to compare");
+    }
     warn_of_rejections(project, verified);
     warn_of_drift(project, verified, is_whole);
     // No agent works on a CI machine, so its wiring does not matter.

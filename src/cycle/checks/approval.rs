@@ -100,7 +100,8 @@ pub fn through_epic(
     let (item, terms) = (inspection.item, PlanTerms::read(plan));
     let is_needed = *kind == DocumentKind::Plan
         && !matches!(approval::standing(item, kind, plan), Standing::Holds(_));
-    let loosens = terms.skips_failing_run || terms.reproduce.is_some() || terms.confirm.is_some();
+    let own_checks = [&terms.test, &terms.reproduce, &terms.confirm];
+    let loosens = terms.skips_failing_run || own_checks.iter().any(|it| it.is_some());
     // A plan that a person has read goes back to a person when it changes.
     let is_still_covered = item.approval(&Approvable::PLAN).is_none_or(|earlier| {
         earlier.through.is_some() && boxes::lost_from(plan, &earlier.covers).is_empty()

@@ -65,6 +65,15 @@ pub fn last_stashed_at(root: &Path) -> Option<Timestamp> {
     Timestamp::from_second(second.parse().ok()?).ok()
 }
 
+/// The stashes that were made on `branch`, each by its name, such as `stash@{0}`.
+pub fn stashes_on(root: &Path, branch: &str) -> Vec<String> {
+    let listing = text(root, &["stash", "list", "--format=%gd %gs"]).unwrap_or_default();
+    let starts = [format!("WIP on {branch}: "), format!("On {branch}: ")];
+    let stashes = listing.lines().filter_map(|line| line.split_once(' '));
+    let own = stashes.filter(|(_, subject)| starts.iter().any(|start| subject.starts_with(start)));
+    own.map(|(name, _)| name.to_owned()).collect()
+}
+
 /// The last commit of `HEAD` from before `date`, which may be in any spelling that git reads.
 pub fn last_commit_before(root: &Path, date: &str) -> Option<CommitId> {
     text(root, &["rev-list", "-1", &format!("--before={date}"), "HEAD", "--"]).map(CommitId::new)

@@ -59,6 +59,7 @@ pub use self::history::{
     first_addition, first_commit_of, fork_point, head_committed_at, is_ancestor, is_in_head,
     last_commit_before, last_commit_modifying, last_commit_of, last_commits_in, last_shared_commit,
     last_stashed_at, merge_bases, merged_since, parents_of_head, recent_commits, refs_containing,
+    stashes_on,
 };
 pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{

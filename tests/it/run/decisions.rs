@@ -504,3 +504,33 @@ fn the_receipt_has_each_question_with_its_answer() {
     let line = receipt.lines().find(|line| line.contains("Question")).unwrap();
     insta::assert_snapshot!(line, @"- Question: Is half enough? **tester answered:** No");
 }
+
+#[test]
+fn a_drop_that_is_undone_before_the_next_run_sets_the_old_code_aside() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let first = "echo true > src/old.sh; echo 'sh src/old.sh' > tests/old.sh; sprag ask W-1 Why";
+    env.act("W-1", &format!("if [ $n = 1 ]; then {first}; else {CHORE}; fi"));
+    env.night(1, &[]);
+    env.ok(&["drop", "W-1", "--reason", "Wrong"]);
+    let said = env.sprag(&["amend", "W-1", "--reason", "Again"]).expect(0).stderr;
+    insta::assert_snapshot!(said, @"warning: its older code here makes way, and is kept in docs/investigations/OLDER-W-1.diff");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    let files = env.git(&["diff", "--name-only", "main", "sprag/landed"]);
+    insta::assert_snapshot!(files, @"
+    docs/investigations/OLDER-W-1.diff
+    docs/work/WORK-W-1-item-w-1.md
+    project-brain/tasks/TASK-W-1.md
+    src/W-1.sh
+    ");
+    assert!(env.landed_file(&env.work_file("W-1")).contains("by: sprag\n"));
+}
+
+#[test]
+fn the_report_names_a_waiver() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "echo 'echo Bye' > src/greet.sh; if [ $n = 1 ]; then sprag ask W-1 Why; fi");
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "Because"]);
+    env.ok(&["waive", "W-1", "tests-pass", "--reason", "Meh"]);
+    assert_eq!(env.night(0, &[])["items"][0]["waived"], serde_json::json!(["tests-pass"]));
+}

@@ -372,3 +372,15 @@ fn an_item_that_was_given_up_half_done_gets_a_session() {
     env.commit("half");
     assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"]);
 }
+
+#[test]
+fn a_stash_that_a_session_left_is_named() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    let stashes = "echo true > src/half.sh; git stash push -qu src; sprag ask W-1 Why";
+    env.act("W-1", &format!("if [ $n = 1 ]; then {stashes}; else {CHORE}; fi"));
+    env.night(1, &[]);
+    env.ok(&["answer", "W-1", "Because"]);
+    let words = "A session of W-1 left changes in stash@{0}, which no commit has.";
+    assert_eq!(env.night(0, &[])["set_aside"][0], words);
+    assert!(env.brief("W-1", 2).contains(words));
+}

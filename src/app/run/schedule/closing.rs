@@ -57,7 +57,10 @@ impl Schedule<'_> {
             }
             let (item, view) = items::state_of(&tip, &id)?;
             if item.status() == Status::Archived {
-                self.set_aside.entry(id.clone()).or_insert(format!("{id} was dropped"));
+                let words = format!("{id} was dropped");
+                if !self.set_aside.iter().any(|said| said.starts_with(&words)) {
+                    self.set_aside.insert(words);
+                }
                 continue;
             }
             let commit = commits
@@ -94,7 +97,7 @@ impl Schedule<'_> {
             into: run.landing.name.clone(),
             items: self.taken.into_values().collect(),
             not_taken: self.not_taken.into_iter().collect(),
-            set_aside: self.set_aside.into_values().collect(),
+            set_aside: self.set_aside.into_iter().collect(),
             agents: run.crew.commands(),
             logs: log::folder(&run.home),
             merge: merging::merge_command(run, project, &landed)?,

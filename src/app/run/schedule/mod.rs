@@ -64,7 +64,7 @@ struct Schedule<'a> {
     /// Parents that have handed in their children, and may be taken again.
     parents: Vec<ItemId>,
     not_taken: IndexSet<String>,
-    set_aside: IndexMap<ItemId, String>,
+    set_aside: IndexSet<String>,
 }
 
 pub fn run(project: &Project, request: &Request, watcher: &dyn Watcher) -> Result<Report> {
@@ -192,7 +192,7 @@ impl<'a> Schedule<'a> {
             in_revision: HashMap::new(),
             parents: Vec::new(),
             not_taken: IndexSet::new(),
-            set_aside: IndexMap::new(),
+            set_aside: IndexSet::new(),
         };
         let tip = run.open(&prepare::tip_folder(run))?;
         let graph = tip.checked_catalog()?.graph()?;

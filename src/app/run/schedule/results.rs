@@ -69,7 +69,7 @@ impl Schedule<'_> {
         }
         let reason = if process::is_interrupted() {
             STOPPED.into()
-        } else if error.kind == Kind::Environment && self.run.fault().is_none() {
+        } else if error.kind == Kind::Environment && self.run.ends_on(&error) {
             format!("{FAILED}. Its worktree is {}.", desk.root.display())
         } else {
             format!("{}\nIts worktree is {}.", words_of(&error), desk.root.display())
@@ -134,6 +134,7 @@ impl Schedule<'_> {
                     item.provisional = candidate.is_provisional;
                     item.had_no_failing_run = candidate.had_no_failing_run;
                     item.bare_answers.clone_from(&candidate.bare_answers);
+                    item.waived.clone_from(&candidate.waived);
                     item.older_tests = Vec::from_iter(candidate.older_tests.clone());
                 }
                 self.clear_landed(&desk)
@@ -183,18 +184,21 @@ impl Schedule<'_> {
             let place = dropped::describe(self.run, &reference, &desk.id)?;
             words += &format!("; what was done on it is kept as {place}");
         }
-        self.set_aside.insert(desk.id.clone(), words);
+        self.set_aside.insert(words);
         self.taken.shift_remove(&desk.id);
         self.clear_with_draft(desk)
     }
 
     pub(super) fn clear_landed(&mut self, desk: &Desk) -> Result<()> {
+        if let Some(words) = left_behind::words_on_stashes(self.run, desk) {
+            self.set_aside.insert(words);
+        }
         if let Some(reference) = dropped::keep_late_work(self.run, desk)? {
             let id = &desk.id;
             let words = format!(
                 "{id} had edits in its worktree after its commit; they are kept as {reference}"
             );
-            self.set_aside.insert(id.clone(), words);
+            self.set_aside.insert(words);
         }
         self.clear_with_draft(desk)
     }

@@ -83,6 +83,7 @@ pub struct ItemReceipt {
     pub changed_after_failing: Vec<String>,
     /// Whether it changed anything but tests, prose and free files.
     pub changes_code: bool,
+    pub had_failing_run: bool,
     /// Whether it closed on a route for code, with no file changed.
     pub changes_nothing: bool,
 }
@@ -200,6 +201,7 @@ impl Verifier<'_> {
             expectations: changed,
             changed_after_failing: altered.into_iter().collect(),
             changes_code: tried.changes.keys().any(is_code),
+            had_failing_run: frozen.command.is_some() && amendment.is_none(),
             changes_nothing: item.status() == Status::Complete
                 && tried.changes.is_empty()
                 && item.evidence().children.is_empty()
