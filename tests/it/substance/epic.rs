@@ -115,9 +115,11 @@ fn the_approval_stands_only_for_plans_that_the_person_could_expect() {
     env.ok(&["approve", "E-1", "--plans"]);
     assert!(!waits(&child));
 
-    env.edit(&plan, "status: draft\n", "status: draft\ntests_first: false\n");
-    assert!(waits(&child));
-    env.edit(&plan, "tests_first: false\n", "");
+    for term in ["tests_first: false\n", "test: sh check.sh\n"] {
+        env.edit(&plan, "status: draft\n", &format!("status: draft\n{term}"));
+        assert!(waits(&child), "{term}");
+        env.edit(&plan, term, "");
+    }
     agent.add("W-9", &["--parent", "E-1", "--start"]);
     env.write_plan("W-9");
     assert!(waits("W-9"));
