@@ -7,8 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::git;
 use crate::store::repo::Repo;
 use crate::work::claims::Claim;
-use crate::work::copies::OtherCopy;
-use crate::work::copies::is_item_branch;
+use crate::work::copies::{OtherCopy, is_item_branch};
 use crate::work::fields::Status;
 use crate::work::item::Item;
 

@@ -86,6 +86,12 @@ pub fn further_elsewhere(copy: &OtherCopy, verb: &str) -> Error {
 }
 
 pub fn amend_elsewhere(copy: &OtherCopy) -> Error {
+    if !copy.contents.course.has_ended && copy.has_landed() {
+        return Error::refused(Code::BegunElsewhere, describe(copy)).hint(format!(
+            "{}; to undo a rejection, then `git revert` its commit",
+            merge_step(copy)
+        ));
+    }
     if !copy.contents.course.has_ended {
         return further_elsewhere(copy, "start");
     }
@@ -159,7 +165,7 @@ pub fn merge_step(copy: &OtherCopy) -> String {
     let merge = format!("{first}run `git merge {}`", text::shell_quote(copy.place.revision()));
     let is_fetched_from_run =
         copy.place.revision().split_once('/').is_some_and(|(_, name)| is_item_branch(name));
-    if is_fetched_from_run {
+    if is_fetched_from_run && !copy.contents.course.has_ended {
         format!("{merge}, which brings a run's unverified code")
     } else {
         merge

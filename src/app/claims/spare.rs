@@ -10,7 +10,7 @@ use crate::app::project::{Edit, Project};
 use crate::cycle::losses::lost_records;
 use crate::cycle::runs::Seat;
 use crate::error::Result;
-use crate::store::{files, git, state};
+use crate::store::{files, git, state, text};
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
@@ -49,8 +49,9 @@ pub fn restore_if_erased(project: &Project) -> Result<()> {
     // Another command may have been half way through a change.
     let edit = project.begin_edit()?;
     if let Some(now) = is_erased() {
-        restore(project, &id, Some(now.path()))?;
+        let replaced = restore(project, &id, Some(now.path()))?;
         project.warn(format!("{} had lost part of its record, and is put back", now.path()));
+        replaced.into_iter().for_each(|words| project.warn(words));
     }
     edit.commit()
 }
@@ -73,8 +74,10 @@ pub fn has_lost_something(project: &Project, now: &Item) -> bool {
 }
 
 /// Puts the copy in the place of the item's work file, which is at `present` if it is anywhere.
-pub fn restore(project: &Project, id: &ItemId, present: Option<&str>) -> Result<()> {
-    let (repo, Some(spare)) = (&project.repo, read(project, id)) else { return Ok(()) };
+/// If that loses any words, it says where they are kept.
+pub fn restore(project: &Project, id: &ItemId, present: Option<&str>) -> Result<Option<String>> {
+    let (repo, Some(spare)) = (&project.repo, read(project, id)) else { return Ok(None) };
+    let replaced = keep_replaced(project, id, present.unwrap_or(&spare.path), &spare)?;
     repo.write(&spare.path, &spare.text)?;
     // Its folder may follow its status.
     if let Some(other) = present.filter(|path| *path != spare.path) {
@@ -88,7 +91,25 @@ pub fn restore(project: &Project, id: &ItemId, present: Option<&str>) -> Result<
         }
     }
     project.forget_files();
-    Ok(())
+    Ok(replaced)
+}
+
+fn keep_replaced(
+    project: &Project,
+    id: &ItemId,
+    path: &str,
+    spare: &Spare,
+) -> Result<Option<String>> {
+    let Ok(Some(now)) = project.repo.read(path) else { return Ok(None) };
+    let body =
+        Item::parse(path, now.clone()).map_or_else(|_| now.clone(), |it| it.doc.body().to_owned());
+    if body.lines().all(|line| spare.text.contains(line)) {
+        return Ok(None);
+    }
+    let name = format!("{}-{}.md", id.file_name(), text::digest(&now));
+    let kept = project.repo.shared_dir().join("replaced").join(name);
+    files::write_atomic(&kept, now.as_bytes())?;
+    Ok(Some(format!("the version of {path} that was replaced is kept as {}", kept.display())))
 }
 
 /// For when the item's worktree goes.

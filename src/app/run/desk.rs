@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::shared::{ACTOR, Run};
-use super::{drafts, landed, left_behind, reopen};
+use super::{drafts, dropped, landed, left_behind, reopen};
 use crate::app::claims;
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -355,6 +355,7 @@ impl Desk {
     pub fn remove(&self, run: &Run<'_>) -> Result<()> {
         if let Ok(project) = run.open(&self.root) {
             left_behind::keep(run, &project, self)?;
+            dropped::keep_stray_commits(run, self, &project.repo)?;
             let mut edit = project.begin_edit()?;
             for claim in project.claims().here() {
                 project.claims().stored.remove(&mut edit, &claim.id)?;

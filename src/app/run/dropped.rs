@@ -11,6 +11,7 @@ use crate::app::project::local;
 use crate::error::Result;
 use crate::store::config::Config;
 use crate::store::git::{self, Ceremony, CommitId, FileChange};
+use crate::store::repo::Repo;
 use crate::store::{files, text};
 use crate::work::catalog::is_work_file;
 use crate::work::id::ItemId;
@@ -114,6 +115,22 @@ pub fn take_branch_to_head(run: &Run<'_>, desk: &Desk) -> Result<()> {
     }
     let _turn = run.lock_worktrees();
     git::take_branch_here(&desk.root, &desk.branch)
+}
+
+/// Keeps the commits that only the worktree's own files in git lead to, for when it is removed.
+pub fn keep_stray_commits(run: &Run<'_>, desk: &Desk, repo: &Repo) -> Result<()> {
+    let autostashes = ["rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"];
+    let autostashes =
+        autostashes.iter().filter_map(|name| git::commit(&repo.root, repo.pending(name)?.trim()));
+    for commit in autostashes.chain(git::left_while_detached(&repo.root)) {
+        if git::refs_containing(&repo.root, &commit).is_empty() {
+            let reference = format!("refs/dropped/{}-{}", desk.branch, text::prefix(&commit, 8));
+            git::keep_commit(&run.home.root, &reference, &commit)?;
+            run.watcher
+                .say(&format!("{}: work that is on no branch is kept as {reference}", desk.id));
+        }
+    }
+    Ok(())
 }
 
 fn all_committed(run: &Run<'_>, desk: &Desk) -> Result<Option<CommitId>> {

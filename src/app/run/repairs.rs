@@ -61,13 +61,14 @@ fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
     project.checked_catalog()?;
     match project.find(id).ok().filter(|found| found.id == *id) {
         Some(now) if now.status() == Status::Archived && !is_allowed_drop(&project, &now) => {
-            spare::restore(&project, id, Some(now.path()))?;
+            spare::restore(&project, id, Some(now.path()))?.inspect(|words| run.watcher.say(words));
             let reason = now.text(Key::Resolution).unwrap_or("no reason was given");
             ask_about_drop(&run.open(&desk.root)?, id, reason)?;
         }
         Some(now) if !spare::has_lost_something(&project, &now) => {}
         now => {
-            spare::restore(&project, id, now.as_ref().map(Item::path))?;
+            let path = now.as_ref().map(Item::path);
+            spare::restore(&project, id, path)?.inspect(|words| run.watcher.say(words));
             damaged.push("its work file");
         }
     }

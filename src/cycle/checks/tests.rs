@@ -104,7 +104,13 @@ fn unchanged(inspection: &Inspection<'_>) -> Result<Verdict> {
     let Some(first) = altered.first() else {
         return Ok(Verdict::met("the tests that failed are unchanged"));
     };
-    let verb = if delta.written.contains_key(*first) { "changed" } else { "was removed" };
+    let verb = if delta.written.contains_key(*first) {
+        "changed"
+    } else if inspection.workspace.repo.exists(first) {
+        "lost this item's tests"
+    } else {
+        "was removed"
+    };
     let message = format!("{} {verb} after the failing run", text::some_of(&altered, 5));
     Ok(Verdict::unmet(file_of(first), 1, message)
         .fix(restore_or_reopen(inspection, file_of(first))))

@@ -185,6 +185,10 @@ fn try_old_judges(
     };
     let mut swayed: Vec<Entry> =
         head.ledger.with(Outcome::Passed).filter(is_swayed).cloned().collect();
+    // A runner that stops at its first failure says nothing of the tests after that.
+    if swayed.iter().any(|test| then.get(test).is_some()) {
+        swayed.retain(|test| then.get(test).is_some());
+    }
     // A test that has moved since goes by its old name in that run.
     let now = Index::of(&head.ledger.tests);
     let has_moved = |test: &&Entry| {

@@ -65,6 +65,19 @@ pub fn last_stashed_at(root: &Path) -> Option<Timestamp> {
     Timestamp::from_second(second.parse().ok()?).ok()
 }
 
+/// The commits that were made on a detached `HEAD` in this worktree, and then left for another.
+pub fn left_while_detached(root: &Path) -> Vec<CommitId> {
+    let reflog =
+        text(root, &["log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"]).unwrap_or_default();
+    let entries = Vec::from_iter(reflog.lines().filter_map(|line| line.split_once(' ')));
+    let left = entries.windows(2).filter_map(|pair| {
+        let [(_, leaving), (commit, making)] = *pair else { return None };
+        let is_left = leaving.starts_with(&format!("checkout: moving from {commit} "));
+        (is_left && making.starts_with("commit")).then(|| CommitId::new(commit))
+    });
+    left.collect()
+}
+
 /// The stashes that were made on `branch`, each by its name, such as `stash@{0}`.
 pub fn stashes_on(root: &Path, branch: &str) -> Vec<String> {
     let listing = text(root, &["stash", "list", "--format=%gd %gs"]).unwrap_or_default();

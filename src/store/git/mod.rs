@@ -58,8 +58,8 @@ pub use self::history::{
     Commit, CommitMessage, Reach, commit_of_each_line, commits_named, commits_up_to,
     first_addition, first_commit_of, fork_point, head_committed_at, is_ancestor, is_in_head,
     last_commit_before, last_commit_modifying, last_commit_of, last_commits_in, last_shared_commit,
-    last_stashed_at, merge_bases, merged_since, parents_of_head, recent_commits, refs_containing,
-    stashes_on,
+    last_stashed_at, left_while_detached, merge_bases, merged_since, parents_of_head,
+    recent_commits, refs_containing, stashes_on,
 };
 pub use self::ids::{CommitId, FileVersion, Mode};
 pub use self::index::{

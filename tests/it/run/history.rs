@@ -763,3 +763,15 @@ fn a_copy_that_the_run_will_give_up_does_not_hide_a_closed_item() {
     assert_eq!(env.item("W-1")["status"], "complete");
     assert_eq!(env.ids(&["inbox"]), [""; 0]);
 }
+
+#[test]
+fn an_amendment_of_rejected_work_is_told_how_to_undo_the_rejection() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["reject", "W-1", "--reason", "No"]);
+    insta::assert_snapshot!(env.sprag(&["amend", "W-1", "--reason", "Keep it"]).refusal(1), @"
+    error: W-1 is in backlog on branch sprag/landed
+    hint: run `sprag commit-backlog && git merge sprag/landed`; to undo a rejection, then `git revert` its commit
+    ");
+}

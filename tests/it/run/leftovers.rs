@@ -384,3 +384,37 @@ fn a_stash_that_a_session_left_is_named() {
     assert_eq!(env.night(0, &[])["set_aside"][0], words);
     assert!(env.brief("W-1", 2).contains(words));
 }
+
+#[test]
+fn commits_that_only_the_worktree_knew_are_kept() {
+    let detaches = "git checkout -q --detach; git commit -qam Mine; git checkout -q -";
+    let rebases = "git commit -qm One --allow-empty
+        git -c sequence.editor='sed -i 1s/pick/edit/' rebase -q --autostash -i HEAD~";
+    for strays in [detaches, rebases] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.act("W-1", &format!("echo '# Precious' >> run.sh; {strays}; sprag ask W-1 Why"));
+        env.night(1, &["--sessions", "1"]);
+        env.ok(&["drop", "W-1", "--reason", "No"]);
+        env.night(0, &[]);
+        let kept = env.git(&["log", "--glob=refs/dropped", "-m", "-p", "--", "run.sh"]);
+        assert!(kept.contains("+# Precious"), "{strays}");
+    }
+}
+
+#[test]
+fn words_in_a_work_file_that_is_put_back_are_kept() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["-c", "maintenance", "--accept", "It is there (run: `true`)"]);
+    let file = env.work_file("W-1");
+    let damages = format!("echo Found out. >> {file}; sed -i '/  boxes:/d' {file}");
+    env.act("W-1", &format!("if [ $n = 1 ]; then {damages}; else {CHORE}; fi"));
+    env.night(0, &[]);
+    env.run("sh", &["-c", "grep -r 'Found out' $(find .git .sprag -name replaced)"], "").expect(0);
+}
+
+#[test]
+fn with_one_job_an_item_starts_from_the_one_before() {
+    let env = TestEnv::with_backlog(&["W-1", "W-2", "W-3"]);
+    env.home("act", "echo $SPRAG_ITEM >> NEWS.md");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1", "W-2 landed 1", "W-3 landed 1"]);
+}

@@ -250,7 +250,11 @@ impl<'a> Schedule<'a> {
     }
 
     fn has_free_job(&self) -> bool {
-        self.run.ending().is_none() && self.jobs.load(Ordering::SeqCst) < self.run.settings.jobs
+        // With one job, each item starts from the work of the one before, and so cannot conflict.
+        let is_landing = self.run.settings.jobs == 1 && !self.queued.is_empty();
+        self.run.ending().is_none()
+            && !is_landing
+            && self.jobs.load(Ordering::SeqCst) < self.run.settings.jobs
     }
 
     fn fill_jobs<'s>(&mut self, scope: &'s Scope<'s, '_>, events: &Sender<Event>) -> Result<()>

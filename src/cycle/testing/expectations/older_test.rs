@@ -137,7 +137,7 @@ impl Edit<'_> {
         } else if !self.new.0.iter().any(does_something) && self.old.0.iter().any(does_something) {
             self.versions.quote(Finding::certain("was emptied"), &lost, &added)
         } else if assertions.is_empty() {
-            self.versions.quote(Finding::doubt("was changed outside its assertions"), &lost, &added)
+            self.versions.quote(Finding::doubt("was changed"), &lost, &added)
         } else if successors.is_empty() {
             self.versions.quote(Finding::certain("lost an assertion"), &assertions, &added)
         } else {
@@ -233,7 +233,7 @@ impl Edit<'_> {
                     || leaks::find(node, change, self.versions.after).is_some()
                     || !self.is_harmless(place, next_kept)
                 {
-                    Finding::doubt("was changed outside its assertions")
+                    Finding::doubt("was changed")
                 } else {
                     continue;
                 };

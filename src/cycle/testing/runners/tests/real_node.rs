@@ -176,13 +176,14 @@ fn mocha() {
         ("hook.js", "describe('g', () => { before(() => { throw Error() }); it('x', () => {}) })"),
     ]);
     let all = "-sum adds; ~sum later; +sum twin; +sum twin #2";
+    let unloaded = "!a test file WantsCode; ?mocha stopped before it ran any test";
     project.check(&[
         ("mocha --reporter dot a.js retry.js", &format!("{all}; +x")),
         ("mocha --parallel --jobs 2 a.js", all),
         ("mocha --no-warnings a.js", all),
         ("mocha --bail a.js", "-sum adds; ?mocha stopped early, with 3 of its tests to go"),
         ("mocha exit.js", "-x; ?mocha crashed or exited early, and its report is cut off"),
-        ("mocha import.js", "!a test file WantsCode; ?mocha stopped before it ran any test"),
+        ("mocha import.js", unloaded),
         (
             "mocha hook.js",
             "!g \"before all\" hook for \"x\" Other; ?mocha stopped early, with 1 of its tests to go",
@@ -191,7 +192,7 @@ fn mocha() {
             "env -u SPRAG_REPORTS mocha a.js",
             "-sum adds; 2 more; ?mocha's output does not tell whether every test ran",
         ),
-        ("env -u SPRAG_REPORTS mocha import.js", "!a test file WantsCode; ?mocha stopped before it ran any test"),
+        ("env -u SPRAG_REPORTS mocha import.js", unloaded),
         ("mocha", "no tests"),
     ]);
 }
