@@ -35,7 +35,6 @@ pub fn make_children(
     let breakdown = Breakdown::read(&document);
     let (mut made, mut paths) = (epic.evidence().children, Vec::new());
     made.retain(|child| project.find(&child.id).is_ok());
-
     for earlier in &made {
         let doubt = Doubt::LeftOutOf(&epic.id);
         if breakdown.children.iter().any(|child| child.title == earlier.title) {

@@ -85,9 +85,10 @@ fn copy_here(edit: &mut Edit<'_>, own: &Item, copy: &OtherCopy) -> Result<Item> 
 /// The follow-ups and children of `id` that were filed there would be lost with that worktree.
 fn copy_filed_items(edit: &mut Edit<'_>, there: &Project, id: &ItemId) -> Result<()> {
     let (project, workflow) = (edit.project, there.workflow()?);
+    let known_here = project.catalog()?.graph()?;
     let mut only_there = there.catalog()?.summaries(Selection::All)?;
     only_there.retain(|other| {
-        project.find(&other.id).is_err()
+        known_here.status(&other.id).is_none()
             && git::file_at(&project.repo.root, LANDING_BRANCH, &other.path).is_none()
     });
     for summary in only_there {

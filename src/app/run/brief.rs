@@ -2,7 +2,6 @@
 
 use super::desk::Desk;
 use super::left_behind;
-use super::shared::Run;
 use crate::app::project::Project;
 use crate::app::{gates, items, moves, notes};
 use crate::brain::search::Hit;
@@ -19,13 +18,7 @@ const MAX_BYTES: usize = 6000;
 const RULES_BYTES: usize = 1500;
 
 /// `unmet` is what the gate says.
-pub fn brief(
-    run: &Run<'_>,
-    project: &Project,
-    item: &Item,
-    desk: &Desk,
-    unmet: &str,
-) -> Result<String> {
+pub fn brief(project: &Project, item: &Item, desk: &Desk, unmet: &str) -> Result<String> {
     let (id, at) = (&item.id, project.position(item)?);
     let documents = project.workspace.documents(at.route, item);
     let files: Vec<String> = [item.path().to_owned()]
@@ -77,7 +70,10 @@ pub fn brief(
         ("Notes that may help", lessons.join("\n")),
         ("Why it came back", desk.came_back.clone().unwrap_or_default()),
         ("What is left out", left_behind::words_on_secrets(project, item)?.unwrap_or_default()),
-        ("What was stashed", left_behind::words_on_stashes(run, desk).unwrap_or_default()),
+        (
+            "What was stashed",
+            left_behind::words_on_stashes(&project.repo, desk).unwrap_or_default(),
+        ),
         ("What is unmet", unmet.to_owned()),
         ("The last session", attempt.unwrap_or_default()),
     ];

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::desk::Desk;
 use super::report::{ItemReport, Report, Watcher};
+use super::revisions::Revisions;
 use super::schedule::{is_named, named_items};
 use super::shared::{Request, Run};
-use super::{backlog, prepare, revisions};
+use super::{backlog, prepare};
 use crate::app::claims::Everywhere;
 use crate::app::decisions::{self, SPENT};
 use crate::app::items::{self, Filter};
@@ -44,14 +45,14 @@ pub fn dry_run(project: &Project, request: &Request, watcher: &dyn Watcher) -> R
     let mut seen = HashSet::new();
     items.retain(|item| is_named(&named, &graph, &item.id) && seen.insert(item.id.clone()));
     items.truncate(request.settings.limit);
-    let (questions, epics) =
-        (decisions::open_questions_of(project, None)?, revisions::all(project)?);
+    let questions = decisions::open_questions_of(project, None)?;
+    let revisions = Revisions::read(project, &graph)?;
     for item in &mut items {
-        if let Some(epic) = epics.iter().find(|it| graph.descendants(&it.id).contains(&&item.id)) {
-            item.reason = Some(format!("it waits for the revised breakdown of {}", epic.id));
+        if let Some(reason) = revisions.reason_for(&item.id) {
+            item.reason = Some(reason);
         } else if questions.iter().any(|it| it.item == item.id && !it.text.starts_with(SPENT)) {
             item.reason = Some("it waits for your answer".into());
-        } else if epics.iter().any(|epic| epic.id == item.id) {
+        } else if revisions.epics.iter().any(|epic| epic.id == item.id) {
             item.reason = Some("its breakdown is being revised".into());
         }
     }

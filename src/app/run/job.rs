@@ -179,7 +179,7 @@ fn first_lack(unmet: &str, desk: &Desk) -> String {
 /// True if the session counts as an attempt.
 fn hold(session: &Session<'_>, desk: &mut Desk, unmet: &str) -> Result<bool> {
     let Session { run, project, item, worker, .. } = session;
-    let brief = brief::brief(run, project, item, desk, unmet)?;
+    let brief = brief::brief(project, item, desk, unmet)?;
     // Counted first, so that a run which is killed again and again still ends the item's budget.
     desk.spent.sessions += 1;
     desk.needs_session = true;
@@ -232,14 +232,15 @@ fn clear_blockers(
         project.find(&blocker.id).is_ok_and(|item| !is_open_in_base(item.path()))
     };
     let item = project.find(&desk.id)?;
-    let path = item.path().to_owned();
-    let may_hand_down =
-        project.changes_of(&item)?.is_empty() && !is_handed_down_too_often(&project, item);
-    let in_base = base.as_ref().and_then(|it| Item::at_commit(&desk.root, it, &path));
-    let has_revised = in_base.is_some_and(|it| revisions::is_being_revised(&project, &it));
-    if depth == 0 && has_revised && blockers.iter().all(|blocker| blocker.child) {
+    let has_revised = || {
+        let in_base = base.as_ref().and_then(|it| Item::at_commit(&desk.root, it, item.path()));
+        in_base.is_some_and(|it| revisions::is_being_revised(&project, &it))
+    };
+    if depth == 0 && blockers.iter().all(|blocker| blocker.child) && has_revised() {
         return hand_in::children(run, desk).map(Some);
     }
+    let may_hand_down =
+        project.changes_of(&item)?.is_empty() && !is_handed_down_too_often(&project, item);
     match blockers.iter().find(is_new) {
         // Children land as items first, so that each gets a job of its own.
         Some(blocker) if blocker.child && depth == 0 && may_hand_down => {

@@ -72,7 +72,9 @@ pub fn note_beginning(
 /// Until another run has followed that, a merge would bring back what the user has taken out.
 pub fn warn_of_rewrite(run: &Run<'_>, project: &Project, tip: &CommitId) {
     let is_given_up = |it: &Beginning| !git::is_in_head(&project.repo.root, &it.checkout);
-    if let Some(beginning) = last_beginning(run, Some(tip)).filter(is_given_up) {
+    if run.landing.is_own()
+        && let Some(beginning) = last_beginning(run, Some(tip)).filter(is_given_up)
+    {
         project.warn(format!(
             "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
             text::prefix(&beginning.checkout, 8)

@@ -9,6 +9,7 @@ use crate::app::project::Project;
 use crate::cycle::testing::source;
 use crate::error::Result;
 use crate::store::git::{self, StatusEntry};
+use crate::store::repo::Repo;
 use crate::store::{files, globs, names, secrets, text};
 use crate::work::item::Item;
 
@@ -55,8 +56,8 @@ pub fn words_on_ignored(run: &Run<'_>, desk: &Desk) -> Result<Option<String>> {
 }
 
 /// A session may have ended between `git stash` and `git stash pop`.
-pub fn words_on_stashes(run: &Run<'_>, desk: &Desk) -> Option<String> {
-    let stashes = git::stashes_on(&run.home.root, &desk.branch);
+pub fn words_on_stashes(repo: &Repo, desk: &Desk) -> Option<String> {
+    let stashes = git::stashes_on(&repo.root, &desk.branch);
     (!stashes.is_empty()).then(|| {
         format!(
             "A session of {} left changes in {}, which no commit has.",

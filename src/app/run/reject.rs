@@ -215,9 +215,7 @@ fn take_off(
             "{id} keeps its breakdown; to change that, merge {into} and run `sprag enter {id} breakdown --reason R`"
         ));
     }
-    if run.landing.is_own() {
-        kinship::warn_of_rewrite(run, project, &commit);
-    }
+    kinship::warn_of_rewrite(run, project, &commit);
     // The checkout's own file tells, since a squash leaves no trace in the history.
     let has_code = |id: &ItemId| project.find(id).is_ok_and(|it| !it.evidence().changes.is_empty());
     if rejected.iter().any(has_code)

@@ -11,7 +11,6 @@ use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId, Reach};
 use crate::store::tree::ABSENT;
 use crate::store::{files, text};
-
 use crate::work::copies::{ITEM_TRAILER, REJECTED_TRAILER};
 use crate::work::item::Item;
 use crate::work::key::Key;

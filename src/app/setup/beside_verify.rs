@@ -16,11 +16,10 @@ pub fn warn_of_other_faults(project: &Project, scope: &Scope, verified: &Verifie
         return;
     }
     let is_whole = *scope == Scope::Everything;
-    let head = git::commit(&project.repo.root, "HEAD");
     if !is_whole
         && verified.items.is_empty()
         && verified.uncommitted.is_empty()
-        && verified.base.as_deref() == head.as_deref()
+        && verified.base.as_deref() == git::commit(&project.repo.root, "HEAD").as_deref()
     {
         project.warn("the base is your current commit, so there was nothing to compare");
     }

@@ -1,7 +1,5 @@
 //! The end of a run: its drafts, and its report.
 
-use std::collections::BTreeSet;
-
 use super::Schedule;
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
@@ -38,8 +36,8 @@ impl Schedule<'_> {
         let all = tip.checked_catalog()?.summaries(Selection::All)?;
         let left = all.iter().filter(|it| it.status.is_open() && !self.taken.contains_key(&it.id));
         let left: Vec<&ItemId> = left.map(|it| &it.id).collect();
-        let revised: BTreeSet<&ItemId> = self.in_revision.values().collect();
-        for epic in revised.into_iter().filter(|epic| !self.taken.contains_key(*epic)) {
+        let revised = self.revisions.epics.iter().map(|epic| &epic.id);
+        for epic in revised.filter(|epic| !self.taken.contains_key(*epic)) {
             self.not_taken.insert(format!(
                 "the children of {epic}, until its revised breakdown is approved and `sprag next {epic}` has applied it"
             ));
@@ -84,9 +82,7 @@ impl Schedule<'_> {
         }
         project.warn_of(&tip.catalog()?.unreadable()?, false);
         backlog::warn_of_uncommitted_work(project)?;
-        if run.landing.is_own() {
-            kinship::warn_of_rewrite(run, project, &landed);
-        }
+        kinship::warn_of_rewrite(run, project, &landed);
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

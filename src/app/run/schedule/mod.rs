@@ -6,7 +6,7 @@ mod closing;
 mod results;
 mod turns;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread::Scope;
@@ -21,9 +21,10 @@ use super::job::{self, Rest};
 use super::live::Recorder;
 use super::queue::{Queue, Verdict};
 use super::report::{ENDED_FIRST, ItemReport, Report, Watcher};
+use super::revisions::Revisions;
 use super::shared::{Request, Run, without_panic};
 use super::sleepers::Sleepers;
-use super::{backlog, drafts, prepare, pull_request, revisions};
+use super::{backlog, drafts, prepare, pull_request};
 use crate::app::items::{self, Filter};
 use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
@@ -59,8 +60,7 @@ struct Schedule<'a> {
     /// The commit that the tip's worktree has, and what was ready there.
     seen: Option<CommitId>,
     ready: VecDeque<(ItemId, String)>,
-    /// The items that wait for the revision of a breakdown there, each with its epic.
-    in_revision: HashMap<ItemId, ItemId>,
+    revisions: Revisions,
     /// Parents that have handed in their children, and may be taken again.
     parents: Vec<ItemId>,
     not_taken: IndexSet<String>,
@@ -143,10 +143,8 @@ fn work_through(run: &Run<'_>, project: &Project, named: Vec<ItemId>) -> Result<
         run.fail(Error::refused(Code::RunStopped, format!("{reason} before it took an item")));
     }
     for item in schedule.taken.values_mut().filter(|it| it.reason.as_deref() == Some(ENDED_FIRST)) {
-        item.reason = Some(match schedule.in_revision.get(&item.id) {
-            Some(epic) => format!("it waits for the revised breakdown of {epic}"),
-            None => ending.unwrap_or(ENDED_FIRST).to_owned(),
-        });
+        let reason = schedule.revisions.reason_for(&item.id);
+        item.reason = reason.or_else(|| Some(ending.unwrap_or(ENDED_FIRST).to_owned()));
     }
     schedule.publish_drafts();
     schedule.report(project)
@@ -189,7 +187,7 @@ impl<'a> Schedule<'a> {
             jobs,
             seen: None,
             ready: VecDeque::new(),
-            in_revision: HashMap::new(),
+            revisions: Revisions::default(),
             parents: Vec::new(),
             not_taken: IndexSet::new(),
             set_aside: IndexSet::new(),
@@ -282,9 +280,8 @@ impl<'a> Schedule<'a> {
     /// The first that is due and has its turn, or else that of a ready item.
     fn next_desk(&mut self) -> Result<Option<Desk>> {
         loop {
-            let may_begin = |desk: &Desk| {
-                self.turns.may_begin(&desk.id) && !self.in_revision.contains_key(&desk.id)
-            };
+            let may_begin =
+                |desk: &Desk| self.turns.may_begin(&desk.id) && !self.revisions.hold_back(&desk.id);
             if let Some(place) = self.due.iter().position(may_begin) {
                 return Ok(self.due.remove(place));
             }
@@ -329,19 +326,14 @@ impl<'a> Schedule<'a> {
             .unwrap_or_default();
         ready.retain(|item| begun.iter().all(|own| own.id != item.summary.id));
         let graph = project.checked_catalog()?.graph()?;
-        let epics = revisions::all(&project)?;
-        self.in_revision.clear();
-        for epic in &epics {
-            let below = graph.descendants(&epic.id).into_iter();
-            self.in_revision.extend(below.map(|id| (id.clone(), epic.id.clone())));
-        }
-        let epics = epics.iter().filter(|epic| {
+        self.revisions = Revisions::read(&project, &graph)?;
+        let epics = self.revisions.epics.iter().filter(|epic| {
             epic.status() != Status::Deferred && project.claims().live(&epic.id).is_none()
         });
         let epics = epics.map(|epic| (epic.id.clone(), epic.title().to_owned()));
         let ready = ready.into_iter().map(|item| (item.summary.id, item.summary.title));
         let is_wanted =
-            |id: &ItemId| is_named(&self.named, &graph, id) && !self.in_revision.contains_key(id);
+            |id: &ItemId| is_named(&self.named, &graph, id) && !self.revisions.hold_back(id);
         self.ready = epics.chain(ready).filter(|(id, _)| is_wanted(id)).collect();
         self.seen = Some(tip);
 

@@ -190,7 +190,7 @@ impl Schedule<'_> {
     }
 
     pub(super) fn clear_landed(&mut self, desk: &Desk) -> Result<()> {
-        if let Some(words) = left_behind::words_on_stashes(self.run, desk) {
+        if let Some(words) = left_behind::words_on_stashes(&self.run.home, desk) {
             self.set_aside.insert(words);
         }
         if let Some(reference) = dropped::keep_late_work(self.run, desk)? {

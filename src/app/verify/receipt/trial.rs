@@ -5,13 +5,12 @@ use super::before::{Before, Others};
 use super::outcome::{Outcome, Proof, TestProof};
 use crate::app::gates::GateFacts;
 use crate::app::verify::subject::Subject;
-use crate::store::text;
-
 use crate::app::verify::verifier::Verifier;
 use crate::cycle::inspection::Commands;
 use crate::cycle::plan::PlanTerms;
 use crate::cycle::position;
 use crate::cycle::runs::{CommandRun, Invocation, Variant};
+use crate::store::text;
 
 use crate::cycle::suite::{self, SET_SETUP, TestRuns};
 use crate::cycle::testing::compare::Index;
