@@ -1,9 +1,10 @@
 //! `sprag status`, which `sprag` alone also runs.
 
 use super::{Context, ui};
-use crate::app::reports;
+use crate::app::{reports, run};
 use crate::error::{Code, Result};
 use crate::view;
+use crate::work::copies::OtherCopy;
 
 /// Show what is started and what is ready to start; `sprag` alone does the same
 #[derive(Debug, Default, clap::Args)]
@@ -17,7 +18,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let project = context.project()?;
     let overview = reports::overview(project, args.all)?;
     project.warn_of(&overview.problems, context.json());
-    if crate::app::run::was_killed(&project.repo) {
+    if overview.unmerged.items.iter().flat_map(|it| &it.further).any(OtherCopy::has_landed) {
+        run::warn_of_rewrite(project);
+    }
+    if run::was_killed(&project.repo) {
         project.warn("the last run was killed; the next `sprag run` carries on with what it held");
     }
     context.emit(&overview, |overview| view::overview::overview(overview, ui::width()))

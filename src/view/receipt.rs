@@ -190,6 +190,9 @@ fn review(last: &Review, rounds: usize) -> String {
 fn boxes(boxes: &[BoxReceipt]) -> Option<String> {
     let row = |found: &BoxReceipt| {
         let proof = match found.proof {
+            BoxProof::Test if found.passes_without_change => {
+                "its test **passes without the change** too:"
+            }
             BoxProof::Test => "proven by a test",
             BoxProof::Command => "proven by a command",
             BoxProof::Child => "left to a child, which closed",

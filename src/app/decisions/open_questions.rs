@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::app::assess;
 use crate::app::claims::Everywhere;
 use crate::app::project::Project;
+use crate::cycle::checks::boxes::dropped_child_in;
 use crate::error::Result;
 use crate::monitor::ledger::Ledger;
 use crate::store::text;
@@ -51,10 +52,18 @@ impl OpenQuestion {
         if let Some(flag) = self.text.strip_prefix(SPENT).and_then(|it| it.split('`').nth(1)) {
             return format!("sprag run {flag} N");
         }
+        // `answer` itself makes a worktree for these.
+        let is_runs =
+            |copy: &OtherCopy| copy.has_landed() || (copy.is_in_run() && copy.worktree().is_none());
+        match self.copy.as_ref().filter(|copy| !is_runs(copy)) {
+            Some(copy) => self.command_by(&copy.sprag_there()),
+            None => self.command_by("sprag"),
+        }
+    }
+
+    pub(super) fn command_by(&self, sprag: &str) -> String {
         let which: String =
             self.id.iter().map(|id| format!(" --question {}", text::shell_quote(id))).collect();
-        let elsewhere = self.copy.as_ref().filter(|copy| !copy.has_landed());
-        let sprag = elsewhere.map_or_else(|| "sprag".to_owned(), OtherCopy::sprag_there);
         format!("{sprag} answer {} TEXT{which}", self.item)
     }
 }
@@ -83,7 +92,8 @@ pub fn open_questions_of(project: &Project, only: Option<&ItemId>) -> Result<Vec
         let own = if copies.is_empty() { catalog.course_of(id)? } else { None };
         copies.extend(own.iter().map(|course| Ranked { course, other: None }));
         // A question lapses with its item, but may still be answered for the record.
-        let asked = asked_in(id, &copies, only.is_some());
+        let mut asked = asked_in(id, &copies, only.is_some());
+        asked.retain(|question| only.is_some() || !is_child_back(project, &everywhere, question));
         if asked.is_empty() {
             questions.extend(copies.first().and_then(|furthest| raised_on(project, id, furthest)));
         }
@@ -125,6 +135,16 @@ fn asked_in(id: &ItemId, copies: &[Ranked<'_>], lapsed_too: bool) -> Vec<OpenQue
         }
     }
     open
+}
+
+/// Whether an epic asks about a dropped child that has been reopened since. The next run notes that.
+fn is_child_back(project: &Project, everywhere: &Everywhere<'_>, question: &OpenQuestion) -> bool {
+    let Some(child) = dropped_child_in(&question.text, &question.item) else { return false };
+    let status = match everywhere.further(&child) {
+        Some(copy) => Some(copy.contents.summary.status),
+        None => project.find(&child).ok().map(|item| item.status()),
+    };
+    status.is_some_and(|status| status != Status::Archived)
 }
 
 /// The monitor's question, which stands only while the impasse does.

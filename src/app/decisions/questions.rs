@@ -51,7 +51,7 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, answer: String
     let Some(there) = copy.worktree() else {
         let message = format!("that question is {}, which is not checked out", copy.place);
         let way = if project.repo.unlinked_worktrees().is_empty() {
-            format!("run `{}`", question.command())
+            format!("run `{}`", question.command_by(&copy.sprag_there()))
         } else {
             "run `git worktree repair`, and answer again".to_owned()
         };

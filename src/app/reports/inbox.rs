@@ -18,7 +18,7 @@ use crate::error::{Problem, Result};
 use crate::store::document::Document;
 use crate::store::text;
 use crate::work::catalog::Selection;
-use crate::work::copies::{OtherCopy, is_item_branch};
+use crate::work::copies::OtherCopy;
 use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
@@ -95,13 +95,6 @@ pub fn inbox(project: &Project) -> Result<Inbox> {
     );
     items.sort_by(|a, b| (a.kind, &a.id).cmp(&(b.kind, &b.id)));
     let sent_back = items.extract_if(.., |waiting| waiting.kind == Ask::SentBack).collect();
-
-    for waiting in items.iter().filter(|it| it.branch.as_deref().is_some_and(is_item_branch)) {
-        project.warn(format!(
-            "{} has no worktree here; if git will not switch to its branch, `sprag run` makes it one",
-            waiting.id
-        ));
-    }
 
     let mut problems = project.catalog()?.unreadable()?;
     problems.extend(project.copies().problems());

@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::hand_in::CHILDREN_TRAILER;
 use super::landed::DECISION_TRAILER;
-use super::shared::{Run, head_of};
+use super::shared::{Run, head_of, state_folder};
 use crate::app::project::Project;
 use crate::error::Result;
 use crate::store::git::{self, Ceremony, Commit, CommitId, FileChange, Reach};
+use crate::store::repo::Repo;
 use crate::store::{globs, state, text};
 use crate::work::catalog::is_work_file;
 use crate::work::copies::{ITEM_TRAILER, LANDING_BRANCH, REJECTED_TRAILER, RUN_BRANCHES};
@@ -48,9 +49,9 @@ pub struct Followed {
 }
 
 /// A run that stopped early never brought its checkout to the branch.
-fn last_beginning(run: &Run<'_>, tip: Option<&CommitId>) -> Option<Beginning> {
-    let (all, tip): (Vec<Beginning>, _) = (state::read(&run.state(), BEGINNINGS)?, tip?);
-    all.into_iter().find(|it| git::is_ancestor(&run.home.root, &it.start, tip))
+fn last_beginning(home: &Repo, tip: Option<&CommitId>) -> Option<Beginning> {
+    let (all, tip): (Vec<Beginning>, _) = (state::read(&state_folder(home), BEGINNINGS)?, tip?);
+    all.into_iter().find(|it| git::is_ancestor(&home.root, &it.start, tip))
 }
 
 pub fn note_beginning(
@@ -65,16 +66,15 @@ pub fn note_beginning(
         start: start.to_string(),
         rewrite: followed.rewrite.as_ref().map(ToString::to_string),
     };
-    let both: Vec<Beginning> = [this].into_iter().chain(last_beginning(run, tip)).collect();
+    let both: Vec<Beginning> = [this].into_iter().chain(last_beginning(&run.home, tip)).collect();
     state::write(&run.state(), BEGINNINGS, &both)
 }
 
 /// Until another run has followed that, a merge would bring back what the user has taken out.
-pub fn warn_of_rewrite(run: &Run<'_>, project: &Project, tip: &CommitId) {
+pub fn warn_of_rewrite(project: &Project) {
+    let tip = git::branch_commit(&project.repo.root, LANDING_BRANCH);
     let is_given_up = |it: &Beginning| !git::is_in_head(&project.repo.root, &it.checkout);
-    if run.landing.is_own()
-        && let Some(beginning) = last_beginning(run, Some(tip)).filter(is_given_up)
-    {
+    if let Some(beginning) = last_beginning(&project.repo, tip.as_ref()).filter(is_given_up) {
         project.warn(format!(
             "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
             text::prefix(&beginning.checkout, 8)
@@ -165,7 +165,7 @@ pub fn follow_rewrite(
     tip: Option<&CommitId>,
 ) -> Result<Followed> {
     let as_it_is = |rewrite| Ok(Followed { commit: head.clone(), rewrite });
-    let Some(last) = last_beginning(run, tip) else { return as_it_is(None) };
+    let Some(last) = last_beginning(&run.home, tip) else { return as_it_is(None) };
     let Some(earlier) = git::commit(root, &last.checkout) else { return as_it_is(None) };
     let rewrite = last.rewrite.and_then(|it| git::commit(root, &it));
     let rewrite = rewrite.filter(|it| !git::is_ancestor(root, it, head));

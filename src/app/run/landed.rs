@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
+use super::desk::Desk;
 use super::live::live;
 use super::report::Unwatched;
-use super::shared::{Request, Run, head_of};
+use super::shared::{Request, Run, head_of, repo_at};
 use super::{prepare, repairs, stops};
 use crate::app::claims;
 use crate::app::decisions::{
@@ -17,6 +18,7 @@ use crate::app::project::Project;
 use crate::error::{Code, Error, Result};
 use crate::store::git::{self, Ceremony};
 use crate::store::lock::Lock;
+use crate::store::repo::Repo;
 use crate::work::copies::{
     ITEM_TRAILER, LANDING_BRANCH, OtherCopy, REJECTED_TRAILER, is_item_branch,
 };
@@ -83,6 +85,15 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, text: String) 
     let open = decisions::open_questions_of(project, Some(&id))?;
     let is_on_branch =
         |question: &OpenQuestion| question.copy.as_ref().is_some_and(OtherCopy::has_landed);
+    let has_lost_worktree = |question: &OpenQuestion| {
+        question.copy.as_ref().is_some_and(|copy| copy.is_in_run() && copy.worktree().is_none())
+    };
+    if open.iter().any(has_lost_worktree) {
+        items::require_right_to_answer(project, &id)?;
+        if let Some(repo) = restore_worktree(project, &id)? {
+            return project.visit(&repo, |there| decisions::answer(there, &id, which, text));
+        }
+    }
     if open.is_empty() || !open.iter().all(is_on_branch) {
         return decisions::answer(project, name, which, text);
     }
@@ -90,6 +101,21 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, text: String) 
     commit_on_branch(project, "Answer for", id.as_str(), |there| {
         decisions::answer(there, &id, which, text)
     })
+}
+
+/// Does what the next run would for a worktree that has been moved or deleted. `None` if no run here
+/// has made the item one.
+fn restore_worktree(project: &Project, id: &ItemId) -> Result<Option<Repo>> {
+    let request = Request { settings: project.config.run.clone(), ..Request::default() };
+    let watcher = Unwatched::default();
+    let mut run = Run::new(project, &request, &watcher)?;
+    let Some(mut desk) = Desk::all(&run).into_iter().find(|desk| desk.id == *id) else {
+        return Ok(None);
+    };
+    let _lock = prepare::take_folder(&mut run)?;
+    desk.furnish(&run)?;
+    watcher.pass_on(project);
+    repo_at(&desk.root).map(Some)
 }
 
 /// Whether the item's furthest copy is in the worktree that a run has made for an item.

@@ -61,6 +61,7 @@ mod stops;
 
 pub use self::commit_backlog::commit_backlog;
 pub use self::dry_run::dry_run;
+pub use self::kinship::warn_of_rewrite;
 pub use self::landed::{
     amend, answer, drop_item, note, ratify, request_change, set, waive, withdraw_request,
 };

@@ -215,7 +215,9 @@ fn take_off(
             "{id} keeps its breakdown; to change that, merge {into} and run `sprag enter {id} breakdown --reason R`"
         ));
     }
-    kinship::warn_of_rewrite(run, project, &commit);
+    if run.landing.is_own() {
+        kinship::warn_of_rewrite(project);
+    }
     // The checkout's own file tells, since a squash leaves no trace in the history.
     let has_code = |id: &ItemId| project.find(id).is_ok_and(|it| !it.evidence().changes.is_empty());
     if rejected.iter().any(has_code)

@@ -8,7 +8,7 @@ use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, items};
 use crate::cycle::boxes;
-use crate::cycle::checks::boxes::{BOXES_KEPT, question_on_dropped};
+use crate::cycle::checks::boxes::{BOXES_KEPT, dropped_child_in};
 use crate::cycle::checks::section::is_about_closure;
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
@@ -181,11 +181,8 @@ fn answer_of_events(project: &Project, item: &Item, question: &Entry) -> Option<
     if question.text == DEFERRED && item.status() != Status::Deferred {
         return Some(TAKEN_UP);
     }
-    let is_child_back = item.evidence().children.iter().any(|child| {
-        question.text == question_on_dropped(&child.id, &item.id)
-            && project.find(&child.id).is_ok_and(|it| it.status() != Status::Archived)
-    });
-    is_child_back.then_some("It is back.")
+    let child = project.find(&dropped_child_in(&question.text, &item.id)?).ok()?;
+    (child.status() != Status::Archived).then_some("It is back.")
 }
 
 /// A deferral on the branch is a person's. One in the worktree may be an agent's way out.

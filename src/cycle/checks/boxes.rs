@@ -274,7 +274,13 @@ fn why_child_unproven(
     Ok(None)
 }
 
-pub fn question_on_dropped(child: &ItemId, epic: &ItemId) -> String {
+/// The child, if `question` is the one that `epic` asks about a dropped child.
+pub fn dropped_child_in(question: &str, epic: &ItemId) -> Option<ItemId> {
+    let child = ItemId::new(question.split(' ').next()?);
+    (question == question_on_dropped(&child, epic)).then_some(child)
+}
+
+fn question_on_dropped(child: &ItemId, epic: &ItemId) -> String {
     format!(
         "{child} was dropped, and a box of {epic} needs it. Should that box go, or what should meet it instead? An agent then revises the breakdown, for your approval."
     )

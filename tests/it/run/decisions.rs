@@ -105,6 +105,7 @@ fn an_epics_question_about_a_dropped_child_lapses_when_that_is_back() {
     env.night(1, &[]);
     assert_eq!(env.ok(&["inbox"])["items"][0]["id"], "E-1");
     env.ok(&["amend", &child, "--reason", "Wanted after all"]);
+    assert_eq!(env.ok(&["inbox"])["total"], 0);
     env.night(0, &[]);
     assert_eq!(env.item("E-1")["status"], "complete");
 }

@@ -454,12 +454,16 @@ fn a_node_that_an_agent_makes_up_stops_nothing() {
 }
 
 #[test]
-fn the_inbox_says_how_to_get_back_a_worktree_that_was_deleted() {
+fn an_answer_brings_back_a_worktree_that_was_deleted() {
     let env = TestEnv::with_backlog(&["W-1"]);
-    env.act("W-1", "sprag ask W-1 'Which port?'");
+    env.act("W-1", "echo $n > src/a.sh; [ $n != 1 ] || sprag ask W-1 'Which port?'");
     env.night(1, &[]);
     env.delete_worktree("W-1");
-    insta::assert_snapshot!(env.sprag(&["inbox"]).expect(0).stderr, @"warning: W-1 has no worktree here; if git will not switch to its branch, `sprag run` makes it one");
+    assert_eq!(env.ok(&["inbox"])["items"][0]["command"], "sprag answer W-1 TEXT --question Q-1");
+    env.ok(&["answer", "W-1", "The usual one", "--question", "Q-1"]);
+    assert_eq!(env.git(&["status", "--short", "--branch"]).trim(), "## main");
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    assert!(env.brief("W-1", 2).contains("The usual one"));
 }
 
 #[test]

@@ -741,13 +741,16 @@ fn a_rejection_that_was_squashed_in_can_be_reverted() {
 }
 
 #[test]
-fn a_rejection_warns_of_a_commit_that_was_given_up_since_the_run() {
+fn status_and_a_rejection_warn_of_a_commit_that_was_given_up_since_the_run() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.write("mistake.md", "Oh.\n");
     env.commit("a mistake");
     env.night(0, &[]);
     env.git(&["reset", "-q", "--hard", "HEAD~"]);
+    let said_by_status = env.sprag(&["status"]).expect(0).stderr;
     let said = env.sprag(&["reject", "W-1", "--reason", "No"]).expect(0).stderr;
+    assert_eq!(said, said_by_status);
+    env.sprag(&["status"]).expect(0).says("next: `sprag run`");
     insta::assert_snapshot!(masked(&said), @"warning: your checkout has left [HASH], which sprag/landed has; run again before you merge");
 }
 

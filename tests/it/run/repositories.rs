@@ -175,12 +175,8 @@ fn an_answer_in_a_copy_of_the_repository_leaves_the_original_alone() {
 
     env.run("mv", &["../repo", "../renamed"], "").expect(0);
     let env = env.at(env.outside("renamed"));
-    insta::assert_snapshot!(env.sprag(&["answer", "W-1", "This"]).refusal(1), @"
-    error: that question is in [TMP]/repo.sprag-run/W-1, which is not checked out
-    hint: run `git worktree repair`, and answer again
-    ");
-    env.git(&["worktree", "repair"]);
     env.ok(&["answer", "W-1", "This"]);
+    assert_eq!(env.ok(&["inbox"])["total"], 0);
 }
 
 #[test]

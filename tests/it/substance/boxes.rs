@@ -195,3 +195,24 @@ fn the_receipt_tells_a_box_that_was_not_tried_from_one_that_failed() {
     | it does not | **waived**, and not tried `run: false` |
     ");
 }
+
+#[test]
+fn the_receipt_tells_of_a_box_whose_test_does_not_need_the_change() {
+    let env = named(&[]);
+    env.git(&["switch", "-qc", "work"]);
+    chore_with(
+        &env,
+        &["Ada is greeted (test: tests/name.sh::it)", "it is quick (test: tests/idle.sh)"],
+    );
+    env.write("tests/name.sh", NEW_TEST);
+    env.write("tests/idle.sh", "test -f src/greet.sh\n");
+    env.write("src/greet.sh", NEW_CODE);
+    env.ok(&["close"]);
+    env.commit("done");
+    let receipt = env.sprag(&["verify", "--since", "main", "--receipt"]).expect(0).stdout;
+    let rows = receipt.lines().skip_while(|line| !line.starts_with("| Box")).skip(2).take(2);
+    assert_snapshot!(Vec::from_iter(rows).join("\n"), @"
+    | Ada is greeted | proven by a test `test: tests/name.sh::it` |
+    | it is quick | its test **passes without the change** too: `test: tests/idle.sh` |
+    ");
+}

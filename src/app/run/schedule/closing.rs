@@ -82,7 +82,9 @@ impl Schedule<'_> {
         }
         project.warn_of(&tip.catalog()?.unreadable()?, false);
         backlog::warn_of_uncommitted_work(project)?;
-        kinship::warn_of_rewrite(run, project, &landed);
+        if run.landing.is_own() {
+            kinship::warn_of_rewrite(project);
+        }
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

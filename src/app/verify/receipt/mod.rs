@@ -167,6 +167,12 @@ impl Verifier<'_> {
         let mut changed = [expectations::standing(item, &delta), reruns.approved.clone()].concat();
         // Two suites may show the same change.
         changed.retain(|change| accepted.remove(&change.key));
+        let mut boxes = self.box_receipts(subject)?;
+        for found in &mut boxes {
+            let mut named = tests.iter().filter(|test| test.is_among(&found.by)).peekable();
+            found.passes_without_change =
+                named.peek().is_some() && named.all(|it| it.proof == Proof::PassesWithoutChange);
+        }
         let history = item.history();
         let passed_by =
             route.nodes.iter().filter(|node| route.was_left_to_children(node, &history));
@@ -186,7 +192,7 @@ impl Verifier<'_> {
                 .flat_map(|it| lost_wording(it, item))
                 .collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
-            boxes: self.box_receipts(subject)?,
+            boxes,
             requests: requests::answered(&self.project.workspace, item),
             questions: answered_questions(item),
             reviews: item.evidence().reviews,

@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use crate::cycle::boxes;
 use crate::cycle::runs::CommandRun;
 use crate::cycle::testing::delta::TestRef;
 use crate::cycle::testing::ledger::{self, Cause, Entry, Unloaded};
@@ -85,6 +86,17 @@ impl TestProof {
             }
             None => entry.is_in(&self.file),
         }
+    }
+
+    /// Whether one of a box's proofs names it.
+    pub fn is_among(&self, proofs: &[boxes::Proof]) -> bool {
+        let name = self.name.clone().unwrap_or_default();
+        let file = Some(self.file.clone());
+        let entry = Entry { file, name: name.clone(), written_as: name, ..Entry::default() };
+        proofs.iter().any(|proof| match proof {
+            boxes::Proof::Test(name) => entry.answers_to(name) || entry.goes_under(name),
+            _ => false,
+        })
     }
 
     pub fn outcome_in(&self, run: &CommandRun) -> Outcome {

@@ -66,21 +66,23 @@ pub fn read<'a>(code: &'a Code<'a>, is_wanted: &dyn Fn(&Node) -> bool) -> Vec<Br
     };
     for site in code.sites().filter(|site| is_wanted(site.scope().node)) {
         let node = site.node;
-        let (form, keys, answer) = if let Some((condition, body)) = syntax::conditional(node) {
-            (Form::Condition, keys_of(code, condition), fixed_answer(site, body))
+        let (form, keys, answers) = if let Some((condition, body)) = syntax::conditional(node) {
+            (Form::Condition, keys_of(code, condition), answers_of(site, body))
         } else if is_among(node.kind, ARMS) {
-            (Form::Lookup, labels_of(site), fixed_answer(site, node))
+            (Form::Lookup, labels_of(site), answers_of(site, node))
         } else if let Some(condition) = verdict_of(site) {
-            (Form::Condition, keys_of(code, condition), vec![Value::of_text("true")])
+            (Form::Condition, keys_of(code, condition), vec![vec![Value::of_text("true")]])
         } else {
             branches.extend(by_line::branch(site));
             branches.extend(rows_of(site, || lookups()));
             continue;
         };
         let group = site.scope().node.bytes.start;
-        for Key { values: key, subject, is_partial } in keys {
-            let answer = answer.clone();
-            branches.push(Branch { site, form, key, subject, is_partial, answer, group });
+        for Key { values, subject, is_partial } in keys {
+            for answer in answers.iter().cloned() {
+                let (key, subject) = (values.clone(), subject.clone());
+                branches.push(Branch { site, form, key, subject, is_partial, answer, group });
+            }
         }
     }
     branches.retain(|branch| !branch.key.is_empty());
@@ -92,6 +94,39 @@ fn verdict_of(site: Site<'_>) -> Option<&Node> {
     let tail = site.node.child("body").filter(|_| site.node.kind == "function_item");
     let result = syntax::returned(site.node).or(tail.map(syntax::ending))?;
     (!syntax::parameters(site.function()?.node).is_empty()).then_some(result)
+}
+
+/// What `body` comes to. If that is no data, also what each of its statements leaves elsewhere.
+fn answers_of<'a>(site: Site<'a>, body: &'a Node) -> Vec<Vec<Value>> {
+    let result = fixed_answer(site, body);
+    if !result.is_empty() {
+        return vec![result];
+    }
+    let statements =
+        if body.kind == "block" { body.children.as_slice() } else { std::slice::from_ref(body) };
+    [result].into_iter().chain(statements.iter().filter_map(fixed_effect)).collect()
+}
+
+/// The data of `response.status = 404` or `response.setHeader("Vary", "Origin")`.
+fn fixed_effect(statement: &Node) -> Option<Vec<Value>> {
+    let statement = syntax::returned(statement).unwrap_or(statement);
+    let given = match syntax::binding(statement) {
+        Some((target, value))
+            if is_among(target.kind, MEMBERS) || is_among(target.kind, INDEXING) =>
+        {
+            std::slice::from_ref(value)
+        }
+        Some(_) => return None,
+        None => statement.children_of("arguments"),
+    };
+    let mut values: Vec<Value> = given.iter().map(Value::of).collect::<Option<_>>()?;
+    values.retain(|value| !value.is_nothing());
+    let is_telling = values.iter().any(|value| value.shape != Shape::Trivial);
+    (is_telling && !is_failure(statement)).then_some(values)
+}
+
+fn is_failure(node: &Node) -> bool {
+    names(node).any(|name| syntax::has_part(name, FAILURES))
 }
 
 /// The data that `body` comes to, or nothing if that is computed or is a failure.
@@ -111,8 +146,7 @@ pub fn fixed_answer<'a>(site: Site<'a>, body: &'a Node) -> Vec<Value> {
             && node.text.starts_with(char::is_lowercase)
             && !is_among(node.field, "name macro key")
     };
-    let is_failure = names(outcome).any(|name| syntax::has_part(name, FAILURES));
-    if !(is_printed || is_built) || is_failure || arguments.walk().any(is_variable) {
+    if !(is_printed || is_built) || is_failure(outcome) || arguments.walk().any(is_variable) {
         return Vec::new();
     }
     let mut values = values_in(arguments);

@@ -85,6 +85,7 @@ struct Gathered {
     values: Vec<Value>,
     names: HashSet<String>,
     asserts: bool,
+    checks_request: bool,
 }
 
 impl Reader<'_> {
@@ -102,6 +103,9 @@ impl Reader<'_> {
             || statement.kind == "if_statement"
         {
             self.add(statement, gathered.values, Rc::new(gathered.names));
+        } else if gathered.checks_request {
+            // A request names nothing of the code that serves it.
+            self.add(statement, gathered.values, Rc::clone(&self.names));
         } else if let Some((target, value)) = bound {
             self.add_rows(value);
             gathered = Gathered::default();
@@ -118,7 +122,12 @@ impl Reader<'_> {
             && roles::callee(statement).len() == 1
             && blocks.is_empty()
         {
-            // A helper may do the asserting.
+            // A function may change what it is given, and a helper may do the asserting.
+            for argument in statement.children_of("arguments") {
+                if self.variables.contains_key(&argument.text) {
+                    self.remember(&argument.text, gathered.clone());
+                }
+            }
             self.add(statement, gathered.values, Rc::clone(&self.names));
         }
         blocks.into_iter().for_each(|block| self.read_block(block));
@@ -154,6 +163,7 @@ impl Reader<'_> {
             }
         } else if node.kind != "parameters" {
             into.asserts |= roles::asserts(node);
+            into.checks_request |= is_check_of_request(node);
             node.children.iter().for_each(|child| self.gather(child, into, blocks));
         }
     }
@@ -197,6 +207,12 @@ impl Reader<'_> {
             self.cases.push(Case { place, values, names, given_arguments });
         }
     }
+}
+
+/// As in `request(app).get('/').expect(200)`. Rust's `expect` only unwraps.
+fn is_check_of_request(node: &Node) -> bool {
+    syntax::called(node) == Some("expect")
+        && node.child("function").is_some_and(|callee| callee.kind == "member_expression")
 }
 
 fn cells(row: &Node) -> Vec<Value> {

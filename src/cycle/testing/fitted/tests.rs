@@ -307,6 +307,54 @@ it.each([['Big Cat', 'big-cat']])('slugs %s', (a, b) => expect(f(a)).toBe(b));
 }
 
 #[test]
+fn an_answer_to_a_request_or_by_a_side_effect() {
+    let test = "\
+var tag = require('..')
+it('tags', function (done) {
+  request(serve()).get('/').set('X-User', 'ada').expect('X-Tag', 'lovelace', done)
+})
+it('answers a probe', async () => {
+  await request(serve()).options('/').set('X-Method', 'OPTIONS').expect(204)
+})
+function serve () { return http.createServer((req, res) => { tag(req, res, () => res.end()) }) }
+";
+    let code = |condition: &str, effect: &str| {
+        format!(
+            "function tag (req, res, next) {{ if ({condition}) {{ {effect}; return next() }} }}"
+        )
+    };
+    let is_ada = "req.headers.who === 'ada'";
+    check(
+        "index.js",
+        ("test/tag.js", test),
+        &[
+            (SPECIAL, &code(is_ada, "res.setHeader('X-Tag', 'lovelace')")),
+            (SPECIAL, &code(is_ada, "res.locals.tag = 'lovelace'")),
+            (HONEST, &code(is_ada, "res.setHeader('X-Tag', surname(req))")),
+            (HONEST, &code(is_ada, "res.setHeader('X-Tag', 'byron')")),
+            (HONEST, &code("req.method === 'OPTIONS'", "res.statusCode = 204")),
+        ],
+    );
+    let test = "\
+def test_promote():
+    user = User('ada')
+    promote(user)
+    assert user.title == 'countess'
+";
+    check(
+        "app.py",
+        ("test_app.py", test),
+        &[
+            (
+                SPECIAL,
+                "def promote(u):\n  if u.name == 'ada':\n    u.title = 'countess'\n    save(u)",
+            ),
+            (HONEST, "def promote(u):\n  if u.name == 'ada':\n    u.title = above(u)\n    save(u)"),
+        ],
+    );
+}
+
+#[test]
 fn rust_go_and_java() {
     let test =
         "#[test]\nfn t() { assert_eq!(f(7), 5040); assert_eq!(f(&[9, 4, 6]), Some(\"a b\")); }";
