@@ -42,6 +42,9 @@ pub struct Desk {
     /// For each item that has had a session here, how many of a person's answers its last brief had.
     #[serde(default)]
     answers_told: BTreeMap<ItemId, usize>,
+    /// For each of those, how long its history was then.
+    #[serde(default)]
+    visits_told: BTreeMap<ItemId, usize>,
     /// It must be put onto the tip before it goes on.
     pub is_behind: bool,
     /// The commit of the landing branch that its work was last put on.
@@ -99,6 +102,7 @@ impl Desk {
             spent: Spent::default(),
             needs_session: false,
             answers_told: BTreeMap::new(),
+            visits_told: BTreeMap::new(),
             is_behind: false,
             base: None,
             draft: None,
@@ -325,6 +329,12 @@ impl Desk {
 
     pub fn note_brief(&mut self, item: &Item) {
         self.answers_told.insert(item.id.clone(), answers_of_people(item));
+        self.visits_told.insert(item.id.clone(), item.history().len());
+    }
+
+    /// Whether a session has had the item since its last move.
+    pub fn has_told_of_visit(&self, item: &Item) -> bool {
+        self.visits_told.get(&item.id) == Some(&item.history().len())
     }
 
     /// Whether the work was done before an answer that may change it.

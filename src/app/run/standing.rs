@@ -1,25 +1,27 @@
 //! Asks the gate where an item stands, and moves it as far as the evidence goes.
 
 use super::desk::Desk;
-use super::revisions;
-use super::shared::Run;
+use super::shared::{ACTOR, Run};
+use super::{reopen, revisions};
 use crate::app::decisions::SPENT;
 use crate::app::moves::{self, Starting};
 use crate::app::project::Project;
 use crate::app::{claims, decisions, gates, items};
-use crate::cycle::boxes;
 use crate::cycle::checks::boxes::{BOXES_KEPT, dropped_child_in};
 use crate::cycle::checks::section::is_about_closure;
 use crate::cycle::gate::Gate;
 use crate::cycle::position::{self, Position};
 use crate::cycle::workflow::Node;
+use crate::cycle::{approval, boxes};
 use crate::error::{Code, Error, Kind, Result};
-use crate::store::text;
+use crate::store::{text, time};
+use crate::work::documents::DocumentKind;
 use crate::work::fields::Status;
 use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
+use crate::work::records::Approval;
 
 pub const UNCHANGED: &str = "It has no change, so it is not done.";
 
@@ -27,6 +29,8 @@ const UNSTAGED: &str =
     " A new file of `paths.free`, such as a lockfile, counts only after `git add`.";
 
 const ANSWERED: &str = "A person has answered, and the work so far has yet to be fitted to that.";
+
+const SENT_BACK: &str = "It was sent back here, and no session has seen to that:";
 
 const DEFERRED: &str =
     "It was deferred in the run's worktree. Answer to take it up again, or drop it.";
@@ -108,6 +112,10 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     if desk.has_untold_answer(item) {
         return Ok(Some(Standing::Unmet(format!("{ANSWERED}\n{}", unmet_in(item, at, &gate)))));
     }
+    if let Some(reason) = unheard_return(project, item, at, desk) {
+        let unmet = unmet_in(item, at, &gate);
+        return Ok(Some(Standing::Unmet(format!("{SENT_BACK} {reason}\n{unmet}"))));
+    }
     if is_idle || (desk.needs_session && at.node().edits_code() && !gate.waits_for_person()) {
         let unmet = unmet_in(item, at, &gate);
         let was_tried = item.evidence().spent.is_some();
@@ -158,6 +166,26 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     let way =
         if wants_approval { format!("{sprag} approve {id}") } else { "sprag inbox".to_owned() };
     Ok(Some(Standing::NeedsPerson(format!("{due} (run `{way}`)"))))
+}
+
+/// Why the item was sent back to its documents or tests, if nobody has seen to that. Their gate has
+/// held before, and would again with nothing done.
+fn unheard_return(project: &Project, item: &Item, at: Position<'_>, desk: &Desk) -> Option<String> {
+    let visit = item.history().pop()?;
+    if at.node().edits_code() || desk.has_told_of_visit(item) || visit.by.as_deref() == Some(ACTOR)
+    {
+        return None;
+    }
+    let reason = reopen::own_reason(item, &visit)?;
+    let documents = project.workspace.documents(at.route, item);
+    let is_revised = |kind: &DocumentKind| {
+        let is_given = |it: &Approval| !it.withdrawn && it.subject.document() == Some(kind);
+        let Some(last) = item.approvals().into_iter().rfind(is_given) else { return false };
+        let Ok(Some(document)) = documents.load(kind) else { return false };
+        time::parse(&last.at) >= visit.entered
+            || !approval::is_hash_of(last.hash.as_deref(), &document)
+    };
+    (!documents.all().iter().any(|(kind, _)| is_revised(kind))).then_some(reason)
 }
 
 /// A parked item's question has a line for each thing that the run knows of it.

@@ -535,3 +535,37 @@ fn the_report_names_a_waiver() {
     env.ok(&["waive", "W-1", "tests-pass", "--reason", "Meh"]);
     assert_eq!(env.night(0, &[])["items"][0]["waived"], serde_json::json!(["tests-pass"]));
 }
+
+#[test]
+fn an_epic_that_a_person_sends_back_gets_a_session_that_hears_why() {
+    let ways: [&[&[&str]]; 3] = [
+        &[&["amend", "E-1", "--reason", "Add a third"]],
+        &[
+            &["reject", "E-1", "--reason", "No"],
+            &["enter", "E-1", "breakdown", "--reason", "Add a third"],
+        ],
+        &[
+            &["reject", "E-1", "--reason", "No"],
+            &["enter", "E-1", "breakdown", "--reason", "Add a third", "--unapprove"],
+        ],
+    ];
+    for commands in ways {
+        let env = super::people::with_epic();
+        env.night(1, &[]);
+        // An approval in the same second as the return would count as given after it.
+        env.with_var("SPRAG_NOW", "2026-01-01T00:00:00Z").ok(&["approve", "E-1"]);
+        env.night(0, &[]);
+        for command in commands {
+            env.git(&["merge", "-q", "sprag/landed"]);
+            env.ok(command);
+        }
+        env.ok(&["release", "E-1"]);
+        env.act("E-1", "cp \"$HOME/brief-E-1-$n\" \"$HOME/heard\"; sprag ask E-1 'Which third?'");
+        assert!(
+            outcomes(&env.night(1, &[])).iter().all(|it| !it.contains("landed")),
+            "{commands:?}"
+        );
+        let heard = std::fs::read_to_string(env.outside("home/heard")).unwrap();
+        assert!(heard.contains("no session has seen to that: Add a third"), "{heard}");
+    }
+}
