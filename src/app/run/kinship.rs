@@ -70,14 +70,19 @@ pub fn note_beginning(
     state::write(&run.state(), BEGINNINGS, &both)
 }
 
-/// Until another run has followed that, a merge would bring back what the user has taken out.
+/// The commit that the last run began from, if the checkout has left it. Until another run has followed
+/// that, a merge would bring back what the user has taken out.
+pub fn commit_given_up(home: &Repo) -> Option<String> {
+    let tip = git::branch_commit(&home.root, LANDING_BRANCH);
+    let checkout = last_beginning(home, tip.as_ref())?.checkout;
+    (!git::is_in_head(&home.root, &checkout)).then_some(checkout)
+}
+
 pub fn warn_of_rewrite(project: &Project) {
-    let tip = git::branch_commit(&project.repo.root, LANDING_BRANCH);
-    let is_given_up = |it: &Beginning| !git::is_in_head(&project.repo.root, &it.checkout);
-    if let Some(beginning) = last_beginning(&project.repo, tip.as_ref()).filter(is_given_up) {
+    if let Some(commit) = commit_given_up(&project.repo) {
         project.warn(format!(
             "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
-            text::prefix(&beginning.checkout, 8)
+            text::prefix(&commit, 8)
         ));
     }
 }

@@ -201,7 +201,9 @@ impl Run<'_> {
             };
             match edits_in_the_way(checkout, new) {
                 Some(refusal) => refusal.hint(way),
-                None => error.hint("mend that and run again, which finishes the landing; commit none of its files yourself"),
+                None => error.hint(
+                    "mend that and give the same command again; commit none of its files yourself",
+                ),
             }
         })?;
         state::remove(&self.state(), ARRIVING)

@@ -662,7 +662,9 @@ fn a_run_tells_of_a_commit_that_was_amended_while_it_worked() {
     let env = TestEnv::with_backlog(&["W-1"]);
     let amends = format!("git -C '{}' commit -q --amend -m Better", env.root.display());
     env.act("W-1", &format!("echo true > src/a.sh; {amends}"));
-    env.sprag(&["run", "--command", super::AGENT]).expect(0).says("run again before you merge");
+    let ran = env.sprag(&["run", "--command", super::AGENT]).expect(0);
+    assert!(!ran.stdout.contains("git merge"), "{}", ran.stdout);
+    ran.says("run again before you merge");
 }
 
 #[test]

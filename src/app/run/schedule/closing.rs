@@ -82,9 +82,12 @@ impl Schedule<'_> {
         }
         project.warn_of(&tip.catalog()?.unreadable()?, false);
         backlog::warn_of_uncommitted_work(project)?;
-        if run.landing.is_own() {
+        let merge = if run.landing.is_own() && kinship::commit_given_up(&run.home).is_some() {
             kinship::warn_of_rewrite(project);
-        }
+            None
+        } else {
+            merging::merge_command(run, project, &landed)?
+        };
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional
@@ -98,7 +101,7 @@ impl Schedule<'_> {
             set_aside: self.set_aside.into_iter().collect(),
             agents: run.crew.commands(),
             logs: log::folder(&run.home),
-            merge: merging::merge_command(run, project, &landed)?,
+            merge,
             to_ratify: to_ratify.collect(),
             fault: run.fault().cloned(),
         })
