@@ -69,6 +69,7 @@ pub fn verified(verified: &Verified) -> String {
     lines.extend(verified.commands.iter().map(|command| format!("ran: {command}")));
     lines.extend(listed(&verified.findings));
     lines.extend(earlier(verified.earlier));
+    lines.extend(closed_at_base(verified));
     let base =
         verified.base.as_ref().map(|commit| format!(" against {}", text::prefix(commit, 10)));
     let verb = if verified.is_sound() { "verified" } else { "checked" };
@@ -174,6 +175,15 @@ fn earlier(count: usize) -> Option<String> {
         format!(
             "{} finished before sprag was adopted or in another tracker, and not held to its gates",
             super::count(count, "item")
+        )
+    })
+}
+
+pub fn closed_at_base(verified: &Verified) -> Option<String> {
+    (verified.closed_at_base > 0).then(|| {
+        format!(
+            "not checked: the boxes and changes of {} that had closed at the base; an earlier `--since` covers them",
+            super::count(verified.closed_at_base, "item")
         )
     })
 }

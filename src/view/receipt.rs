@@ -60,6 +60,7 @@ pub fn markdown(verified: &Verified, receipt: &Receipt) -> String {
         named("Tests removed or skipped with no item", &receipt.retired_without_item),
         (!verified.commands.is_empty())
             .then(|| format!("Run again on the head: {}", prose(&verified.commands.join("; ")))),
+        findings::closed_at_base(verified),
         (verified.earlier > 0).then(|| {
             format!(
                 "{} finished before adoption or in another tracker",

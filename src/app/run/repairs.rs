@@ -94,7 +94,9 @@ fn put_node_back(project: &Project, id: &ItemId) -> Result<()> {
 }
 
 fn ask_about_drop(project: &Project, id: &ItemId, reason: &str) -> Result<()> {
-    let question = format!("Its agent would drop it: {reason}. Is it still wanted?");
+    let question = format!(
+        "Its agent would drop it: {reason}. Any answer keeps it, and `sprag drop {id} --reason R` ends it."
+    );
     // Its spare may have been cleaned away, and the drop must still not pass for a person's.
     if !project.find(id)?.is_open() {
         moves::amend(project, id, "Only a person drops an item of a run.")?;

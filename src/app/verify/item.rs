@@ -41,6 +41,7 @@ impl Verifier<'_> {
             verified.findings.extend(self.dropped_from_under_parent(subject));
             return Ok(());
         }
+        verified.closed_at_base += usize::from(subject.is_settled());
         let findings = &mut verified.findings;
         let route = position::route_of(self.workflow, item);
         let is_tracked = gate_history::is_tracked(item);

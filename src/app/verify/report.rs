@@ -39,6 +39,8 @@ pub struct Verified {
     pub uncommitted: Vec<String>,
     /// How many items were finished before sprag was adopted, or in another tracker.
     pub earlier: usize,
+    /// How many of `items` had closed at the base, so that their boxes and changes were not checked.
+    pub closed_at_base: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub receipt: Option<Receipt>,
 }

@@ -105,6 +105,7 @@ impl Verifier<'_> {
             .filter(|subject| !subject.changes.is_empty() || !subject.item.is_open());
         let work = Work {
             changes: &self.range.changes,
+            amendment: None,
             delta: &delta,
             task: Task::of(&delta, workers.map(|subject| &subject.item)),
             accepted: accepted.clone(),

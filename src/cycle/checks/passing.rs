@@ -67,8 +67,10 @@ fn judge_suites(
 ) -> Result<Vec<Verdict>> {
     let (item, changes, delta) = (inspection.item, inspection.changes()?, inspection.test_delta()?);
     let unjudged_delta = inspection.unjudged_delta()?;
+    let amendment = inspection.changes_of_amendment()?;
     let work = Work {
         changes: &changes,
+        amendment: amendment.as_ref(),
         delta,
         task: Task::of(delta, [item]),
         accepted: expectations::accepted(item, delta),
@@ -83,9 +85,9 @@ fn judge_suites(
         let mut report = suite::judge(runs, selected, &work, is_thorough)?;
         if report.objection.is_none()
             && !report.excused.is_empty()
-            && let Some(changes) = inspection.changes_of_amendment()?
+            && let Some(changes) = work.amendment
         {
-            let amendment = Work { changes: &changes, ..work.clone() };
+            let amendment = Work { changes, ..work.clone() };
             let Report { objection, excused, .. } =
                 suite::judge(runs, selected, &amendment, false)?;
             report = Report { objection, excused, ..report };

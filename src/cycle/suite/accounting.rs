@@ -61,6 +61,16 @@ pub fn account(
     if let Some(before) = before {
         report.expectations = lost_tests(before, &head.ledger, work.delta);
     }
+    // Others may have taken tests out of its files while it was closed.
+    if let Some(amendment) = work.amendment.filter(|_| !report.expectations.is_empty()) {
+        let Some(reopened) = runs.base(selected, amendment)? else {
+            report.objection = Some(Objection::pending());
+            return Ok(());
+        };
+        if reopened.can_be_a_base() {
+            report.expectations = lost_tests(&reopened.ledger, &head.ledger, work.delta);
+        }
+    }
     let is_run = |example: &&Expectation| {
         head.ledger.tests.iter().any(|test| test.file.as_ref() == Some(&example.path))
     };

@@ -43,6 +43,8 @@ const MAX_QUOTED: usize = 3;
 pub struct Work<'a> {
     /// The base is the tree with these undone.
     pub changes: &'a Changes,
+    /// Those among them since the item was reopened, if it was.
+    pub amendment: Option<&'a Changes>,
     pub delta: &'a TestDelta,
     pub task: Task<'a>,
     /// The keys of the changed expectations that were declared or approved.

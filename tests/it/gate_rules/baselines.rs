@@ -197,3 +197,33 @@ fn an_amendment_may_not_break_what_was_built_on_its_item() {
         assert_eq!(env.ok(&["close"]).get("warnings"), None, "{later}");
     }
 }
+
+#[test]
+fn an_amendment_answers_only_for_the_tests_that_stop_running_after_it_began() {
+    let runs_if = |word: &str| format!("grep -q {word} src/both.sh || exit 71\n");
+    let env = named(&[
+        ("src/both.sh", "# red\n# green\n"),
+        ("tests/red.sh", &runs_if("red")),
+        ("tests/green.sh", &runs_if("green")),
+    ]);
+    env.start_maintenance("W-1");
+    env.write("src/both.sh", "# red\n# green\necho one\n");
+    env.ok(&["close"]);
+    env.commit("first");
+    env.start_maintenance("W-2");
+    env.edit("src/both.sh", "# red\n", "");
+    env.exits(1, &["close"]);
+    env.ok(&["approve", "W-2"]);
+    env.ok(&["close"]);
+    env.commit("second");
+
+    env.ok(&["amend", "W-1", "--reason", "Second thoughts"]);
+    env.edit("src/both.sh", "green", "blue");
+    insta::assert_snapshot!(unquoted(&env.held()), @"
+    error: W-1 cannot leave implement:
+    - .sprag/config.yaml:1: tests/green.sh::it passed before, and was skipped or did not run [tests-pass]
+    hint: undo that and mend the code, or if the test is wrong run `sprag approve W-1`; then run `sprag close W-1`
+    ");
+    env.edit("src/both.sh", "blue", "green");
+    env.ok(&["close"]);
+}

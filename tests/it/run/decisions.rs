@@ -120,7 +120,7 @@ fn an_epic_whose_child_is_dropped_asks_what_becomes_of_its_box() {
     env.ok(&["approve", "E-1"]);
     env.night(1, &[]);
     let parked = &env.ok(&["inbox"])["items"][0];
-    assert_eq!(parked["message"], "Its agent would drop it: Hard. Is it still wanted?");
+    assert!(parked["message"].as_str().unwrap().starts_with("Its agent would drop it: Hard."));
     let child = parked["id"].as_str().unwrap();
     env.ok(&["drop", child, "--reason", "Too hard"]);
     assert_eq!(outcomes(&env.night(1, &[])), ["E-1 waiting 1"]);
@@ -391,7 +391,11 @@ fn an_agents_drop_reaches_the_inbox_whatever_else_has_happened() {
         env.act("W-1", &format!("{before}; sprag drop W-1 --reason 'Too hard'"));
         env.night(1, &[]);
         let asked = &env.ok(&["inbox"])["items"][0]["message"];
-        assert_eq!(asked, "Its agent would drop it: Too hard. Is it still wanted?", "{before}");
+        assert_eq!(
+            asked,
+            "Its agent would drop it: Too hard. Any answer keeps it, and `sprag drop W-1 --reason R` ends it.",
+            "{before}"
+        );
     }
 }
 
@@ -550,10 +554,7 @@ fn an_epic_that_a_person_sends_back_gets_a_session_that_hears_why() {
         ],
     ];
     for commands in ways {
-        let env = super::people::with_epic();
-        env.night(1, &[]);
-        // An approval in the same second as the return would count as given after it.
-        env.with_var("SPRAG_NOW", "2026-01-01T00:00:00Z").ok(&["approve", "E-1"]);
+        let env = with_children_filed();
         env.night(0, &[]);
         for command in commands {
             env.git(&["merge", "-q", "sprag/landed"]);
