@@ -27,5 +27,7 @@ pub use self::open_questions::{
 };
 pub use self::pause::{attach, is_paused, pause};
 pub use self::questions::{answer, ask};
-pub use self::requests::{ChangeRequest, Requested, as_asked, request_change, withdraw_request};
+pub use self::requests::{
+    ChangeRequest, Requested, as_asked, is_withdrawal, request_change, withdraw_request,
+};
 pub use self::waive::{Waived, waive};

@@ -19,6 +19,8 @@ use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::{CODE, Entry, EntryKind};
 
+const WITHDRAWN: &str = "Withdrawn.";
+
 #[derive(Debug)]
 pub struct ChangeRequest {
     /// `None` for the code.
@@ -148,7 +150,7 @@ fn keep_as_asked(edit: &mut Edit<'_>, item: &Item) -> Result<()> {
 
 /// An item that the request reopened stays open, and closes again by its gates.
 pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<Noted> {
-    let (text, resolves) = ("Withdrawn.".to_owned(), Some(entry.to_owned()));
+    let (text, resolves) = (WITHDRAWN.to_owned(), Some(entry.to_owned()));
     let noted = items::note(
         project,
         name,
@@ -162,6 +164,14 @@ pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<No
         ));
     }
     Ok(noted)
+}
+
+/// Whether `entry` withdraws the `request`. With other words, its author may have met it themselves.
+pub fn is_withdrawal(entry: &Entry, request: &Entry) -> bool {
+    request.change_to.is_some()
+        && entry.settles(&request.id)
+        && entry.by == request.by
+        && entry.text == WITHDRAWN
 }
 
 pub fn as_asked(project: &Project, id: &ItemId) -> Option<Asked> {

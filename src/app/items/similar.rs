@@ -33,8 +33,14 @@ pub struct Similar {
 pub fn point_out_similar(project: &Project, item: &Item) -> Vec<Similar> {
     let similar = similar_to(project, item).unwrap_or_default();
     for other in &similar {
+        let revival = match other.status {
+            Status::Archived => {
+                format!(", and if it is wanted `sprag amend {} --reason R`", other.id)
+            }
+            _ => String::new(),
+        };
         project.warn(format!(
-            "{} seems the same as {} ({}, {}); if it is, run `sprag drop {} --reason 'Same as {}'`",
+            "{} seems the same as {} ({}, {}); if it is, run `sprag drop {} --reason 'Same as {}'`{revival}",
             item.id,
             other.id,
             clip(&other.title, 80),

@@ -112,7 +112,7 @@ pub fn documents_of(project: &Project, item: &Item) -> Vec<(DocumentKind, Docume
 }
 
 fn reviews(item: &Item) -> Vec<String> {
-    let approvals = item.approvals().into_iter().filter(|it| !it.withdrawn).map(|approval| {
+    let approvals = item.unwithdrawn_approvals().into_iter().map(|approval| {
         let manner = if approval.agent { " (an agent)" } else { "" };
         format!("{} approved by {}{manner}", approval.subject, approval.by)
     });

@@ -45,6 +45,9 @@ pub struct Desk {
     /// For each of those, how long its history was then.
     #[serde(default)]
     visits_told: BTreeMap<ItemId, usize>,
+    /// How many of its comments were withdrawn when that was last looked into.
+    #[serde(default)]
+    pub withdrawals_seen: usize,
     /// It must be put onto the tip before it goes on.
     pub is_behind: bool,
     /// The commit of the landing branch that its work was last put on.
@@ -103,6 +106,7 @@ impl Desk {
             needs_session: false,
             answers_told: BTreeMap::new(),
             visits_told: BTreeMap::new(),
+            withdrawals_seen: 0,
             is_behind: false,
             base: None,
             draft: None,

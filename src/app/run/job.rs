@@ -11,6 +11,7 @@ use super::report::{Activity, STOPPED};
 use super::session::{End, Session};
 use super::shared::Run;
 use super::standing::{Standing, UNCHANGED, first_listed, standing};
+use super::withdrawn;
 use super::{brief, drafts, remedy, repairs, revisions, stops};
 use crate::app::decisions::SPENT;
 use crate::app::project::Project;
@@ -123,6 +124,9 @@ fn carry(run: &Run<'_>, desk: &mut Desk, id: &ItemId, depth: usize) -> Result<Op
         }
         if stops::is_asked_for(run, &desk.id) && !is_dropped(run, desk)? {
             return Ok(Some(Rest::Left("a person stopped its session".into())));
+        }
+        if depth == 0 {
+            withdrawn::start_over(run, desk)?;
         }
         show(run, desk, "gate");
         let unmet = match standing(run, desk, id)? {

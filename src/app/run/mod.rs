@@ -17,6 +17,7 @@
 //! - `reject`: takes an item off the branch again by `reverting` the commits that are `going`, and `reopen` keeps what people said of it
 //! - `landed`: a person's approval, request, waiver or drop, given where the run has the item
 //! - `dropped`: lands the record of an item that a person dropped, and none of its code
+//! - `withdrawn`: sets aside what was done for a comment that is no longer meant
 //! - `commit_backlog`: clears the way for the user's merge
 //! - `dry_run`: says what a run would begin with
 
@@ -58,6 +59,7 @@ mod snapshot;
 mod soundness;
 mod standing;
 mod stops;
+mod withdrawn;
 
 pub use self::commit_backlog::commit_backlog;
 pub use self::dry_run::dry_run;

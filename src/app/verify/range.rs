@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Path;
 
 use super::past::PastDocuments;
 use super::staged;
@@ -114,14 +113,15 @@ impl Range {
         let mut all_changes = changes.clone();
         all_changes.retain(is_real);
         let mut range = Self { scope, base, was_adopted, changes, all_changes, past, files };
-        range.leave_out_rejected_work(&project.repo.root);
+        range.leave_out_rejected_work(project);
         range.changes.retain(is_real);
         Ok(range)
     }
 
     /// Measures from the base as it would be without the items that a person has rejected since.
     /// Their tests went with them, and that is nobody's changed expectation.
-    fn leave_out_rejected_work(&mut self, root: &Path) {
+    fn leave_out_rejected_work(&mut self, project: &Project) {
+        let root = &project.repo.root;
         let mut rejected: Vec<&Item> =
             self.past.items().filter(|item| item.status() == Status::Complete).collect();
         let ends = self
@@ -137,9 +137,12 @@ impl Range {
         let records: Vec<(String, Change)> =
             rejected.iter().flat_map(|item| item.evidence().recorded_changes()).collect();
         for (path, record) in records {
-            if self.changes.contains_key(&path) && self.blob_then(&path) == record.after {
-                let after = self.blob_now(&path).to_owned();
-                self.changes.insert(path, Change { before: record.before, after });
+            let undoing = [Change { before: record.after, after: record.before }];
+            if let Some(change) = self.changes.get_mut(&path)
+                && let Some(before) =
+                    project.workspace.with_others_work(&path, &change.before, &undoing)
+            {
+                change.before = before;
             }
         }
     }

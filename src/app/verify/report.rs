@@ -105,7 +105,7 @@ impl Verified {
                 item.text(Key::Resolution).map(str::to_owned)
             },
         });
-        self.approvals.extend(of(item, item.approvals().into_iter().filter(|it| !it.withdrawn)));
+        self.approvals.extend(of(item, item.unwithdrawn_approvals()));
         self.waivers.extend(of(item, item.waivers()));
         let reopenings =
             item.history().into_iter().filter(|visit| visit.is_return()).filter_map(|visit| {

@@ -121,6 +121,19 @@ impl Item {
         self.approvals().into_iter().rfind(|approval| approval.subject == *subject)
     }
 
+    /// All that were given, less those that were taken back.
+    pub fn unwithdrawn_approvals(&self) -> Vec<Approval> {
+        let mut given: Vec<Approval> = Vec::new();
+        for approval in self.approvals() {
+            if approval.withdrawn {
+                given.retain(|earlier| earlier.subject != approval.subject);
+            } else {
+                given.push(approval);
+            }
+        }
+        given
+    }
+
     /// The approvals that an agent gave under a grant and no person has ratified.
     pub fn provisional_approvals(&self) -> Vec<Approval> {
         let mut latest = self.approvals();

@@ -359,3 +359,24 @@ fn an_amendment_that_changed_nothing_is_not_said_to_stay() {
     insta::assert_snapshot!(said, @"warning: your checkout keeps any of that code until you run `git merge sprag/landed`");
     assert_eq!(env.landed_file("src/both.txt"), "a\n\n\n\nB");
 }
+
+#[test]
+fn what_was_done_for_a_comment_that_is_withdrawn_does_not_land() {
+    for ending in ["true", "sprag ask W-1 'Like this?'", "sprag park W-1 --question 'Like this?'"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        comment(&env, "W-1", "Say more");
+        env.act("W-1", &format!("echo 'echo more' > src/more.sh; {ending}"));
+        env.night(1, &[]);
+        Served::start(&env).perform(json!({"action": "withdraw", "id": "W-1", "entry": "C-1"}));
+        env.act("W-1", "touch \"$HOME/asked-again\"");
+        env.sprag(&["run", "--command", super::AGENT])
+            .expect(0)
+            .says("kept as refs/dropped/sprag/W-1");
+        assert!(!env.outside("home/asked-again").exists(), "{ending}");
+        assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
+        assert!(!env.git(&["diff", "main", "sprag/landed"]).contains("echo more"), "{ending}");
+        assert!(env.git(&["diff", "main", "refs/dropped/sprag/W-1"]).contains("echo more"));
+        assert_eq!(env.ok(&["inbox"])["total"], 0);
+    }
+}

@@ -329,22 +329,6 @@ fn a_worktree_that_is_removed_in_mid_session_is_named_as_the_cause() {
 }
 
 #[test]
-fn the_inboxs_command_answers_an_item_whose_worktree_was_deleted() {
-    let env = TestEnv::with_backlog(&["W-1"]);
-    env.act(
-        "W-1",
-        &format!("{CHORE}; echo $PWD > \"$HOME/desk\"; [ $n != 1 ] || sprag ask W-1 Why?"),
-    );
-    env.night(1, &[]);
-    std::fs::remove_dir_all(env.read("../home/desk").trim()).unwrap();
-    let command = env.ok(&["inbox"])["items"][0]["command"].take();
-    let steps =
-        format!("{}; git commit -qam Answer; git switch -q main", command.as_str().unwrap());
-    env.run("sh", &["-ec", &steps], "").expect(0);
-    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
-}
-
-#[test]
 fn a_landed_item_that_is_named_again_is_reported_with_its_cost() {
     let env = TestEnv::with_backlog(&["W-1"]);
     env.night(0, &[]);

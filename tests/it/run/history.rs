@@ -780,3 +780,35 @@ fn an_amendment_of_rejected_work_is_told_how_to_undo_the_rejection() {
     hint: run `sprag commit-backlog && git merge sprag/landed`; to undo a rejection, then `git revert` its commit
     ");
 }
+
+#[test]
+fn a_rejection_is_no_change_without_an_item_in_a_file_that_later_work_changed_too() {
+    for jobs in ["1", "2"] {
+        let env = TestEnv::with_backlog(&["W-1", "W-2"]);
+        env.write("src/both.sh", "# a\n\n\n\n# b\n");
+        env.commit("shared");
+        env.act("W-1", "sed -i s/a/A/ src/both.sh");
+        env.act("W-2", "sed -i s/b/B/ src/both.sh");
+        env.night(0, &["--jobs", jobs]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        env.git(&["tag", "merged"]);
+        env.ok(&["reject", "W-1", "--reason", "No"]);
+        env.git(&["merge", "-q", "sprag/landed"]);
+        env.git(&["clone", "-q", "--no-local", ".", "../fresh"]);
+        let verified = env.at(env.outside("fresh")).ok(&["verify", "--since", "merged"]);
+        assert_eq!(crate::verify::kinds(&verified, "warning"), ["history-rewritten"], "{jobs}");
+    }
+}
+
+#[test]
+fn an_approval_that_was_withdrawn_is_not_in_the_receipt() {
+    let env = super::people::with_feature();
+    env.git(&["tag", "before"]);
+    env.night(1, &[]);
+    env.ok(&["approve", "W-1"]);
+    env.ok(&["reject", "W-1", "--reason", "Too soon"]);
+    env.ok(&["drop", "W-1", "--reason", "No"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    assert_eq!(env.ok(&["verify", "--since", "before"])["approvals"], serde_json::json!([]));
+}

@@ -262,7 +262,10 @@ impl Verifier<'_> {
                 approval::standing(&subject.item, &kind, &document),
                 Standing::Holds(_)
             ),
-            approval: subject.item.approval(&Approvable::Document(kind.clone())),
+            approval: subject
+                .item
+                .approval(&Approvable::Document(kind.clone()))
+                .filter(|it| !it.withdrawn),
             terms: items::terms_of(&subject.item, &kind, &document),
             gist: gist.filter(|gist| !gist.is_empty()),
             path: path.to_owned(),
