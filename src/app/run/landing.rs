@@ -202,7 +202,7 @@ impl Run<'_> {
             match edits_in_the_way(checkout, new) {
                 Some(refusal) => refusal.hint(way),
                 None => error.hint(
-                    "mend that and give the same command again; commit none of its files yourself",
+                    "mend that and give the same command again; do not commit the files that git has half brought in",
                 ),
             }
         })?;

@@ -75,7 +75,10 @@ fn repair(run: &Run<'_>, desk: &Desk, id: &ItemId) -> Result<Option<String>> {
     put_node_back(&run.open(&desk.root)?, id)?;
     restore_others(run, desk, &project)?;
     if damaged.is_empty() {
-        return Ok(is_rebasing(&repo).then(|| "It left a `git rebase` unfinished.".to_owned()));
+        return Ok(is_rebasing(&repo).then(|| {
+            "A `git rebase` is unfinished in its worktree; `git rebase --abort` there ends it."
+                .to_owned()
+        }));
     }
     let files = text::some_of(&damaged, 2);
     Ok(Some(format!("It left {files} unreadable or with less on record, so that was put back.")))
