@@ -27,6 +27,10 @@ pub fn report(report: &Report) -> String {
                     text::some_of(&item.waived, 4)
                 ));
             }
+            if !item.lost_wording.is_empty() {
+                let words = text::clip(&item.lost_wording.join(" … "), 200);
+                lines.push(format!("    it no longer says: {words}"));
+            }
             if !item.older_tests.is_empty() {
                 let tests = text::some_of(&item.older_tests, 3);
                 lines.push(format!("    it removed, skipped or changed older tests: {tests}"));

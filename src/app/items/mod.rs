@@ -44,7 +44,7 @@ pub use self::link::{Edge, link, link_in, link_target, refuse_cycle};
 pub use self::listing::{Listing, Selected, list, select};
 pub use self::progress::{any_started, is_started, position_to_move_from};
 pub use self::ready::{KEEP_OR_DROP, ready, ready_from_index};
-pub use self::recap::{Recap, description, goal_of, lost_lines, recap, terms_of};
+pub use self::recap::{Recap, description, goal_of, lost_lines, lost_wording, recap, terms_of};
 pub use self::show::{Shown, show};
 pub use self::similar::{Similar, point_out_similar};
 pub use self::states::{States, Wanted, id_anywhere, state_of, states};

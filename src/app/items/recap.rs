@@ -128,6 +128,12 @@ pub fn lost_lines(asked: &str, now: &str) -> Vec<String> {
         .collect()
 }
 
+/// What the title and description of `past` have lost. Whoever does the work can rewrite them.
+pub fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
+    let wording = |item: &Item| format!("{}\n{}", item.title(), description(item));
+    lost_lines(&wording(past), &wording(item))
+}
+
 /// A wish is often one long line, of which only a part is gone.
 fn lost_sentences(asked: &str, now: &str) -> Vec<String> {
     let lines = lost_lines(asked, now);

@@ -9,7 +9,7 @@ use super::left_behind::{self, is_cache, is_secret};
 use super::shared::{Run, head_of};
 use super::{dropped, merging, repairs};
 use crate::app::project::Project;
-use crate::app::{claims, moves};
+use crate::app::{claims, items, moves};
 use crate::cycle::base::Ignored;
 use crate::cycle::checks::requests;
 use crate::cycle::checks::section::LEARNED_HEADING;
@@ -46,6 +46,8 @@ pub struct Candidate {
     /// The older tests that it has removed, skipped or changed.
     pub older_tests: BTreeSet<String>,
     pub waived: Vec<String>,
+    /// The lines that its title and description have lost in the run.
+    pub lost_wording: Vec<String>,
     /// Whether it changes files and had no failing run.
     pub had_no_failing_run: bool,
 }
@@ -159,6 +161,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
     let tests = item.evidence().tests.unwrap_or_default();
     let answered = requests::answered(&project.workspace, item).into_iter();
     let bare_answers = answered.filter(|it| it.changed_nothing).map(|it| it.answer).collect();
+    let as_taken = Item::at_commit(&desk.root, "HEAD~", item.path());
     Ok(Rest::HandedIn(Candidate {
         id: desk.id.clone(),
         path: item.path().to_owned(),
@@ -167,6 +170,7 @@ fn candidate(project: &Project, desk: &mut Desk, item: &Item) -> Result<Rest> {
         is_closed: !item.is_open(),
         is_provisional,
         bare_answers,
+        lost_wording: as_taken.map(|past| items::lost_wording(&past, item)).unwrap_or_default(),
         had_no_failing_run: tests.command.is_none() && !item.evidence().changes.is_empty(),
         older_tests: tests.older_tests_touched(),
         waived: item.waivers_in_force().into_iter().map(|waiver| waiver.criterion).collect(),

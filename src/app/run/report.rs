@@ -106,6 +106,9 @@ pub struct ItemReport {
     /// The older tests that it removed, skipped or changed before it wrote code, which needs no approval.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub older_tests: Vec<String>,
+    /// The lines that its title and description have lost in the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_wording: Vec<String>,
     /// The criteria that it closed without, since a person waived them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waived: Vec<String>,
@@ -137,6 +140,7 @@ impl ItemReport {
             provisional: false,
             bare_answers: Vec::new(),
             older_tests: Vec::new(),
+            lost_wording: Vec::new(),
             waived: Vec::new(),
             had_no_failing_run: false,
             pull_request: None,

@@ -24,8 +24,7 @@ pub fn require_sound(run: &Run<'_>, repo: &Repo) -> Result<()> {
         )
         .hint("run `sprag config test 'COMMAND'`"));
     }
-    run.set_up(repo, &config)
-        .map_err(|error| error.hint("mend it, or run `sprag config setup 'COMMAND'`"))?;
+    run.set_up(repo, &config).map_err(|error| error.hint(way_to_set_up(run, repo, &config)))?;
     let before = git::status(&repo.root)?.paths();
     for suite in config.suites() {
         let test = || run.require_success(repo, &config, "the test command", &suite.command);
@@ -35,6 +34,18 @@ pub fn require_sound(run: &Run<'_>, repo: &Repo) -> Result<()> {
             .map_err(|error| error.hint(way_to_pass(run, repo, &suite.command)))?;
     }
     note_test_output(run, repo, &config, &before)
+}
+
+/// An installer may need the lockfile that it left in the user's checkout.
+fn way_to_set_up(run: &Run<'_>, repo: &Repo, config: &Config) -> String {
+    let mend = "mend it, or run `sprag config setup 'COMMAND'`";
+    let mut lacking = git::status(&run.home.root).map(|it| it.paths()).unwrap_or_default();
+    lacking.retain(|path| globs::any(&config.paths.free, path) && !repo.exists(path));
+    if lacking.is_empty() {
+        return mend.to_owned();
+    }
+    let files = text::some_of(&Vec::from_iter(lacking), 3);
+    format!("git does not have {files}; commit that if `setup` needs it; or else {mend}")
 }
 
 fn way_to_pass(run: &Run<'_>, repo: &Repo, command: &str) -> String {

@@ -812,3 +812,12 @@ fn an_approval_that_was_withdrawn_is_not_in_the_receipt() {
     env.git(&["merge", "-q", "sprag/landed"]);
     assert_eq!(env.ok(&["verify", "--since", "before"])["approvals"], serde_json::json!([]));
 }
+
+#[test]
+fn the_report_gives_the_words_that_an_agent_took_out_of_its_item() {
+    let env = TestEnv::with_backlog(&[]);
+    env.add("W-1", &["--category", "maintenance", "--body", "Cover every mode."]);
+    env.act("W-1", &format!("{CHORE}; sed -i 's/Cover every mode/Add a line/' docs/work/*"));
+    let ran = env.sprag(&["run", "--command", super::AGENT]).expect(0);
+    ran.says("it no longer says: Cover every mode.");
+}

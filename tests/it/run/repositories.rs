@@ -216,3 +216,14 @@ fn a_generated_source_file_that_a_fresh_checkout_lacks_is_named() {
     env.commit("a version");
     insta::assert_snapshot!(env.night(3, &[])["error"]["hint"].as_str().unwrap(), @"git ignores src/version.py; if the tests need that, run `sprag config setup 'COMMAND'` with what makes it; or else commit a base whose tests pass, or correct the command with `sprag config test 'COMMAND'`");
 }
+
+#[test]
+fn a_lockfile_that_setup_lacks_in_a_fresh_checkout_is_named() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.ok(&["config", "setup", "test -f package-lock.json"]);
+    env.write("package-lock.json", "{}\n");
+    insta::assert_snapshot!(env.sprag(&["run", "--command", "true"]).refusal(3), @"
+    error: `setup` (`test -f package-lock.json`) exits 1 in a fresh checkout
+    hint: git does not have package-lock.json; commit that if `setup` needs it; or else mend it, or run `sprag config setup 'COMMAND'`
+    ");
+}

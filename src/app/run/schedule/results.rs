@@ -135,6 +135,7 @@ impl Schedule<'_> {
                     item.had_no_failing_run = candidate.had_no_failing_run;
                     item.bare_answers.clone_from(&candidate.bare_answers);
                     item.waived.clone_from(&candidate.waived);
+                    item.lost_wording.clone_from(&candidate.lost_wording);
                     item.older_tests = Vec::from_iter(candidate.older_tests.clone());
                 }
                 self.clear_landed(&desk)

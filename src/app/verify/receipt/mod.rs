@@ -189,7 +189,7 @@ impl Verifier<'_> {
             lost_wording: self
                 .as_first_filed(item)
                 .iter()
-                .flat_map(|it| lost_wording(it, item))
+                .flat_map(|it| items::lost_wording(it, item))
                 .collect(),
             left_to_children: passed_by.map(|node| node.name.clone()).collect(),
             boxes,
@@ -308,12 +308,6 @@ impl Receipt {
         }
         findings
     }
-}
-
-/// Whoever does the work can rewrite what was asked.
-fn lost_wording(past: &Item, item: &Item) -> Vec<String> {
-    let wording = |item: &Item| format!("{}\n{}", item.title(), items::description(item));
-    items::lost_lines(&wording(past), &wording(item))
 }
 
 fn answered_questions(item: &Item) -> Vec<AnsweredQuestion> {
