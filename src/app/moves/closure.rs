@@ -56,6 +56,9 @@ impl Closure<'_> {
         if self.learned.is_none() && !self.done {
             return Ok(());
         }
+        if self.learned == Some("TEXT") {
+            project.warn("`TEXT` only stands for your own words, and counts as nothing");
+        }
         items::scaffolder(project, here).add_closure(item)?;
         if self.done {
             let marks: Vec<usize> =
