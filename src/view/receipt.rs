@@ -191,8 +191,8 @@ fn review(last: &Review, rounds: usize) -> String {
 fn boxes(boxes: &[BoxReceipt]) -> Option<String> {
     let row = |found: &BoxReceipt| {
         let proof = match found.proof {
-            BoxProof::Test if found.passes_without_change => {
-                "its test **passes without the change** too:"
+            BoxProof::Test if found.has_only_unproven_tests => {
+                "its test passes, but is **not shown to need the change**:"
             }
             BoxProof::Test => "proven by a test",
             BoxProof::Command => "proven by a command",

@@ -128,7 +128,7 @@ fn with_pytest() {
     env.maintain("W-1", &[
         ("src/lib.py", "def double(n):\n    return n + n\ndef half(n):\n    return n / 2\n"),
         ("tests/test_a.py", "from lib import double\ndef test_three():\n    assert double(3) == 6\ndef test_zero():\n    assert double(0) == 0\n"),
-        ("tests/test_b.py", "from lib import half\ndef test_half():\n    assert half(4) == 2\n"),
+        ("tests/test_b.py", "from lib import half\ndef test_half():\n    assert half(4) == 2\ndef test_odd():\n    print('to do: half of 3')\n"),
         ("tests/test_table.py", &table.replace("[2]", "[2, 5]")),
     ]);
     assert_eq!(
@@ -137,6 +137,7 @@ fn with_pytest() {
             "test_three fails proven",
             "test_zero passes passes-without-change",
             "test_half does-not-build proven",
+            "test_odd does-not-build unproven",
             "tests/test_table.py::test_rows[5] fails proven",
         ]
     );

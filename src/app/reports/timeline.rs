@@ -88,7 +88,11 @@ fn records(item: &Item) -> impl Iterator<Item = Event> {
         Event::signed("note", &entry.at, entry.by, format!("{}: {}", entry.id, entry.text))
     });
     let approvals = item.approvals().into_iter().map(|approval| {
-        let manner = if approval.provisional { " (provisional)" } else { "" };
+        let manner = match &approval.through {
+            Some(epic) => format!(" (unread, with the breakdown of {epic})"),
+            None if approval.provisional => " (provisional)".to_owned(),
+            None => String::new(),
+        };
         Event::signed(
             if approval.withdrawn { "withdrawn" } else { "approved" },
             &approval.at,

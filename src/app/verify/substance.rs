@@ -26,8 +26,8 @@ pub struct BoxReceipt {
     pub proof: BoxProof,
     /// The tests, commands or children that it names.
     pub by: Vec<Proof>,
-    /// Whether each of the item's own tests that it names passes without the item's change too.
-    pub passes_without_change: bool,
+    /// Whether it names tests of the item's own, and none of them is shown to need the item's change.
+    pub has_only_unproven_tests: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -142,7 +142,7 @@ impl Verifier<'_> {
                     text: fact.words,
                     proof,
                     by: fact.proofs,
-                    passes_without_change: false,
+                    has_only_unproven_tests: false,
                 });
             }
         }

@@ -269,7 +269,10 @@ pub fn file_of(key: &str) -> &str {
 
 impl OwnTest {
     fn of(placed: &Placed<'_>, is_new: bool, change: &CodeChange) -> Self {
-        let names_new_code = placed.test.body.words().any(|word| change.new_names.contains(word));
+        // A name in a message calls nothing. A file with no grammar has only lines.
+        let code = placed.test.body.walk().filter(|node| node.is_name() || node.kind == "line");
+        let names_new_code =
+            code.flat_map(|node| node.words()).any(|word| change.new_names.contains(word));
         Self { test: TestRef::of(placed), is_new, names_new_code, runs: !placed.test.never_runs() }
     }
 }

@@ -213,6 +213,6 @@ fn the_receipt_tells_of_a_box_whose_test_does_not_need_the_change() {
     let rows = receipt.lines().skip_while(|line| !line.starts_with("| Box")).skip(2).take(2);
     assert_snapshot!(Vec::from_iter(rows).join("\n"), @"
     | Ada is greeted | proven by a test `test: tests/name.sh::it` |
-    | it is quick | its test **passes without the change** too: `test: tests/idle.sh` |
+    | it is quick | its test passes, but is **not shown to need the change**: `test: tests/idle.sh` |
     ");
 }

@@ -170,8 +170,8 @@ impl Verifier<'_> {
         let mut boxes = self.box_receipts(subject)?;
         for found in &mut boxes {
             let mut named = tests.iter().filter(|test| test.is_among(&found.by)).peekable();
-            found.passes_without_change =
-                named.peek().is_some() && named.all(|it| it.proof == Proof::PassesWithoutChange);
+            found.has_only_unproven_tests =
+                named.peek().is_some() && named.all(|it| it.proof != Proof::Proven);
         }
         let history = item.history();
         let passed_by =
