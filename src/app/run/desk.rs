@@ -55,6 +55,9 @@ pub struct Desk {
     pub base: Option<String>,
     /// The commit of the remote's draft that it was made from.
     pub draft: Option<String>,
+    /// Its last draft, until the git hooks that were begun on that have ended.
+    #[serde(default)]
+    pub before_hooks: Option<String>,
     /// The commit that it last gave to the queue.
     pub handed_in: Option<String>,
     /// The commit that its worktree was on when its job last ended.
@@ -110,6 +113,7 @@ impl Desk {
             is_behind: false,
             base: None,
             draft: None,
+            before_hooks: None,
             handed_in: None,
             rested_at: None,
             came_back: None,

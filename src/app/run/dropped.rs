@@ -140,7 +140,7 @@ fn all_committed(run: &Run<'_>, desk: &Desk) -> Result<Option<CommitId>> {
     Ok(desk.branch_commit(run))
 }
 
-fn keep(run: &Run<'_>, desk: &Desk, commit: &CommitId) -> Result<String> {
+pub fn keep(run: &Run<'_>, desk: &Desk, commit: &CommitId) -> Result<String> {
     let mut reference = format!("refs/dropped/{}", desk.branch);
     // An earlier attempt may be kept there already.
     if git::commit(&run.home.root, &reference).is_some_and(|kept| kept != *commit) {

@@ -73,15 +73,21 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let subject = subject_line(run, &item.id, item.title());
     let lesson = text::clip(&text_of(&item.doc, LEARNED_HEADING), 600);
     let message = format!("{subject}\n\n{lesson}\n\n{ITEM_TRAILER}: {}\n", item.id.as_str());
+    desk.before_hooks = desk.branch_commit(run).map(String::from);
+    desk.save(run)?;
     squash(run, desk)?;
     let before = project.workspace.tree()?.hash();
-    let committed = git::commit_staged(&desk.root, &message, Ceremony::Full);
+    let committed = match git::commit_staged(&desk.root, &message, Ceremony::Full) {
+        // The signal has reached the hook too, which has then refused nothing.
+        Err(error) if process::is_interrupted() => return Err(error),
+        ended => ended,
+    };
+    desk.before_hooks = None;
+    desk.save(run)?;
     project.forget_files();
     let is_rewritten = project.workspace.tree()?.hash() != before;
     let reason = match committed {
         Ok(()) if !is_rewritten => return candidate(&project, desk, &item).map(Some),
-        // The signal has reached the hook too, which has then refused nothing.
-        Err(error) if process::is_interrupted() && !is_rewritten => return Err(error),
         // A formatter's changes are the item's, so they go through the gate and need no agent.
         _ if is_rewritten && desk.came_back.as_deref() != Some(REWRITTEN) => REWRITTEN.to_owned(),
         Ok(()) => "A git hook changes files each time that the item is committed.".to_owned(),

@@ -48,8 +48,9 @@ pub fn work(run: &Run<'_>, desk: &mut Desk) -> Result<Rest> {
     desk.rested_at = None;
     desk.furnish(run)?;
     desk.require_on_branch(run)?;
-    // A run may have been killed in mid-session.
+    // A run may have been killed in the middle of either.
     repairs::after_session(run, desk)?;
+    repairs::after_hooks(run, desk)?;
     desk.record_spending(run, &run.open(&desk.root)?)?;
     let is_resumed = resume_if_affordable(run, desk)?;
     take_in_news(run, desk, is_resumed)?;

@@ -1,7 +1,9 @@
 //! Undoes what a session did to sprag's own files and had no right to. Its code stays.
+//! Also undoes what a git hook left half done.
 
 use super::desk::Desk;
-use super::shared::{Run, repo_at};
+use super::shared::{Run, head_of, repo_at};
+use super::{dropped, hand_in};
 use crate::app::claims::{self, spare};
 use crate::app::decisions;
 use crate::app::moves::{self, Starting};
@@ -44,6 +46,30 @@ pub fn after_session(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
         desk.needs_session = true;
         desk.last_attempt = Some(repaired);
     }
+    desk.save(run)
+}
+
+/// A git hook that was cut off may have left files half written. A person may have edited them since,
+/// so those versions are kept.
+pub fn after_hooks(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
+    let Some(draft) = desk.before_hooks.clone() else { return Ok(()) };
+    hand_in::save_draft(run, desk)?;
+    let paths = run.open(&desk.root)?.config.paths.clone();
+    let changes = git::changes_between(&desk.root, Some(&draft), "HEAD")?;
+    let mut changed = Vec::from_iter(changes.into_iter().map(|change| change.path));
+    changed.retain(|path| !paths.is_own(path));
+    if !changed.is_empty() {
+        let reference = dropped::keep(run, desk, &head_of(&desk.root)?)?;
+        for path in &changed {
+            git::restore_from(&desk.root, &draft, path)?;
+        }
+        run.watcher.say(&format!(
+            "{}: a git hook was cut off, so the changes to {} since it began are undone, and kept as {reference}",
+            desk.id,
+            text::some_of(&changed, 4)
+        ));
+    }
+    desk.before_hooks = None;
     desk.save(run)
 }
 

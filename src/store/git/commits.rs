@@ -45,6 +45,11 @@ pub fn discard_edit(root: &Path, path: &str) -> Result<()> {
     run(root, &["checkout-index", "--force", "--", path]).map(drop)
 }
 
+/// Makes a tracked file, on the disk and in the index, what `commit` has; that may be no file.
+pub fn restore_from(root: &Path, commit: &str, path: &str) -> Result<()> {
+    run(root, &["restore", "--source", commit, "--staged", "--worktree", "--", path]).map(drop)
+}
+
 pub fn stage_all(root: &Path) -> Result<()> {
     stage(root, &Vec::from_iter(status(root)?.paths().iter().map(String::as_str)))
 }

@@ -43,8 +43,8 @@ mod worktrees;
 pub use self::clones::{check_out_unfiltered, clone_sharing_objects};
 pub use self::commits::{
     Ceremony, add_parents, begin_merge, begin_merge_with_exact_renames, begin_revert,
-    check_identity, cherry_pick, commit_above, commit_staged, discard_edit, stage, stage_all,
-    subject_of, trailers, trailers_among, uncommit_to,
+    check_identity, cherry_pick, commit_above, commit_staged, discard_edit, restore_from, stage,
+    stage_all, subject_of, trailers, trailers_among, uncommit_to,
 };
 pub use self::config::{
     attribute, filters_of, hooks_path, ignores_file_modes, is_sparse, local_setting, push_remote,

@@ -237,6 +237,32 @@ sleep 1; exit 130
 
 #[test]
 #[cfg(target_os = "linux")]
+fn what_a_hook_had_half_written_when_it_was_cut_off_does_not_land() {
+    for signal in ["INT", "KILL"] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        let hook = r#"#!/bin/sh
+[ -e "$HOME/hooked" ] && exit 0
+: > src/W-1.sh; echo half > src/W-1.tmp
+touch "$HOME/hooked"
+until [ -e "$HOME/signalled" ]; do sleep 0.1; done
+sleep 1; exit 130
+"#;
+        env.write(".git/hooks/pre-commit", hook);
+        env.run("chmod", &["+x", ".git/hooks/pre-commit"], "").expect(0);
+        let mut run = env.begin_night(&[]);
+        env.wait_for("hooked");
+        env.run("sh", &["-c", &format!("kill -s {signal} {}", run.id())], "").expect(0);
+        env.home("signalled", "");
+        run.wait().unwrap();
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 1"], "{signal}");
+        assert_eq!(env.landed_file("src/W-1.sh"), "echo W-1");
+        assert!(!env.git(&["ls-tree", "-r", "sprag/landed"]).contains("W-1.tmp"));
+        assert_eq!(env.git(&["show", "refs/dropped/sprag/W-1:src/W-1.tmp"]), "half");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn an_interrupt_does_not_leave_half_a_landing_in_the_checkout() {
     use std::os::unix::process::CommandExt;
 
