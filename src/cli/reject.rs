@@ -33,10 +33,15 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         Request { settings: project.config.run.clone(), into: args.into, ..Request::default() };
     let done = run::reject(project, &request, &args.id, &args.with, &args.reason)?;
     context.emit(&done, |done| {
-        format!(
-            "reverted on {}, and open for the next run: {}",
-            done.into,
-            text::some_of(&done.rejected, 20)
-        )
+        let (dropped, open): (Vec<_>, Vec<_>) =
+            done.rejected.iter().partition(|id| done.dropped.contains(id));
+        let mut lines = Vec::new();
+        for (ids, state) in [(open, "open for the next run"), (dropped, "still dropped")] {
+            if !ids.is_empty() {
+                let ids = text::some_of(&ids, 20);
+                lines.push(format!("reverted on {}, and {state}: {ids}", done.into));
+            }
+        }
+        lines.join("\n")
     })
 }

@@ -52,15 +52,16 @@ fn next_command(overview: &Overview) -> String {
         .iter()
         .find(|item| item.summary.status == Status::Active && item.further.is_none());
     let unmerged = overview.unmerged.items.iter().find_map(|item| item.further.as_ref());
-    let mut started_elsewhere = overview.started.items.iter().flat_map(|item| &item.further);
-    let mut open_elsewhere = overview.open_elsewhere.items.iter().flat_map(|item| &item.further);
+    let open = overview.started.items.iter().chain(&overview.open_elsewhere.items);
+    let elsewhere = open.flat_map(|item| &item.further);
     match (moving, overview.ready.items.first(), unmerged) {
         (Some(item), ..) => format!("`sprag check {}`", item.summary.id),
         (None, Some(item), _) => format!("`sprag start {}`", item.summary.id),
-        _ if started_elsewhere.any(OtherCopy::is_in_run) => {
+        _ if elsewhere.clone().any(OtherCopy::is_in_run) => {
             "`sprag inbox`, and then `sprag run`".to_owned()
         }
-        _ if open_elsewhere.any(OtherCopy::has_landed) => "`sprag run`".to_owned(),
+        _ if elsewhere.clone().any(OtherCopy::has_landed) => "`sprag run`".to_owned(),
+        (None, None, Some(copy)) if copy.has_landed() => claims::merge_step(copy),
         _ if overview.counts.open > 0 => "`sprag list`".to_owned(),
         (None, None, Some(copy)) => claims::merge_step(copy),
         (None, None, None) => "`sprag new TITLE`".to_owned(),

@@ -159,7 +159,7 @@ pub fn withdraw_request(project: &Project, name: &str, entry: &str) -> Result<No
     let item = project.find(name)?;
     if item.is_open() && item.is_amended() && item.requests().is_empty() {
         project.warn(format!(
-            "{0} stays open until a run, or `sprag close {0}`, closes it again",
+            "{0} stays open until a run closes it again, or `sprag close {0}` does in a checkout that has its work",
             item.id
         ));
     }

@@ -36,7 +36,7 @@ fn archive_item(project: &Project, name: &str, reason: &str) -> Result<Transitio
     let was_closed = item.is_amended() && (has_coded || !item.evidence().changes.is_empty());
     if was_closed {
         project.warn(format!(
-            "this takes out none of the code with which {0} once closed; if a run landed it, take it out with `sprag reject {0} --reason R`, and then drop the item again",
+            "this takes out none of the code with which {0} once closed; if a run landed it, take it out with `sprag reject {0} --reason R`",
             item.id
         ));
     }

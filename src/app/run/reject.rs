@@ -22,6 +22,7 @@ use crate::work::copies::REJECTED_TRAILER;
 use crate::work::fields::Status;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
+use crate::work::key::Key;
 use crate::work::records::Approvable;
 
 #[derive(Debug, Serialize)]
@@ -29,6 +30,8 @@ pub struct Rejected {
     pub into: String,
     /// The item, its children and those that needed it, in the order in which they landed.
     pub rejected: Vec<ItemId>,
+    /// Those among them that a person had dropped since. They stay so.
+    pub dropped: Vec<ItemId>,
     pub commit: String,
 }
 
@@ -171,6 +174,12 @@ fn take_off(
             reworded.push(reverted.id.as_str());
         }
     }
+    let mut still_dropped = Vec::new();
+    for reverted in items.values().filter(|it| it.status() == Status::Archived) {
+        let reason = reverted.text(Key::Resolution).unwrap_or(reason);
+        project.visit(&repo, |there| moves::drop_item(there, &reverted.id, reason))?;
+        still_dropped.push(reverted.id.clone());
+    }
     git::stage_all(&repo.root)?;
     let rejected: Vec<ItemId> = items.into_keys().cloned().collect();
     let trailers: String =
@@ -198,7 +207,7 @@ fn take_off(
         desk.remove(run)?;
     }
     // The remote has them as closed. A claim that is taken and not used is given back.
-    for id in &rejected {
+    for id in rejected.iter().filter(|id| !still_dropped.contains(id)) {
         if let Err(error) = claims::with_remote_claim(&there, id, Some(Claiming::Take), || Ok(())) {
             project.warn(error.message);
         }
@@ -226,7 +235,7 @@ fn take_off(
         project.warn(format!("your checkout keeps any of that code until you run `{merge}`"));
         warn_of_later_commits(project, &commit)?;
     }
-    Ok(Rejected { into, rejected, commit: commit.to_string() })
+    Ok(Rejected { into, rejected, dropped: still_dropped, commit: commit.to_string() })
 }
 
 /// The next attempt is likely to cost what the last ones did.

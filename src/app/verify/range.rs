@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::slice;
 
 use super::past::PastDocuments;
 use super::staged;
@@ -10,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::store::git::{self, CommitId};
 use crate::store::text;
 use crate::store::tree::{self, ABSENT, Blob, Change, Changes};
-use crate::work::copies::rejected_since;
+use crate::work::copies::rejections_since;
 use crate::work::fields::Status;
 use crate::work::item::Item;
 
@@ -131,18 +132,30 @@ impl Range {
             .filter(|_| !rejected.is_empty())
             .and_then(|base| Some((base, git::commit(root, "HEAD")?)));
         let Some((base, head)) = ends else { return };
-        let ids = rejected_since(root, base, &head);
-        rejected.retain(|item| ids.iter().any(|id| id == item.id.as_str()));
+        let rejections = rejections_since(root, base, &head);
         rejected.sort_by_key(|item| Reverse(item.finished_at()));
-        let records: Vec<(String, Change)> =
-            rejected.iter().flat_map(|item| item.evidence().recorded_changes()).collect();
-        for (path, record) in records {
-            let undoing = [Change { before: record.after, after: record.before }];
-            if let Some(change) = self.changes.get_mut(&path)
-                && let Some(before) =
-                    project.workspace.with_others_work(&path, &change.before, &undoing)
-            {
-                change.before = before;
+        for item in rejected {
+            let Some((commit, _)) = rejections.iter().rfind(|(_, id)| id == item.id.as_str())
+            else {
+                continue;
+            };
+            let reverted =
+                tree::between(root, Some(&format!("{commit}~")), commit).unwrap_or_default();
+            for (path, record) in item.evidence().recorded_changes() {
+                let Some(change) = self.changes.get_mut(&path) else { continue };
+                let undone_by = |undoing: &Change| {
+                    project.workspace.with_others_work(
+                        &path,
+                        &change.before,
+                        slice::from_ref(undoing),
+                    )
+                };
+                // The version that it closed with is in no commit, if a run merged it with other work.
+                let before = undone_by(&Change { before: record.after, after: record.before })
+                    .or_else(|| undone_by(reverted.get(&path)?));
+                if let Some(before) = before {
+                    change.before = before;
+                }
             }
         }
     }

@@ -41,9 +41,18 @@ pub const BACKLOG_TRAILER: &str = "Sprag-Backlog";
 
 /// The IDs of the items that were rejected in commits which `tip` has and `known` lacks.
 pub fn rejected_since(root: &Path, known: &str, tip: &git::CommitId) -> Vec<String> {
-    let rejections = git::trailers(root, tip, REJECTED_TRAILER).into_iter();
-    let new = rejections.filter(|(commit, _)| !git::is_ancestor(root, commit, known));
-    new.map(|(_, id)| id).collect()
+    rejections_since(root, known, tip).into_iter().map(|(_, id)| id).collect()
+}
+
+/// The same, each with its commit, the latest first.
+pub fn rejections_since(
+    root: &Path,
+    known: &str,
+    tip: &git::CommitId,
+) -> Vec<(git::CommitId, String)> {
+    let mut rejections = git::trailers(root, tip, REJECTED_TRAILER);
+    rejections.retain(|(commit, _)| !git::is_ancestor(root, commit, known));
+    rejections
 }
 
 #[derive(Debug, Default)]

@@ -783,7 +783,8 @@ fn an_amendment_of_rejected_work_is_told_how_to_undo_the_rejection() {
 
 #[test]
 fn a_rejection_is_no_change_without_an_item_in_a_file_that_later_work_changed_too() {
-    for jobs in ["1", "2"] {
+    // With two jobs, either may be the one that is merged with the other.
+    for (jobs, id) in [("1", "W-1"), ("2", "W-1"), ("2", "W-2")] {
         let env = TestEnv::with_backlog(&["W-1", "W-2"]);
         env.write("src/both.sh", "# a\n\n\n\n# b\n");
         env.commit("shared");
@@ -792,7 +793,7 @@ fn a_rejection_is_no_change_without_an_item_in_a_file_that_later_work_changed_to
         env.night(0, &["--jobs", jobs]);
         env.git(&["merge", "-q", "sprag/landed"]);
         env.git(&["tag", "merged"]);
-        env.ok(&["reject", "W-1", "--reason", "No"]);
+        env.ok(&["reject", id, "--reason", "No"]);
         env.git(&["merge", "-q", "sprag/landed"]);
         env.git(&["clone", "-q", "--no-local", ".", "../fresh"]);
         let verified = env.at(env.outside("fresh")).ok(&["verify", "--since", "merged"]);
@@ -820,4 +821,21 @@ fn the_report_gives_the_words_that_an_agent_took_out_of_its_item() {
     env.act("W-1", &format!("{CHORE}; sed -i 's/Cover every mode/Add a line/' docs/work/*"));
     let ran = env.sprag(&["run", "--command", super::AGENT]).expect(0);
     ran.says("it no longer says: Cover every mode.");
+}
+
+#[test]
+fn a_rejection_takes_out_the_code_of_a_dropped_item_and_leaves_it_dropped() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.ok(&["amend", "W-1", "--reason", "Not sure"]);
+    env.ok(&["drop", "W-1", "--reason", "Unwanted"]);
+    let rejected = env.sprag(&["reject", "W-1", "--reason", "Out with it"]).expect(0);
+    insta::assert_snapshot!(rejected.stdout, @"reverted on sprag/landed, and still dropped: W-1");
+    assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
+    env.ok(&["commit-backlog"]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    assert!(!has_file(&env, "HEAD", "src/W-1.sh"));
+    assert_eq!(env.item("W-1")["resolution"], "Unwanted");
+    env.ok(&["verify"]);
 }
