@@ -331,15 +331,17 @@ fn words_on_rejections(desk: &Desk, tip: &CommitId) -> String {
     )
 }
 
-/// Makes all that differs from `HEAD` the item's changes.
+/// Makes all that differs from `HEAD` the item's changes, beside those with which it has landed before.
 fn measure_from_head(project: &Project, desk: &Desk) -> Result<()> {
     let mut edit = project.begin_edit()?;
     let mut item = claims::find_locked(&edit, &desk.id)?;
     let is_older = |path: &str| desk.is_from_setup(path);
     let base = project.workspace.record_base_with(project.now(), &is_older, Ignored::Own)?;
+    let landed = Item::at_commit(&desk.root, "HEAD", item.path()).filter(Item::is_amended);
+    let landed = landed.map(|it| it.evidence()).unwrap_or_default();
     item.update_evidence(|evidence| {
         evidence.base = Some(base);
-        evidence.changes.clear();
+        (evidence.changes, evidence.between) = (landed.changes, landed.between);
     })?;
     claims::save(&mut edit, &mut item)?;
     edit.commit()

@@ -7,6 +7,7 @@ use super::{drafts, dropped, reopen};
 use crate::app::claims;
 use crate::app::decisions::is_withdrawal;
 use crate::error::Result;
+use crate::work::fields::Status;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
 
@@ -14,7 +15,7 @@ use crate::work::journal::Entry;
 pub fn start_over(run: &Run<'_>, desk: &mut Desk) -> Result<()> {
     let worked = run.open(&desk.root)?.find(&desk.id)?;
     let withdrawals = withdrawals_in(&worked);
-    if withdrawals.len() <= desk.withdrawals_seen {
+    if withdrawals.len() <= desk.withdrawals_seen || worked.status() == Status::Archived {
         return Ok(());
     }
     desk.withdrawals_seen = withdrawals.len();

@@ -380,3 +380,23 @@ fn what_was_done_for_a_comment_that_is_withdrawn_does_not_land() {
         assert_eq!(env.ok(&["inbox"])["total"], 0);
     }
 }
+
+#[test]
+fn a_reopened_feature_keeps_its_landed_work_when_the_branch_moves_on_meanwhile() {
+    let env = with_feature();
+    env.ok(&["grant", "1h"]);
+    env.night(0, &[]);
+    env.ok(&["approve", "W-1"]);
+    comment(&env, "W-1", "Say why");
+    env.act("W-1", "echo 'A note.' > why.md; sprag ask W-1 'Enough?'");
+    env.add("W-2", &["--category", "maintenance"]);
+    assert_eq!(outcomes(&env.night(1, &[])), ["W-1 waiting 3", "W-2 landed 1"]);
+    env.ok(&["answer", "W-1", "Yes"]);
+    env.act(
+        "W-1",
+        "sprag note W-1 Done --resolves C-1; sprag next; sprag close --done --learned Why.",
+    );
+    assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 4"]);
+    let work_file = env.landed_file(&env.work_file("W-1"));
+    assert!(work_file.contains("src/greet.sh: ") && work_file.contains("why.md: "), "{work_file}");
+}

@@ -61,6 +61,8 @@ struct Person {
     said: Vec<(String, String)>,
     /// Each epic with the title of a child that a revision gave it.
     added: Vec<(String, String)>,
+    /// The items that may close again with no session, and so hear no note.
+    withdrawn: Vec<String>,
     steps: usize,
 }
 
@@ -133,6 +135,28 @@ impl Person {
         }
     }
 
+    /// In between, an agent may begin on it and stop at a question.
+    fn comment_and_withdraw(&mut self, id: &str) {
+        let comment =
+            json!({"action": "object", "id": id, "text": format!("Slip {}.", self.steps)});
+        let is_made = Served::start(&self.env).attempt(comment);
+        println!("comment on {id}, to be withdrawn: {is_made}");
+        if !is_made {
+            return;
+        }
+        let asked = self.env.ok(&["inbox"])["sent_back"].take();
+        let mut requests = asked.as_array().into_iter().flatten();
+        let Some(request) = requests.rfind(|it| it["id"] == id) else { return };
+        if self.random.bool() {
+            self.sprag(&format!(
+                "run {id} --sessions 99 --command 'echo x > slip.txt; sprag ask $SPRAG_ITEM So?'"
+            ));
+        }
+        let withdrawal = json!({"action": "withdraw", "id": id, "entry": request["entry"]});
+        println!("withdrawn: {}", Served::start(&self.env).attempt(withdrawal));
+        self.withdrawn.push(id.to_owned());
+    }
+
     /// An epic's children are wanted too, once a run has filed them.
     fn adopt_children(&mut self) {
         for epic in self.wanted.clone().iter().filter(|id| id.starts_with('E')) {
@@ -156,7 +180,7 @@ impl Person {
         let Some(id) = self.random.choice(&self.wanted).cloned() else { return self.file() };
         let words = format!("Remark {}.", self.steps);
         let mut was_said = false;
-        match self.random.usize(..35) {
+        match self.random.usize(..39) {
             0 | 1 => self.file(),
             2 => drop(self.shell("git add -A && git commit -qm Mine")),
             3..=5 => drop(self.run("")),
@@ -185,6 +209,7 @@ impl Person {
             20 => {
                 was_said = self.sprag(&format!("note {id} '{words}' --kind constraint"))
                     && self.is_open(&id)
+                    && !self.withdrawn.contains(&id)
             }
             21 => drop(self.sprag("run --sessions 1 --command 'sh $HOME/agent'")),
             22 => {
@@ -207,6 +232,12 @@ impl Person {
                 self.adopt_children();
             }
             32 | 33 => self.revise(),
+            34 | 35 => self.comment_and_withdraw(&id),
+            36 => {
+                if let Some((dropped, _)) = self.random.choice(&self.dropped) {
+                    self.sprag(&format!("reject {dropped} --reason Out 2>> $HOME/warned"));
+                }
+            }
             _ => {
                 let outcome = self.shell(&format!("sprag drop {id} --reason Unwanted"));
                 if outcome.code == 0 {
@@ -279,6 +310,7 @@ fn live_through(seed: u64, steps: usize) {
         dropped: Vec::new(),
         said: Vec::new(),
         added: Vec::new(),
+        withdrawn: Vec::new(),
         steps: 0,
     };
     while person.steps < steps {

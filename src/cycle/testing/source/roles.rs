@@ -269,14 +269,25 @@ pub fn is_checking_helper(statement: &Node) -> bool {
 }
 
 fn is_assertion_line(line: &str) -> bool {
+    let has_assert = |word: &str| word.to_ascii_lowercase().contains("assert");
+    // `expectException` and `refute_nil` check something, but `expected` and `checksum` are data.
     let is_check = |word: &str| {
-        let word = word.to_ascii_lowercase();
-        word.contains("assert")
-            || ["expect", "require", "check", "refute", "should"]
-                .iter()
-                .any(|start| word.starts_with(start))
-                && word != "require"
+        let opens_word = |verb: &&str| {
+            word.split_at_checked(verb.len()).is_some_and(|(start, rest)| {
+                start.eq_ignore_ascii_case(verb) && !rest.starts_with(char::is_lowercase)
+            })
+        };
+        let verbs = ["expect", "expects", "require", "check", "refute", "should"];
+        has_assert(word) || (verbs.iter().any(opens_word) && word != "require")
     };
+    // Whatever its variable is called, an assignment can change what a later assertion compares.
+    if let Some((target, value)) = line.split_once(" = ")
+        && words(target).count() <= 3
+        && !target.contains(['(', '"', '\''])
+        && !["[ ", "test "].iter().any(|comparison| target.contains(comparison))
+    {
+        return words(value).take(2).any(has_assert);
+    }
     let opens_with =
         |start: &&str| line.starts_with(*start) || line.contains(&format!("{{ {start}"));
     ["[ ", "[[ ", "test ", "grep ", "diff ", "cmp ", "! "].iter().any(opens_with)
@@ -377,4 +388,32 @@ pub fn assigned(node: &Node) -> Option<&Node> {
         "assignment" | "assignment_expression" | "assignment_statement" | "augmented_assignment"
     );
     node.child("left").filter(|_| is_assignment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_asserts_by_what_it_calls_and_not_by_the_names_of_its_data() {
+        for (line, asserts) in [
+            ("assert_equal(expected, sum(1, 2))", true),
+            ("error = assert_raise(TypeError) do", true),
+            ("refute_nil total", true),
+            ("expect(total).to eq(3)", true),
+            ("$this->expectException(Oops::class);", true),
+            ("EXPECT_EQ(3, total);", true),
+            ("[ $total = 3 ]", true),
+            ("if test $total = 3; then exit 1; fi", true),
+            ("expected = total", false),
+            ("total = expected_total = 3", false),
+            ("should_pass = true", false),
+            ("$expected = $this->total();", false),
+            ("expected.merge!(total)", false),
+            ("checksum.update(data)", false),
+            ("require 'sum'", false),
+        ] {
+            assert_eq!(is_assertion_line(line), asserts, "{line}");
+        }
+    }
 }
