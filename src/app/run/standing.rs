@@ -21,6 +21,7 @@ use crate::work::graph::Blocker;
 use crate::work::id::ItemId;
 use crate::work::item::Item;
 use crate::work::journal::Entry;
+use crate::work::key::Key;
 use crate::work::records::Approval;
 
 pub const UNCHANGED: &str = "It has no change, so it is not done.";
@@ -108,6 +109,7 @@ fn step(run: &Run<'_>, project: &Project, item: &Item, desk: &Desk) -> Result<Op
     }
     let is_idle = at.node().edits_code()
         && project.changes_of(item)?.is_empty()
+        && item.list(Key::PendingDiffs).is_empty()
         && !has_work_below(project, item)?;
     if desk.has_untold_answer(item) {
         return Ok(Some(Standing::Unmet(format!("{ANSWERED}\n{}", unmet_in(item, at, &gate)))));

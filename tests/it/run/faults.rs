@@ -542,3 +542,15 @@ fn work_that_twice_cannot_be_committed_waits_for_a_person() {
     env.night(0, &[]);
     assert_eq!(env.landed_file("vendor/a.sh"), "true");
 }
+
+#[test]
+fn parked_work_that_a_persons_edit_keeps_out_is_named_as_the_cause() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.act("W-1", "[ $n != 1 ] || { echo half > src/a.sh; sprag park W-1 --question 'So?'; }");
+    env.night(1, &[]);
+    env.write("../repo.sprag-run/W-1/src/a.sh", "mine\n");
+    env.ok(&["answer", "W-1", "Yes"]);
+    let report = env.night(1, &["--sessions", "2"]);
+    let reason = report["items"][0]["reason"].as_str().unwrap();
+    assert!(reason.contains("PARKED-W-1.diff, has not been brought back"), "{reason}");
+}
