@@ -62,7 +62,14 @@ pub fn note(project: &Project, name: &str, entry: Entry) -> Result<Noted> {
     here_or_in_run(project, name, "Note on", |there, id| items::note(there, id, entry))
 }
 
+/// A person's change to an older copy would show nowhere until the next run, and might conflict then.
 pub fn set(project: &Project, name: &str, assignments: &[String]) -> Result<Changed> {
+    let further = items::state_of(project, name).ok().and_then(|(_, view)| view.further);
+    if further.is_some_and(|copy| copy.has_landed()) && !project.caller.is_agent() {
+        return at_furthest_copy(project, name, "Change", |there, id| {
+            moves::set(there, id, assignments)
+        });
+    }
     here_or_in_run(project, name, "Change", |there, id| moves::set(there, id, assignments))
 }
 

@@ -193,7 +193,7 @@ fn take_off(
     soundness::require_sound(run, &repo).map_err(|error| {
         let message = format!("without {}, {}", item.id, error.message);
         Error { kind: Kind::Refused, message, ..error }.hint(
-            "if that test is flaky, try again; if it is later work that needs this item, `git log` on the branch names the other item, and `--with ID` takes that out too",
+            "if the item is not the cause, mend that or try again; if later work needs the item, `git log` on the branch names the other item, and `--with ID` takes that out too",
         )
     })?;
     run.move_branch_or_refuse(Some(&tip), &commit)?;

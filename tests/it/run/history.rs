@@ -839,3 +839,22 @@ fn a_rejection_takes_out_the_code_of_a_dropped_item_and_leaves_it_dropped() {
     assert_eq!(env.item("W-1")["resolution"], "Unwanted");
     env.ok(&["verify"]);
 }
+
+#[test]
+fn a_rejected_item_is_deferred_where_the_run_has_it() {
+    for is_merged in [false, true] {
+        let env = TestEnv::with_backlog(&["W-1"]);
+        env.night(0, &[]);
+        if is_merged {
+            env.git(&["merge", "-q", "sprag/landed"]);
+        }
+        env.ok(&["reject", "W-1", "--reason", "Not yet"]);
+        env.ok(&["set", "W-1", "status=deferred"]);
+        assert_eq!(env.item("W-1")["status"], "deferred");
+        assert_eq!(outcomes(&env.night(0, &["--dry-run"])), [""; 0]);
+        assert_eq!(outcomes(&env.night(0, &[])), [""; 0]);
+        env.ok(&["set", "W-1", "status=active"]);
+        assert_eq!(outcomes(&env.night(0, &["--dry-run"])).len(), 1);
+        assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
+    }
+}
