@@ -73,10 +73,11 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let subject = subject_line(run, &item.id, item.title());
     let lesson = text::clip(&text_of(&item.doc, LEARNED_HEADING), 600);
     let message = format!("{subject}\n\n{lesson}\n\n{ITEM_TRAILER}: {}\n", item.id.as_str());
-    desk.before_hooks = desk.branch_commit(run).map(String::from);
-    desk.save(run)?;
+    let draft = desk.branch_commit(run);
     squash(run, desk)?;
     let before = project.workspace.tree()?.hash();
+    desk.before_hooks = draft.map(String::from);
+    desk.save(run)?;
     let committed = match git::commit_staged(&desk.root, &message, Ceremony::Full) {
         // The signal has reached the hook too, which has then refused nothing.
         Err(error) if process::is_interrupted() => return Err(error),
