@@ -15,7 +15,7 @@ use crate::cycle::checks::requests;
 use crate::cycle::checks::section::LEARNED_HEADING;
 use crate::cycle::sections::text_of;
 use crate::error::{Code, Error, Result};
-use crate::store::git::{self, Ceremony, CommitId, StatusEntry};
+use crate::store::git::{self, Ceremony, CommitId, FileChange, StatusEntry};
 use crate::store::{files, names, placeholders, process, secrets, text};
 use crate::work::copies::{ITEM_TRAILER, rejected_since};
 use crate::work::fields::Status;
@@ -76,6 +76,7 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     let draft = desk.branch_commit(run);
     squash(run, desk)?;
     let before = project.workspace.tree()?.hash();
+    let staged = git::staged_changes(&desk.root, Some("HEAD"))?;
     desk.before_hooks = draft.map(String::from);
     desk.save(run)?;
     let committed = match git::commit_staged(&desk.root, &message, Ceremony::Full) {
@@ -88,7 +89,15 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
     project.forget_files();
     let is_rewritten = project.workspace.tree()?.hash() != before;
     let reason = match committed {
-        Ok(()) if !is_rewritten => return candidate(&project, desk, &item).map(Some),
+        Ok(()) if !is_rewritten => {
+            let left_out = left_out_of_commit(desk, &staged)?;
+            if left_out.is_empty() {
+                return candidate(&project, desk, &item).map(Some);
+            }
+            let reason =
+                format!("A git hook left {} out of its commit.", text::some_of(&left_out, 4));
+            return send_back_once(run, desk, reason, "Mend the hook, and run again.");
+        }
         // A formatter's changes are the item's, so they go through the gate and need no agent.
         _ if is_rewritten && desk.came_back.as_deref() != Some(REWRITTEN) => REWRITTEN.to_owned(),
         Ok(()) => "A git hook changes files each time that the item is committed.".to_owned(),
@@ -100,6 +109,14 @@ pub fn closed(run: &Run<'_>, desk: &mut Desk) -> Result<Option<Rest>> {
         }
     };
     send_back(run, desk, reason).map(|()| None)
+}
+
+/// The files that were `staged` for the last commit, and that it does not change.
+fn left_out_of_commit(desk: &Desk, staged: &[FileChange]) -> Result<Vec<String>> {
+    let committed = git::changes_between(&desk.root, Some("HEAD~"), "HEAD")?;
+    let committed: BTreeSet<String> = committed.into_iter().map(|change| change.path).collect();
+    let paths = staged.iter().map(|change| change.path.clone());
+    Ok(paths.filter(|path| !committed.contains(path)).collect())
 }
 
 /// If a session has made no difference to the `reason`, a person is given the `advice`.

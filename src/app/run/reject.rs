@@ -108,7 +108,12 @@ fn take_off(
         Error::input(Code::NotFound, format!("`{}` has not landed on {into}", text::clip(name, 64)))
             .hint("if it is on another branch, give that with `--into`")
     };
-    let tip = run.read_branch()?.ok_or_else(|| not_landed(name))?;
+    let tip = run.read_branch()?.ok_or_else(|| {
+        Error::input(Code::NotFound, format!("there is no branch {into}")).hint(format!(
+            "if you have merged and deleted it, run `git branch {}`; if the item is on another branch, give that with `--into`",
+            text::shell_quote(&into)
+        ))
+    })?;
     let names = Vec::from_iter([name].into_iter().chain(with.iter().map(String::as_str)));
     let repo = run.add_worktree(&prepare::queue_folder(run), &tip, 0)?;
     let at_tip = run.open(&repo.root)?;

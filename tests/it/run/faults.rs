@@ -554,3 +554,19 @@ fn parked_work_that_a_persons_edit_keeps_out_is_named_as_the_cause() {
     let reason = report["items"][0]["reason"].as_str().unwrap();
     assert!(reason.contains("PARKED-W-1.diff, has not been brought back"), "{reason}");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_item_does_not_land_without_a_file_that_a_hook_unstages() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.write(".git/hooks/pre-commit", "#!/bin/sh\ngit reset -q -- extra.txt\n");
+    env.run("chmod", &["+x", ".git/hooks/pre-commit"], "").expect(0);
+    env.act("W-1", &format!("{CHORE}; echo more > extra.txt"));
+    insta::assert_snapshot!(env.night(1, &[])["items"][0]["reason"].as_str().unwrap(), @"
+    A git hook left extra.txt out of its commit.
+    Mend the hook, and run again.
+    ");
+    env.remove(".git/hooks/pre-commit");
+    env.night(0, &[]);
+    assert_eq!(env.landed_file("extra.txt"), "more");
+}

@@ -858,3 +858,19 @@ fn a_rejected_item_is_deferred_where_the_run_has_it() {
         assert_eq!(outcomes(&env.night(0, &[])), ["W-1 landed 2"]);
     }
 }
+
+#[test]
+fn a_rejection_says_how_to_get_back_a_branch_that_was_merged_and_deleted() {
+    let env = TestEnv::with_backlog(&["W-1"]);
+    env.night(0, &[]);
+    env.git(&["merge", "-q", "sprag/landed"]);
+    env.git(&["branch", "-qd", "sprag/landed"]);
+    let reject = ["reject", "W-1", "--reason", "No"];
+    insta::assert_snapshot!(env.sprag(&reject).refusal(2), @"
+    error: there is no branch sprag/landed
+    hint: if you have merged and deleted it, run `git branch sprag/landed`; if the item is on another branch, give that with `--into`
+    ");
+    env.git(&["branch", "sprag/landed"]);
+    env.ok(&reject);
+    assert!(!has_file(&env, "sprag/landed", "src/W-1.sh"));
+}
