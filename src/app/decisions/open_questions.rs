@@ -53,8 +53,7 @@ impl OpenQuestion {
             return format!("sprag run {flag} N");
         }
         // `answer` itself makes a worktree for these.
-        let is_runs =
-            |copy: &OtherCopy| copy.has_landed() || (copy.is_in_run() && copy.worktree().is_none());
+        let is_runs = |copy: &OtherCopy| copy.has_landed() || copy.has_lost_worktree();
         match self.copy.as_ref().filter(|copy| !is_runs(copy)) {
             Some(copy) => self.command_by(&copy.sprag_there()),
             None => self.command_by("sprag"),

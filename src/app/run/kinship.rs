@@ -70,21 +70,20 @@ pub fn note_beginning(
     state::write(&run.state(), BEGINNINGS, &both)
 }
 
-/// The commit that the last run began from, if the checkout has left it. Until another run has followed
-/// that, a merge would bring back what the user has taken out.
-pub fn commit_given_up(home: &Repo) -> Option<String> {
+/// Warns if the checkout has left the commit that the last run began from, and says whether it did.
+/// Until another run has followed that, a merge would bring back what the user has taken out.
+pub fn warn_of_rewrite(project: &Project) -> bool {
+    let home = &project.repo;
     let tip = git::branch_commit(&home.root, LANDING_BRANCH);
-    let checkout = last_beginning(home, tip.as_ref())?.checkout;
-    (!git::is_in_head(&home.root, &checkout)).then_some(checkout)
-}
-
-pub fn warn_of_rewrite(project: &Project) {
-    if let Some(commit) = commit_given_up(&project.repo) {
-        project.warn(format!(
-            "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
-            text::prefix(&commit, 8)
-        ));
-    }
+    let is_given_up = |it: &Beginning| !git::is_in_head(&home.root, &it.checkout);
+    let Some(beginning) = last_beginning(home, tip.as_ref()).filter(is_given_up) else {
+        return false;
+    };
+    project.warn(format!(
+        "your checkout has left {}, which {LANDING_BRANCH} has; run again before you merge",
+        text::prefix(&beginning.checkout, 8)
+    ));
+    true
 }
 
 /// A commit of the checkout that repeats the branch's work.

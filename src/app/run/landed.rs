@@ -92,10 +92,7 @@ pub fn answer(project: &Project, name: &str, which: Option<&str>, text: String) 
     let open = decisions::open_questions_of(project, Some(&id))?;
     let is_on_branch =
         |question: &OpenQuestion| question.copy.as_ref().is_some_and(OtherCopy::has_landed);
-    let has_lost_worktree = |question: &OpenQuestion| {
-        question.copy.as_ref().is_some_and(|copy| copy.is_in_run() && copy.worktree().is_none())
-    };
-    if open.iter().any(has_lost_worktree) {
+    if open.iter().flat_map(|question| &question.copy).any(OtherCopy::has_lost_worktree) {
         items::require_right_to_answer(project, &id)?;
         if let Some(repo) = restore_worktree(project, &id)? {
             return project.visit(&repo, |there| decisions::answer(there, &id, which, text));

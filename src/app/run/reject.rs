@@ -104,10 +104,6 @@ fn take_off(
     reason: &str,
 ) -> Result<Rejected> {
     let into = run.landing.name.clone();
-    let not_landed = |name: &str| {
-        Error::input(Code::NotFound, format!("`{}` has not landed on {into}", text::clip(name, 64)))
-            .hint("if it is on another branch, give that with `--into`")
-    };
     let tip = run.read_branch()?.ok_or_else(|| {
         Error::input(Code::NotFound, format!("there is no branch {into}")).hint(format!(
             "if you have merged and deleted it, run `git branch {}`; if the item is on another branch, give that with `--into`",
@@ -155,7 +151,9 @@ fn take_off(
                 text::shell_quote(&carrier)
             )));
         }
-        return Err(not_landed(&absent.id));
+        let message = format!("`{}` has not landed on {into}", text::clip(&absent.id, 64));
+        return Err(Error::input(Code::NotFound, message)
+            .hint("if it is on another branch, give that with `--into`"));
     }
     let item = &named[0];
     reverting::revert(run, &there, &start, &landed, &named)?;

@@ -152,7 +152,7 @@ fn why_test_unproven(
         let Some(run) = run.as_ref().filter(|run| run.exit.is_some()) else {
             return Ok(Some(place.refusal(&suite.shown, run.as_ref(), |_| String::new())));
         };
-        let is_meant = |test: &&Entry| test.answers_to(name) || test.goes_under(name);
+        let is_meant = |test: &&Entry| test.is_meant_by(name);
         let meant: Vec<&Entry> = run.ledger.tests.iter().filter(is_meant).collect();
         if let Some(failed) = meant.iter().find(|test| test.outcome == Outcome::Failed) {
             let output = Some(failed.detail.clone()).filter(|detail| !detail.is_empty());

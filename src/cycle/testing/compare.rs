@@ -100,6 +100,11 @@ impl Entry {
             && (is_in(&self.name) || is_in(without_parameters(&self.name)) || is_a_case)
     }
 
+    /// Whether a box that names `name` means this test, alone or among others.
+    pub fn is_meant_by(&self, name: &str) -> bool {
+        self.answers_to(name) || self.goes_under(name)
+    }
+
     /// Whether two failures read alike. Numbers do not count, since times and ports differ.
     pub fn fails_like(&self, other: &Self) -> bool {
         without_numbers(&self.detail) == without_numbers(&other.detail)

@@ -169,6 +169,11 @@ impl OtherCopy {
         self.place.worktree.is_none() && self.place.branch.as_deref() == Some(LANDING_BRANCH)
     }
 
+    /// Whether a run works on it, and its worktree is gone or cannot be opened.
+    pub fn has_lost_worktree(&self) -> bool {
+        self.is_in_run() && self.worktree().is_none()
+    }
+
     /// How to run sprag on this copy from here.
     pub fn sprag_there(&self) -> String {
         if let Some(there) = self.worktree() {

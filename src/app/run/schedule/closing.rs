@@ -82,12 +82,9 @@ impl Schedule<'_> {
         }
         project.warn_of(&tip.catalog()?.unreadable()?, false);
         backlog::warn_of_uncommitted_work(project)?;
-        let merge = if run.landing.is_own() && kinship::commit_given_up(&run.home).is_some() {
-            kinship::warn_of_rewrite(project);
-            None
-        } else {
-            merging::merge_command(run, project, &landed)?
-        };
+        let is_rewritten = run.landing.is_own() && kinship::warn_of_rewrite(project);
+        let merge =
+            if is_rewritten { None } else { merging::merge_command(run, project, &landed)? };
         let provisional =
             all.iter().filter(|it| it.is_provisional && it.status != Status::Archived);
         let to_ratify = provisional

@@ -94,7 +94,7 @@ impl TestProof {
         let file = Some(self.file.clone());
         let entry = Entry { file, name: name.clone(), written_as: name, ..Entry::default() };
         proofs.iter().any(|proof| match proof {
-            boxes::Proof::Test(name) => entry.answers_to(name) || entry.goes_under(name),
+            boxes::Proof::Test(name) => entry.is_meant_by(name),
             _ => false,
         })
     }
